@@ -1,0 +1,28 @@
+# Each target sets up the environment that it needs, in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+export OMP_NUM_THREADS := 1
+
+.PHONY: report test lint bench mutation publish wheel-check
+
+report: .venv/with-core  ## check every claim, and write nashcheck-out/report.html
+	$(BIN)/nashcheck verify
+
+test: .venv/with-test  ## the software's tests and both suites of checks
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+lint: .venv/with-lint .venv/with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/with-bench  ## ratios against the peers
+	$(BIN)/pytest benchmarks
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/with-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".$(if $(filter core,$*),,[$*])"
+	touch $@

@@ -1,0 +1,82 @@
+"""The array type, and the checks that stand between a caller's arrays and the mathematics."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+ROUNDING = 1e-5
+"""How far a probability or a reward may stray before it counts as wrong. It covers float32."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the argument, the place in it and the cause."""
+
+
+def require(name: str, values: Array, holds: Array, rule: str, verb: str = "is") -> None:
+    """Raise at the first entry of `values` for which `holds` is false."""
+    if not holds.all():
+        index = np.unravel_index(np.argmin(holds), holds.shape)
+        place = "".join(f"[{i}]" for i in index)
+        raise InputError(f"{name}{place} {verb} {values[index]:.10g}, but {rule}")
+
+
+def numbers(name: str, values: ArrayLike) -> Array:
+    """`values` as a float64 array with no NaN and no infinity."""
+    try:
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{name} must be a rectangular array of numbers") from None
+    require(name, array, np.isfinite(array), "it must be a finite number")
+    return array
+
+
+def require_shape(name: str, array: Array, shape: Sequence[int], axes: str) -> None:
+    """Raise unless `array` has this shape, whose axes the message calls `axes`."""
+    if array.shape != tuple(shape):
+        raise InputError(f"{name} has shape {array.shape}, but {axes} is {tuple(shape)}")
+
+
+def unit_interval(name: str, values: ArrayLike) -> Array:
+    """`values` in [0, 1], with rounding noise clipped away."""
+    array = numbers(name, values)
+    require(name, array, (array >= -ROUNDING) & (array <= 1 + ROUNDING), "it must lie in [0, 1]")
+    return array.clip(0, 1)
+
+
+def distributions(name: str, values: ArrayLike, axes: int = 1) -> Array:
+    """Distributions over the last `axes` axes, with rounding noise normalised away."""
+    array = unit_interval(name, values)
+    totals = array.sum(axis=tuple(range(-axes, 0)))
+    require(name, totals, abs(totals - 1) <= ROUNDING, "probabilities must sum to 1", "sums to")
+    return np.asarray(array / totals.reshape(totals.shape + (1,) * axes))
+
+
+def indices(name: str, values: ArrayLike, size: int) -> Array:
+    """Whole numbers from 0 to `size` − 1."""
+    array = numbers(name, values)
+    valid = (array == array.round()) & (array >= 0) & (array < size)
+    require(name, array, valid, f"it must be a whole number from 0 to {size - 1}")
+    return array.astype(int)
+
+
+def non_negative(name: str, values: ArrayLike) -> Array:
+    """Finite numbers that are 0 or more."""
+    array = numbers(name, values)
+    require(name, array, array >= 0, "it must not be negative")
+    return array
+
+
+def require_delta(delta: float) -> None:
+    """Raise unless `delta` can be a failure probability."""
+    if not 0 < delta < 1:
+        raise InputError(f"delta is {delta}, but it must lie strictly between 0 and 1")
+
+
+def divide(numerator: ArrayLike, denominator: ArrayLike, at_zero: float = 0.0) -> Array:
+    """The quotient, with `at_zero` wherever the denominator is 0."""
+    zero = np.equal(denominator, 0)
+    return np.where(zero, at_zero, np.divide(numerator, np.where(zero, 1, denominator)))

@@ -1,0 +1,97 @@
+"""Strategy classes Π, and their covering numbers N(Π) (Definition 1)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+
+from reference_impl.arrays import Array, InputError
+from reference_impl.games import Sizes
+from reference_impl.strategies import Strategy, as_strategy, pure_strategy, stack_strategies
+
+MOST_MEMBERS = 2**20
+"""The most deterministic strategies that are listed one by one."""
+
+
+@dataclass(frozen=True)
+class Full:
+    """Π^full: every product strategy."""
+
+    def log_size(self, sizes: Sizes, resolution: float) -> float:
+        """log N(Π) with each simplex covered by the net of Lemma 28, as in Lemma 1."""
+        nets = sum(count * math.log(3 * count / resolution) for count in sizes.actions)
+        return math.log(sizes.states * sizes.horizon) + nets
+
+
+@dataclass(frozen=True)
+class Deterministic:
+    """Π^det: every player picks one action in each state and step."""
+
+    def log_size(self, sizes: Sizes, resolution: float) -> float:
+        return math.log(math.prod(sizes.cells))
+
+    def options(self, sizes: Sizes, player: int) -> Array:
+        """Π_{h,j}(s): [K, H, S, A_j]."""
+        count = sizes.actions[player]
+        return np.broadcast_to(np.eye(count)[:, None, None], (count, *sizes.cells[:2], count))
+
+    def members(self, sizes: Sizes) -> Strategy:
+        """All J^(HS) strategies, along a first axis."""
+        places, joint_actions = sizes.horizon * sizes.states, sizes.joint_actions
+        if places * math.log2(joint_actions) > math.log2(MOST_MEMBERS):
+            raise InputError(
+                f"the deterministic class has {joint_actions}^{places} members, "
+                f"but at most {MOST_MEMBERS} can be listed"
+            )
+        digits = np.arange(joint_actions**places)[:, None] // joint_actions ** np.arange(places)
+        choices = (digits % joint_actions).reshape(-1, sizes.horizon, sizes.states)
+        return pure_strategy(sizes, np.unravel_index(choices, sizes.actions))
+
+
+@dataclass(frozen=True, eq=False)
+class Finite:
+    """A class given as a list of strategies."""
+
+    candidates: Sequence[Strategy]
+
+    def log_size(self, sizes: Sizes, resolution: float) -> float:
+        """log Σ_{h,s} ∏_j |Π_{h,j}(s)|, where equal marginals count once."""
+        members = self.members(sizes)
+        log_products = [
+            sum(math.log(len(set(map(tuple, part[:, h, s].tolist())))) for part in members)
+            for h, s in np.ndindex(sizes.horizon, sizes.states)
+        ]
+        return float(logsumexp(log_products))
+
+    def options(self, sizes: Sizes, player: int) -> Array:
+        """Π_{h,j}(s): [K, H, S, A_j]."""
+        return self.members(sizes)[player]
+
+    def members(self, sizes: Sizes) -> Strategy:
+        """The candidates, along a first axis."""
+        if len(self.candidates) == 0:
+            raise InputError("candidates is empty, but a class needs a strategy")
+        named = enumerate(self.candidates)
+        return stack_strategies([as_strategy(sizes, one, f"candidates[{k}]") for k, one in named])
+
+
+StrategyClass = Full | Deterministic | Finite
+
+FULL, DETERMINISTIC = Full(), Deterministic()
+
+
+def cover_resolution(sizes: Sizes, samples: float, *, zero_sum: bool) -> float:
+    """ε_cover, from the proof of Lemma 6 (zero-sum) or of Lemma 19."""
+    players = 1 if zero_sum else sizes.players
+    return 1 / (players * sum(sizes.actions) * (sizes.horizon * max(float(samples), 1)) ** 2)
+
+
+def log_cover(strategies: StrategyClass, sizes: Sizes, samples: float, *, zero_sum: bool) -> float:
+    """log N(Π) at ε_cover, and at least log 2: at N = 1 the printed bonus would vanish.
+
+    The class's own `log_size` is the literal value.
+    """
+    resolution = cover_resolution(sizes, samples, zero_sum=zero_sum)
+    return max(strategies.log_size(sizes, resolution), math.log(2))

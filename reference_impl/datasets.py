@@ -1,0 +1,110 @@
+"""Offline datasets, kept as the sufficient statistics that the algorithms read."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference_impl.arrays import (
+    Array,
+    divide,
+    indices,
+    non_negative,
+    numbers,
+    require,
+    require_shape,
+    unit_interval,
+)
+from reference_impl.games import Sizes, flat_tables
+
+
+@dataclass(eq=False)
+class Dataset:
+    """How often each cell led to each state [..., H, S, J, S], and what it paid [..., H, S, J, m].
+
+    Counts are floats: they are exact up to 9e15, and their squares do not wrap.
+    """
+
+    sizes: Sizes
+    reward_sums: Array
+    next_counts: Array
+    initial_state: int = 0
+
+    def __post_init__(self) -> None:
+        sizes, cells = self.sizes, (*self.next_counts.shape[:-4], *self.sizes.cells)
+        require_shape("next_counts", self.next_counts, (*cells, sizes.states), "[H, S, J, S]")
+        require_shape("reward_sums", self.reward_sums, (*cells, sizes.players), "[H, S, J, m]")
+        counts = non_negative("next_counts", sizes.unflatten(self.next_counts))
+        require("next_counts", counts, counts == counts.round(), "a count must be a whole number")
+        sums = numbers("reward_sums", sizes.unflatten(self.reward_sums))
+        visits = counts.sum(-1, keepdims=True)
+        require("reward_sums", sums, (visits > 0) | (sums == 0), "that cell was never seen")
+        unit_interval("the mean reward of reward_sums", divide(sums, visits))
+        self.reward_sums = sums.clip(0, visits).reshape(self.reward_sums.shape)
+        self.next_counts = counts.reshape(self.next_counts.shape)
+        self.initial_state = int(indices("initial_state", self.initial_state, sizes.states))
+
+    @property
+    def counts(self) -> Array:
+        """n_h(s, a): [..., H, S, J]."""
+        return np.asarray(self.next_counts.sum(-1))
+
+
+def from_counts(next_counts: ArrayLike, reward_sums: ArrayLike, initial_state: int = 0) -> Dataset:
+    """A dataset from counts [H, S, A_1, ..., A_m, S] and sums [H, S, A_1, ..., A_m, m]."""
+    tables = flat_tables(("reward_sums", "next_counts"), reward_sums, next_counts)
+    return Dataset(*tables, initial_state)
+
+
+def from_tuples(
+    sizes: Sizes,
+    steps: ArrayLike,
+    states: ArrayLike,
+    actions: ArrayLike,
+    rewards: ArrayLike,
+    next_states: ArrayLike,
+    initial_state: int = 0,
+) -> Dataset:
+    """A dataset from N tuples (h, s, a, r, s'). Actions and rewards are [N, m], the rest [N]."""
+    step = indices("steps", steps, sizes.horizon).ravel()
+    state = indices("states", states, sizes.states)
+    successor = indices("next_states", next_states, sizes.states)
+    action, reward = numbers("actions", actions), unit_interval("rewards", rewards)
+    require_shape("states", state, step.shape, "[N]")
+    require_shape("next_states", successor, step.shape, "[N]")
+    require_shape("actions", action, (len(step), sizes.players), "[N, m]")
+    require_shape("rewards", reward, (len(step), sizes.players), "[N, m]")
+    own = [indices(f"actions[:, {j}]", action[:, j], size) for j, size in enumerate(sizes.actions)]
+    cell = step, state, np.ravel_multi_index(own, sizes.actions)
+
+    reward_sums = np.zeros((*sizes.cells, sizes.players))
+    next_counts = np.zeros((*sizes.cells, sizes.states))
+    np.add.at(reward_sums, cell, reward)
+    np.add.at(next_counts, (*cell, successor), 1)
+    return Dataset(sizes, reward_sums, next_counts, initial_state)
+
+
+def from_trajectories(
+    sizes: Sizes,
+    states: ArrayLike,
+    actions: ArrayLike,
+    rewards: ArrayLike,
+    initial_state: int = 0,
+    *,
+    split: bool = True,
+) -> Dataset:
+    """A dataset from K trajectories: states [K, H + 1], actions and rewards [K, H, m].
+
+    Trajectory k gives only its step k mod H, which makes the tuples independent (Assumption 1).
+    `split=False` keeps every step: right for PMVI, and outside Cui & Du's assumption.
+    """
+    state = indices("states", states, sizes.states)
+    action, reward = numbers("actions", actions), unit_interval("rewards", rewards)
+    require_shape("states", state, (*state.shape[:1], sizes.horizon + 1), "[K, H + 1]")
+    require_shape("actions", action, (len(state), sizes.horizon, sizes.players), "[K, H, m]")
+    require_shape("rewards", reward, action.shape, "[K, H, m]")
+    episode, step = np.indices((len(state), sizes.horizon))
+    kept = (episode % sizes.horizon == step) | (not split)
+    tuples = np.asarray(step), state[:, :-1], action, reward, state[:, 1:]
+    h, s, a, r, successor = (column[kept] for column in tuples)
+    return from_tuples(sizes, h, s, a, r, successor, initial_state)

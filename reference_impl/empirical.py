@@ -1,0 +1,74 @@
+"""The empirical game (eq. 1 and 10): all that an algorithm may know about the data."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from reference_impl.arrays import Array, divide
+from reference_impl.datasets import Dataset
+from reference_impl.games import Sizes, expectation
+
+
+class Model(Protocol):
+    """An empirical game. P̂ shows only through `expected_next`, so it may be stored sparsely."""
+
+    @property
+    def sizes(self) -> Sizes: ...
+
+    @property
+    def counts(self) -> Array:
+        """n_h(s, a): [..., H, S, J]."""
+
+    @property
+    def samples(self) -> Array:
+        """n_h, the number of tuples at each step: [..., H]."""
+
+    @property
+    def rewards(self) -> Array:
+        """r̂, which is 0 on unseen cells: [..., H, S, J, m]."""
+
+    @property
+    def start(self) -> Array:
+        """The distribution of the first state: [S]."""
+
+    def expected_next(self, step: int, value: Array) -> Array:
+        """⟨P̂_h(s, a), V⟩, which is 0 on unseen cells: [..., S] to [..., S, J]."""
+
+
+@dataclass(frozen=True, eq=False)
+class EmpiricalGame:
+    """A `Model` on dense arrays; `transitions` is P̂ [..., H, S, J, S]."""
+
+    sizes: Sizes
+    counts: Array
+    samples: Array
+    rewards: Array
+    transitions: Array
+    start: Array
+
+    def expected_next(self, step: int, value: Array) -> Array:
+        return expectation(self.transitions[..., step, :, :, :], value)
+
+
+def estimate(data: Dataset) -> EmpiricalGame:
+    """r̂ and P̂: each cell's averages, and 0 where it is unseen (eq. 1 and 10)."""
+    counts = data.counts
+    return EmpiricalGame(
+        sizes=data.sizes,
+        counts=counts,
+        samples=counts.sum(axis=(-2, -1)),
+        rewards=divide(data.reward_sums, counts[..., None]),
+        transitions=divide(data.next_counts, counts[..., None]),
+        start=np.where(np.arange(data.sizes.states) == data.initial_state, 1.0, 0.0),
+    )
+
+
+def fewest_samples(model: Model) -> Array:
+    """The paper's n where it divides: the least n_h, and at least 1. [...]"""
+    return np.asarray(np.maximum(model.samples.min(-1), 1))
+
+
+def most_samples(model: Model) -> Array:
+    """The paper's n inside a logarithm: the greatest n_h, and at least 1. [...]"""
+    return np.asarray(np.maximum(model.samples.max(-1), 1))

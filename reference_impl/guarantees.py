@@ -1,0 +1,74 @@
+"""The quantities in the papers' bounds: expected uncertainty, and the theorems' right sides."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference_impl.algorithms.pmvi import as_features, ridge
+from reference_impl.arrays import Array
+from reference_impl.backups import Backup, Bonus, Side
+from reference_impl.bonuses import general_sum_iota, zero_sum_iota
+from reference_impl.empirical import Model, fewest_samples
+from reference_impl.exact import Gain, expected_total
+from reference_impl.games import Game
+from reference_impl.strategies import Strategy, as_strategy
+
+
+def width_of(model: Model, bonus: Bonus) -> Gain:
+    """b_h(s, π), for a bonus that does not read the next step's values, as the paper's do not."""
+    zeros = np.zeros(model.sizes.states)
+    return lambda h, play: bonus(Backup(model, h, 0, Side.LOWER, zeros, zeros)).width(play)
+
+
+def unseen_mass(model: Model) -> Gain:
+    """Σ_{a ∉ K_h(s)} π(a)."""
+    return lambda h, play: play.mean(np.where(model.counts[..., h, :, :] > 0, 0.0, 1.0))
+
+
+def uncertainty(model: Model, bonus: Bonus) -> Gain:
+    """b̂_h(s, π) = 2 b_h(s, π) + H Σ_{a ∉ K_h(s)} π(a) (sections 3.2 and 4.1)."""
+    width, unseen = width_of(model, bonus), unseen_mass(model)
+    return lambda h, play: 2 * width(h, play) + model.sizes.horizon * unseen(h, play)
+
+
+def from_start(game: Game, strategy: Strategy, gain: Gain, deviator: int | None = None) -> Array:
+    """E Σ_h gain from s_1: under π, or under the deviator's pure strategy that has most. [...]"""
+    totals = expected_total(game, as_strategy(game.sizes, strategy), gain, deviator)
+    return totals[..., 0, game.initial_state]
+
+
+def expected_uncertainty(
+    game: Game, strategy: Strategy, model: Model, bonus: Bonus, deviator: int | None = None
+) -> Array:
+    """E_π Σ_h b̂_h, or its most over the deviator's pure strategies (Propositions 3 and 5)."""
+    return from_start(game, strategy, uncertainty(model, bonus), deviator)
+
+
+def sbmm_bound(model: Model, coefficient: Array, log_cover: float, delta: float) -> Array:
+    """Theorem 1's statistical term, 4 H² √(S log N(Π) Ĉ ι/n): [...]."""
+    sizes, iota = model.sizes, zero_sum_iota(model, delta)
+    root = np.sqrt(sizes.states * log_cover * coefficient * iota / fewest_samples(model))
+    return np.asarray(4 * sizes.horizon**2 * root)
+
+
+def sbsm_bound(model: Model, coefficient: Array, log_cover: float, delta: float) -> Array:
+    """Theorem 3's statistical term, 4 m H² S √(Ĉ log N(Π) ι/n): [...]."""
+    sizes, iota = model.sizes, general_sum_iota(model, delta)
+    root = np.sqrt(coefficient * log_cover * iota / fewest_samples(model))
+    return np.asarray(4 * sizes.players * sizes.horizon**2 * sizes.states * root)
+
+
+def feature_uncertainty(model: Model, features: ArrayLike) -> Gain:
+    """√(φᵀ Λ_h⁻¹ φ), averaged over the play."""
+    phi = as_features(model.sizes, features)
+    return lambda h, play: play.mean(ridge(phi, model.counts[..., h, :, :]).uncertainty)
+
+
+def relative_uncertainty(
+    game: Game, equilibrium: Strategy, model: Model, features: ArrayLike
+) -> Array:
+    """PMVI's RU(D, s_1) at one equilibrium: [...].
+
+    The slides take the least over all equilibria, so this is an upper bound if there are several.
+    """
+    gain = feature_uncertainty(model, features)
+    return np.asarray(np.maximum(*(from_start(game, equilibrium, gain, j) for j in (0, 1))))

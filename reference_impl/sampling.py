@@ -1,0 +1,79 @@
+"""Datasets drawn directly as counts, so that n = 1e12 costs what n = 100 does.
+
+Rewards are Bernoulli, the noisiest law on [0, 1] with a given mean.
+"""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+from reference_impl.arrays import Array, distributions, indices, numbers, require_shape
+from reference_impl.datasets import Dataset
+from reference_impl.games import Game, Sizes
+from reference_impl.strategies import Strategy, as_strategy, at_step, joint
+
+MOST_SAMPLES = 10**15
+"""Beyond this numpy's binomial sampler is measurably wrong."""
+
+
+def uniform_distribution(sizes: Sizes) -> Array:
+    """The data distribution d_h(s, a) = 1/(S J): [H, S, J]."""
+    return np.full(sizes.cells, 1 / (sizes.states * sizes.joint_actions))
+
+
+def as_distribution(sizes: Sizes, distribution: ArrayLike) -> Array:
+    """A data distribution d_h(s, a), given as [H, S, J] or [H, S, A_1, ..., A_m], as [H, S, J]."""
+    table = numbers("distribution", distribution)
+    if table.shape != sizes.cells:
+        require_shape("distribution", table, (*sizes.cells[:2], *sizes.actions), "[H][S][A1]..[Am]")
+    return distributions("distribution", table, axes=table.ndim - 1).reshape(sizes.cells)
+
+
+def multinomial(rng: Generator, trials: Array, probabilities: Array) -> Array:
+    """Multinomial counts that never fall on a cell of probability 0.
+
+    numpy gives its rounding remainder to the last cell, so the likeliest cell is drawn last.
+    """
+    order = np.argsort(probabilities, axis=-1, kind="stable")
+    counts = rng.multinomial(trials, np.take_along_axis(probabilities, order, axis=-1))
+    return np.take_along_axis(counts, np.broadcast_to(np.argsort(order), counts.shape), axis=-1)
+
+
+def sample_outcomes(game: Game, counts: ArrayLike, rng: Generator) -> Dataset:
+    """Independent rewards and next states for given visit counts [..., H, S, J]."""
+    visits = indices("counts", counts, MOST_SAMPLES + 1)
+    require_shape("counts", visits, (*visits.shape[:-3], *game.sizes.cells), "[H, S, J]")
+    return _with_rewards(game, multinomial(rng, visits, game.transitions), rng)
+
+
+def sample_dataset(
+    game: Game, distribution: ArrayLike, samples: float, rng: Generator, batch: tuple[int, ...] = ()
+) -> Dataset:
+    """n independent tuples at each step, with (s, a) drawn from d_h (Assumption 1)."""
+    sizes = game.sizes
+    trials = np.full((*batch, sizes.horizon), indices("samples", samples, MOST_SAMPLES + 1))
+    cells = as_distribution(sizes, distribution).reshape(sizes.horizon, -1)
+    return sample_outcomes(game, multinomial(rng, trials, cells).reshape(*batch, *sizes.cells), rng)
+
+
+def sample_episodes(
+    game: Game, behaviour: Strategy, episodes: float, rng: Generator, batch: tuple[int, ...] = ()
+) -> Dataset:
+    """K whole trajectories of a behaviour strategy. The steps depend on one another."""
+    sizes, behaviour = game.sizes, as_strategy(game.sizes, behaviour, "behaviour")
+    next_counts = np.zeros((*batch, *sizes.cells, sizes.states), dtype=int)
+    present = np.zeros((*batch, sizes.states), dtype=int)
+    present[..., game.initial_state] = indices("episodes", episodes, MOST_SAMPLES + 1)
+    for h in range(sizes.horizon):
+        visits = multinomial(rng, present, joint(at_step(behaviour, h)))
+        next_counts[..., h, :, :, :] = multinomial(rng, visits, game.transitions[h])
+        present = next_counts[..., h, :, :, :].sum(axis=(-3, -2))
+    return _with_rewards(game, next_counts, rng)
+
+
+def _with_rewards(game: Game, next_counts: Array, rng: Generator) -> Dataset:
+    visits = next_counts.sum(-1)
+    reward_sums = rng.binomial(visits[..., None], game.rewards)
+    if game.is_zero_sum:
+        reward_sums[..., 1] = visits - reward_sums[..., 0]
+    return Dataset(game.sizes, reward_sums, next_counts, game.initial_state)

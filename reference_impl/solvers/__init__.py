@@ -1,0 +1,1 @@
+"""Solvers of SBMM's stage problem, and the certificate that judges their answers."""

@@ -1,0 +1,109 @@
+"""Product strategies, and means of a table under them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference_impl.arrays import Array, InputError, distributions, indices, numbers, require_shape
+from reference_impl.games import Sizes
+
+Strategy = Sequence[Array]
+"""π: for each player j, an array [..., H, S, A_j]."""
+
+Mixes = Sequence[Array]
+"""π_h: for each player j, an array [..., S, A_j]."""
+
+
+def as_strategy(sizes: Sizes, strategy: Sequence[ArrayLike], name: str = "strategy") -> Strategy:
+    """`strategy`, checked against the game's sizes."""
+    if len(strategy) != sizes.players:
+        raise InputError(f"{name} is for {len(strategy)} players, but the game has {sizes.players}")
+    checked = []
+    for player, actions in enumerate(sizes.actions):
+        part = numbers(f"{name}[{player}]", strategy[player])
+        shape = (*part.shape[:-3], sizes.horizon, sizes.states, actions)
+        require_shape(f"{name}[{player}]", part, shape, "[H][S][Aj]")
+        checked.append(distributions(f"{name}[{player}]", part))
+    return checked
+
+
+def uniform_strategy(sizes: Sizes) -> Strategy:
+    """Every player picks every action with equal probability."""
+    return [np.full((sizes.horizon, sizes.states, count), 1 / count) for count in sizes.actions]
+
+
+def pure_strategy(sizes: Sizes, choices: Sequence[ArrayLike]) -> Strategy:
+    """Player j plays `choices[j]`: one action, or one for each step and state [..., H, S]."""
+    everywhere = np.zeros((sizes.horizon, sizes.states), dtype=int)
+    return [
+        np.eye(count)[indices("choices", choice, count) + everywhere]
+        for count, choice in zip(sizes.actions, choices, strict=True)
+    ]
+
+
+def deviate(strategy: Strategy, player: int, part: Array) -> Strategy:
+    """(π'_j, π_−j): `strategy` with one player's part replaced."""
+    return [*strategy[:player], part, *strategy[player + 1 :]]
+
+
+def stack_strategies(strategies: Sequence[Strategy]) -> Strategy:
+    """Several strategies as one, along a new first axis."""
+    return [np.stack(parts) for parts in zip(*strategies, strict=True)]
+
+
+def batch_shape(strategy: Strategy) -> tuple[int, ...]:
+    """The leading axes `...` of a strategy."""
+    return np.broadcast_shapes(*(part.shape[:-3] for part in strategy))
+
+
+def at_step(strategy: Strategy, step: int) -> Mixes:
+    """π_h."""
+    return [part[..., step, :, :] for part in strategy]
+
+
+def joint(mixes: Sequence[Array]) -> Array:
+    """π(a) = ∏_j π_j(a_j): arrays [..., A_j] to one array [..., J]."""
+    if len(mixes) <= 1:
+        return mixes[0] if mixes else np.ones(1)
+    half = len(mixes) // 2
+    product: Array = joint(mixes[:half])[..., :, None] * joint(mixes[half:])[..., None, :]
+    return product.reshape(*product.shape[:-2], -1)
+
+
+@dataclass(frozen=True)
+class Play:
+    """How the players act at one step: as `mixes` says, or with one of them deviating.
+
+    A deviator j tries each pure action against π_−j, so results have a last axis of K = A_j
+    options. With no deviator K = 1. If the mixes cover only some states, `states` says which.
+    """
+
+    mixes: Mixes
+    deviator: int | None = None
+    states: slice | Array = field(default_factory=lambda: slice(None))
+
+    def mean(self, table: Array) -> Array:
+        """Σ_a π(a) table(s, a): [..., S, J] to [..., S, K]."""
+        before, after = self._others
+        table = table[..., self.states, :]
+        table = before[..., None, :] @ table.reshape(*table.shape[:-1], before.shape[-1], -1)
+        table = table.reshape(*table.shape[:-2], -1, after.shape[-1]) @ after[..., None]
+        return table[..., 0]
+
+    def map(self, function: Callable[[Array], Array]) -> "Play":
+        """The same play with `function`, which must keep 0 and 1, applied to every π_j."""
+        return replace(self, mixes=[function(mix) for mix in self.mixes])
+
+    @cached_property
+    def squared(self) -> "Play":
+        """The play whose `mean` is Σ_a π(a)² table(s, a)."""
+        return self.map(np.square)
+
+    @cached_property
+    def _others(self) -> tuple[Array, Array]:
+        """The joint mixes of the players before the deviator, and of those after."""
+        split = len(self.mixes) if self.deviator is None else self.deviator
+        return joint(self.mixes[:split]), joint(self.mixes[split + 1 :])
