@@ -1,0 +1,100 @@
+"""What a check yields: two sides, whether the claim holds, and whether it could have failed."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reference_impl import Array
+
+TOLERANCE = 1e-9
+"""Rounding that a floating-point comparison forgives, absolute plus relative."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Arrays of one shape. An entry is `live` if it could have failed.
+
+    With a `delta`, the first axis runs over independent datasets, of which that share may fail.
+    """
+
+    left: Array
+    right: Array
+    holds: Array
+    live: Array
+    statement: str = "{left} ≤ {right}"
+    delta: float | None = None
+
+    @property
+    def ratios(self) -> Array:
+        """left/right on the live entries where the right side is well above 0; NaN elsewhere."""
+        usable = self.live & (self.right > 1e3 * TOLERANCE) & np.isfinite(self.left)
+        return np.where(usable, self.left / np.where(usable, self.right, 1), np.nan)
+
+    def describe_failure(self) -> str:
+        index = np.unravel_index(np.argmin(self.holds), self.holds.shape)
+        place = f" at {[int(i) for i in index]}" if index else ""
+        text = self.statement.replace("{left}", f"{self.left[index]:.9g}")
+        return text.replace("{right}", f"{self.right[index]:.9g}") + f" is false{place}"
+
+
+def at_most(
+    left: ArrayLike, right: ArrayLike, live: ArrayLike = True, tolerance: float = TOLERANCE
+) -> Comparison:
+    """left ≤ right. `live` marks where that is not trivial; an infinite right side always is."""
+    a, b, could_fail = np.broadcast_arrays(np.asarray(left, float), np.asarray(right, float), live)
+    slack = tolerance * (1 + abs(np.where(np.isfinite(b), b, 0)))
+    return Comparison(a, b, np.asarray(a <= b + slack), np.asarray(could_fail & (b < np.inf)))
+
+
+def equal(
+    left: ArrayLike, right: ArrayLike, live: ArrayLike = True, tolerance: float = TOLERANCE
+) -> Comparison:
+    """left = right."""
+    below, above = at_most(left, right, live, tolerance), at_most(right, left, live, tolerance)
+    return replace(below, holds=np.asarray(below.holds & above.holds), statement="{left} = {right}")
+
+
+def within(value: ArrayLike, low: float, high: float) -> Comparison:
+    """low ≤ value ≤ high. The sides are the distance from the middle and half the width."""
+    distance = abs(np.asarray(value, float) - (low + high) / 2)
+    return replace(at_most(distance, (high - low) / 2), statement=f"{low} ≤ {value!s} ≤ {high}")
+
+
+def rarely_above(
+    left: ArrayLike, right: ArrayLike, delta: float, live: ArrayLike = True
+) -> Comparison:
+    """With probability 1 − δ, left ≤ right in every entry. Datasets run along the first axis."""
+    return replace(at_most(left, right, live), delta=delta)
+
+
+def certainly_at_most(left: Any, right: Any) -> Comparison:
+    """left ≤ right for mpmath intervals or exact numbers. Intervals that overlap decide nothing."""
+    holds = left <= right
+    if holds is None:
+        raise ArithmeticError(f"the intervals {left} and {right} overlap")
+    return _decided(bool(holds), *(float(getattr(side, "mid", side)) for side in (left, right)))
+
+
+def identical(left: Any, right: Any) -> Comparison:
+    """Two sympy expressions, or matrices of them, are equal for all values of their symbols."""
+    import sympy
+
+    difference = sympy.Matrix([left - right])
+    holds = all(sympy.cancel(entry) == 0 or sympy.simplify(entry) == 0 for entry in difference)
+    return replace(_decided(holds), statement=f"{left} = {right}")
+
+
+def provably_at_most(left: Any, right: Any) -> Comparison:
+    """sympy shows that right − left ≥ 0 from the signs of the symbols."""
+    import sympy
+
+    slack = sympy.sympify(right - left)
+    forms = (slack, sympy.factor(slack), sympy.expand(slack))
+    holds = any(form.is_nonnegative for form in forms)
+    return replace(_decided(holds), statement=f"{left} ≤ {right}")
+
+
+def _decided(holds: bool, left: float = np.nan, right: float = np.nan) -> Comparison:
+    return Comparison(np.asarray(left), np.asarray(right), np.asarray(holds), np.asarray(True))

@@ -1,0 +1,75 @@
+"""The search for a counterexample: hypothesis, steered towards the tightest cases."""
+
+import hashlib
+import pickle
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import hypothesis
+import numpy as np
+from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis import strategies as st
+from hypothesis.errors import Unsatisfiable
+
+from nashcheck.checking.comparisons import Comparison
+from nashcheck.checking.tally import Tally, first_failure, worst
+from nashcheck.checking.witnesses import encode
+
+Body = Callable[..., Iterable[Comparison]]
+
+
+class _Counterexample(Exception):
+    pass
+
+
+def tally_case(body: Body, inputs: Mapping[str, Any]) -> Tally:
+    """One case: it is non-vacuous if any entry is live, and its ratio is the worst entry's."""
+    tally, comparisons = Tally(), list(body(**inputs))
+    live = any(comparison.live.any() for comparison in comparisons)
+    ratios = np.array([worst(comparison.ratios) for comparison in comparisons])
+    tally.add(np.asarray(live), worst(ratios))
+    tally.failure = first_failure(comparisons)
+    return tally
+
+
+def search(
+    body: Body,
+    inputs: Mapping[str, st.SearchStrategy[Any]],
+    wanted: int,
+    seed: int,
+    *,
+    shrink: bool,
+) -> Tally:
+    """Try cases until one fails or `wanted` distinct ones could have failed."""
+    total, seen = Tally(), set()
+
+    @hypothesis.seed(seed)
+    @hypothesis.settings(
+        max_examples=wanted,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate, Phase.target, *([Phase.shrink] if shrink else [])],
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @hypothesis.given(st.fixed_dictionaries(dict(inputs)))
+    def attempt(case: dict[str, Any]) -> None:
+        fingerprint = hashlib.blake2b(pickle.dumps(case)).digest()
+        hypothesis.assume(fingerprint not in seen)
+        one = tally_case(body, case)
+        if total.failure is None:
+            total.add(np.asarray(one.non_vacuous > 0), worst(np.array(one.ratios)))
+        if one.failure is not None:
+            # Hypothesis runs its smallest failing case last.
+            total.failure, total.witness = one.failure, encode(case)
+            raise _Counterexample
+        seen.add(fingerprint)
+        hypothesis.assume(one.non_vacuous)
+        hypothesis.target(max(one.ratios, default=0.0))
+
+    with suppress(_Counterexample, Unsatisfiable):
+        attempt()
+    return total

@@ -1,0 +1,89 @@
+"""Counting: how many cases a check saw, how many could have failed, and how near they came."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from nashcheck.checking import statistics
+from nashcheck.checking.comparisons import Comparison
+from nashcheck.claims.evidence import BinomialTest, Figure
+from reference_impl import Array
+
+
+@dataclass
+class Tally:
+    cases: int = 0
+    non_vacuous: int = 0
+    ratios: list[float] = field(default_factory=list)
+    failure: str | None = None
+    witness: dict[str, Any] | None = None
+    violation: str | None = None
+    binomial_tests: list[BinomialTest] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
+
+    def add(self, live: Array, ratios: Array) -> None:
+        """Count one case for each entry."""
+        self.cases += live.size
+        self.non_vacuous += int(live.sum())
+        self.ratios += ratios[~np.isnan(ratios)].tolist()
+
+    def histogram(self) -> list[int]:
+        """Cases by ratio: ten bins from 0 to 1, and one for all beyond rounding above 1."""
+        bins = np.digitize(self.ratios, [*np.arange(1, 10) / 10, 1 + 1e-6])
+        return list(map(int, np.bincount(bins.astype(int), minlength=11)))
+
+
+def first_failure(comparisons: Sequence[Comparison]) -> str | None:
+    for number, comparison in enumerate(comparisons, 1):
+        if not comparison.holds.all():
+            return f"comparison {number}: {comparison.describe_failure()}"
+    return None
+
+
+def worst(ratios: Array, axis: int | None = None) -> Array:
+    """The largest ratio, or NaN where there is none."""
+    return np.asarray(np.fmax.reduce(ratios, axis=axis, initial=np.nan))
+
+
+def tally_entries(results: Iterable[Comparison | Figure]) -> Tally:
+    """Every entry of every comparison is a case, and all must hold."""
+    tally, comparisons = Tally(), []
+    for result in results:
+        if isinstance(result, Figure):
+            tally.figures.append(result)
+        else:
+            comparisons.append(result)
+            tally.add(result.live, result.ratios)
+    tally.failure = first_failure(comparisons)
+    return tally
+
+
+def tally_trials(results: Iterable[Comparison]) -> Tally:
+    """Every dataset is a case, and each comparison is one binomial test."""
+    tally, comparisons = Tally(), list(results)
+    for number, comparison in enumerate(comparisons, 1):
+        if comparison.delta is None:
+            raise TypeError("a monte_carlo check must yield rarely_above(...)")
+        trials, alarm = len(comparison.holds), statistics.FALSE_ALARM_PER_CHECK / len(comparisons)
+        failures = int((~comparison.holds).reshape(trials, -1).any(1).sum())
+        allowed = statistics.allowed_failures(trials, comparison.delta, alarm)
+        live, ratios = comparison.live.reshape(trials, -1), comparison.ratios.reshape(trials, -1)
+        tally.add(np.asarray(live.any(1)), worst(ratios, axis=1))
+        tally.binomial_tests.append(
+            BinomialTest(
+                trials=trials,
+                failures=failures,
+                allowed=allowed,
+                delta=comparison.delta,
+                false_alarm=alarm,
+                detectable_rate=statistics.detectable_rate(trials, allowed),
+            )
+        )
+        if failures > allowed and tally.failure is None:
+            tally.failure = (
+                f"comparison {number}: {failures} of {trials} datasets fail, "
+                f"but δ = {comparison.delta} explains at most {allowed}"
+            )
+    return tally

@@ -1,0 +1,1 @@
+"""What is claimed, what evidence looks like, and the verdict that follows from the two."""

@@ -1,0 +1,61 @@
+"""Mistakes in one step of value iteration."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from nashcheck.mistakes.base import Function, mistake
+from reference_impl import Array, Backup, Bonus, Side, Sizes, backups, bonuses
+
+
+@mistake("a bonus that is never applied", backups.stage_value)
+def bonus_dropped(true: Function, backup: Backup, bonus: Bonus) -> Any:
+    return true(backup, bonuses.scaled(bonus, 0))
+
+
+@mistake("a bonus that is applied at half its size", backups.stage_value)
+def bonus_halved(true: Function, backup: Backup, bonus: Bonus) -> Any:
+    return true(backup, bonuses.scaled(bonus, 0.5))
+
+
+@mistake("a bonus that is applied twice", backups.stage_value)
+def bonus_doubled(true: Function, backup: Backup, bonus: Bonus) -> Any:
+    return true(backup, bonuses.scaled(bonus, 2))
+
+
+@mistake("a bonus with the wrong sign", backups.stage_value)
+def bonus_sign_flipped(true: Function, backup: Backup, bonus: Bonus) -> Any:
+    value = true(backup, bonus)
+    return replace(value, side=Side(-value.side))
+
+
+@mistake("an upper bound that adds no H on unseen cells", bonuses.unseen_value)
+def unseen_cells_worth_nothing(true: Function, backup: Backup) -> float:
+    return 0
+
+
+@mistake("a lower bound that adds H on unseen cells too", bonuses.unseen_value)
+def unseen_cells_worth_everything(true: Function, backup: Backup) -> float:
+    return backup.model.sizes.horizon
+
+
+@mistake("a backup that takes the other bound's next value", backups.empirical_q)
+def next_values_swapped(true: Function, backup: Backup) -> Any:
+    return true(replace(backup, side=Side(-backup.side)))
+
+
+@mistake("a backup that leaves out the next value", backups.empirical_q)
+def next_value_dropped(true: Function, backup: Backup) -> Any:
+    zeros = np.zeros_like(backup.next_value)
+    return true(replace(backup, next_lower=zeros, next_upper=zeros))
+
+
+@mistake("a backup that gives every player the first player's reward", backups.empirical_q)
+def first_reward_for_all(true: Function, backup: Backup) -> Any:
+    return true(replace(backup, player=0))
+
+
+@mistake("values that are clipped to H − h, one step short", backups.project)
+def clipped_one_short(true: Function, value: Array, sizes: Sizes, step: int) -> Any:
+    return true(value, sizes, step + 1)

@@ -1,0 +1,8 @@
+"""How much work a run does."""
+
+from enum import StrEnum
+
+
+class Profile(StrEnum):
+    QUICK = "quick"
+    FULL = "full"

@@ -1,0 +1,49 @@
+"""Which code made a result."""
+
+import platform
+import subprocess
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from nashcheck.profiles import Profile
+
+LIBRARIES = ("numpy", "scipy", "sympy", "mpmath", "hypothesis", "clarabel", "pytest")
+CHECKOUT = Path(__file__).parent.parent
+
+
+class Provenance(BaseModel):
+    version: str
+    commit: str | None
+    python: str
+    libraries: dict[str, str]
+    seed: int
+    profile: Profile
+
+
+def provenance(seed: int, profile: Profile) -> Provenance:
+    return Provenance(
+        version=version("nashcheck"),
+        commit=_commit(),
+        python=platform.python_version(),
+        libraries={name: version(name) for name in LIBRARIES},
+        seed=seed,
+        profile=profile,
+    )
+
+
+def _commit() -> str | None:
+    """The checkout's commit, marked if the code differs from it. An installed copy has none."""
+    if not (CHECKOUT / ".git").exists():
+        return None
+
+    def git(*arguments: str) -> str:
+        command = ["git", "-C", str(CHECKOUT), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+
+    try:
+        edited = git("status", "--porcelain", "--", ".", ":!reports")
+        return git("rev-parse", "HEAD") + ("-edited" if edited else "")
+    except (OSError, subprocess.CalledProcessError):
+        return None

@@ -1,0 +1,1 @@
+"""The report: one JSON file, and the pages that are rendered from it alone."""

@@ -1,0 +1,32 @@
+"""report.json."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import BaseModel
+
+from nashcheck.claims.catalogue import Claim
+from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.verdicts import MEANINGS, Verdict
+from nashcheck.provenance import Provenance
+
+
+class JudgedClaim(Claim):
+    verdict: Verdict
+    evidence: list[Evidence]
+
+
+class Report(BaseModel):
+    """`complete` if every check of every claim ran. If not, `why_partial` gives the reason."""
+
+    format: Literal[1] = 1
+    complete: bool
+    why_partial: str | None = None
+    false_alarm_budget: float
+    provenance: Provenance
+    claims: list[JudgedClaim]
+
+    def counts(self) -> dict[Verdict, int]:
+        """How many claims have each verdict that occurs."""
+        found = Counter(claim.verdict for claim in self.claims)
+        return {verdict: found[verdict] for verdict in MEANINGS if found[verdict]}

@@ -1,0 +1,6 @@
+"""The solvers that the commands pass to the reference's algorithms."""
+
+from reference_impl import cone_program as batched_maximin
+from reference_impl import local_search as fast_search
+
+__all__ = ["batched_maximin", "fast_search"]

@@ -1,0 +1,1 @@
+"""Runs checks under pytest, and gathers their evidence into a report."""

@@ -1,0 +1,89 @@
+"""On the good event, the pessimistic and optimistic values enclose the true ones."""
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import at_most, generated
+from nashcheck.checking.cases import cases
+from nashcheck.checking.events import after, calibrated_bonus, calibrated_sbmm, true_q
+from nashcheck.checking.predicates import bounds_hold, exploited_values
+from nashcheck.generators import games
+from reference_impl.strategies import at_step
+
+zero_sum_cases = cases(games(zero_sum=True))
+BACKUP_MISTAKES = [
+    mistakes.backups.bonus_halved,
+    mistakes.backups.bonus_sign_flipped,
+    mistakes.backups.unseen_cells_worth_nothing,
+]
+
+
+@generated("cd-lemma-7", case=zero_sum_cases, controls=BACKUP_MISTAKES)
+def test_one_step_pessimism(case):
+    """A member of the class against each pure reply, with the least bonus for which G holds."""
+    bonus, run = calibrated_sbmm(case)
+    for h in range(case.sizes.horizon):
+        ahead, mixes = (after(h, run.lower), after(h, run.upper)), at_step(case.strategy, h)
+        lower, upper = (
+            ref.stage_value(ref.Backup(case.model, h, 0, side, *ahead), bonus) for side in ref.Side
+        )
+        replies, attacks = ref.Play(mixes, deviator=1), ref.Play(mixes, deviator=0)
+        low, high = lower(replies), upper(attacks)
+        yield at_most(low, replies.mean(true_q(case.game, h, run.lower)), live=low > 0)
+        yield at_most(
+            attacks.mean(true_q(case.game, h, run.upper)), high, live=high < case.sizes.horizon - h
+        )
+
+
+@generated(
+    "cd-lemma-8",
+    case=zero_sum_cases,
+    controls=[
+        *BACKUP_MISTAKES,
+        mistakes.optimisers.first_reply_only,
+        mistakes.optimisers.strategy_steps_reversed,
+    ],
+)
+def test_zero_sum_sandwich(case):
+    """SBMM over each class, with the least bonus for which G holds, at every step and state."""
+    _, run = calibrated_sbmm(case)
+    yield from bounds_hold(
+        case.sizes, run.lower, exploited_values(case.game, run.strategy), run.upper
+    )
+
+
+@generated(
+    "cd-lemma-20",
+    case=cases(members=1),
+    controls=[
+        *BACKUP_MISTAKES,
+        mistakes.backups.first_reward_for_all,
+        mistakes.backups.clipped_one_short,
+    ],
+)
+def test_general_sum_sandwich(case):
+    """Algorithm 2 with the least bonus for which Lemma 19's event holds, for every player."""
+    bounds = ref.evaluate(case.model, case.strategy, calibrated_bonus(case, deviations=False))
+    truth = ref.values(case.game, case.strategy)
+    lower, truth, upper = (np.moveaxis(v, -1, 0) for v in (bounds.lower, truth, bounds.upper))
+    yield from bounds_hold(case.sizes, lower, (truth, truth), upper)
+
+
+@generated(
+    "cd-lemma-21",
+    case=cases(classes=["finite"]),
+    controls=[
+        mistakes.backups.bonus_dropped,
+        mistakes.optimisers.best_response_averaged,
+    ],
+)
+def test_gap_below_surrogate(case):
+    """Each player's gain for one member, and the Gap of SBSM's choice, on the event G+."""
+    bonus, horizon = calibrated_bonus(case), case.sizes.horizon
+    bound = ref.surrogates(case.model, case.strategy, bonus)
+    yield at_most(ref.gaps(case.game, case.strategy), bound, live=bound < horizon)
+
+    run = ref.sbsm(case.model, bonus, case.strategy_class)
+    trivial = case.sizes.players * horizon
+    yield at_most(ref.gap(case.game, run.strategy), run.surrogate, live=run.surrogate < trivial)
