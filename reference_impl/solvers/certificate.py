@@ -8,13 +8,24 @@ Any μ gives a lower bound. As ‖x‖ ≥ u·x for every ‖u‖ ≤ 1, any mix
 directions u_b gives the upper bound  max_a Σ_b ν_b (Q[a, b] − w[a, b] u_b[a]).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.arrays import Array, InputError, divide, non_negative, numbers, require_shape
+from reference_impl.arrays import (
+    Array,
+    InputError,
+    divide,
+    non_negative,
+    numbers,
+    require,
+    require_shape,
+)
+
+LARGEST = 1e300
+"""Differences of larger payoffs could overflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +35,11 @@ class Maximin:
     mixes: Array
     values: Array
     errors: Array
+
+    def reshape(self, batch: Sequence[int]) -> "Maximin":
+        """The same answers along other batch axes."""
+        mixes = self.mixes.reshape(*batch, self.mixes.shape[-1])
+        return Maximin(mixes, self.values.reshape(batch), self.errors.reshape(batch))
 
 
 StageSolver = Callable[[Array, Array], Maximin]
@@ -44,12 +60,19 @@ class Normalised:
         return Maximin(answer.mixes, values, self.scale * answer.errors)
 
 
-def normalise(payoffs: ArrayLike, weights: ArrayLike) -> Normalised:
-    """Check the problems and bring them to size 1. Solvers' tolerances are absolute."""
+def as_problems(payoffs: ArrayLike, weights: ArrayLike) -> tuple[Array, Array]:
+    """Payoffs and weights [..., A, B], checked."""
     q, w = numbers("payoffs", payoffs), non_negative("weights", weights)
     if q.ndim < 2 or 0 in q.shape[-2:]:
         raise InputError(f"payoffs has shape {q.shape}, but needs axes [A][B] with A, B ≥ 1")
     require_shape("weights", w, q.shape, "that of payoffs")
+    require("payoffs", q, abs(q) <= LARGEST, f"its magnitude must be at most {LARGEST:g}")
+    return q, w
+
+
+def normalise(payoffs: ArrayLike, weights: ArrayLike) -> Normalised:
+    """Check the problems and bring them to size 1. Solvers' tolerances are absolute."""
+    q, w = as_problems(payoffs, weights)
     offset = q.max(axis=(-2, -1))
     scale = np.maximum(offset - q.min(axis=(-2, -1)), w.max(axis=(-2, -1)))
     unit = np.where(scale > 0, scale, 1)[..., None, None]
@@ -64,7 +87,7 @@ def reply_values(payoffs: Array, weights: Array, mixes: Array) -> Array:
 
 def unit_columns(vectors: Array) -> Array:
     """Each column of [..., A, B] at length 1. A column of zeros stays."""
-    return divide(vectors, np.linalg.norm(vectors, axis=-2, keepdims=True))
+    return divide(vectors, np.sqrt(np.vecdot(vectors, vectors, axis=-2))[..., None, :])
 
 
 def dual_bound(payoffs: Array, weights: Array, replies: Array, directions: Array) -> Array:
@@ -85,5 +108,6 @@ def certify(
     """What `mixes` earns, and its distance from the upper bound. That distance is ε_opt."""
     mixes = onto_simplex(mixes)
     lower = reply_values(payoffs, weights, mixes).min(-1)
-    upper = dual_bound(payoffs, weights, onto_simplex(replies), np.nan_to_num(directions))
+    directions = np.where(np.isfinite(directions), directions, 0)
+    upper = dual_bound(payoffs, weights, onto_simplex(replies), directions)
     return Maximin(mixes, lower, np.maximum(upper - lower, 0))
