@@ -18,7 +18,7 @@ class InputError(ValueError):
 
 def require(name: str, values: Array, holds: Array, rule: str, verb: str = "is") -> None:
     """Raise at the first entry of `values` for which `holds` is false."""
-    if not holds.all():
+    if np.count_nonzero(holds) < holds.size:
         index = np.unravel_index(np.argmin(holds), holds.shape)
         place = "".join(f"[{i}]" for i in index)
         raise InputError(f"{name}{place} {verb} {values[index]:.10g}, but {rule}")
@@ -79,4 +79,6 @@ def require_delta(delta: float) -> None:
 def divide(numerator: ArrayLike, denominator: ArrayLike, at_zero: float = 0.0) -> Array:
     """The quotient, with `at_zero` wherever the denominator is 0."""
     zero = np.equal(denominator, 0)
+    if not np.count_nonzero(zero):
+        return np.asarray(np.divide(numerator, denominator))
     return np.where(zero, at_zero, np.divide(numerator, np.where(zero, 1, denominator)))

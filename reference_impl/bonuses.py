@@ -15,13 +15,15 @@ Iota = Callable[[Model, float], Array]
 def zero_sum_iota(model: Model, delta: float) -> Array:
     """ι = 32 log(2 A B S H n/δ), as at eq. 4: [...]."""
     log_cells = math.log(math.prod(model.sizes.cells))
-    return np.asarray(32 * (math.log(2) + log_cells + np.log(most_samples(model)) - np.log(delta)))
+    return np.asarray(
+        32 * (math.log(2) + log_cells - math.log(delta) + np.log(most_samples(model)))
+    )
 
 
 def general_sum_iota(model: Model, delta: float) -> Array:
     """ι = 32 log(16 ∏A_j m S H n/δ), as at eq. 13: [...]."""
     log_cells = math.log(16 * model.sizes.players * math.prod(model.sizes.cells))
-    return np.asarray(32 * (log_cells + np.log(most_samples(model)) - np.log(delta)))
+    return np.asarray(32 * (log_cells - math.log(delta) + np.log(most_samples(model))))
 
 
 def unseen_value(backup: Backup) -> float:
@@ -32,8 +34,8 @@ def unseen_value(backup: Backup) -> float:
 def strategy_wise(backup: Backup, complexity: float, iota: Array) -> Margin:
     """b = H √(Σ_{a ∈ K} π(a)²/n_h(s, a) · complexity · ι) + √ι/n."""
     horizon, samples = backup.model.sizes.horizon, fewest_samples(backup.model)
-    quadratic = horizon**2 * complexity * iota[..., None, None] * inverse_counts(backup)
-    constant = (np.sqrt(iota) / samples)[..., None, None] * np.ones_like(quadratic)
+    quadratic = (horizon**2 * complexity * iota)[..., None, None] * inverse_counts(backup)
+    constant = np.full(quadratic.shape, (np.sqrt(iota) / samples)[..., None, None])
     return Margin(Cone(quadratic, constant), unseen_value(backup))
 
 

@@ -71,4 +71,4 @@ def fewest_samples(model: Model) -> Array:
 
 def most_samples(model: Model) -> Array:
     """The paper's n inside a logarithm: the greatest n_h, and at least 1. [...]"""
-    return np.asarray(np.maximum(model.samples.max(-1), 1))
+    return np.asarray(model.samples.max(-1, initial=1))

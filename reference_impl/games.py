@@ -94,8 +94,8 @@ class Game:
 def expectation(transitions: Array, value: Array) -> Array:
     """The mean of `value` [..., S] under each row of `transitions` [..., S, J, S]."""
     *batch, states, joint_actions, _ = transitions.shape
-    means: Array = transitions.reshape(*batch, -1, states) @ value[..., None]
-    return means.reshape(*means.shape[:-2], states, joint_actions)
+    means: Array = np.matvec(transitions.reshape(*batch, -1, states), value)
+    return means.reshape(*means.shape[:-1], states, joint_actions)
 
 
 def flat_tables(

@@ -1,7 +1,7 @@
 """Product strategies, and means of a table under them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -56,7 +56,7 @@ def stack_strategies(strategies: Sequence[Strategy]) -> Strategy:
 
 def batch_shape(strategy: Strategy) -> tuple[int, ...]:
     """The leading axes `...` of a strategy."""
-    return np.broadcast_shapes(*(part.shape[:-3] for part in strategy))
+    return np.broadcast_shapes(*{part.shape[:-3] for part in strategy})
 
 
 def at_step(strategy: Strategy, step: int) -> Mixes:
@@ -89,13 +89,15 @@ class Play:
         """Σ_a π(a) table(s, a): [..., S, J] to [..., S, K]."""
         before, after = self._others
         table = table[..., self.states, :]
-        table = before[..., None, :] @ table.reshape(*table.shape[:-1], before.shape[-1], -1)
-        table = table.reshape(*table.shape[:-2], -1, after.shape[-1]) @ after[..., None]
-        return table[..., 0]
+        if before is not None:
+            table = np.matvec(table.reshape(*table.shape[:-1], before.shape[-1], -1).mT, before)
+        if after is not None:
+            table = np.matvec(table.reshape(*table.shape[:-1], -1, after.shape[-1]), after)
+        return table
 
     def map(self, function: Callable[[Array], Array]) -> "Play":
         """The same play with `function`, which must keep 0 and 1, applied to every π_j."""
-        return replace(self, mixes=[function(mix) for mix in self.mixes])
+        return Play([function(mix) for mix in self.mixes], self.deviator, self.states)
 
     @cached_property
     def squared(self) -> "Play":
@@ -103,7 +105,8 @@ class Play:
         return self.map(np.square)
 
     @cached_property
-    def _others(self) -> tuple[Array, Array]:
-        """The joint mixes of the players before the deviator, and of those after."""
-        split = len(self.mixes) if self.deviator is None else self.deviator
-        return joint(self.mixes[:split]), joint(self.mixes[split + 1 :])
+    def _others(self) -> tuple[Array | None, Array | None]:
+        """The joint mix of the players before the deviator, and of those after, if any."""
+        split = -1 if self.deviator is None else self.deviator
+        before, after = self.mixes[: max(split, 0)], self.mixes[split + 1 :]
+        return joint(before) if before else None, joint(after) if after else None

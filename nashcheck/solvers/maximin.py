@@ -83,7 +83,7 @@ def _quicker_of(together: Attempt, one_by_one: Attempt, steps: int) -> Attempt:
 _long_steps = partial(interior_point, caution=0.01, iterations=24)
 _short_steps = partial(interior_point, caution=0.5, iterations=100)
 
-ATTEMPTS = [
+ATTEMPTS: list[Attempt] = [
     _quicker_of(_long_steps, CONE_ATTEMPTS[0], steps=8),
     _quicker_of(_short_steps, CONE_ATTEMPTS[1], steps=30),
     CONE_ATTEMPTS[2],

@@ -87,7 +87,7 @@ def reply_values(payoffs: Array, weights: Array, mixes: Array) -> Array:
 
 def unit_columns(vectors: Array) -> Array:
     """Each column of [..., A, B] at length 1. A column of zeros stays."""
-    return divide(vectors, np.sqrt(np.vecdot(vectors, vectors, axis=-2))[..., None, :])
+    return divide(vectors, np.sqrt((vectors * vectors).sum(-2, keepdims=True)))
 
 
 def dual_bound(payoffs: Array, weights: Array, replies: Array, directions: Array) -> Array:

@@ -3,7 +3,6 @@
 from copy import copy
 from functools import lru_cache, partial
 
-
 import clarabel
 import numpy as np
 from numpy.typing import ArrayLike
