@@ -1,3 +1,51 @@
+"""`nashcheck rates`."""
+
+from typing import Annotated
+
 import typer
 
+from nashcheck.cli.options import DEFAULT_OUT, Out, ProfileOption, Seed
+from nashcheck.profiles import Profile
+
 app = typer.Typer()
+
+
+@app.command(epilog="Example: nashcheck rates --experiment sum-vs-product --out headline")
+def rates(
+    profile: ProfileOption = Profile.QUICK,
+    experiment: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ID", help="Run only this experiment, or FILE.py:NAME of your own. Repeatable."
+        ),
+    ] = None,
+    seed: Seed = 0,
+    out: Out = DEFAULT_OUT,
+    jobs: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Local processes to use.  [default: one a core]"),
+    ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Use the Dask cluster with this scheduler instead."),
+    ] = None,
+    show_list: Annotated[
+        bool, typer.Option("--list", help="Print each experiment's id and caption, and run none.")
+    ] = False,
+) -> None:
+    """Run the rate experiments, and write rates.json and each one's SVG, PNG and CSV.
+
+    Finished cells are kept in DIR/.cells, so a stopped run resumes. The exit status is 1 if a
+    slope lies outside its accepted range.
+    """
+    from nashcheck.experiments import EXPERIMENTS, run
+    from nashcheck.experiments.lookup import find_experiments
+
+    names = experiment or EXPERIMENTS
+    chosen = dict.fromkeys(found for name in names for found in find_experiments(name))
+    if show_list:
+        print("\n".join(f"{one.id}\n  {one.caption}" for one in chosen))
+        return
+    results = run(*chosen, out=out, profile=profile, seed=seed, jobs=jobs, scheduler=scheduler)
+    print(*results, f"Figures and data: {out}", sep="\n")
+    raise typer.Exit(int(any(curve.rejected for result in results for curve in result.curves)))

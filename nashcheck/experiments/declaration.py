@@ -1,0 +1,138 @@
+"""An experiment is a grid of points, a measurement at each, and the lines to fit and draw."""
+
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from nashcheck.experiments.families import Family
+from nashcheck.profiles import Profile
+from reference_impl import InputError
+
+Point = Mapping[str, float | str]
+
+Measure = Callable[..., Mapping[str, Any]]
+"""Called as `measure(rng, **point)`. It returns numbers by name, and draws only from `rng`."""
+
+
+def grid(**axes: Any) -> list[Point]:
+    """Every combination of the axes' values. A single value stands for an axis of one."""
+    options = [
+        axis if isinstance(axis, Iterable) and not isinstance(axis, str) else [axis]
+        for axis in axes.values()
+    ]
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*options)]
+
+
+@dataclass(frozen=True)
+class Line:
+    """The mean of `y` over seeds, at the points that match `where`.
+
+    Its log-log slope is fitted where x lies in `fit`; None means no fit. A slope outside
+    `accepted` fails the run.
+    """
+
+    y: str
+    label: str = ""
+    predicted: float | None = None
+    accepted: tuple[float, float] | None = None
+    where: Point = field(default_factory=dict)
+    fit: tuple[float, float] | None = (0, math.inf)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Lines against `x`, at the points that match `where`.
+
+    `holding` names a second regressor, whose fitted effect is divided out of the plot.
+    `crossing` names two lines' `y`, and marks where they change places.
+    """
+
+    x: str
+    lines: Sequence[Line]
+    x_label: str = ""
+    y_label: str = ""
+    title: str = ""
+    where: Point = field(default_factory=dict)
+    holding: str | None = None
+    crossing: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Experiment:
+    """Each point is measured with `repeats` seeds.
+
+    The full profile has `full_repeats` seeds, if given, and adds `full_points` to the grid.
+    """
+
+    id: str
+    caption: str
+    measure: Measure
+    points: Sequence[Point]
+    panels: Sequence[Panel]
+    repeats: int = 8
+    full_points: Sequence[Point] = ()
+    full_repeats: int | None = None
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w-]{0,99}", self.id):
+            raise InputError(f"the id {self.id!r} names files: use letters, digits, - and _")
+        if min(map(self.repeats_in, Profile)) < 2:
+            raise InputError(f"{self.id} needs at least 2 repeats, or it has no intervals")
+        if not (len(self.points) and self.panels and all(panel.lines for panel in self.panels)):
+            raise InputError(f"{self.id} needs a point, a panel, and a line in each panel")
+        points = self.points_in(Profile.FULL)
+        for place, point in enumerate(points):
+            if point.keys() != points[0].keys():
+                raise InputError(f"{self.id}: the points {points[0]} and {point} differ in names")
+            if point in points[:place]:
+                raise InputError(f"{self.id} has the point {point} twice")
+
+    def points_in(self, profile: Profile) -> list[Point]:
+        points = [*self.points, *(self.full_points if profile == Profile.FULL else ())]
+        return [{name: _plain(name, value) for name, value in point.items()} for point in points]
+
+    def repeats_in(self, profile: Profile) -> int:
+        return (self.full_repeats if profile == Profile.FULL else None) or self.repeats
+
+    @property
+    def names(self) -> set[str]:
+        """The coordinates and measurements that the panels read."""
+        names: set[str] = set()
+        for panel in self.panels:
+            names |= {panel.x, panel.holding or panel.x, *panel.where, *(panel.crossing or ())}
+            names |= {name for line in panel.lines for name in (line.y, *line.where)}
+        return names
+
+    def on(self, family: Family, id: str, **changes: Any) -> Self:
+        """This experiment on other games, and with any other fields changed.
+
+        The caption and the accepted ranges describe the original games, so they are dropped.
+        """
+        panels = [
+            replace(panel, lines=[replace(line, accepted=None) for line in panel.lines])
+            for panel in self.panels
+        ]
+        fields: dict[str, Any] = {
+            "caption": f"The experiment {self.id}, on the game family of {id}.",
+            "measure": partial(self.measure, family=family),
+            "panels": panels,
+            "full_points": () if "points" in changes else self.full_points,
+        }
+        return replace(self, id=id, **fields | changes)
+
+
+def _plain(name: str, value: object) -> float | str:
+    """A coordinate as a Python value, whose printed form makes the seed and goes into a CSV."""
+    value = value.item() if isinstance(value, np.generic) else value
+    if isinstance(value, int | float) or (isinstance(value, str) and value[:1].isalnum()):
+        return value
+    raise InputError(
+        f"the coordinate {name} is {value!r}, but it must be a number, "
+        "or text that starts with a letter or a digit"
+    )

@@ -1,0 +1,94 @@
+"""What experiments measure: certificates, true Gaps, and the samples that a certificate needs."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from numpy.random import Generator
+from scipy.optimize import brentq
+
+import reference_impl as ref
+from nashcheck.bonuses import hoeffding
+from nashcheck.experiments.families import Problem
+from nashcheck.solvers import batched_maximin
+from reference_impl import Array, Bonus, Model, ZeroSumSolution
+from reference_impl.sampling import MOST_SAMPLES
+
+DELTA = 0.05
+
+Certificate = Callable[[Model], Array]
+"""A bound on Gap for each dataset of a batch."""
+
+
+def log_cover(model: Model, *, zero_sum: bool) -> float:
+    """log N(Π^full)."""
+    return ref.log_cover(ref.FULL, model.sizes, model.samples.max(), zero_sum=zero_sum)
+
+
+def sbmm_bonuses(model: Model) -> dict[str, Bonus]:
+    return {
+        "paper": ref.zero_sum_bonus(log_cover(model, zero_sum=True), DELTA),
+        "paper_point_wise": ref.point_wise_bonus(DELTA),
+        "point_wise": hoeffding.box_bonus(DELTA),
+        "ball": hoeffding.ball_bonus(DELTA),
+        "no_bonus": ref.no_bonus,
+    }
+
+
+def sbsm_bonuses(model: Model) -> dict[str, Bonus]:
+    return {
+        "paper": ref.general_sum_bonus(log_cover(model, zero_sum=False), DELTA),
+        "paper_point_wise": ref.point_wise_bonus(DELTA, ref.general_sum_iota),
+        "point_wise": hoeffding.tight_point_wise_bonus(DELTA),
+        "grid": hoeffding.grid_bonus(DELTA),
+        "fixed": hoeffding.fixed_strategy_bonus(DELTA),
+        "no_bonus": ref.no_bonus,
+    }
+
+
+def run_sbmm(model: Model, bonus: str) -> ZeroSumSolution:
+    return ref.sbmm(model, sbmm_bonuses(model)[bonus], solver=batched_maximin)
+
+
+def certified_gap(model: Model, solution: ZeroSumSolution) -> Array:
+    """V̄_1(s_1) − V̲_1(s_1): [...]."""
+    return np.asarray((solution.upper - solution.lower)[..., 0, :] @ model.start)
+
+
+def sbmm_certificate(bonus: str) -> Certificate:
+    """The certificate of SBMM's own output."""
+    return lambda model: certified_gap(model, run_sbmm(model, bonus))
+
+
+def equilibrium_certificate(problem: Problem, bonus: str) -> Certificate:
+    """The surrogate of the true equilibrium. SBSM's minimum is no larger."""
+    equilibrium = problem.nash()
+    return lambda model: ref.surrogate(model, equilibrium, sbsm_bonuses(model)[bonus])
+
+
+def datasets_for(problem: Problem, cells: int) -> tuple[int]:
+    """A batch with about this many cells in all. Small games are noisy, but cheap to repeat."""
+    return (max(1, cells // math.prod(problem.game.sizes.cells)),)
+
+
+def samples_needed(
+    problem: Problem, certificate: Certificate, target: float, rng: Generator
+) -> float:
+    """The n at which the mean certificate falls to `target`, to 2%; infinite if 1e15 is too few."""
+    # The certificate is nearly a power of n, so interpolation in the logs takes few steps.
+    known: dict[float, float] = {}
+
+    def excess(log_samples: float) -> float:
+        if log_samples not in known:
+            samples = min(math.exp(log_samples), MOST_SAMPLES)
+            model = problem.sample(samples, rng, datasets_for(problem, 256))
+            known[log_samples] = math.log(max(certificate(model).mean() / target, 1e-300))
+        return known[log_samples]
+
+    high = math.log(MOST_SAMPLES)
+    if excess(high) > 0:
+        return math.inf
+    low = high
+    while low > 0 and excess(low) <= 0:
+        low, high = max(low + 2 * excess(low) - 0.3, 0), low
+    return math.exp(brentq(excess, low, high, xtol=0.02)) if excess(low) > 0 else 1.0

@@ -1,0 +1,82 @@
+"""The user's own code: telling it from the libraries, loading it, and sending it to workers."""
+
+import importlib.util
+import site
+import sys
+import sysconfig
+import traceback
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+import cloudpickle
+
+import nashcheck
+import reference_impl
+from reference_impl import InputError
+
+PACKAGES = [Path(package.__path__[0]) for package in (reference_impl, nashcheck)]
+LIBRARIES = [
+    *site.getsitepackages(),
+    site.getusersitepackages(),
+    *map(sysconfig.get_path, ("stdlib", "scripts")),
+]
+
+
+@cache
+def is_own(file: str) -> bool:
+    """Whether a source file is neither Python's, nor installed, nor this project's."""
+    installed = any(map(Path(file).is_relative_to, [*PACKAGES, *LIBRARIES]))
+    return file.endswith(".py") and not installed
+
+
+def own_modules() -> list[ModuleType]:
+    return [
+        module
+        for name, module in list(sys.modules.items())
+        if isinstance(module, ModuleType)
+        and is_own(str(vars(module).get("__file__")))
+        and module.__name__ == name
+    ]
+
+
+@contextmanager
+def by_value() -> Iterator[None]:
+    """Within the block the user's functions pickle whole, so a worker needs no copy of them."""
+    with ExitStack() as registered:
+        for module in own_modules():
+            if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(module)
+                registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        yield
+
+
+def load_file(path: Path) -> ModuleType:
+    """Import a Python file. As in a script, the modules beside it can be imported too."""
+    file, name = str(path.resolve()), path.stem
+    spec = importlib.util.spec_from_file_location(name, file)
+    if spec is None or spec.loader is None or not path.is_file():
+        raise InputError(f"there is no Python file {str(path)!r}")
+    if name in sys.modules:
+        if getattr(sys.modules[name], "__file__", None) == file:
+            return sys.modules[name]
+        raise InputError(f"{path} has the name of another module, {name}: rename it")
+    sys.path.append(str(Path(file).parent))
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        del sys.modules[name]
+        raise InputError(f"{path} did not load: {describe_error(error)}") from error
+    return module
+
+
+def describe_error(error: Exception) -> str:
+    """The error in one line, with the last place in the user's code that it passed through."""
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    frames = [one for one in traceback.extract_tb(error.__traceback__) if is_own(one.filename)]
+    return (
+        f"{text} ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else text
+    )

@@ -1,0 +1,99 @@
+"""What an experiment found, and how it is recorded."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from nashcheck.claims.evidence import Fit
+from nashcheck.experiments.cells import Table, cells_of
+from nashcheck.experiments.declaration import Experiment, Panel
+from nashcheck.experiments.fits import Curve, curve_of
+from nashcheck.profiles import Profile
+from nashcheck.provenance import Provenance
+from reference_impl import InputError
+
+
+class JudgedFit(Fit):
+    accepted: tuple[float, float] | None
+
+
+class Summary(BaseModel):
+    """`rejected` names the slopes that lie outside their accepted ranges, or have no fit."""
+
+    id: str
+    caption: str
+    points: int
+    repeats: int
+    fits: list[JudgedFit]
+    rejected: list[str]
+
+
+class Rates(BaseModel):
+    """rates.json."""
+
+    format: Literal[1] = 1
+    provenance: Provenance
+    experiments: list[Summary]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`panels` holds each panel that has points, with its curves."""
+
+    experiment: Experiment
+    table: Table
+    panels: Sequence[tuple[Panel, Sequence[Curve]]]
+
+    @classmethod
+    def of(cls, experiment: Experiment, table: Table) -> "Result":
+        panels = []
+        for panel in experiment.panels:
+            curves = [curve_of(table, panel, line) for line in panel.lines]
+            if curves := [curve for curve in curves if len(curve.x) or curve.left_out]:
+                panels.append((panel, curves))
+        if not panels:
+            raise InputError(f"{experiment.id}: no point matches the `where` of any line")
+        return cls(experiment, table, panels)
+
+    @property
+    def curves(self) -> list[Curve]:
+        return [curve for _, curves in self.panels for curve in curves]
+
+    @property
+    def fits(self) -> dict[str, Fit]:
+        return {curve.name: curve.fit for curve in self.curves if curve.fit}
+
+    def __str__(self) -> str:
+        """The id, and a line for each slope."""
+        rows, width = [self.experiment.id], max(len(curve.name) for curve in self.curves)
+        for curve in (curve for curve in self.curves if curve.line.fit):
+            facts = [curve.describe()]
+            if accepted := curve.line.accepted:
+                verdict = "OUTSIDE" if curve.rejected else "within"
+                facts.append(f"{verdict} {accepted[0]:g} to {accepted[1]:g}")
+            rows.append(f"  {curve.name:{width}}  {', '.join(facts)}")
+        return "\n".join(rows)
+
+    def summary(self) -> Summary:
+        points, repeats = self.table["repeat"].shape
+        return Summary(
+            id=self.experiment.id,
+            caption=self.experiment.caption,
+            points=points,
+            repeats=repeats,
+            fits=[
+                JudgedFit(**dict(curve.fit), accepted=curve.line.accepted)
+                for curve in self.curves
+                if curve.fit
+            ],
+            rejected=[curve.name for curve in self.curves if curve.rejected],
+        )
+
+
+def measure_here(experiment: Experiment, profile: Profile = Profile.QUICK, seed: int = 0) -> Result:
+    """Run an experiment in this process, and write nothing."""
+    cells = cells_of(experiment, profile, seed)
+    values = [cell.measure(experiment.measure) for cell in cells]
+    return Result.of(experiment, Table.of(cells, values))
