@@ -125,7 +125,7 @@ def _extremes(value: Array) -> tuple[Array, Array]:
     return value.min(-1)[..., None, None], value.max(-1)[..., None, None]
 
 
-def _unseen(backup: Backup) -> Array:
+def unseen_value(backup: Backup) -> Array:
     """The worst that r + V_{h+1} can be for this side."""
     least, greatest = _extremes(backup.next_value)
     return least if backup.side is Side.LOWER else 1 + greatest
@@ -135,11 +135,11 @@ def _norm_margin(backup: Backup, radius: float, bracket: tuple[Array, Array]) ->
     """b = (R/2) · radius · √(Σ_a π(a)²/n(a)), for next values within `bracket`."""
     half_range = (1 + np.maximum(bracket[1] - bracket[0], 0)) / 2
     quadratic = (half_range * radius) ** 2 * inverse_counts(backup)
-    return Margin(Cone(quadratic, np.zeros_like(quadratic)), _unseen(backup))
+    return Margin(Cone(quadratic, np.zeros_like(quadratic)), unseen_value(backup))
 
 
 def _sum_margin(backup: Backup, radius: float) -> Margin:
     """b = (R/2) · radius · Σ_a π(a)/√n(a)."""
     least, greatest = _extremes(backup.next_value)
     linear = (1 + greatest - least) / 2 * radius * np.sqrt(inverse_counts(backup))
-    return Margin(Cone(np.zeros_like(linear), linear), _unseen(backup))
+    return Margin(Cone(np.zeros_like(linear), linear), unseen_value(backup))

@@ -1,0 +1,133 @@
+"""The grid bonus for logs, where nobody has listed the states that a cell may lead to.
+
+Next states are ranked by first arrival, so a state pays for the successors that it has shown and
+not for all S. First arrivals, and successors yet to come, are charged apart.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol, cast
+
+import numpy as np
+
+from nashcheck.bonuses.hoeffding import rounded_square, unseen_value
+from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play, Side
+from reference_impl.arrays import require_delta
+from reference_impl.backups import inverse_counts
+
+
+class ModelWithSuccessors(Model, Protocol):
+    @property
+    def branching(self) -> Array:
+        """K_h(s), how many different states have followed each state: [..., H, S]."""
+
+    def successor_sum(self, step: int, value: Array) -> Array:
+        """Σ V(s') over the different states that have followed each cell: [..., S, J]."""
+
+    def successor_extremes(self, step: int, value: Array) -> tuple[Array, Array]:
+        """The least and greatest V(s') over the states that have followed each state: [..., S]."""
+
+
+@dataclass(frozen=True, eq=False)
+class Charges:
+    """The width min{√(Σ_a φ(π(a)) grid(a)), Σ_a π(a) point_wise(a)} + Σ_a π(a) arrivals(a)."""
+
+    grid: Array
+    point_wise: Array
+    arrivals: Array
+
+
+def arrival_bonus(delta: float) -> Bonus:
+    """For Algorithms 2 to 4: every product strategy, on a `ModelWithSuccessors`."""
+    require_delta(delta)
+
+    def margin(backup: Backup) -> Margin:
+        players, bounds = backup.model.sizes.players, charges(backup, delta)
+
+        def width(play: Play) -> Array:
+            rounded = play.map(lambda mix: rounded_square(mix, players))
+            widths = [
+                np.minimum(np.sqrt(rounded.mean(one.grid)), play.mean(one.point_wise))
+                + play.mean(one.arrivals)
+                for one in bounds
+            ]
+            return np.asarray(np.minimum(widths[0], widths[-1]))
+
+        return Margin(width, unseen_value(backup))
+
+    return margin
+
+
+def point_wise_arrival_bonus(delta: float) -> Bonus:
+    """The point-wise part of `arrival_bonus`. It is a cone, so SBMM can use it too."""
+    require_delta(delta)
+
+    def margin(backup: Backup) -> Margin:
+        near = charges(backup, delta)[0]
+        linear = near.point_wise + near.arrivals
+        return Margin(Cone(np.zeros_like(linear), linear), unseen_value(backup))
+
+    return margin
+
+
+def arrival_cone(delta: float) -> Bonus:
+    """A cone close to `arrival_bonus`, for SBMM to learn with. It certifies nothing."""
+    require_delta(delta)
+
+    def margin(backup: Backup) -> Margin:
+        bounds = charges(backup, delta)
+        return Margin(Cone(bounds[0].grid, bounds[-1].arrivals), unseen_value(backup))
+
+    return margin
+
+
+def charges(backup: Backup, delta: float) -> list[Charges]:
+    """Widths that hold together with probability 1 − δ.
+
+    Before the last step there are two, which bound the chance of a new successor differently.
+    """
+    model, step = cast(ModelWithSuccessors, backup.model), backup.step
+    sizes, inverse = model.sizes, inverse_counts(backup)
+    visited = np.maximum((inverse > 0).any(-1).sum(-1), 1)[..., None, None]
+    log_places = np.log(sizes.horizon * visited) - math.log(delta)
+    log_grid = sum(math.log(math.comb(sizes.players * a + a - 1, a - 1)) for a in sizes.actions)
+    log_cells = math.log(sizes.joint_actions)
+
+    if step == sizes.horizon - 1:  # only the 2m signed rewards matter, and each part has δ/2
+        log_tests = log_places + math.log(2 * 2 * sizes.players)
+        grid, point_wise = (log_tests + log_grid) / 2, (log_tests + log_cells) / 2
+        return [Charges(grid * inverse, np.sqrt(point_wise * inverse), np.zeros_like(inverse))]
+
+    branching = np.maximum(model.branching[..., step, :, None], 1)
+    log_sets = branching * math.log(2) + np.log(branching * (branching + 1))
+
+    def sampling_error(log_union: Array, span: Array) -> Array:
+        of_rewards = np.sqrt((log_union + math.log(4 * sizes.players)) / 2)
+        return np.asarray(of_rewards + span * np.sqrt((log_union + log_sets) / 2))
+
+    def charged(span: Array, arrivals: Array) -> Charges:
+        grid = sampling_error(log_places + math.log(2) + log_grid, span)
+        point_wise = sampling_error(log_places + math.log(4) + log_cells, span)
+        return Charges(grid**2 * inverse, point_wise * np.sqrt(inverse), arrivals)
+
+    # With the sign turned for an upper bound, low values are always the ones to fear.
+    value = backup.next_value if backup.side is Side.LOWER else -backup.next_value
+    least, greatest = (one[..., None] for one in model.successor_extremes(step, value))
+    drop = np.maximum(least - value.min(-1)[..., None, None], 0)
+    successors = model.successor_sum(step, np.ones(sizes.states))
+    first = first_arrivals(model.successor_sum(step, value) - successors * least, inverse)
+    missing = missing_mass(successors, inverse, log_places + math.log(4) + log_cells)
+    return [
+        charged(greatest - least, first + drop * missing),
+        charged(greatest - least + drop, first + drop * first_arrivals(successors, inverse)),
+    ]
+
+
+def first_arrivals(worth: Array, inverse: Array) -> Array:
+    """What a cell's estimate loses if the first arrival of each successor counts for nothing."""
+    return np.asarray(worth * inverse)
+
+
+def missing_mass(successors: Array, inverse: Array, log_union: Array) -> Array:
+    """A bound on the chance that a cell leads somewhere new: (K + L)/((1 − 1/e) n)."""
+    return np.asarray(np.minimum((successors + log_union) * inverse / (1 - 1 / math.e), 1))

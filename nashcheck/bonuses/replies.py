@@ -1,0 +1,36 @@
+"""The ball and the box together, to evaluate any pair of mixes in a one-shot zero-sum game."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nashcheck.bonuses.hoeffding import ball_radius, box_bonus
+from reference_impl import Array, Backup, Bonus, Margin, Play, Side
+from reference_impl.backups import inverse_counts
+
+
+def reply_bonus(delta: float) -> Bonus:
+    """For Algorithms 2 and 3 at H = 1 with r_2 = 1 − r_1. The ball and the box each have δ/2.
+
+    Both events are two-sided, so they serve either player and either side.
+    """
+    box = box_bonus(delta / 2)
+
+    def margin(backup: Backup) -> Margin:
+        point_wise, inverse = box(backup), inverse_counts(backup)
+
+        def width(play: Play) -> Array:
+            if play.deviator is None:  # a pair of mixes is an average of either's pure replies
+                first, second = (
+                    (mix * width(replace(play, deviator=j))).sum(-1, keepdims=True)
+                    for j, mix in enumerate(play.mixes)
+                )
+                return np.asarray(np.minimum(first, second))
+            mixer = Side.UPPER if play.deviator == 0 else Side.LOWER
+            radius = ball_radius(backup.model.sizes, mixer, delta / 2)
+            ball = radius / 2 * np.sqrt(play.squared.mean(inverse))
+            return np.asarray(np.minimum(ball, point_wise.width(play)))
+
+        return Margin(width, point_wise.unseen)
+
+    return margin

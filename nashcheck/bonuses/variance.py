@@ -1,0 +1,65 @@
+"""The fixed-strategy bonus, made narrower where the logged outcomes vary little."""
+
+from typing import Protocol, cast
+
+import numpy as np
+
+from nashcheck.bonuses.hoeffding import fixed_radius, fixed_strategy_bonus
+from reference_impl import Array, Backup, Bonus, Margin, Model, Play, joint
+from reference_impl.backups import inverse_counts
+
+
+class ModelWithVariances(Model, Protocol):
+    def variance(self, step: int, player: int, value: Array) -> Array:
+        """The variance of r + V(s') over each cell's rows, with divisor n: [..., S, J]."""
+
+
+def variance_bonus(delta: float) -> Bonus:
+    """For Algorithms 2 and 3 on one strategy that was chosen without these data.
+
+    Each of `fixed_strategy_bonus`'s three events gains a partner, which bounds the true variance
+    by the sample's. So L = log(6 m H S/δ). The model must be a `ModelWithVariances`.
+    """
+    hoeffding = fixed_strategy_bonus(delta / 2)
+
+    def margin(backup: Backup) -> Margin:
+        log_term = fixed_radius(backup.model.sizes, delta / 2) ** 2 / 2
+        span = backup.next_upper.max(-1) - backup.next_lower.min(-1)
+        extent = 1 + np.maximum(span, 0)[..., None, None]
+        plain, inverse = hoeffding(backup), inverse_counts(backup)
+        quadratic = 2 * log_term * deviation_bound(backup, extent) ** 2 * inverse
+        jumps = (backup.counts > 0) * extent / np.maximum(backup.counts - 1, 1)
+
+        def width(play: Play) -> Array:
+            bernstein = np.sqrt(play.squared.mean(quadratic)) + range_term(play, jumps, log_term)
+            return np.asarray(np.minimum(plain.width(play), bernstein))
+
+        return Margin(width, plain.unseen)
+
+    return margin
+
+
+def deviation_bound(backup: Backup, extent: Array) -> Array:
+    """At least the sample standard deviation of r + V(s'), for any V within the next bounds."""
+    model, lower, upper = (
+        cast(ModelWithVariances, backup.model),
+        backup.next_lower,
+        backup.next_upper,
+    )
+    of_middle = model.variance(backup.step, backup.player, (upper + lower) / 2)
+    of_rest = model.expected_next(backup.step, ((upper - lower) / 2) ** 2)
+    unbiased = np.sqrt(1 + 1 / np.maximum(backup.counts - 1, 1))
+    return np.where(
+        backup.counts > 1, unbiased * (np.sqrt(of_middle) + np.sqrt(of_rest)), extent / 2
+    )
+
+
+def range_term(play: Play, jumps: Array, log_term: float) -> Array:
+    """(7/3) L max_a π(a) jumps(a), for each option of the play: [..., S, K]."""
+    mixes, free = list(play.mixes), play.deviator
+    if free is not None:
+        mixes[free] = np.ones_like(mixes[free])
+    weighted = joint(mixes) * jumps[..., play.states, :]
+    by_player = weighted.reshape(*weighted.shape[:-1], *(mix.shape[-1] for mix in mixes))
+    others = tuple(j - len(mixes) for j in range(len(mixes)) if j != free)
+    return np.asarray(7 / 3 * log_term * by_player.max(others).reshape(*weighted.shape[:-1], -1))

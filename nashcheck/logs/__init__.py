@@ -1,0 +1,23 @@
+"""Solve and certify users' own logs and games. docs/logs.md is the manual.
+
+source → reading → Log → certifying → Result → presenting
+"""
+
+from nashcheck.logs.calls import certify, gap, sample, solve
+from nashcheck.logs.games.simulation import Sample
+from nashcheck.logs.presenting.results import Advice, Certificate, CostlyCell, ExactGap, Result
+from nashcheck.logs.reading.options import LogOptions
+
+__all__ = [
+    "Advice",
+    "Certificate",
+    "CostlyCell",
+    "ExactGap",
+    "LogOptions",
+    "Result",
+    "Sample",
+    "certify",
+    "gap",
+    "sample",
+    "solve",
+]

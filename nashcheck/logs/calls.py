@@ -1,0 +1,191 @@
+"""The four calls behind the commands of the same names."""
+
+import math
+import os
+from pathlib import Path
+from typing import Unpack, get_args
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck.files import write_text
+from nashcheck.logs.certifying.assessment import assess, certificate_of
+from nashcheck.logs.certifying.choice import BonusName, Origin
+from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
+from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.games.known import GameSource, read_game, strategy_in
+from nashcheck.logs.games.simulation import Sample, simulate
+from nashcheck.logs.presenting.page import page
+from nashcheck.logs.presenting.results import ExactGap, Result
+from nashcheck.logs.reading.documents import Document, read_features, read_strategy
+from nashcheck.logs.reading.labels import listing
+from nashcheck.logs.reading.log import read_log
+from nashcheck.logs.reading.options import Layout, LogOptions
+from nashcheck.logs.reading.sources import LogSource, PathLike
+from reference_impl import InputError, Strategy
+from reference_impl.arrays import require_delta
+from reference_impl.sampling import MOST_SAMPLES
+
+PAGE_NAME = "certificate.html"
+
+
+def solve(
+    log: LogSource,
+    *,
+    algorithm: Algorithm | None = None,
+    features: Document | None = None,
+    bonus: BonusName = "sharp",
+    delta: float = 0.05,
+    target: float | None = None,
+    out: PathLike | None = None,
+    **options: Unpack[LogOptions],
+) -> Result:
+    """Learn a strategy from a log, and certify it on the same log.
+
+    The algorithm is PMVI if there are `features`, SBMM for one reward column, and otherwise SBSM.
+    The advice is about reaching a Gap of `target`. `out` is a page to write, or a folder for it.
+    """
+    _require_settings(bonus, delta, target)
+    _require_one_of("algorithm", algorithm or "sbmm", Algorithm)
+    if features is not None and algorithm not in (None, "pmvi"):
+        raise InputError(f"--features is for PMVI, but the algorithm is {algorithm}")
+    destination = _page_path(out, log, features)
+    data = read_log(log, Layout(**options))
+    method = algorithm or ("pmvi" if features is not None else "sbmm" if data.zero_sum else "sbsm")
+    if method != "sbsm" and not data.zero_sum:
+        raise InputError(
+            f"{method.upper()} is for zero-sum games, but the log has several reward columns. "
+            "Use --algorithm sbsm, or name the first player's column alone with --rewards"
+        )
+    phi = None if features is None else read_features(features, data.labels, data.layout.case)
+    model = estimate_log(data)
+
+    def certified(strategy: Strategy) -> float:
+        return certificate_of(data, model, strategy, "fitted", bonus, delta).gap_upper
+
+    found = candidates(data, model, method, bonus, delta, phi)
+    best = min(found, key=certified) if len(found) > 1 else found[0]
+    return _published(
+        assess(data, model, best, method, "fitted", bonus, delta, target), destination
+    )
+
+
+def certify(
+    log: LogSource,
+    strategy: Document | Result,
+    *,
+    held_out: bool = False,
+    bonus: BonusName = "sharp",
+    delta: float = 0.05,
+    target: float | None = None,
+    out: PathLike | None = None,
+    **options: Unpack[LogOptions],
+) -> Result:
+    """Bound a strategy's Gap from both sides. It may also be "observed" or "uniform".
+
+    `held_out` says that the strategy was chosen without this log, which gives a tighter bound.
+    """
+    _require_settings(bonus, delta, target)
+    method = (
+        strategy if isinstance(strategy, str) and strategy in ("observed", "uniform") else "given"
+    )
+    if held_out and method == "observed":
+        raise InputError("the observed frequencies come from this log, so they are not --held-out")
+    destination = _page_path(out, log, strategy)
+    data = read_log(log, Layout(**options))
+    model = estimate_log(data)
+    origin: Origin
+    if method == "observed":
+        chosen, origin = observed_strategy(data, model), "observed"
+    elif method == "uniform":
+        chosen, origin = ref.uniform_strategy(data.labels.sizes), "independent"
+    else:
+        chosen, lacking = read_strategy(_document(strategy), data.labels, data.layout.case)
+        if lacking:  # no log can show that a state is out of every deviation's reach
+            names = listing(data.labels.states[s] for s in lacking)
+            raise InputError(f"the strategy lacks the states {names}, which a deviation may reach")
+        origin = "independent" if held_out else "fitted"
+    return _published(
+        assess(data, model, chosen, method, origin, bonus, delta, target), destination
+    )
+
+
+def gap(game: GameSource, strategy: Document | Result) -> ExactGap:
+    """The exact Gap of a strategy, which may also be "uniform", in a known game."""
+    known = read_game(game)
+    chosen, unit, (low, high) = (
+        strategy_in(known, _document(strategy)),
+        known.unit,
+        known.payoff_range,
+    )
+    gains = (high - low) * ref.gaps(unit, chosen)
+    values = (
+        unit.sizes.horizon * low + (high - low) * ref.values(unit, chosen)[0, unit.initial_state]
+    )
+    return ExactGap(float(gains.sum()), gains.tolist(), values.tolist(), (values + gains).tolist())
+
+
+def sample(
+    game: GameSource,
+    episodes: int,
+    *,
+    strategy: Document | Result = "uniform",
+    seed: int = 0,
+    out: PathLike | None = None,
+) -> Sample:
+    """Simulate whole episodes of a known game, and write them to `out` if it is given."""
+    if not (1 <= episodes <= MOST_SAMPLES and episodes == int(episodes)):
+        raise InputError(
+            f"-n is {episodes}, but must be a whole number from 1 to {MOST_SAMPLES:.0e}"
+        )
+    if out is not None:
+        _require_output(Path(out), game, strategy)
+    known = read_game(game)
+    behaviour = strategy_in(known, _document(strategy))
+    drawn = simulate(known, behaviour, int(episodes), np.random.default_rng(seed))
+    if out is not None:
+        drawn.write(Path(out))
+    return drawn
+
+
+def _document(strategy: Document | Result) -> Document:
+    return strategy.to_dict() if isinstance(strategy, Result) else strategy
+
+
+def _require_settings(bonus: str, delta: float, target: float | None) -> None:
+    _require_one_of("bonus", bonus, BonusName)
+    require_delta(delta)
+    if target is not None and not 0 < target < math.inf:
+        raise InputError(f"--target is {target:g}, but it must be a positive Gap")
+
+
+def _require_one_of(name: str, value: str, choices: object) -> None:
+    if value not in get_args(choices):
+        raise InputError(f"{name} is {value!r}, but it must be one of {listing(get_args(choices))}")
+
+
+def _page_path(out: PathLike | None, *inputs: object) -> Path | None:
+    """A folder, or a new path with no suffix, gets the page inside it."""
+    if out is None:
+        return None
+    path = Path(out)
+    if path.is_dir() or not (path.suffix or path.exists()):
+        path /= PAGE_NAME
+    _require_output(path, *inputs)
+    return path
+
+
+def _require_output(path: Path, *inputs: object) -> None:
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise InputError(f"--out is {path}, which is a folder or a device. Name a file")
+    files = [Path(one) for one in inputs if isinstance(one, str | os.PathLike)]
+    if any(file.exists() and file.samefile(path) for file in files):
+        raise InputError(f"--out is {path}, which would overwrite an input. Name another file")
+
+
+def _published(result: Result, destination: Path | None) -> Result:
+    if destination is not None:
+        write_text(destination, page(result))
+    return result

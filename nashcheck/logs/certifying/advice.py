@@ -1,0 +1,67 @@
+"""Where more data would help most, and how much more is needed. Both are rough guides."""
+
+import math
+from bisect import bisect_left
+from dataclasses import replace
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck.logs.certifying.intervals import gap_interval, guessing
+from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.reading.log import Log
+from reference_impl import Array, Backup, Bonus, Play, Side, Strategy
+from reference_impl.arrays import divide
+from reference_impl.strategies import at_step
+
+GROWTHS = 2 ** (np.arange(1, 256) / 5)
+"""The factors by which the log is imagined to grow."""
+
+
+def cell_costs(log: Log, model: LogModel, strategy: Strategy, bonus: Bonus) -> Array:
+    """Each cell's share of the uncertainty in the upper end: [H, S, J].
+
+    That end follows the strategy and each player's most promising deviation. A state costs the
+    width that it adds, as often as those plays reach it.
+    """
+    lower = ref.evaluate(model, strategy, bonus).lower
+    upper = ref.optimistic_best_response(model, strategy, bonus, lower)
+    lower, upper = (np.concatenate([one[1:], np.zeros_like(one[:1])]) for one in (lower, upper))
+    sizes, costs = model.sizes, np.zeros(model.sizes.cells)
+    for j, side in [(j, side) for j in range(sizes.players) for side in Side]:
+        if log.zero_sum and side is Side.LOWER:  # the strategy's own value drops out
+            continue
+        present = model.start
+        for h in range(sizes.horizon):
+            value = ref.stage_value(
+                Backup(model, h, j, side, lower[h, :, j], upper[h, :, j]), bonus
+            )
+            mixes = at_step(strategy, h)
+            if side is Side.UPPER:
+                best = value(Play(mixes, j)).argmax(-1)
+                mixes = ref.deviate(mixes, j, np.arange(sizes.actions[j]) == best[:, None])
+            weights, counts, at_stake = ref.joint(mixes), model.counts[h], (sizes.horizon - h) / 2
+            noise = divide(weights**2, counts)
+            width = np.minimum(value.width(Play(mixes)), at_stake)
+            seen = width * divide(noise, noise.sum(-1, keepdims=True))
+            costs[h] += present[:, None] * np.where(counts > 0, seen, at_stake * weights)
+            present = (present[:, None] * weights).ravel() @ model.moves[h].chances
+    return divide(costs, costs.sum())
+
+
+def more_rounds(
+    log: Log, model: LogModel, strategy: Strategy, bonus: Bonus, target: float
+) -> int | None:
+    """How many more rounds bring the upper end to `target`, if the estimates stay as they are.
+
+    Every count grows by one factor, and an unseen cell is guessed at. None if no number will do.
+    """
+
+    def reaches(growth: float) -> bool:
+        grown = replace(model, counts=growth * model.counts, samples=growth * model.samples)
+        return bool(gap_interval(log, grown, strategy, guessing(bonus)).total[1] <= target)
+
+    first = bisect_left(GROWTHS, True, key=reaches)
+    if first == len(GROWTHS):
+        return None
+    return math.ceil(float(f"{(GROWTHS[first] - 1) * log.counts.sum():.2g}"))

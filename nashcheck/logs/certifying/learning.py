@@ -1,0 +1,110 @@
+"""Strategies from a log. The certificate holds for any of them, so learning is free to guess."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import bonuses
+from nashcheck.bonuses.hoeffding import box_radius
+from nashcheck.logs.certifying.choice import BonusName, paper_bonus, remaining_delta, valid_bound
+from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.reading.log import Log
+from nashcheck.solvers import batched_maximin, fast_search
+from reference_impl import Array, Backup, Bonus, Maximin, Strategy
+from reference_impl.algorithms.minimax import minimax_iteration
+from reference_impl.algorithms.pmvi import Ridge, penalised_q
+from reference_impl.arrays import divide
+from reference_impl.exact import without_dust
+from reference_impl.sampling import MOST_SAMPLES
+
+Algorithm = Literal["sbmm", "sbsm", "pmvi"]
+
+
+def candidates(
+    log: Log,
+    model: LogModel,
+    algorithm: Algorithm,
+    name: BonusName,
+    delta: float,
+    features: Array | None,
+) -> list[Strategy]:
+    """Strategies on the log's own states, of which the one with the best certificate is kept."""
+    if algorithm == "sbmm":
+        cones = _cones(log, name, remaining_delta(log, delta))
+        found = [ref.sbmm(model, cone, solver=batched_maximin).strategy for cone in cones]
+    elif algorithm == "sbsm":
+        bonus = ref.no_bonus if name == "none" else valid_bound(log, "fitted", name, delta).bonus
+        found = [ref.sbsm(model, bonus, search=fast_search).strategy]
+    else:
+        found = [_pmvi(log, model, name, delta, features)]
+    return [_tidied(log, model, strategy) for strategy in found]
+
+
+def observed_strategy(log: Log, model: LogModel) -> Strategy:
+    """Each player's own frequencies in each step and state, and uniform where there are none."""
+    sizes = log.labels.sizes
+    counts = model.counts[:, : sizes.states].reshape(sizes.horizon, sizes.states, *sizes.actions)
+    axes = set(range(2, counts.ndim))
+    own = [counts.sum(tuple(axes - {axis})) for axis in sorted(axes)]
+    return [divide(one, one.sum(-1, keepdims=True), at_zero=1 / one.shape[-1]) for one in own]
+
+
+def _cones(log: Log, name: BonusName, delta: float) -> list[Bonus]:
+    """SBMM needs a convex bonus. The sharp one is the lesser of two, so each has a turn."""
+    if name == "none":
+        return [ref.no_bonus]
+    if name == "paper":
+        return [paper_bonus(log, delta)]
+    if name == "pointwise":
+        return [bonuses.point_wise_arrival_bonus(delta)]
+    if log.labels.horizon == 1:
+        return [bonuses.ball_bonus(delta / 2), bonuses.box_bonus(delta / 2)]
+    return [bonuses.arrival_cone(delta), bonuses.point_wise_arrival_bonus(delta)]
+
+
+def _tidied(log: Log, model: LogModel, strategy: Strategy) -> Strategy:
+    """Without the added states or the solver's dust, and uniform where there are no data."""
+    own = slice(len(log.labels.states))
+    played = model.counts[:, own].any(-1, keepdims=True)
+    return [np.where(played, without_dust(part[:, own]), 1 / part.shape[-1]) for part in strategy]
+
+
+def _pmvi(
+    log: Log, model: LogModel, name: BonusName, delta: float, features: Array | None
+) -> Strategy:
+    sizes, own = model.sizes, len(log.labels.states)
+    dimension = own * sizes.joint_actions if features is None else features.shape[-1]
+    if name == "paper":
+        beta = ref.pmvi_beta(dimension, sizes.horizon, model.samples[0], delta)
+    else:
+        beta = 0 if name == "none" else sizes.horizon / 2 * box_radius(sizes, delta)
+    model = replace(model, counts=np.minimum(model.counts, MOST_SAMPLES))
+    if features is None:
+        return minimax_iteration(model, partial(_one_hot_stage, beta)).strategy
+    if sizes.states > own:  # the absorbing state gets a feature to itself
+        features = np.pad(features, [(0, sizes.states - own), (0, 0), (0, 0), (0, 1)])
+        features[own, :, :, -1] = 1
+    return ref.pmvi(model, features, beta, batched_maximin).strategy
+
+
+@dataclass(frozen=True, eq=False)
+class OneHotRidge(Ridge):
+    """With one-hot features Λ is diagonal, so `whitened` [S, J] keeps just 1/√(n + 1)."""
+
+    def fit(self, mean_targets: Array) -> Array:
+        return np.asarray(self.counts * mean_targets * self.whitened**2)
+
+    @property
+    def uncertainty(self) -> Array:
+        return self.whitened
+
+
+def _one_hot_stage(beta: float, lower: Backup, upper: Backup) -> tuple[Maximin, Maximin]:
+    """PMVI's stage without a matrix of side S A B."""
+    regression = OneHotRidge(lower.counts, 1 / np.sqrt(lower.counts + 1))
+    games = penalised_q(lower, regression, beta), -penalised_q(upper, regression, beta).mT
+    first, second = (batched_maximin(game, np.zeros_like(game)) for game in games)
+    return first, second

@@ -1,0 +1,55 @@
+"""What a certificate rests on, and what it is about."""
+
+import numpy as np
+
+from nashcheck.logs.certifying.choice import Origin
+from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.reading.labels import listing
+from nashcheck.logs.reading.log import ENDED, Log
+
+UNTESTABLE = [
+    "Episodes are independent and were not selected by their outcome. Players who learn between "
+    "episodes break this, and so does a log that was stopped because of what it showed.",
+    "The state is Markov: with the actions, it sets the law of the rewards and of the next state.",
+    "The logged actions used no unlogged information that affects outcomes.",
+]
+
+
+def assumptions(log: Log, model: LogModel, origin: Origin) -> list[str]:
+    (low, high), horizon = log.layout.reward_range, log.labels.horizon
+    lines = [*UNTESTABLE, f"Every possible reward lies in [{low:.15g}, {high:.15g}]."]
+    if log.zero_sum:
+        lines.append("The game is zero-sum: the second player gets minus the logged reward.")
+    if origin == "independent":
+        lines.append("The strategy was chosen without this log.")
+    if log.layout.action_labels is None:
+        lines.append("The bound is against deviations to logged actions only.")
+    else:
+        lines.append("The declared actions are all that there are.")
+    if horizon > 1 and log.layout.state_labels is not None:
+        lines.append("The declared states are all that there are.")
+    if "step" not in log.columns.places:
+        lines.append("The log has no step column, so each row is a whole one-shot game.")
+    elif log.layout.horizon is None:
+        steps = "step" if horizon == 1 else f"{horizon} steps"
+        lines.append(f"The bound covers the first {steps}: the horizon was read from the log.")
+    if (first_states := np.count_nonzero(model.start)) > 1:
+        lines.append(f"The Gap is averaged over this log's {first_states:,} first states.")
+    return lines
+
+
+def remarks(log: Log, model: LogModel) -> list[str]:
+    """What the user may not have meant."""
+    lines, own = [], len(log.labels.states)
+    if log.columns.unused:
+        lines.append(f"Columns not read: {listing(log.columns.unused)}.")
+    if "next_state" in log.columns.places and "step" not in log.columns.places:
+        lines.append("Next states are not read, as there is no step column. Name it with --step.")
+    entered = np.unique(log.successors[log.successors != ENDED])
+    played = model.counts[:, :own].sum(axis=(0, 2)) > 0
+    if dead_ends := [log.labels.states[s] for s in entered[~played[entered]]]:
+        lines.append(
+            f"Episodes enter {listing(dead_ends)} but never act there, so they count as cut off. "
+            "If they ended there, leave the next state empty."
+        )
+    return lines

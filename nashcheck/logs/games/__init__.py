@@ -1,0 +1,1 @@
+"""Known games: their files, their exact Gap, and logs drawn from them."""

@@ -1,0 +1,95 @@
+"""A known game with payoffs in any range, and the exact Gap of a strategy in it."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck.logs.games.nfg import parse_nfg
+from nashcheck.logs.reading.documents import Document, read_document, read_strategy
+from nashcheck.logs.reading.labels import listing
+from nashcheck.logs.reading.log import ONLY_STATE, Labels
+from nashcheck.logs.reading.sources import PathLike
+from nashcheck.logs.reading.text import read_text
+from reference_impl import Array, Game, InputError, Strategy
+from reference_impl.arrays import numbers
+
+GameSource = PathLike | Mapping[str, Any] | Game
+"""A .json or .nfg file, the contents of the former, or a game of the reference."""
+
+
+@dataclass(frozen=True, eq=False)
+class KnownGame:
+    """`unit` is the game with its payoffs moved from [low, high] to [0, 1].
+
+    `payoffs` [H, S, J, m] are the user's.
+    """
+
+    unit: Game
+    payoffs: Array
+    labels: Labels
+
+    @property
+    def payoff_range(self) -> tuple[float, float]:
+        return extent(self.payoffs)
+
+
+def extent(payoffs: Array) -> tuple[float, float]:
+    """The least and greatest payoff, moved apart if they are equal."""
+    low, high = float(payoffs.min()), float(payoffs.max())
+    return low, high if high > low else low + max(1, abs(low))
+
+
+def read_game(source: GameSource) -> KnownGame:
+    if isinstance(source, Game):
+        rewards, transitions = map(source.sizes.unflatten, (source.rewards, source.transitions))
+        return _known(rewards, transitions, source.initial_state)
+    if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".nfg":
+        payoffs, actions = parse_nfg(read_text(Path(source)))
+        stays = np.ones((1, 1, *payoffs.shape[:-1], 1))
+        return _known(payoffs[None, None], stays, 0, Labels(1, [ONLY_STATE], actions))
+    document = read_document(source, "rewards", "transitions")
+    first = numbers("initial_state", document.get("initial_state", 0))
+    if first.ndim:
+        raise InputError("initial_state must be one number")
+    return _known(numbers("rewards", document["rewards"]), document["transitions"], first)
+
+
+def strategy_in(game: KnownGame, source: Document) -> Strategy:
+    """The strategy that `source` gives. It may lack states that no single player can lead to."""
+    if isinstance(source, str) and source == "uniform":
+        return ref.uniform_strategy(game.unit.sizes)
+    strategy, lacking = read_strategy(source, game.labels, None)
+    reachable = _reachable(game.unit, strategy)
+    if needed := [game.labels.states[s] for s in lacking if reachable[s]]:
+        raise InputError(
+            f"the strategy lacks the states {listing(needed)}, which play or a deviation can reach"
+        )
+    return strategy
+
+
+def _reachable(game: Game, strategy: Strategy) -> Array:
+    """Whether each state has a chance at some step, if at most one player deviates: [S]."""
+    ever = np.zeros(game.sizes.states, dtype=bool)
+    for j, part in enumerate(strategy):
+        possible = ref.joint([mix > 0 for mix in ref.deviate(strategy, j, np.ones_like(part))])
+        present = np.arange(game.sizes.states) == game.initial_state
+        for h in range(game.sizes.horizon):
+            ever |= present
+            present = game.transitions[h][possible[h] & present[:, None]].any(0)
+    return ever
+
+
+def _known(payoffs: Array, transitions: Any, first: Any, labels: Labels | None = None) -> KnownGame:
+    sizes = ref.Sizes.of("rewards", payoffs)
+    low, high = extent(payoffs) if payoffs.size else (0, 1)
+    if high - low == np.inf:
+        raise InputError(f"the payoffs run from {low:g} to {high:g}, a range too wide for floats")
+    unit = ref.markov_game((payoffs - low) / (high - low), transitions, first)
+    states, *actions = (list(map(str, range(n))) for n in (sizes.states, *sizes.actions))
+    labels = labels or Labels(sizes.horizon, states, actions)
+    return KnownGame(unit, payoffs.reshape(unit.rewards.shape), labels)

@@ -1,0 +1,119 @@
+"""Gambit's normal-form files, in both the payoff and the outcome form."""
+
+import math
+import re
+from collections import deque
+
+import numpy as np
+
+from nashcheck.logs.reading.labels import clean, listing
+from reference_impl import Array, InputError
+
+TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}"]|[^\s{}",]+', re.DOTALL)
+
+
+class Tokens:
+    """Quoted texts, braces and words, read from the front. Commas count as spaces."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.left = text, deque(TOKEN.finditer(text))
+
+    def peek(self) -> str:
+        return self.left[0][0] if self.left else ""
+
+    def take(self, pattern: str, what: str) -> str:
+        if not re.fullmatch(pattern, self.peek(), re.DOTALL | re.IGNORECASE):
+            raise self.expected(what)
+        return self.left.popleft()[0]
+
+    def skip(self, token: str) -> bool:
+        """Pass over `token` if it comes next."""
+        return self.peek() == token and bool(self.left.popleft())
+
+    def texts(self) -> list[str]:
+        """All the quoted texts that come next."""
+        found = []
+        while self.peek().startswith('"'):
+            found.append(re.sub(r'\\(["\\])', r"\1", self.take('".*"', "a closing quote")[1:-1]))
+        return found
+
+    def list_of_texts(self) -> list[str]:
+        self.take("{", "'{'")
+        found = self.texts()
+        self.take("}", "a name in quotes or '}'")
+        return found
+
+    def number(self) -> float:
+        top, _, bottom = self.peek().partition("/")
+        try:
+            value = float(top) / float(bottom or 1)
+        except (ValueError, ZeroDivisionError):
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.expected("a payoff")
+        self.left.popleft()
+        return value
+
+    def expected(self, what: str) -> InputError:
+        if not self.left:
+            return InputError(f"the .nfg file ends where {what} is expected")
+        line = self.text.count("\n", 0, self.left[0].start()) + 1
+        found = listing([self.peek()])
+        return InputError(f"line {line} of the .nfg file has {found} where {what} is expected")
+
+
+def parse_nfg(text: str) -> tuple[Array, list[list[str]]]:
+    """Payoffs [A_1, ..., A_m, m], and each player's actions."""
+    tokens = Tokens(text)
+    for pattern, what in (("NFG", "'NFG'"), ("1", "the version 1"), ("[RD]", "'R' or 'D'")):
+        tokens.take(pattern, what)
+    tokens.texts()  # the title
+    players = len(tokens.list_of_texts())
+    tokens.take("{", "'{'")
+    names, sizes = [], []
+    for _ in range(players):
+        named = tokens.peek() == "{"
+        names.append(tokens.list_of_texts() if named else [])
+        sizes.append(
+            len(names[-1]) if named else int(tokens.take(r"\d{1,9}", "a player's actions"))
+        )
+    tokens.take("}", "'}'")
+    if min(sizes, default=0) == 0:
+        raise InputError("the .nfg file has no players, or a player with no actions")
+    tokens.texts()  # the comment
+
+    cells = range(math.prod(sizes))
+    if tokens.skip("{"):
+        outcomes = _outcomes(tokens, players)
+        payoffs = [outcomes[_outcome_number(tokens, len(outcomes))] for _ in cells]
+    else:
+        payoffs = [[tokens.number() for _ in range(players)] for _ in cells]
+    if tokens.peek():
+        raise tokens.expected("the end of the file")
+    # The first player's action varies fastest.
+    table = np.reshape(payoffs, (*sizes, players), order="F")
+    return table, [_labels(own, size) for own, size in zip(names, sizes, strict=True)]
+
+
+def _outcomes(tokens: Tokens, players: int) -> list[list[float]]:
+    """Outcome 0, which pays nothing, and then those of the file."""
+    outcomes = [[0.0] * players]
+    while not tokens.skip("}"):
+        tokens.take("{", "an outcome")
+        tokens.texts()
+        outcomes.append([tokens.number() for _ in range(players)])
+        tokens.take("}", f"'}}', after {players} payoffs,")
+    return outcomes
+
+
+def _outcome_number(tokens: Tokens, outcomes: int) -> int:
+    what = f"an outcome from 0 to {outcomes - 1}"
+    if tokens.peek().isdecimal() and float(tokens.peek()) >= outcomes:
+        raise tokens.expected(what)
+    return int(tokens.take(r"\d+", what))
+
+
+def _labels(names: list[str], size: int) -> list[str]:
+    """The file's names if they tell the actions apart, and otherwise 1, 2, ... as in Gambit."""
+    labels = [clean(name) for name in names]
+    return labels if len(set(labels) - {""}) == size else [str(a + 1) for a in range(size)]

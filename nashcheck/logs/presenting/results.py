@@ -1,0 +1,102 @@
+"""What the calls return. All values are in the user's units."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from nashcheck.logs.presenting.text import describe, describe_gap
+from nashcheck.logs.reading.documents import FORMAT
+from reference_impl import Array
+
+
+@dataclass(frozen=True)
+class Certificate:
+    """With probability 1 − delta, the Gap and every player's gain lie within these bounds.
+
+    It is `vacuous` if `gap_upper` is `largest_gap`, which the reward range alone gives.
+    """
+
+    gap_lower: float
+    gap_upper: float
+    by_player: list[list[float]]
+    delta: float
+    vacuous: bool
+    assumptions: list[str]
+    bound: str
+    largest_gap: float
+
+
+@dataclass(frozen=True)
+class CostlyCell:
+    """A step, state and joint action, with its share of the uncertainty in `gap_upper`."""
+
+    step: int
+    state: str
+    actions: list[str]
+    rounds: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`more_rounds` is None if no number of rounds would certify `target_gap`.
+
+    It supposes that the `unplayed_cells` that matter get their share of them.
+    """
+
+    costly_cells: list[CostlyCell]
+    unplayed_cells: int
+    target_gap: float
+    more_rounds: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A strategy, one array [H, S, A_j] for each player, and what the log says of it.
+
+    `counts` [H, S, J] are the rounds in each cell. `method` says where the strategy came from.
+    """
+
+    method: str
+    rounds: int
+    skipped_rows: int
+    players: list[str]
+    horizon: int
+    first_step: int
+    states: list[str]
+    actions: list[list[str]]
+    strategy: list[Array]
+    estimated_values: list[float]
+    estimated_gap: float
+    certificate: Certificate | None
+    advice: Advice | None
+    remarks: list[str]
+    counts: Array = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of `--json`, which also serve as a strategy file."""
+        fields = asdict(self) | {"strategy": [part.tolist() for part in self.strategy]}
+        del fields["counts"]
+        return {"format": FORMAT, **fields}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+    def __str__(self) -> str:
+        return describe(self)
+
+
+@dataclass(frozen=True)
+class ExactGap:
+    """The Gap in a known game: the sum of what each player gains by a best response."""
+
+    gap: float
+    by_player: list[float]
+    values: list[float]
+    best_response_values: list[float]
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, **asdict(self)})
+
+    def __str__(self) -> str:
+        return describe_gap(self)

@@ -1,0 +1,172 @@
+"""Results in words. The page uses the same sentences."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from nashcheck.logs.presenting.results import Advice, Certificate, ExactGap, Result
+    from reference_impl import Array
+
+MOST_PLACES = 12
+"""The terminal shows the strategy in this many steps and states."""
+
+LEAST_SHOWN = 5e-5
+"""Smaller probabilities would print as 0."""
+
+TITLES = {
+    "observed": "The observed frequencies",
+    "uniform": "The uniform strategy",
+    "given": "The given strategy",
+}
+
+
+def describe(result: Result) -> str:
+    blocks = [_wrapped(extent(result), *result.remarks), _strategy(result)]
+    blocks.append(_wrapped(estimate(result)))
+    if result.certificate and result.advice:
+        certificate, advice = result.certificate, result.advice
+        gains = zip(result.players, certificate.by_player, strict=True)
+        rows = [[shown(player), f"gains {between(*ends)}"] for player, ends in gains]
+        blocks.append("\n".join([*verdict(certificate), _table(rows)]))
+        blocks.append(_costly_cells(result, advice))
+        blocks.append(_wrapped(outlook(result, advice)))
+        bullets = (
+            textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ")
+            for line in certificate.assumptions
+        )
+        blocks.append("\n".join(["The certificate assumes:", *bullets]))
+    else:
+        blocks.append("There is no certificate, as the bonus is off.")
+    return "\n\n".join(blocks)
+
+
+def describe_gap(exact: ExactGap) -> str:
+    columns = zip(exact.values, exact.best_response_values, exact.by_player, strict=True)
+    rows = [[str(j), *(f"{x:.6g}" for x in row)] for j, row in enumerate(columns, 1)]
+    table = _table([["player", "value", "best response", "gain"], *rows])
+    return f"Gap {exact.gap:.6g}: what the players together can gain by deviating.\n{table}"
+
+
+def title(result: Result) -> str:
+    return TITLES.get(result.method, f"The strategy from {result.method.upper()}")
+
+
+def extent(result: Result) -> str:
+    sizes = [counted(result.horizon, "step"), counted(len(result.states), "state")]
+    sizes.append(" x ".join(str(len(own)) for own in result.actions) + " actions")
+    skipped = (
+        f" Skipped {counted(result.skipped_rows, 'empty row')}." if result.skipped_rows else ""
+    )
+    return f"Read {counted(result.rounds, 'round')}: {', '.join(sizes)}.{skipped}"
+
+
+def estimate(result: Result) -> str:
+    pairs = zip(result.players, result.estimated_values, strict=True)
+    values = ", ".join(f"{shown(player)} {value:.5g}" for player, value in pairs)
+    return f"Estimated values: {values}. Estimated Gap: {result.estimated_gap:.4g}."
+
+
+def verdict(certificate: Certificate) -> list[str]:
+    """The certificate in sentences. Both ends are rounded outwards."""
+    lines = [
+        f"With {100 * (1 - certificate.delta):.14g}% confidence the players together can gain "
+        f"at most {_rounded(certificate.gap_upper, ROUND_CEILING)} by deviating."
+    ]
+    if certificate.vacuous:
+        lines.append("This certificate is vacuous: the reward range alone gives that bound.")
+    if certificate.gap_lower > 0:
+        least = _rounded(certificate.gap_lower, ROUND_FLOOR)
+        lines.append(f"They can gain at least {least}, so this is not an equilibrium.")
+    return lines
+
+
+def between(lower: float, upper: float) -> str:
+    return f"{_rounded(lower, ROUND_FLOOR)} to {_rounded(upper, ROUND_CEILING)}"
+
+
+def outlook(result: Result, advice: Advice) -> str:
+    goal = f"a Gap of {advice.target_gap:.4g}"
+    if advice.more_rounds == 0:
+        return f"The log already certifies {goal}."
+    if advice.more_rounds is None:
+        return (
+            f"No number of rounds is likely to certify {goal} for this strategy, "
+            f"whose estimated Gap is {result.estimated_gap:.4g}."
+        )
+    unplayed = f", if they reach the {counted(advice.unplayed_cells, 'unplayed cell')}"
+    rounds = counted(advice.more_rounds, "more round")
+    return f"Roughly {rounds} would certify {goal}{unplayed if advice.unplayed_cells else ''}."
+
+
+def busiest_places(result: Result, most: int) -> tuple[list[tuple[int, int]], int]:
+    """The steps and states with the most rounds, in order, and how many with rounds are left."""
+    visits = result.counts.sum(-1)
+    busiest = np.argsort(-visits, axis=None, kind="stable")[: min(most, np.count_nonzero(visits))]
+    places = [divmod(int(place), visits.shape[1]) for place in np.sort(busiest)]
+    return places, int(np.count_nonzero(visits)) - len(places)
+
+
+def played(actions: Sequence[str], mix: Array) -> list[tuple[str, float]]:
+    return [(one, float(p)) for one, p in zip(actions, mix, strict=True) if p >= LEAST_SHOWN]
+
+
+def shown(label: str) -> str:
+    """A label, with any characters that would steer a terminal spelt out."""
+    return label if label.isprintable() else repr(label)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _strategy(result: Result) -> str:
+    (places, left), rows = busiest_places(result, MOST_PLACES), []
+    for h, s in places:
+        for j, player in enumerate(result.players):
+            mix = played(result.actions[j], result.strategy[j][h, s])
+            where = _place(result, h + result.first_step, result.states[s])
+            rows.append(
+                [
+                    *(cell if j == 0 else "" for cell in where),
+                    shown(player),
+                    ", ".join(f"{shown(action)} {p:.4f}" for action, p in mix),
+                ]
+            )
+    rest = f"\n  ... and in {left:,} more steps and states; --json has them all." if left else ""
+    return f"{title(result)}:\n{_table(rows)}{rest}"
+
+
+def _costly_cells(result: Result, advice: Advice) -> str:
+    rows = [
+        [
+            *_place(result, cell.step, cell.state),
+            " / ".join(map(shown, cell.actions)),
+            counted(cell.rounds, "round"),
+            f"{cell.share:.0%} of the uncertainty",
+        ]
+        for cell in advice.costly_cells
+    ]
+    return f"Lack of data costs most in these cells:\n{_table(rows)}"
+
+
+def _place(result: Result, step: int, state: str) -> list[str]:
+    return [f"step {step}", f"state {shown(state)}"] if result.counts[..., 0].size > 1 else []
+
+
+def _rounded(number: float, direction: str) -> str:
+    return f"{float(Context(prec=3, rounding=direction).create_decimal(f'{number:.12g}')):.12g}"
+
+
+def _wrapped(*sentences: str) -> str:
+    return "\n".join(textwrap.fill(one, 100, break_long_words=False) for one in sentences)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,1 @@
+"""From users' files, frames and arrays to checked, labelled counts."""

@@ -1,0 +1,30 @@
+"""The largest game that is read. Each size is checked before its tables exist."""
+
+import math
+from collections.abc import Sequence
+
+from reference_impl import InputError
+
+MOST_STEPS = 1_000
+MOST_STATES = 50_000
+MOST_ACTIONS = 1_000
+MOST_ENTRIES = 40_000_000
+"""Of the reward table: steps × states × joint actions × players."""
+
+
+def require_size(horizon: int, states: int, actions: Sequence[int], columns: str) -> None:
+    """`columns` tells the user where the sizes came from."""
+    entries = horizon * states * math.prod(actions) * len(actions)
+    limits = [
+        (horizon, MOST_STEPS, "steps"),
+        (states, MOST_STATES, "states"),
+        (max(actions), MOST_ACTIONS, "actions for a player"),
+        (entries, MOST_ENTRIES, "table entries (steps × states × joint actions × players)"),
+    ]
+    for size, most, what in limits:
+        if size > most:
+            raise InputError(
+                f"the game is too large: it has {horizon:,} steps, {states:,} states and "
+                f"{' × '.join(f'{count:,}' for count in actions)} actions or more, and the limit "
+                f"is {most:,} {what}. Is an id or a time among the columns {columns}?"
+            )
