@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp
 
 from reference_impl.arrays import Array, InputError
 from reference_impl.games import Sizes
@@ -63,7 +62,7 @@ class Finite:
             sum(math.log(len(set(map(tuple, part[:, h, s].tolist())))) for part in members)
             for h, s in np.ndindex(sizes.horizon, sizes.states)
         ]
-        return float(logsumexp(log_products))
+        return float(np.logaddexp.reduce(log_products))
 
     def options(self, sizes: Sizes, player: int) -> Array:
         """Π_{h,j}(s): [K, H, S, A_j]."""

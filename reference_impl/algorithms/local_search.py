@@ -10,7 +10,6 @@ from functools import partial
 
 import numpy as np
 from numpy.random import Generator
-from scipy.special import logsumexp
 
 from reference_impl.arrays import Array, InputError
 from reference_impl.backups import Backup, Bonus, Side, StageValue, stage_value
@@ -60,7 +59,7 @@ Polisher = Callable[[Model, Bonus, Strategy], Strategy]
 def soft_maximum(options: Array, temperature: float) -> Array:
     if temperature == 0:
         return np.asarray(options.max(-1))
-    return np.asarray(temperature * logsumexp(options / temperature, axis=-1))
+    return np.asarray(temperature * np.logaddexp.reduce(options / temperature, axis=-1))
 
 
 def stage_at(

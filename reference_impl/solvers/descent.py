@@ -4,10 +4,11 @@ A point is a list of arrays whose last axes are distributions. Objectives take a
 """
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 import numpy as np
 
-from reference_impl.arrays import Array
+from reference_impl.arrays import Array, divide
 from reference_impl.solvers.certificate import onto_simplex
 
 Point = Sequence[Array]
@@ -21,11 +22,18 @@ def flatten(point: Point) -> Array:
     return np.concatenate([part.ravel() for part in point])
 
 
+def cut(vectors: Array, like: Point) -> Point:
+    """Vectors [..., N] as arrays of the same shapes as `like`."""
+    ends = accumulate(part.size for part in like)
+    return [
+        vectors[..., end - part.size : end].reshape(vectors.shape[:-1] + part.shape)
+        for part, end in zip(like, ends, strict=True)
+    ]
+
+
 def unflatten(vectors: Array, like: Point) -> Point:
     """Vectors [..., N] as points of the same shapes as `like`, each normalised."""
-    pieces = np.split(vectors, np.cumsum([part.size for part in like])[:-1], axis=-1)
-    shaped = zip(pieces, like, strict=True)
-    return [onto_simplex(piece.reshape(piece.shape[:-1] + part.shape)) for piece, part in shaped]
+    return [onto_simplex(part) for part in cut(vectors, like)]
 
 
 def with_derivative(function: Callable[[Array], Array], at: Array) -> tuple[Array, Array]:
@@ -40,12 +48,28 @@ def with_derivative(function: Callable[[Array], Array], at: Array) -> tuple[Arra
 
 
 def descend(objective: Callable[[Point], Array], start: Point, iterations: int = 40) -> Point:
-    """Lower a smooth objective by L-BFGS-B."""
+    """Lower a smooth objective, with its slopes from finite differences."""
+
+    def value_and_slopes(point: Point) -> tuple[float, Point]:
+        value, slopes = with_derivative(lambda at: objective(unflatten(at, start)), flatten(point))
+        return float(value), cut(slopes, start)
+
+    return lower_by_gradient(value_and_slopes, start, iterations=iterations)
+
+
+def lower_by_gradient(
+    value_and_slopes: Callable[[Point], tuple[float, Point]],
+    start: Point,
+    tolerance: float = 1e-9,
+    iterations: int = 40,
+) -> Point:
+    """L-BFGS-B on weights in [0, 1], which are normalised. Slopes are towards each vertex."""
     from scipy.optimize import minimize  # slow to import, and only the local search needs it
 
     def value_and_gradient(vector: Array) -> tuple[float, Array]:
-        value, gradient = with_derivative(lambda at: objective(unflatten(at, start)), vector)
-        return float(value), gradient
+        value, slopes = value_and_slopes(unflatten(vector, start))
+        totals = [weights.sum(-1, keepdims=True) for weights in cut(vector, start)]
+        return value, flatten(list(map(divide, slopes, totals)))
 
     first = flatten(start)
     found = minimize(
@@ -54,7 +78,7 @@ def descend(objective: Callable[[Point], Array], start: Point, iterations: int =
         jac=True,
         method="L-BFGS-B",
         bounds=[(0, 1)] * len(first),
-        options={"maxiter": iterations},
+        options={"maxiter": iterations, "ftol": tolerance},
     )
     return unflatten(found.x, start)
 

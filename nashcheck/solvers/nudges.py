@@ -1,0 +1,26 @@
+"""Finite differences in every state at once. A state's values depend on its own mixes alone."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from nashcheck.solvers.newton import Simplices
+from reference_impl import Array
+from reference_impl.solvers.descent import DIFFERENCE
+from reference_impl.strategies import Mixes
+
+
+def by_player(players: Simplices, points: Array) -> Mixes:
+    """Mixes laid end to end [..., ΣA_j], as one array [..., A_j] for each player."""
+    ends = accumulate(players.lengths)
+    return [points[..., end - size : end] for size, end in zip(players.lengths, ends, strict=True)]
+
+
+def nudged(players: Simplices, points: Array) -> Array:
+    """Points [S, ΣA_j], and then each moved a little towards each action: [1 + ΣA_j, S, ΣA_j].
+
+    The moved points are still mixes, so a bonus is never asked about anything else.
+    """
+    same_player = players.members.T @ players.members
+    towards = np.eye(len(same_player))[:, None] - same_player[:, None] * points
+    return np.concatenate([points[None], points + DIFFERENCE * towards])

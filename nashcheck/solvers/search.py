@@ -1,0 +1,20 @@
+"""The reference's local search, with its two inner methods replaced by batched ones."""
+
+from collections.abc import Sequence
+
+from nashcheck.solvers.polish import polish_by_chain_rule
+from nashcheck.solvers.stages import all_states_at_once
+from reference_impl import Bonus, Model, Strategy, local_search
+from reference_impl.algorithms.local_search import Polisher, StageMinimiser
+
+
+def fast_search(
+    model: Model,
+    bonus: Bonus,
+    starts: Sequence[Strategy] = (),
+    seed: int = 0,
+    minimise: StageMinimiser = all_states_at_once,
+    polish: Polisher = polish_by_chain_rule,
+) -> Strategy:
+    """Candidates for SBSM along a first axis, best first, in time linear in H and in S."""
+    return local_search(model, bonus, starts, seed, minimise, polish)
