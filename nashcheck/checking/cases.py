@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 import reference_impl as ref
 from nashcheck import generators
 from reference_impl import Array, Bonus, Dataset, Game, Model, Sizes, Strategy, StrategyClass
+from reference_impl.backups import StageValue
 
 DELTA = 0.1
 """The failure probability at which the claims are checked."""
@@ -78,3 +80,10 @@ def cases(
     if class_name == "deterministic":
         chosen = [ref.pure_strategy(game.sizes, [p.argmax(-1) for p in one]) for one in chosen]
     return Case(game, distribution, data, class_name, chosen)
+
+
+def stage_values(case: Case, bonus: Bonus) -> tuple[StageValue, StageValue]:
+    """The first player's unclipped V̲ and V̄ at the first step, as functions of the play."""
+    ahead = np.linspace(0, case.sizes.horizon - 1, case.sizes.states)
+    lower, upper = (ref.Backup(case.model, 0, 0, side, ahead, ahead) for side in ref.Side)
+    return ref.stage_value(lower, bonus), ref.stage_value(upper, bonus)

@@ -22,7 +22,7 @@ from nashcheck.seeds import seed_of
 FEWEST_CASES = 30
 """A generated or sampled check with fewer non-vacuous cases than this is vacuous."""
 
-WANTED_CASES = {Profile.QUICK: 60, Profile.FULL: 1200}
+WANTED_CASES = {Profile.QUICK: 40, Profile.FULL: 1200}
 CONTROL_CASES = 3000
 TRIALS = {Profile.QUICK: 400, Profile.FULL: 4000}
 

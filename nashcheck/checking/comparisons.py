@@ -82,7 +82,7 @@ def identical(left: Any, right: Any) -> Comparison:
     import sympy
 
     difference = sympy.Matrix([left - right])
-    holds = all(sympy.cancel(entry) == 0 or sympy.simplify(entry) == 0 for entry in difference)
+    holds = all(sympy.cancel(entry) == 0 for entry in difference)
     return replace(_decided(holds), statement=f"{left} = {right}")
 
 

@@ -1,0 +1,52 @@
+"""By convexity, best responses under the bonus are deterministic."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import at_most, equal, generated
+from nashcheck.checking.cases import cases, stage_values
+from nashcheck.checking.predicates import steps_left
+from nashcheck.generators import games, sample_sizes, sizes
+from reference_impl.strategies import at_step
+
+
+@generated(
+    "cd-vertex",
+    case=cases(games(zero_sum=True), sample_sizes(0, 4), ["full", "finite"], members=1),
+    controls=[mistakes.backups.bonus_sign_flipped, mistakes.bonuses.square_dropped],
+)
+def test_worst_reply_is_pure(case):
+    """No mixed reply is worse than the worst pure one, for either bound."""
+    lower, upper = stage_values(case, case.bonus(zero_sum=True))
+    mu, nu = mixes = at_step(case.strategy, 0)
+    mixed, horizon = ref.Play(mixes), case.sizes.horizon
+    worst, best = lower(ref.Play(mixes, 1)).min(-1), upper(ref.Play(mixes, 0)).max(-1)
+    yield at_most(horizon - lower(mixed)[:, 0], horizon - worst, live=nu.max(-1) < 0.999)
+    yield at_most(upper(mixed)[:, 0], best, live=mu.max(-1) < 0.999)
+
+
+@generated(
+    ["cd-prop-4", "cd-lemma-17"],
+    case=cases(games(sizes(horizon=2, states=2)), classes=["full"]),
+    scale=st.sampled_from([1, 1e-2, 1e-3]),
+    controls=[
+        mistakes.optimisers.best_response_averaged,
+        mistakes.optimisers.best_response_minimised,
+    ],
+)
+def test_best_response_is_the_best_deviation(case, scale):
+    """Algorithm 3 equals the most of Algorithm 2 over all pure deviations, and beats a mixed one.
+
+    A case counts only where the value is not clipped and the player has a choice.
+    """
+    size, bonus = case.sizes, ref.scaled(case.bonus(zero_sum=False), scale)
+    best = ref.optimistic_best_response(case.model, case.strategy, bonus)
+    for j, count in enumerate(size.actions):
+        [pure] = ref.DETERMINISTIC.members(ref.Sizes(size.horizon, size.states, (count,)))
+        tried = ref.deviate(case.strategy, j, np.concatenate([pure, case.members[1][j][None]]))
+        upper = ref.evaluate(case.model, tried, bonus).upper[..., j]
+        live = (best[..., j] < steps_left(size)) & (count > 1)
+        yield equal(upper[:-1].max(0), best[..., j], live)
+        yield at_most(upper[-1], best[..., j], live)

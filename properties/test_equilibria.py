@@ -1,0 +1,112 @@
+"""What Gap measures, and where equilibria exist."""
+
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import strategies as st
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import at_most, equal, generated, wrong
+from nashcheck.checking.cases import cases
+from nashcheck.checking.events import true_q
+from nashcheck.generators import games, sizes, turn_based, unit_arrays
+from nashcheck.ideal import noiseless_model
+
+NO_DATA = st.just(0)
+tiny_sizes = sizes(horizon=2, states=2)
+
+
+def has_choices(game, strategy=None):
+    """Whether uniform play is exploitable, so that an equilibrium has to be found."""
+    return ref.gap(game, strategy or ref.uniform_strategy(game.sizes)) > 1e-6
+
+
+def pure_deviation_values(game, strategy, player):
+    """Every player's value under each of one player's pure strategies: [K, m]."""
+    size = game.sizes
+    [pure] = ref.DETERMINISTIC.members(replace(size, actions=(size.actions[player],)))
+    return ref.values(game, ref.deviate(strategy, player, pure))[:, 0, game.initial_state]
+
+
+@generated(
+    "cd-ne-gap",
+    case=cases(games(tiny_sizes), NO_DATA, members=1),
+    controls=[mistakes.truth.gap_is_largest_gain],
+)
+def test_gap_sums_the_best_gains(case):
+    """Against a list of every pure deviation: no gain is negative, and Gap is their sum."""
+    game, strategy = case.game, case.strategy
+    own = ref.values(game, strategy)[0, game.initial_state]
+    best = np.array([pure_deviation_values(game, strategy, j)[:, j].max() for j in range(len(own))])
+    yield at_most(own, best, live=np.array(game.sizes.actions) > 1)
+    yield equal(ref.gap(game, strategy), (best - own).sum(), live=has_choices(game, strategy))
+
+
+def two_by_two_equilibrium(first, second):
+    """A pure equilibrium if there is one; otherwise each mixes to leave the other indifferent."""
+    stable = np.argwhere((first >= first.max(0)) & (second >= second.max(1, keepdims=True)))
+    if len(stable):
+        return np.eye(2)[stable[0]]
+    losses = abs(second[:, 0] - second[:, 1])[::-1], abs(first[0] - first[1])[::-1]
+    return np.array([loss / loss.sum() for loss in losses])
+
+
+@generated(
+    "cd-ne-gap",
+    game=games(st.builds(ref.Sizes, st.integers(1, 3), st.integers(1, 3), st.just((2, 2)))),
+    zero_sum=games(zero_sum=True),
+    controls=[wrong("stage equilibria that ignore the future", foresight=0)],
+)
+def test_equilibria_exist(game, zero_sum, foresight=1):
+    """Backward induction on stage equilibria gives Gap 0."""
+    strategy = ref.uniform_strategy(game.sizes)
+    for h in reversed(range(game.sizes.horizon)):
+        values = foresight * ref.values(game, strategy)
+        q = np.stack([true_q(game, h, values[..., j], j).reshape(-1, 2, 2) for j in (0, 1)], axis=1)
+        strategy[0][h], strategy[1][h] = np.stack(
+            [two_by_two_equilibrium(*pair) for pair in q], axis=1
+        )
+    yield equal(ref.gap(game, strategy), 0, live=has_choices(game))
+    yield equal(
+        ref.gap(zero_sum, ref.zero_sum_equilibrium(zero_sum)), 0, has_choices(zero_sum), 1e-7
+    )
+
+
+@generated(
+    "cd-zero-sum-gap",
+    case=cases(games(sizes(2, horizon=2, states=2), zero_sum=True), NO_DATA, members=1),
+    controls=[mistakes.truth.gap_is_largest_gain],
+)
+def test_zero_sum_gap(case):
+    """With r₂ = 1 − r₁, and both best responses found by listing every pure strategy."""
+    most, least = (pure_deviation_values(case.game, case.strategy, j)[:, 0] for j in (0, 1))
+    live = has_choices(case.game, case.strategy)
+    yield equal(ref.gap(case.game, case.strategy), most.max() - least.min(), live)
+
+
+@generated(
+    "cd-turn-based-ne",
+    pair=games(zero_sum=True).flatmap(lambda game: st.tuples(turn_based(game), st.just(game))),
+    controls=[wrong("the same for games with simultaneous moves", simultaneous=True)],
+)
+def test_turn_based_games_have_pure_equilibria(pair, simultaneous=False):
+    """Minimax over pure actions, in the true game, has Gap 0."""
+    game = pair[simultaneous]
+    pure = ref.sbmm(noiseless_model(game), ref.no_bonus, ref.DETERMINISTIC).strategy
+    yield equal(ref.gap(game, pure), 0, live=has_choices(game))
+
+
+@generated(
+    "pmvi-cross",
+    pair=games(zero_sum=True).flatmap(lambda g: st.tuples(st.just(g), unit_arrays(g.sizes.cells))),
+    controls=[mistakes.truth.deviations_ignored],
+)
+def test_the_cross_certifies_an_equilibrium(pair):
+    """Any rewards outside the reach of its deviations leave an equilibrium's Gap at 0."""
+    game, noise = pair
+    equilibrium = ref.zero_sum_equilibrium(game)
+    free = ref.unilateral_occupancy(game, equilibrium) == 0
+    rewards = np.where(free[..., None], np.stack([noise, 1 - noise], axis=-1), game.rewards)
+    changed = (rewards != game.rewards).any() and max(game.sizes.actions) > 1
+    yield equal(ref.gap(replace(game, rewards=rewards), equilibrium), 0, changed, tolerance=1e-7)

@@ -1,0 +1,178 @@
+"""The unilateral coefficient bounds the bonus and the unseen mass that a deviation can meet."""
+
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import strategies as st
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import at_most, equal, generated, wrong
+from nashcheck.checking.cases import DELTA, cases
+from nashcheck.generators import games, sample_sizes
+from nashcheck.ideal import noiseless_model
+from reference_impl.guarantees import from_start, unseen_mass, width_of
+
+zero_sum_cases = cases(games(zero_sum=True), members=1)
+
+
+def worst_step(case, gain, deviator):
+    """The most of E gain_h over the steps h and one player's deviations."""
+    only = np.eye(case.sizes.horizon)[..., None, None]  # one induction for each step, as a batch
+    return from_start(
+        case.game, case.strategy, lambda h, play: only[h] * gain(h, play), deviator
+    ).max()
+
+
+def terms(case, zero_sum):
+    """The leading term of one step's expected bonus, and the constant √ι/n."""
+    iota = (ref.zero_sum_iota if zero_sum else ref.general_sum_iota)(case.model, DELTA)
+    coefficient = ref.empirical_coefficient(case.game, case.strategy, case.model)
+    complexity = case.sizes.states ** (1 if zero_sum else 2) * case.log_cover(zero_sum=zero_sum)
+    leading = case.sizes.horizon * np.sqrt(complexity * coefficient * iota / case.samples)
+    return leading, np.sqrt(iota) / case.samples
+
+
+def has_two_points(case):
+    """The hypothesis N(Π) ≥ 2. Only a game with nothing to choose can lack it."""
+    return case.strategy_class.log_size(case.sizes, resolution=1) >= np.log(2)
+
+
+def expected_bonus(case, zero_sum):
+    leading, constant = terms(case, zero_sum)
+    width = width_of(case.model, case.bonus(zero_sum=zero_sum))
+    worst = max(worst_step(case, width, j) for j in range(case.sizes.players))
+    yield at_most(worst, leading + constant, tolerance=1e-13)
+    if has_two_points(case):
+        yield at_most(worst, 2 * leading)
+
+
+def total_uncertainty(case, zero_sum, constants):
+    """U_j for each player, and the corrected bound on each."""
+    leading, constant = terms(case, zero_sum)
+    bonus, players = case.bonus(zero_sum=zero_sum), range(case.sizes.players)
+    each = [
+        ref.expected_uncertainty(case.game, case.strategy, case.model, bonus, j) for j in players
+    ]
+    return np.array(each), 2 * case.sizes.horizon * (leading + constants * constant)
+
+
+AS_PRINTED = wrong("the printed bound, with no lower-order term", constants=0)
+COEFFICIENT_CONTROLS = [mistakes.truth.deviations_ignored, mistakes.bonuses.square_dropped]
+
+
+@generated("cd-lemma-10", case=zero_sum_cases, controls=COEFFICIENT_CONTROLS)
+def test_expected_zero_sum_bonus(case):
+    """The sharp form for every N, and the printed one for N ≥ 2."""
+    yield from expected_bonus(case, True)
+
+
+@generated("cd-lemma-24", case=cases(members=1), controls=COEFFICIENT_CONTROLS)
+def test_expected_general_sum_bonus(case):
+    """The sharp form for every N, and the printed one for N ≥ 2."""
+    yield from expected_bonus(case, False)
+
+
+@generated(
+    "cd-lemma-12", case=zero_sum_cases, controls=[mistakes.truth.deviations_ignored, AS_PRINTED]
+)
+def test_total_zero_sum_uncertainty(case, constants=1):
+    """With the lower-order term restored."""
+    each, bound = total_uncertainty(case, True, constants)
+    yield at_most(each.sum(), 2 * bound, tolerance=1e-13)
+
+
+@generated(
+    "cd-lemma-26", case=cases(members=1), controls=[mistakes.truth.deviations_ignored, AS_PRINTED]
+)
+def test_total_general_sum_uncertainty(case, constants=1):
+    """With the lower-order term restored."""
+    yield at_most(*total_uncertainty(case, False, constants), tolerance=1e-13)
+
+
+@generated(
+    ["cd-lemma-11", "cd-lemma-25"],
+    case=cases(samples=st.just(1), members=1),
+    controls=[mistakes.truth.deviations_ignored, mistakes.truth.deviator_cannot_steer],
+)
+def test_covered_deviations_meet_no_unseen_cell(case):
+    """On the least data for which Ĉ is finite. A case counts if some cell is then unseen."""
+    needed = ref.unilateral_occupancy(case.game, case.strategy) > 0
+    model = noiseless_model(case.game, needed)
+    assert ref.empirical_coefficient(case.game, case.strategy, model) < np.inf
+    for j in range(case.sizes.players):
+        mass = from_start(case.game, case.strategy, unseen_mass(model), j)
+        yield equal(mass, 0, live=not needed.all(), tolerance=0)
+
+
+@st.composite
+def cases_with_holes(draw):
+    """Data drawn as the deviations are, so that C is small, with the rarest cells then unseen."""
+    case = draw(cases(games(zero_sum=True), sample_sizes(1, 6), ["full"], members=1))
+    weights = ref.unilateral_occupancy(case.game, case.strategy)
+    distribution = weights / weights.sum(axis=(1, 2), keepdims=True)
+    counts = np.floor(case.samples * distribution) * (
+        distribution > draw(st.sampled_from([1e-2, 1e-3]))
+    )
+    counts[:, 0, 0] += case.samples - counts.sum(axis=(1, 2))
+    data = ref.sample_outcomes(case.game, counts, np.random.default_rng(0))
+    return replace(case, distribution=distribution, data=data)
+
+
+def least_iota(case):
+    """The least ι for which Lemma 14's event holds."""
+    return (case.samples * case.distribution / np.maximum(case.model.counts, 1)).max()
+
+
+@generated(
+    "cd-lemma-15",
+    case=zero_sum_cases,
+    controls=[
+        mistakes.truth.deviations_ignored,
+        wrong("counts that equal their means", slack=lambda _: 1),
+    ],
+)
+def test_expected_bonus_by_population(case, slack=least_iota):
+    """With one factor ι at the least value for which Lemma 14's event holds, and as printed."""
+    iota, size = ref.zero_sum_iota(case.model, DELTA), case.sizes
+    coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
+    root = np.sqrt(size.states * case.log_cover(zero_sum=True) * coefficient * iota / case.samples)
+    width = width_of(case.model, case.bonus(zero_sum=True))
+    worst = max(worst_step(case, width, j) for j in (0, 1))
+    yield at_most(worst, size.horizon * root * np.sqrt(slack(case)) + np.sqrt(iota) / case.samples)
+    if least_iota(case) <= iota:
+        yield at_most(worst, 2 * size.horizon * root * np.sqrt(iota))
+
+
+@generated(
+    "cd-lemma-16",
+    case=cases_with_holes(),
+    power=st.sampled_from([1, 0.5, 0.25]),
+    controls=[
+        wrong("counts that equal their means", slack=lambda _: 1),
+        mistakes.truth.deviations_ignored,
+    ],
+)
+def test_unseen_mass_by_population(case, power, slack=least_iota):
+    """With the least ι for which Lemma 14's event holds. A case counts if the bound is below 1."""
+    coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
+    for j in (0, 1):
+        support = (case.strategy[1 - j] > 0).sum(-1).max()  # A, or 1 against a pure strategy
+        bound = (case.sizes.states * support * coefficient * slack(case) / case.samples) ** power
+        mass = worst_step(case, unseen_mass(case.model), j)
+        yield at_most(mass, bound, live=mass > 0 and bound < 1)
+
+
+@generated(
+    "cd-prop-1",
+    case=cases(members=1),
+    controls=[wrong("Ĉ ≤ C, with no factor", factor=lambda _: 1)],
+)
+def test_coefficients_differ_as_counts_do(case, factor=np.max):
+    """Ĉ/C is at most the largest d/d̂, which Lemma 27 holds to 2."""
+    drawn = case.distribution > 0
+    if (case.model.counts[drawn] > 0).all():
+        shortfall = case.samples * case.distribution[drawn] / case.model.counts[drawn]
+        population = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
+        empirical = ref.empirical_coefficient(case.game, case.strategy, case.model)
+        yield at_most(empirical, factor(shortfall) * population)
