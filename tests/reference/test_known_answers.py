@@ -48,7 +48,7 @@ def zero_sum(payoffs):
 
 
 def assert_solved(payoffs, value, equilibrium=None):
-    """The exact solver and SBMM with no bonus find the value, and the equilibrium if it is alone."""
+    """The exact solver and SBMM with no bonus find the value, and any unique equilibrium."""
     rewards, low, span = rescaled(payoffs)
     game = ref.matrix_game(rewards)
     data = ref.Dataset(game.sizes, game.rewards, game.transitions)
