@@ -43,7 +43,7 @@ class Curve:
         facts = []
         if self.fit is not None:
             low, high = self.fit.interval
-            facts.append(f"{self.fit.slope:z.2f} [{low:z.2f}, {high:z.2f}]")
+            facts.append(f"slope {self.fit.slope:z.2f} [{low:z.2f}, {high:z.2f}]")
             facts += [] if self.line.predicted is None else [f"predicted {self.line.predicted:g}"]
         elif self.line.fit is not None:
             facts.append("no slope")

@@ -21,7 +21,8 @@ PACKAGES = [Path(package.__path__[0]) for package in (reference_impl, nashcheck)
 LIBRARIES = [
     *site.getsitepackages(),
     site.getusersitepackages(),
-    *map(sysconfig.get_path, ("stdlib", "scripts")),
+    sysconfig.get_path("stdlib"),
+    sysconfig.get_path("scripts"),
 ]
 
 

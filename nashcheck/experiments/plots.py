@@ -34,7 +34,7 @@ STYLE = {
 
 # The layout, in inches. A panel has its title above it, and its x label and legend below.
 AXES_WIDTH, AXES_HEIGHT, LEFT, RIGHT, ABOVE, BELOW, TEXT_LINE = 4.5, 2.7, 0.85, 0.25, 0.4, 0.6, 0.19
-LETTERS_PER_INCH = 13.5
+LETTERS_PER_INCH = 14.5
 
 KEY = "Bars and brackets: 95% intervals over {} seeds. Solid: fit. Dotted: predicted slope."
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -70,21 +70,20 @@ def _draw(result: Result, captioned: bool) -> Figure:
     height = sum(heights) + TEXT_LINE * len(text) + 0.25
 
     figure = Figure(figsize=(width, height))
-    labels = list(dict.fromkeys(_label(curve.line) for curve in result.curves))
     for number, row in enumerate(rows):
         bottom = height - sum(heights[:number]) - ABOVE - AXES_HEIGHT
         for column, (panel, curves) in enumerate(row):
             left = column * pitch + LEFT
             box = left / width, bottom / height, AXES_WIDTH / width, AXES_HEIGHT / height
-            _draw_panel(figure.add_axes(box), panel, curves, labels)
+            _draw_panel(figure.add_axes(box), panel, curves)
     figure.text(0.15 / width, 0.12 / height, "\n".join(text), va="bottom", linespacing=1.35)
     return figure
 
 
-def _draw_panel(axes: Axes, panel: Panel, curves: Sequence[Curve], labels: list[str]) -> None:
+def _draw_panel(axes: Axes, panel: Panel, curves: Sequence[Curve]) -> None:
     axes.set(xscale="log", yscale="log", xlabel=panel.x_label or panel.x, title=panel.title)
     axes.set_ylabel(panel.y_label or ", ".join(dict.fromkeys(curve.line.y for curve in curves)))
-    handles = [_draw_curve(axes, curve, labels.index(_label(curve.line))) for curve in curves]
+    handles = [_draw_curve(axes, curve, number) for number, curve in enumerate(curves)]
     pair = [curve for curve in curves if curve.line.y in (panel.crossing or ())]
     if len(pair) == 2 and (x := crossing(*pair)):
         axes.axvline(x, color="0.45", linewidth=0.8, linestyle="--")

@@ -61,7 +61,7 @@ def worst_of_class(
     return {"log_size": log_size, "worst": worst, "union_bound": math.sqrt(2 * log_size)}
 
 
-WORST = "worst error, in standard errors"
+WORST = "worst error/standard error"
 SUM, PRODUCT = "sum of the action counts", "product of the action counts"
 PRODUCTS, CORRELATED = "product strategies", "correlated strategies"
 
@@ -96,7 +96,7 @@ SUM_VS_PRODUCT = Experiment(
             "sum",
             [Line("product", PRODUCTS, 0.5, (0.38, 0.55)), Line("correlated", CORRELATED, 0)],
             SUM,
-            WORST,
+            f"{WORST}, adjusted",
             "Joint fit on all shapes, the product's effect divided out",
             holding="prod",
         ),
@@ -107,7 +107,7 @@ SUM_VS_PRODUCT = Experiment(
                 Line("correlated", CORRELATED, 0.5, (0.47, 0.54)),
             ],
             PRODUCT,
-            WORST,
+            f"{WORST}, adjusted",
             "Joint fit on all shapes, the sum's effect divided out",
             holding="sum",
         ),

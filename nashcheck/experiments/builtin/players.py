@@ -71,18 +71,24 @@ SAMPLES_VS_PLAYERS = Experiment(
         ),
         Panel(
             "sum",
-            for_both_widths("paper_scaled", "paper", (1.2, 1.5))
-            + for_both_widths("grid_scaled", "grid", (0.85, 1.25)),
+            for_both_widths("paper_scaled", "paper", (1.2, 1.5)),
             "sum of the action counts",
             "n/(m² C)",
-            "Strategy-wise bonuses",
+            "The paper's bonus",
+        ),
+        Panel(
+            "sum",
+            for_both_widths("grid_scaled", "grid", (0.85, 1.25)),
+            "sum of the action counts",
+            "n/(m² C)",
+            "The grid bonus",
         ),
         Panel(
             "prod",
             for_both_widths("point_wise_scaled", POINT_WISE, (1.0, 1.2)),
             "product of the action counts",
             "n/(m² C)",
-            "The point-wise bonus",
+            "The tight point-wise bonus",
         ),
     ],
 )
@@ -102,7 +108,7 @@ UNSEEN_FLOOR = Experiment(
             "prod",
             [
                 Line("grid", "grid", fit=None),
-                Line("fixed", "fixed-strategy, from 4096", 1, fit=(4096, math.inf)),
+                Line("fixed", "fixed strategy", 1, fit=(4096, math.inf)),
                 Line("floor", FLOOR, fit=None),
             ],
             "product of the action counts, 2 to the power m",

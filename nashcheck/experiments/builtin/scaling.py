@@ -55,7 +55,8 @@ def samples_panel(algorithm: str, lines: list[Line], first: float) -> list[Panel
 SBMM_VS_SAMPLES = Experiment(
     id="sbmm-vs-samples",
     caption="All five fall like 1/√n, but the paper's certificate is vacuous until about 1e8 "
-    "samples and then lies thousands of times above the true Gap, which the bonus does not improve.",
+    "samples and then lies thousands of times above the true Gap, which the ball bonus does not "
+    "improve.",
     measure=guarantees.sbmm_gaps,
     points=grid(samples=[1e2, 1e4, 1e6, 1e8, 1e10, 1e12, 1e14], horizon=3, states=2),
     repeats=6,
@@ -129,8 +130,8 @@ STICKY_HORIZON = Experiment(
 
 SBMM_VS_STATES = Experiment(
     id="sbmm-vs-states",
-    caption="On uniform data SBMM's certificates grow like √S, the ball's a little faster through "
-    "its logarithm and the span of the values.",
+    caption="On uniform data SBMM's certificates and true Gap grow like √S or a little faster, "
+    "while Theorem 1's bound grows like S, because the coefficient grows like S too.",
     measure=guarantees.sbmm_gaps,
     points=grid(states=[2, 4, 8, 16], horizon=3, samples=MANY),
     repeats=12,
@@ -190,7 +191,7 @@ PMVI_VS_DIMENSION = Experiment(
     caption="Even on evenly explored data PMVI's certificate grows like d^1.5 and not like d, "
     "because the least eigenvalue of the features' second moment is at most 1/d.",
     measure=guarantees.pmvi_gaps,
-    points=grid(actions=[2, 4, 8, 16], horizon=2, states=2, samples=1e12),
+    points=grid(actions=[3, 6, 12, 24], horizon=2, states=2, samples=1e12),
     repeats=4,
     full_repeats=24,
     panels=[

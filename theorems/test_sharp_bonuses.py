@@ -1,0 +1,170 @@
+"""This project's bonuses cover the estimation error, on games that are nearly the worst case.
+
+"Gap ≤ certificate" survives a radius that is far too small, so the events themselves are checked.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.bonuses import hoeffding
+from nashcheck.checking import monte_carlo, rarely_above, wrong
+from nashcheck.checking.cases import DELTA
+from nashcheck.checking.events import cell_errors, every_mix_excess, play_excess
+from nashcheck.checking.predicates import exploited_values
+from nashcheck.experiments.worst_case import worst_products
+from nashcheck.solvers import batched_maximin
+from reference_impl.strategies import at_step
+
+
+def fair_coins(actions, horizon=1):
+    """Every reward is a fair coin. With more steps, a first fair coin decides all later pay.
+
+    So the first step's r + V_2 spans its whole range, with nearly the most variance that allows.
+    """
+    sizes = ref.Sizes(horizon, min(horizon, 2), actions)
+    rewards = np.full((*sizes.cells, sizes.players), 0.5)
+    transitions = np.full((*sizes.cells, sizes.states), 1 / sizes.states)
+    rewards[1:] = np.arange(sizes.states)[:, None, None]
+    transitions[1:] = np.eye(sizes.states)[:, None]
+    return ref.Game(sizes, rewards, transitions)
+
+
+def skewed_data(game, run):
+    """Independent datasets with 50 to 5000 visits to each cell of the first step.
+
+    Later steps have far more, so that their bonuses lend the first no slack.
+    """
+    counts = np.round(50 * 100 ** run.rng.random((run.trials, *game.sizes.cells)))
+    counts[:, 1:] *= 1e6
+    return ref.estimate(ref.sample_outcomes(game, counts, run.rng))
+
+
+def true_values(game):
+    """The first player's values [H, S], which in `fair_coins` are those of every strategy."""
+    return ref.values(game, ref.uniform_strategy(game.sizes))[..., 0]
+
+
+def plays_of(game, strategy, deviator=None):
+    return [ref.Play(at_step(strategy, h), deviator) for h in range(game.sizes.horizon)]
+
+
+def worst_strategies(game, model, run):
+    """Strategies [K, datasets, H, S, A_j] that the first step's errors mislead most."""
+    sizes, errors = game.sizes, cell_errors(game, model, 0, true_values(game))
+    found = worst_products(errors, model.counts[:, 0], sizes.actions, run.rng, starts=6)
+    return [np.stack([np.moveaxis(mix, -2, 0)] * sizes.horizon, axis=-3) for mix in found]
+
+
+def on_side(bonus, side, backup):
+    return bonus(replace(backup, side=side))
+
+
+def unaltered(bonus):
+    return bonus
+
+
+def without_span(bonus):
+    zeros = np.zeros(1)
+    return lambda backup: bonus(replace(backup, next_lower=zeros, next_upper=zeros))
+
+
+def unseen_at_zero(bonus):
+    return lambda backup: replace(bonus(backup), unseen=0)
+
+
+HALVED = wrong("half the radius", alter=partial(ref.scaled, scale=0.5))
+NO_SPAN = wrong("a range R that leaves out the next values", alter=without_span)
+
+
+@monte_carlo(
+    "nc-ball",
+    controls=[
+        HALVED,
+        NO_SPAN,
+        wrong("each player's radius for the other", sides=(ref.Side.UPPER, ref.Side.LOWER)),
+    ],
+)
+def test_ball_covers_every_mix(run, alter=unaltered, sides=tuple(ref.Side)):
+    """The exact supremum over each player's mixes, against every pure reply."""
+    bonus = alter(hoeffding.ball_bonus(DELTA))
+    for game in fair_coins((2, 32)), fair_coins((8, 8)), fair_coins((3, 3), horizon=6):
+        model, values = skewed_data(game, run), true_values(game)
+        excess = [
+            every_mix_excess(game, model, partial(on_side, bonus, side), values, mixer)
+            for mixer, side in enumerate(sides)
+        ]
+        yield rarely_above(np.max(excess, axis=0), 1, DELTA)
+
+
+@monte_carlo(
+    "nc-grid",
+    controls=[
+        HALVED,
+        NO_SPAN,
+        wrong("no union over the grid", formula=hoeffding.fixed_strategy_bonus),
+    ],
+)
+def test_grid_covers_every_product(run, alter=unaltered, formula=hoeffding.grid_bonus):
+    """The worst product strategies that a local search finds in each dataset."""
+    bonus = alter(formula(DELTA))
+    for game in fair_coins((2,) * 7), fair_coins((4, 4, 4)), fair_coins((2, 2), horizon=6):
+        model = skewed_data(game, run)
+        plays = plays_of(game, worst_strategies(game, model, run))
+        excess = play_excess(game, model, bonus, plays, true_values(game))
+        yield rarely_above(excess.max(0), 1, DELTA)
+
+
+@monte_carlo("nc-point-wise", controls=[HALVED, NO_SPAN])
+def test_point_wise_covers_every_cell(run, alter=unaltered):
+    """Every pure pair, and so every strategy, with SBMM's radius and with Algorithm 4's."""
+    for game in fair_coins((4, 4)), fair_coins((2, 2), horizon=6):
+        model, rows = skewed_data(game, run), np.arange(game.sizes.actions[0])
+        plays = plays_of(game, ref.pure_strategy(game.sizes, [rows.reshape(-1, 1, 1, 1), 0]), 1)
+        for formula in hoeffding.box_bonus, hoeffding.tight_point_wise_bonus:
+            bonus = alter(formula(DELTA))
+            excess = play_excess(game, model, bonus, plays, true_values(game))
+            yield rarely_above(excess.max(0), 1, DELTA)
+
+
+@monte_carlo(
+    "nc-fixed",
+    controls=[HALVED, NO_SPAN, wrong("a strategy learned from the same data", learned=True)],
+)
+def test_fixed_strategy_is_enclosed(run, alter=unaltered, learned=False):
+    """Algorithms 2 and 3 at every step and state. In one step that is the event itself."""
+    bonus = alter(hoeffding.fixed_strategy_bonus(DELTA))
+    for game in fair_coins((4, 4, 4)), fair_coins((2, 2), horizon=6):
+        model, places = skewed_data(game, run), game.sizes.cells[:2]
+        strategy = [run.rng.dirichlet(np.ones(count), places) for count in game.sizes.actions]
+        if learned:
+            strategy = [part[0] for part in worst_strategies(game, model, run)]
+        bounds, truth = ref.evaluate(model, strategy, bonus), ref.values(game, strategy)
+        best = ref.optimistic_best_response(model, strategy, bonus, bounds.lower)
+        left = np.broadcast_arrays(bounds.lower, truth, ref.best_response_values(game, strategy))
+        right = np.broadcast_arrays(truth, bounds.upper, best)
+        yield rarely_above(np.stack(left, 1), np.stack(right, 1), DELTA)
+
+
+@monte_carlo(
+    ["nc-ball", "nc-point-wise"],
+    controls=[
+        mistakes.backups.bonus_dropped,
+        wrong("unseen cells valued at 0", alter=unseen_at_zero),
+    ],
+)
+def test_sbmm_is_enclosed_with_unseen_cells(run, alter=unaltered):
+    """SBMM's own output, on a game in which one cell of each state is never seen."""
+    rewards, moves = run.rng.uniform(0.3, 0.7, (2, 2, 2, 2)), np.full((2, 2, 2, 2, 2), 0.5)
+    rewards[..., 1, 1] = 1
+    game = ref.zero_sum_game(rewards, moves)
+    counts = np.broadcast_to([2000, 2000, 2000, 0], (run.trials, *game.sizes.cells))
+    model = ref.estimate(ref.sample_outcomes(game, counts, run.rng))
+    for formula in hoeffding.ball_bonus, hoeffding.box_bonus:
+        found = ref.sbmm(model, alter(formula(DELTA)), solver=batched_maximin)
+        safe, exposed = exploited_values(game, found.strategy)
+        left, right = np.stack([found.lower, exposed], 1), np.stack([safe, found.upper], 1)
+        yield rarely_above(left, right, DELTA)
