@@ -1,3 +1,86 @@
+"""`nashcheck check`, `serve` and `vectors`."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from nashcheck.cli.options import DEFAULT_OUT, Out, Seed
+
 app = typer.Typer()
+
+CHECK_EXAMPLES = """\b
+Examples:
+  nashcheck check my_sbmm:Implementation
+  nashcheck check -- node peer.js"""
+
+
+def _file(text: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(
+        metavar="FILE", exists=True, dir_okay=False, help=text
+    )
+    return option
+
+
+@app.command(epilog=CHECK_EXAMPLES)
+def check(
+    target: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="MODULE:OBJECT | -- COMMAND...",
+            help="A Python object, looked up from this folder, or a program that speaks the "
+            "protocol.",
+        ),
+    ],
+    seed: Seed = 0,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How long to wait for each answer.")
+    ] = 20,
+    out: Out = DEFAULT_OUT,
+    op: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Check only this op. Repeatable.")
+    ] = None,
+    atol: Annotated[float, typer.Option(metavar="X", help="Absolute tolerance.")] = 1e-6,
+    rtol: Annotated[float, typer.Option(metavar="X", help="Relative tolerance.")] = 1e-6,
+    known_failures: Annotated[Path | None, _file('TOML lines of the form op = "reason".')] = None,
+    shrink: Annotated[
+        float, typer.Option(metavar="SECONDS", help="Time to shrink the first failure; 0 for none.")
+    ] = 4,
+    replay: Annotated[Path | None, _file("Check only the case in this witness file.")] = None,
+) -> None:
+    """Check another implementation, and write check.json and check.html."""
+    from rich.console import Console
+
+    from nashcheck.oracle import display, examination, known, peers, results, runner
+
+    only = results.read_witness(replay) if replay else None
+    excuses = known.read_known(known_failures) if known_failures else {}
+    settings = examination.Settings(seed, atol, rtol, excuses, 0 if only else shrink)
+    peer = peers.Command(target, timeout)
+    out.mkdir(parents=True, exist_ok=True)
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the peer is ended too
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+    with peer, Console(stderr=True).status("Starting") as status:
+        ops = [only.op] if only else op
+        report = runner.run_checks(peer, settings, ops, only, lambda op: status.update(op))
+    runner.write_report(report, out, target, timeout)
+    display.show(report, out)
+    raise typer.Exit(0 if report.passed else 1)
+
+
+@app.command(epilog="""Example: echo '{"id": 1, "op": "hello"}' | nashcheck serve""")
+def serve() -> None:
+    """Answer the protocol with the reference, on standard input and output."""
+    from nashcheck.oracle import reference, server
+
+    server.serve(reference, sys.stdin.buffer, sys.stdout.buffer)
+
+
+@app.command(epilog="Example: nashcheck vectors --out vectors")
+def vectors(out: Out = DEFAULT_OUT / "vectors") -> None:
+    """Export fixed cases with their answers as JSON: one file for each op, and schema.json."""
+    from nashcheck.oracle.vectors import write_vectors
+
+    print(f"Wrote {write_vectors(out)} cases and their schema to {out}")

@@ -1,6 +1,6 @@
 """Plausible mistakes. They are the claims' negative controls and the oracle's diagnoses."""
 
-from nashcheck.mistakes import backups, bonuses, linear, optimisers, truth
+from nashcheck.mistakes import backups, bonuses, inputs, linear, optimisers, truth
 from nashcheck.mistakes.base import MISTAKES, Mistake, mistake
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "Mistake",
     "backups",
     "bonuses",
+    "inputs",
     "linear",
     "mistake",
     "optimisers",

@@ -59,3 +59,28 @@ def first_reward_for_all(true: Function, backup: Backup) -> Any:
 @mistake("values that are clipped to H − h, one step short", backups.project)
 def clipped_one_short(true: Function, value: Array, sizes: Sizes, step: int) -> Any:
     return true(value, sizes, step + 1)
+
+
+@mistake("values that are clipped to H at every step", backups.project)
+def clipped_to_horizon(true: Function, value: Array, sizes: Sizes, step: int) -> Any:
+    return true(value, sizes, 0)
+
+
+@mistake("values that are never clipped", backups.project)
+def never_clipped(true: Function, value: Array, sizes: Sizes, step: int) -> Any:
+    return value
+
+
+@mistake("values that are not clipped at 0", backups.project)
+def not_clipped_below(true: Function, value: Array, sizes: Sizes, step: int) -> Any:
+    return np.minimum(value, true(value, sizes, step))
+
+
+@mistake("values that are clipped at the first step only", backups.project)
+def clipped_at_the_end(true: Function, value: Array, sizes: Sizes, step: int) -> Any:
+    return value if step else true(value, sizes, step)
+
+
+@mistake("unseen cells that are worth H − h + 1, not H", bonuses.unseen_value)
+def unseen_cells_worth_steps_left(true: Function, backup: Backup) -> Any:
+    return min(true(backup), backup.model.sizes.horizon - backup.step)

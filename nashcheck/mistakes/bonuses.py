@@ -1,11 +1,12 @@
 """Mistakes in the formula of the bonus."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from nashcheck.mistakes.base import Function, mistake
-from reference_impl import Array, Backup, Cone, Margin, Play, backups, bonuses
+from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play, backups, bonuses
 
 
 @mistake("a bonus that lacks the factor S", bonuses.general_sum_bonus)
@@ -32,3 +33,107 @@ def square_dropped(true: Function, backup: Backup, complexity: float, iota: Arra
         return np.sqrt(play.mean(cone.quadratic)) + play.mean(cone.linear)
 
     return Margin(width, margin.unseen)
+
+
+@mistake("a zero-sum bonus with the general-sum factor S", bonuses.zero_sum_bonus)
+def factor_s_added(true: Function, log_cover: float, delta: float) -> Any:
+    return lambda backup: true(log_cover * backup.model.sizes.states, delta)(backup)
+
+
+@mistake("a bonus with H − h + 1 where H belongs", bonuses.strategy_wise)
+def horizon_shrinks(true: Function, backup: Backup, complexity: float, iota: Array) -> Any:
+    return true(backup, complexity * (1 - backup.step / backup.model.sizes.horizon) ** 2, iota)
+
+
+@mistake("a bonus that lacks the factor H", bonuses.strategy_wise)
+def factor_h_dropped(true: Function, backup: Backup, complexity: float, iota: Array) -> Any:
+    return true(backup, complexity / backup.model.sizes.horizon**2, iota)
+
+
+@mistake("a log N(Π) that is raised to log 2, and not taken as given", bonuses.strategy_wise)
+def log_cover_floored(true: Function, backup: Backup, complexity: float, iota: Array) -> Any:
+    return true(backup, max(complexity, math.log(2)), iota)
+
+
+@mistake("a bonus that lacks the last term √ι/n", bonuses.strategy_wise)
+def last_term_dropped(true: Function, *arguments: Any) -> Any:
+    margin = true(*arguments)
+    return Margin(Cone(margin.width.quadratic, 0 * margin.width.linear), margin.unseen)
+
+
+@mistake("a bonus whose last term √ι/n is multiplied by H", bonuses.strategy_wise)
+def last_term_times_h(true: Function, backup: Backup, *rest: Any) -> Any:
+    margin, horizon = true(backup, *rest), backup.model.sizes.horizon
+    return Margin(Cone(margin.width.quadratic, horizon * margin.width.linear), margin.unseen)
+
+
+@mistake("a bonus whose last term √ι/n is inside the root", bonuses.strategy_wise)
+def last_term_inside_root(true: Function, backup: Backup, *rest: Any) -> Any:
+    margin, horizon = true(backup, *rest), backup.model.sizes.horizon
+    cone: Cone = margin.width
+
+    def width(play: Play) -> Any:
+        return np.sqrt(play.squared.mean(cone.quadratic) + horizon**2 * play.mean(cone.linear))
+
+    return Margin(width, margin.unseen)
+
+
+@mistake("a point-wise bonus: a sum of roots, not the root of a sum", bonuses.strategy_wise)
+def roots_summed(true: Function, *arguments: Any) -> Any:
+    margin = true(*arguments)
+    cone: Cone = margin.width
+    return Margin(Cone(0 * cone.quadratic, cone.linear + np.sqrt(cone.quadratic)), margin.unseen)
+
+
+@mistake("the zero-sum ι in the general-sum bonus", bonuses.general_sum_iota)
+def zero_sum_iota_used(true: Function, model: Model, delta: float) -> Any:
+    return true(model, delta * 8 * model.sizes.players)
+
+
+@mistake("the general-sum ι in the zero-sum bonus", bonuses.zero_sum_iota)
+def general_sum_iota_used(true: Function, model: Model, delta: float) -> Any:
+    return true(model, delta / (8 * model.sizes.players))
+
+
+@mistake("an ι with Σ A_j where ∏ A_j belongs", bonuses.general_sum_iota)
+def actions_summed_in_iota(true: Function, model: Model, delta: float) -> Any:
+    return true(model, delta * model.sizes.joint_actions / sum(model.sizes.actions))
+
+
+@mistake("an ι that lacks the factor m", bonuses.general_sum_iota)
+def players_missing_from_iota(true: Function, model: Model, delta: float) -> Any:
+    return true(model, delta * model.sizes.players)
+
+
+@mistake("an ι with logarithms to base 2", bonuses.strategy_wise)
+def iota_in_bits(true: Function, backup: Backup, complexity: float, iota: Array) -> Any:
+    return true(backup, complexity, iota / math.log(2))
+
+
+@mistake("a general-sum bonus whose δ is always 0.05", bonuses.general_sum_iota)
+def general_sum_delta_fixed(true: Function, model: Model, delta: float) -> Any:
+    return true(model, 0.05)
+
+
+@mistake("a zero-sum bonus whose δ is always 0.05", bonuses.zero_sum_iota)
+def zero_sum_delta_fixed(true: Function, model: Model, delta: float) -> Any:
+    return true(model, 0.05)
+
+
+@mistake("a scale that is ignored", bonuses.scaled)
+def scale_ignored(true: Function, bonus: Bonus, scale: float) -> Any:
+    return bonus
+
+
+@mistake("a scale of 0 that is taken as 1", bonuses.scaled)
+def zero_scale_ignored(true: Function, bonus: Bonus, scale: float) -> Any:
+    return true(bonus, scale or 1)
+
+
+@mistake("a scale that does not reach the last term √ι/n", bonuses.scaled)
+def last_term_unscaled(true: Function, bonus: Bonus, scale: float) -> Any:
+    def margin(backup: Backup) -> Margin:
+        whole: Any = bonus(backup)
+        return Margin(Cone(scale**2 * whole.width.quadratic, whole.width.linear), whole.unseen)
+
+    return margin

@@ -1,0 +1,94 @@
+"""Reorder or cut down a request along its axes. Relabelling and shrinking are both made of it."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from nashcheck.oracle.protocol import Arguments
+from reference_impl import Array
+from reference_impl.arrays import divide
+from reference_impl.solvers.certificate import onto_simplex
+
+Axis = str | int
+"""The name of an axis. That of player j's actions is the number j."""
+
+Axes = tuple[Axis, ...]
+Edit = Callable[[str, Array, Axes], Array]
+
+LAST_AXIS = {
+    "rewards": "player",
+    "reward_sums": "player",
+    "transitions": "next state",
+    "next_counts": "next state",
+}
+
+
+def map_tables(args: Arguments, edit: Edit) -> dict[str, Any]:
+    """The arguments with `edit(name, array, axes)` in place of each array."""
+
+    def visit(name: str, value: Any) -> Any:
+        if isinstance(value, dict):
+            return map_tables(value, edit)
+        if name == "candidates":
+            return [visit("strategy", candidate) for candidate in value]
+        if name == "strategy":
+            return [edit(name, part, ("step", "state", j)) for j, part in enumerate(value)]
+        return edit(name, value, _axes(name, value)) if isinstance(value, np.ndarray) else value
+
+    return {name: visit(name, value) for name, value in args.items()}
+
+
+def _axes(name: str, table: Array) -> Axes:
+    if name in LAST_AXIS:
+        return "step", "state", *range(table.ndim - 3), LAST_AXIS[name]
+    if name == "distribution":
+        return "step", "state", *range(table.ndim - 2)
+    return ("state", 0, 1, "feature") if name == "features" else (0, 1)
+
+
+def take(args: Arguments, axis: Axis, kept: Sequence[int]) -> Arguments:
+    """Keep these indices of an axis, in this order. What led to a lost state leads to the first."""
+
+    def edit(name: str, table: Array, axes: Axes) -> Array:
+        if axis not in axes:
+            return table
+        table = table.take(kept, axes.index(axis))
+        if axis == "state" and "next state" in axes:
+            lost = np.delete(table, kept, -1).sum(-1)
+            table = table.take(kept, -1)
+            table[..., 0] += lost
+        return renormalised(name, table)
+
+    taken = map_tables(args, edit)
+    for holder in taken.values():
+        if axis == "state" and isinstance(holder, dict) and "initial_state" in holder:
+            start = holder["initial_state"]
+            holder["initial_state"] = list(kept).index(start) if start in kept else 0
+    return taken
+
+
+def take_players(args: Arguments, kept: Sequence[int]) -> Arguments:
+    """Keep these players, in this order. The others always play their first action."""
+
+    def edit(name: str, table: Array, axes: Axes) -> Array:
+        if name == "strategy":
+            return table
+        actions = [axis for axis in axes if isinstance(axis, int)]
+        lost = [j for j in actions if j not in kept]
+        order = [*lost, "step", "state", *kept, *axes[2 + len(actions) :]]
+        table = table.transpose([axes.index(axis) for axis in order])[(0,) * len(lost)]
+        return renormalised(name, table.take(kept, -1) if "player" in axes else table)
+
+    taken = map_tables(args, edit)
+    for strategy in [*taken.get("candidates", []), *filter(None, [taken.get("strategy")])]:
+        strategy[:] = [strategy[j] for j in kept]
+    return taken
+
+
+def renormalised(name: str, table: Array) -> Array:
+    """A table of probabilities made to sum to 1 again. Any other table stays as it is."""
+    if name == "distribution":
+        totals = table.sum(axis=tuple(range(1, table.ndim)), keepdims=True)
+        return divide(table, totals, at_zero=1 / table[0].size)
+    return onto_simplex(table) if name in ("strategy", "transitions") else table

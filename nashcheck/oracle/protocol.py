@@ -1,0 +1,104 @@
+"""Version 1 of the protocol: what each op takes and gives. docs/protocol.md is the full text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+VERSION = 1
+
+Arguments = Mapping[str, Any]
+"""An op's arguments by name, with numpy arrays for the nested lists."""
+
+Answer = Mapping[str, Any]
+"""An op's result by field, with numpy arrays for the numbers."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """The axes of one field of a result, and the equation that defines it."""
+
+    axes: tuple[str, ...]
+    equation: str
+
+
+@dataclass(frozen=True)
+class Operation:
+    """`values` are unique, and so are compared. The field named `choice` is judged by its worth."""
+
+    arguments: tuple[str, ...]
+    values: Mapping[str, Output]
+    choice: str | None = None
+
+    @property
+    def fields(self) -> list[str]:
+        return [*([self.choice] if self.choice else []), *self.values]
+
+
+BY_STATE = ("step", "state")
+BY_PLAYER = ("step", "state", "player")
+
+SURROGATE = "Σ_j V̄^{*,π_−j}_j(s_1) − V̲^π_j(s_1) (Algorithm 4)"
+
+OPERATIONS = {
+    "gap": Operation(
+        ("game", "strategy"),
+        {
+            "values": Output(("player",), "V^π_j(s_1) = E_π Σ_h r_{h,j} (section 2)"),
+            "best_response_values": Output(("player",), "max over π'_j of V^{π'_j,π_−j}_j(s_1)"),
+            "gap": Output((), "Gap(π) = Σ_j V^{*,π_−j}_j(s_1) − V^π_j(s_1) (section 2)"),
+        },
+    ),
+    "unilateral_coefficient": Operation(
+        ("game", "strategy", "distribution"),
+        {"coefficient": Output((), "C(π) = max d_h^{π'_j,π_−j}(s, a)/d_h(s, a) (Definition 2)")},
+    ),
+    "evaluate": Operation(
+        ("data", "strategy", "bonus"),
+        {
+            "lower": Output(BY_PLAYER, "V̲ = proj(E_π Q̲ − b) (eq. 11 to 13; Algorithm 2)"),
+            "upper": Output(BY_PLAYER, "V̄ = proj(E_π Q̄ + b) (eq. 13 and 14; Algorithm 2)"),
+        },
+    ),
+    "best_response": Operation(
+        ("data", "strategy", "bonus"),
+        {"upper": Output(BY_PLAYER, "V̄ = proj(max_a E Q̄ + b) (eq. 13 to 15; Algorithm 3)")},
+    ),
+    "surrogate": Operation(("data", "strategy", "bonus"), {"surrogate": Output((), SURROGATE)}),
+    "sbsm": Operation(
+        ("data", "candidates", "bonus"),
+        {"surrogate": Output((), f"the least of {SURROGATE}")},
+        choice="strategy",
+    ),
+    "maximin": Operation(
+        ("payoffs", "weights"),
+        {"value": Output((), "max_μ min_b μ·payoffs[:, b] − ‖μ ∘ weights[:, b]‖₂ (eq. 5)")},
+        choice="mix",
+    ),
+    "sbmm": Operation(
+        ("data", "bonus"),
+        {
+            "lower": Output(BY_STATE, "V̲ = proj(max_μ min_b E Q̲ − b) (eq. 2 to 5; Algorithm 1)"),
+            "upper": Output(BY_STATE, "V̄ = proj(min_ν max_a E Q̄ + b) (eq. 4, 6, 7; Algorithm 1)"),
+        },
+        choice="strategy",
+    ),
+    "pmvi": Operation(
+        ("data", "features", "beta"),
+        {
+            "lower": Output(BY_STATE, "V̲ = the value of Q̲ = proj(φᵀw̲ − β √(φᵀΛ⁻¹φ)) (PMVI)"),
+            "upper": Output(BY_STATE, "V̄ = the value of Q̄ = proj(φᵀw̄ + β √(φᵀΛ⁻¹φ)) (PMVI)"),
+        },
+        choice="strategy",
+    ),
+}
+
+
+def name_of(implementation: object) -> str:
+    """The name of a module or a class, or of an object's class."""
+    return str(getattr(implementation, "__name__", type(implementation).__name__))
+
+
+def greeting(implementation: object) -> dict[str, Any]:
+    """The result of `hello` for a Python object, whose ops are its methods."""
+    operations = [op for op in OPERATIONS if callable(getattr(implementation, op, None))]
+    return {"protocol": VERSION, "name": name_of(implementation), "operations": operations}

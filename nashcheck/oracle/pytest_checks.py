@@ -1,0 +1,80 @@
+"""The checks as tests in the user's own pytest file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from nashcheck.oracle.display import describe, remark
+from nashcheck.oracle.examination import Settings
+from nashcheck.oracle.known import read_known
+from nashcheck.oracle.peers import Command, InProcess, Peer
+from nashcheck.oracle.protocol import OPERATIONS, name_of
+from nashcheck.oracle.runner import run_checks
+from reference_impl import InputError
+
+
+def parametrize_with_checks(
+    implementations: Sequence[object],
+    *,
+    seed: int = 0,
+    atol: float = 1e-6,
+    rtol: float = 1e-6,
+    timeout: float = 20,
+    known_failures: str | Path | None = None,
+) -> pytest.MarkDecorator:
+    """Give a test the arguments `implementation` and `check`, once for each op.
+
+        @parametrize_with_checks([MyImplementation()])
+        def test_against_nashcheck(implementation, check):
+            check(implementation)
+
+    An object runs in pytest's own process. "MODULE:OBJECT", or a command as a list of words, runs
+    in another, and `timeout` holds for it.
+    """
+    if not isinstance(implementations, list | tuple) or not implementations:
+        raise InputError("implementations must be a list of one or more, as in [Mine()]")
+    known = {} if known_failures is None else read_known(Path(known_failures))
+    settings = Settings(seed, atol, rtol, known)
+    tests = [
+        pytest.param(one, OperationCheck(op, settings, timeout), id=f"{_name(one)}-{op}")
+        for one in implementations
+        for op in OPERATIONS
+    ]
+    return pytest.mark.parametrize(("implementation", "check"), tests)
+
+
+@dataclass(frozen=True, repr=False)
+class OperationCheck:
+    """Every check of one op. It skips if the op is missing, and fails if all of them are."""
+
+    op: str
+    settings: Settings
+    timeout: float
+
+    def __call__(self, implementation: object) -> None:
+        __tracebackhide__ = True
+        with self._peer(implementation) as peer:
+            report = run_checks(peer, self.settings, [self.op], required=False)
+        result = next(result for result in report.operations if result.op == self.op)
+        if result.witness and not result.excused:
+            pytest.fail(describe(result.witness), pytrace=False)
+        if report.problems:
+            pytest.fail("\n".join(report.problems), pytrace=False)
+        if result.status == "skipped":
+            pytest.skip(f"the implementation has no {self.op}")
+        if result.faults:
+            pytest.xfail(remark(result))
+
+    def _peer(self, implementation: object) -> Peer:
+        if isinstance(implementation, str | list):
+            words = [implementation] if isinstance(implementation, str) else implementation
+            return Command([str(word) for word in words], self.timeout)
+        return InProcess(implementation() if isinstance(implementation, type) else implementation)
+
+
+def _name(implementation: object) -> str:
+    if isinstance(implementation, list):
+        return Path(implementation[-1]).name
+    return implementation if isinstance(implementation, str) else name_of(implementation)

@@ -1,0 +1,93 @@
+"""What a run finds: the contents of check.json and of a witness file."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from nashcheck.oracle.case import Case
+from nashcheck.oracle.demands import Tolerance
+from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.wire import first_problem, read_arguments
+from reference_impl import InputError
+
+Status = Literal["passed", "failed", "error", "skipped"]
+
+
+class Witness(BaseModel):
+    """The simplest request found on which a check fails, and what is wrong with its answer.
+
+    `step`, `state` and `player` are the first place that differs, going back from the last step.
+    `repeats` is false if a new process was tried, and passed.
+    """
+
+    format: Literal[1] = 1
+    op: str
+    check: str
+    case: str
+    message: str
+    equation: str | None = None
+    step: int | None = None
+    state: int | None = None
+    player: int | None = None
+    diagnosis: list[str] = []
+    repeats: bool = True
+    args: dict[str, Any]
+    expected: dict[str, Any]
+    received: dict[str, Any] | None = None
+    file: str | None = None
+    replay: str | None = None
+
+
+class CheckResult(BaseModel):
+    """`known` is the user's reason for expecting it to fail."""
+
+    name: str
+    status: Status
+    message: str | None = None
+    known: str | None = None
+
+
+class OperationResult(BaseModel):
+    """`cases` counts the requests sent, apart from those that shrink and diagnose a failure."""
+
+    op: str
+    status: Status
+    cases: int = 0
+    checks: list[CheckResult] = []
+    witness: Witness | None = None
+
+    @property
+    def faults(self) -> list[CheckResult]:
+        return [check for check in self.checks if check.status in ("failed", "error")]
+
+    @property
+    def excused(self) -> bool:
+        """Whether every fault, if there is any, is a known failure."""
+        return all(check.known for check in self.faults)
+
+
+class Report(BaseModel):
+    """`problems` fail the run without belonging to one op."""
+
+    format: Literal[1] = 1
+    implementation: str
+    seed: int
+    tolerance: Tolerance
+    passed: bool
+    problems: list[str]
+    operations: list[OperationResult]
+
+
+def read_witness(path: Path) -> Case:
+    """The case that a witness file holds."""
+    try:
+        witness = Witness.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        if witness.op not in OPERATIONS:
+            raise InputError(f"op: there is no op {witness.op!r}")
+        case = Case(witness.op, read_arguments(witness.op, witness.args), witness.case)
+        case.expected  # noqa: B018 (the reference refuses a request that is not valid)
+    except ValueError as error:
+        cause = first_problem(error, "the file") if isinstance(error, ValidationError) else error
+        raise InputError(f"{path} is not a witness of format 1: {cause}") from None
+    return case

@@ -1,0 +1,84 @@
+"""The designed cases with their answers, as JSON files that need no Python to use."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any, Literal, Union
+
+from pydantic import BaseModel, Field, TypeAdapter, create_model
+
+from nashcheck.files import write_text
+from nashcheck.oracle.case import Case
+from nashcheck.oracle.cases import designed_cases
+from nashcheck.oracle.demands import Tolerance
+from nashcheck.oracle.protocol import OPERATIONS, VERSION
+from nashcheck.oracle.wire import Strict, Table, arguments_model, plain
+from reference_impl.strategies import stack_strategies
+
+
+class Stages(Strict):
+    """One player's stage problems, [H][S][own action][reply], in the form of the op maximin."""
+
+    payoffs: Table
+    weights: Table
+
+
+class Vector(Strict):
+    name: str
+    exposes: str = Field(description="A mistake that would fail this case.")
+    tolerance: Tolerance
+    expected: dict[str, float | Table | None] = Field(
+        description="The fields of the result that are unique. null is infinity."
+    )
+    stages: list[Stages] | None = Field(
+        None,
+        description="sbmm and pmvi. What each mix of player 0 secures, clipped to [0, H - step], "
+        "must agree with lower. Minus what player 1's secures, so clipped, must agree with upper.",
+    )
+    surrogates: list[float] | None = Field(
+        None,
+        description="sbsm. The strategy must be a candidate whose entry agrees with surrogate.",
+    )
+
+
+def write_vectors(out: Path) -> int:
+    """Write OP.json for each op, and schema.json for them all. Return the number of cases."""
+    cases = {op: designed_cases(op, seed=0) for op in OPERATIONS}
+    for op in OPERATIONS:
+        head = {"$schema": "schema.json", "format": 1, "protocol": VERSION, "op": op}
+        _write(out / f"{op}.json", head | {"cases": [_vector(case) for case in cases[op]]})
+    _write(out / "schema.json", _schema(), indent=1)
+    return sum(map(len, cases.values()))
+
+
+def _vector(case: Case) -> dict[str, Any]:
+    assert case.exposes
+    tolerance = Tolerance()
+    vector: dict[str, Any] = {
+        "name": case.name,
+        "exposes": case.exposes.name,
+        "tolerance": {"absolute": tolerance.absolute * case.unit, "relative": tolerance.relative},
+        "args": case.args,
+        "expected": {name: case.expected[name] for name in case.operation.values},
+    }
+    if case.op == "sbsm":
+        vector["surrogates"] = case.surrogate(stack_strategies(case.args["candidates"]))
+    elif case.operation.choice == "strategy":
+        vector["stages"] = [{"payoffs": q, "weights": w} for q, w in case.stages]
+    return vector
+
+
+def _schema() -> dict[str, Any]:
+    files: Any = tuple(_file_model(op) for op in OPERATIONS)
+    one_of = Annotated[Union[files], Field(discriminator="op")]  # noqa: UP007
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return dialect | TypeAdapter(one_of).json_schema()
+
+
+def _file_model(op: str) -> type[BaseModel]:
+    vector: Any = create_model(f"{op}_case", __base__=Vector, args=arguments_model(op))
+    fields: dict[str, Any] = {"format": Literal[1], "protocol": Literal[1], "op": Literal[op]}
+    return create_model(op, **fields | {"cases": list[vector]})
+
+
+def _write(path: Path, content: dict[str, Any], indent: int | None = None) -> None:
+    write_text(path, json.dumps(plain(content), ensure_ascii=False, indent=indent) + "\n")
