@@ -38,7 +38,8 @@ class Tally:
 def first_failure(comparisons: Sequence[Comparison]) -> str | None:
     for number, comparison in enumerate(comparisons, 1):
         if not comparison.holds.all():
-            return f"comparison {number}: {comparison.describe_failure()}"
+            place = f" (comparison {number})" if len(comparisons) > 1 else ""
+            return comparison.describe_failure() + place
     return None
 
 

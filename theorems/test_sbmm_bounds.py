@@ -1,0 +1,97 @@
+"""SBMM's theorems at the paper's own constants, with n so large that they say something.
+
+Each minimum over Π is taken over the listed members, and for the full class at an equilibrium.
+"""
+
+from functools import partial
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import monte_carlo, rarely_above, wrong
+from nashcheck.checking.cases import DELTA
+from nashcheck.checking.scenarios import sampled_case, turn_based_scenario, zero_sum_scenarios
+from nashcheck.solvers import batched_maximin
+
+ALGORITHM_MISTAKES = [mistakes.optimisers.strategy_actions_reversed]
+WITHOUT_OWN_GAP = wrong("a bound without the member's own Gap", own_gap=0)
+
+
+def gap_within(case, terms, own_gap=1, solver=batched_maximin, errors=2):
+    """Gap(output) ≤ min over members of [Gap + term] + 2 H ε_opt, for each of the terms.
+
+    A dataset counts if the bound is below the trivial one, H.
+    """
+    solution = ref.sbmm(case.model, case.bonus(zero_sum=True), case.strategy_class, solver)
+    achieved, horizon = ref.gap(case.game, solution.strategy), case.sizes.horizon
+    for term in terms:
+        each = [own_gap * ref.gap(case.game, one) + term(case, one) for one in case.members]
+        bound = np.min(each, axis=0) + errors * horizon * solution.eps_opt
+        yield rarely_above(achieved, bound, DELTA, live=bound < horizon)
+
+
+def uncertainty_term(case, strategy):
+    bonus = case.bonus(zero_sum=True)
+    return sum(ref.expected_uncertainty(case.game, strategy, case.model, bonus, j) for j in (0, 1))
+
+
+def empirical_term(case, strategy):
+    coefficient = ref.empirical_coefficient(case.game, strategy, case.model)
+    return ref.sbmm_bound(case.model, coefficient, case.log_cover(zero_sum=True), DELTA)
+
+
+def population_terms(case, strategy):
+    """4 H² √(S L C ι²/n), and S C ι/n, which bounds the unseen mass of one pure action."""
+    coefficient = ref.unilateral_coefficient(case.game, strategy, case.distribution)
+    inflated = coefficient * ref.zero_sum_iota(case.model, DELTA)
+    leading = ref.sbmm_bound(case.model, inflated, case.log_cover(zero_sum=True), DELTA)
+    return leading, case.sizes.states * inflated / case.samples
+
+
+@monte_carlo(
+    ["cd-theorem-1", "cd-theorem-5", "cd-prop-3", "cd-corollary-1"],
+    controls=[*ALGORITHM_MISTAKES, WITHOUT_OWN_GAP],
+)
+def test_gap_in_the_empirical_coefficient(run, own_gap=1):
+    """Proposition 3 and Theorem 1 at n = 1e13, on five settings of class and coverage."""
+    for case in zero_sum_scenarios(run, samples=1e13):
+        yield from gap_within(case, [uncertainty_term, empirical_term], own_gap)
+
+
+@monte_carlo(
+    ["cd-theorem-1", "cd-theorem-5"],
+    controls=[wrong("Theorem 5 as printed, with no ε_opt", errors=0)],
+)
+def test_gap_with_a_rough_solver(run, errors=2):
+    """Theorem 1 with 150 steps of the paper's gradient method, whose error is far from 0."""
+    game = ref.matrix_game(np.diag(run.rng.uniform([0.9, 0.1], [1, 0.2])))
+    star, uniform = ref.zero_sum_equilibrium(game), ref.uniform_distribution(game.sizes)
+    case = sampled_case(run, game, uniform, 1e14, "full", star)
+    rough = partial(ref.projected_gradient, steps=150)
+    yield from gap_within(case, [empirical_term], solver=rough, errors=errors)
+
+
+@monte_carlo(["cd-theorem-2", "cd-theorem-6"], controls=[*ALGORITHM_MISTAKES, WITHOUT_OWN_GAP])
+def test_gap_in_the_population_coefficient(run, own_gap=1):
+    """The corrected first part, and the second, at n = 1e15, which is past the burn-in."""
+
+    def first_part(case, strategy):
+        leading, unseen = population_terms(case, strategy)
+        return leading + case.sizes.horizon**2 * sum(case.sizes.actions) * unseen
+
+    for case in zero_sum_scenarios(run, samples=1e15):
+        yield from gap_within(case, [first_part, lambda *at: 2 * population_terms(*at)[0]], own_gap)
+
+
+@monte_carlo(["cd-corollary-2", "cd-corollary-5"], controls=ALGORITHM_MISTAKES)
+def test_gap_with_no_lower_order_term(run):
+    """The constants that Lemma 16 gives at t = 1/2, for the full class and for turn-based games."""
+
+    def term(case, strategy):
+        leading, unseen = population_terms(case, strategy)
+        supports = case.sizes.actions if case.class_name == "full" else (1, 1)
+        return leading + case.sizes.horizon**2 * sum(np.sqrt(count * unseen) for count in supports)
+
+    for case in (next(zero_sum_scenarios(run, 1e15)), turn_based_scenario(run, 1e15)):
+        yield from gap_within(case, [term])
