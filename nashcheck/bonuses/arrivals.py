@@ -98,8 +98,7 @@ def charges(backup: Backup, delta: float) -> list[Charges]:
         grid, point_wise = (log_tests + log_grid) / 2, (log_tests + log_cells) / 2
         return [Charges(grid * inverse, np.sqrt(point_wise * inverse), np.zeros_like(inverse))]
 
-    branching = np.maximum(model.branching[..., step, :, None], 1)
-    log_sets = branching * math.log(2) + np.log(branching * (branching + 1))
+    log_sets = log_successor_sets(np.maximum(model.branching[..., step, :, None], 1))
 
     def sampling_error(log_union: Array, span: Array) -> Array:
         of_rewards = np.sqrt((log_union + math.log(4 * sizes.players)) / 2)
@@ -121,6 +120,11 @@ def charges(backup: Backup, delta: float) -> list[Charges]:
         charged(greatest - least, first + drop * missing),
         charged(greatest - least + drop, first + drop * first_arrivals(successors, inverse)),
     ]
+
+
+def log_successor_sets(branching: Array) -> Array:
+    """log(2^K K (K + 1)): a union over the sets of the first K arrivals, for every K at once."""
+    return np.asarray(branching * math.log(2) + np.log(branching * (branching + 1)))
 
 
 def first_arrivals(worth: Array, inverse: Array) -> Array:

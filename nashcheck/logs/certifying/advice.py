@@ -1,7 +1,5 @@
 """Where more data would help most, and how much more is needed. Both are rough guides."""
 
-import math
-from bisect import bisect_left
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +12,8 @@ from reference_impl import Array, Backup, Bonus, Play, Side, Strategy
 from reference_impl.arrays import divide
 from reference_impl.strategies import at_step
 
-GROWTHS = 2 ** (np.arange(1, 256) / 5)
-"""The factors by which the log is imagined to grow."""
+MOST_TRIES = 8
+MOST_GROWTH = 1e30
 
 
 def cell_costs(log: Log, model: LogModel, strategy: Strategy, bonus: Bonus) -> Array:
@@ -49,19 +47,20 @@ def cell_costs(log: Log, model: LogModel, strategy: Strategy, bonus: Bonus) -> A
     return divide(costs, costs.sum())
 
 
-def more_rounds(
-    log: Log, model: LogModel, strategy: Strategy, bonus: Bonus, target: float
-) -> int | None:
-    """How many more rounds bring the upper end to `target`, if the estimates stay as they are.
+def growth_needed(
+    log: Log, model: LogModel, strategy: Strategy, bonus: Bonus, estimate: float, target: float
+) -> float:
+    """The factor on every count that brings the upper end to `target`, above the `estimate`.
 
-    Every count grows by one factor, and an unseen cell is guessed at. None if no number will do.
+    The estimates are supposed to stay as they are, with unseen cells guessed at.
     """
-
-    def reaches(growth: float) -> bool:
+    growth = 1.0
+    for _ in range(MOST_TRIES):
         grown = replace(model, counts=growth * model.counts, samples=growth * model.samples)
-        return bool(gap_interval(log, grown, strategy, guessing(bonus)).total[1] <= target)
-
-    first = bisect_left(GROWTHS, True, key=reaches)
-    if first == len(GROWTHS):
-        return None
-    return math.ceil(float(f"{(GROWTHS[first] - 1) * log.counts.sum():.2g}"))
+        upper = gap_interval(log, grown, strategy, guessing(bonus)).total[1]
+        excess = max((upper - estimate) / (target - estimate), 0.1)
+        # Widths fall as 1/√n or as 1/n, and this power converges for both.
+        growth = min(growth * excess**1.7, MOST_GROWTH)
+        if abs(excess - 1) < 0.1:
+            break
+    return growth

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from nashcheck.logs.certifying.advice import cell_costs, more_rounds
+from nashcheck.logs.certifying.advice import cell_costs, growth_needed
 from nashcheck.logs.certifying.choice import BonusName, Origin, valid_bound
 from nashcheck.logs.certifying.intervals import estimates, gap_interval, largest_gap
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.certifying.scope import assumptions, remarks
 from nashcheck.logs.presenting.results import Advice, Certificate, CostlyCell, Result
 from nashcheck.logs.reading.log import Log
-from reference_impl import Array, Strategy
+from reference_impl import Array, Bonus, Strategy
 
 LISTED_CELLS = 5
 
@@ -48,12 +48,7 @@ def assess(
     if bonus != "none":
         certificate = certificate_of(log, model, strategy, origin, bonus, delta)
         valid = valid_bound(log, origin, bonus, delta).bonus
-        target = _usual_target(log, gap, certificate) if target is None else target
-        reached = certificate.gap_upper <= target
-        rounds = 0 if reached else more_rounds(log, model, padded, valid, target)
-        costs = cell_costs(log, model, padded, valid)
-        unplayed = int(np.count_nonzero(costs[model.counts == 0]))
-        advice = Advice(_costliest(log, model, costs), unplayed, target, rounds)
+        advice = _advice(log, model, padded, valid, gap, certificate, target)
     return Result(
         method=method,
         rounds=int(log.counts.sum()),
@@ -73,10 +68,30 @@ def assess(
     )
 
 
-def _usual_target(log: Log, estimate: float, certificate: Certificate) -> float:
+def _advice(
+    log: Log,
+    model: LogModel,
+    strategy: Strategy,
+    bonus: Bonus,
+    estimate: float,
+    certificate: Certificate,
+    target: float | None,
+) -> Advice:
+    certified = certificate.gap_upper
+    target = _usual_target(log, estimate, certified) if target is None else target
+    costs = cell_costs(log, model, strategy, bonus)
+    unplayed = int(np.count_nonzero(costs[model.counts == 0]))
+    rounds = 0 if certified <= target else None
+    if estimate < target < certified:
+        growth = growth_needed(log, model, strategy, bonus, estimate, target)
+        rounds = round(float(f"{max((growth - 1) * log.counts.sum(), unplayed, 1):.2g}"))
+    return Advice(_costliest(log, model, costs), unplayed, target, rounds)
+
+
+def _usual_target(log: Log, estimate: float, certified: float) -> float:
     """Halfway down to the estimate, and at most a tenth of the reward range above it."""
     low, high = log.layout.reward_range
-    return float(f"{estimate + min((high - low) / 10, (certificate.gap_upper - estimate) / 2):.3g}")
+    return float(f"{estimate + min((high - low) / 10, (certified - estimate) / 2):.3g}")
 
 
 def _costliest(log: Log, model: LogModel, costs: Array) -> list[CostlyCell]:

@@ -33,7 +33,7 @@ def read_document(source: Document, *fields: str) -> Mapping[str, Any]:
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{name} is not valid JSON: {error}") from None
     document = content if isinstance(content, Mapping) else {fields[0]: content}
-    if document.get("format", FORMAT) != FORMAT:
+    if clean(document.get("format", FORMAT)) != str(FORMAT):
         raise InputError(
             f"{name} has format {document['format']!r}, but this nashcheck reads format {FORMAT}. "
             "A newer format needs a newer nashcheck"

@@ -107,7 +107,11 @@ def _number_rules(table: Table, low: float, high: float) -> list[Rule]:
     for part in table.columns.parts("reward"):
         number = f"{part}_number"
         rules.append(
-            Rule(part, f"isfinite({number})", "is not a number. Correct or remove the row")
+            Rule(
+                part,
+                f"isfinite({number})",
+                "is not a number. Write it as in -1250.5, or remove the row",
+            )
         )
         if _type(table, part) == "VARCHAR" and max(-low, high) >= 1000:
             rules.append(Rule(part, f"NOT regexp_full_match({part}, {other_mark})", grouped))

@@ -140,7 +140,7 @@ def _steps(groups: Groups, columns: Columns, layout: Layout) -> tuple[int, int]:
         if part not in columns.places:
             raise InputError(
                 f"the log has no column {part!r}, which a game of several steps or states needs. "
-                f"Name it with --{part.replace('_', '-')}, or pass --step '' for a one-shot game"
+                f"Name it with --{part.replace('_', '-')}"
             )
     return first, horizon
 

@@ -21,7 +21,7 @@ def open_text(path: Path) -> TextIO:
         sample = next((block for block in blocks if not block.isascii()), b"")
     if sample.startswith((b"\xff\xfe", b"\xfe\xff")):
         sample = sample[:2]  # a block of UTF-16 may end inside a character
-    found = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1e9)
+    found = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
     possible = [name for name in ENCODINGS if any(name in m.could_be_from_charset for m in found)]
     if not possible:
         raise not_text(path)

@@ -1,0 +1,236 @@
+"""Each rule that keeps a certificate valid on a user's log."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import reference_impl as ref
+from nashcheck import InputError, bonuses, certify, solve
+from nashcheck.logs.certifying.choice import remaining_delta, valid_bound
+from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.reading.log import read_log
+from nashcheck.logs.reading.options import Layout
+
+MARKOV = "step state action_1 action_2 reward next_state count"
+ONE_SHOT = "action_1 action_2 reward count"
+MANY = 10**12
+
+
+def test_which_bound_is_used_when(ring):
+    def names(columns):
+        log = read_log(columns, Layout())
+        origins = ("fitted", "observed", "independent")
+        return [valid_bound(log, origin, "sharp", 0.05).name for origin in origins]
+
+    assert names(ring(2, horizon=1)) == ["reply", "variance", "variance"]
+    assert names(ring(2, 1, ["reward_1", "reward_2"])) == ["arrival", "variance", "variance"]
+    late = ring(2)
+    assert names(late) == ["arrival", "arrival", "variance"]
+    late["action_1"][-1] = 2
+    assert names(late) == ["arrival"] * 3
+
+
+def test_a_strategy_counts_as_fitted_unless_declared_held_out(ring):
+    learned = solve(ring(2))
+    assert certify(ring(2), learned).certificate == learned.certificate
+    assert learned.certificate.bound == "arrival"
+    held_out = certify(ring(2), learned, held_out=True).certificate
+    assert held_out.bound == "variance"
+    assert "The strategy was chosen without this log." in held_out.assumptions
+    with pytest.raises(InputError, match="not --held-out"):
+        certify(ring(2), "observed", held_out=True)
+
+
+def test_what_is_read_from_the_log_costs_delta(ring):
+    columns, declared = ring(2), {"horizon": 3, "action_labels": [[0, 1, 2], [0, 1]]}
+
+    def left(**options):
+        return remaining_delta(read_log(columns, Layout(**options)), 0.05)
+
+    assert left(**declared) == 0.05
+    assert left(action_labels=[[0, 1]]) == pytest.approx(0.05 / (3 * 4))
+    assert left(horizon=3) == pytest.approx(0.05 * 0.9)
+    columns["action_1"][-1] = 2
+    assert left(horizon=3) == pytest.approx(0.05 * 0.1 / (3 * 4 * 2 * 3))
+    assert left(**declared) == 0.05
+
+
+def test_both_ends_by_hand(table):
+    """Sure rewards, so only the 7/3 term is left. There are 2 (3m + ΣA) = 20 events."""
+    log = table(ONE_SHOT, [(a, b, 1 - a, 1001) for a in (0, 1) for b in (0, 1)])
+    width = 7 / 3 * math.log(20 / 0.05) * 0.5 / 1000
+    found = certify(log, "uniform").certificate
+    # The first player's best response is clipped at 1. The second's is 1/2 ± width.
+    assert found.gap_upper == pytest.approx(0.5 + width)
+    assert found.gap_lower == pytest.approx(0.5 - 1.5 * width)
+
+
+def test_a_fitted_strategy_by_hand(table):
+    """One cell, so the union is over 2m tests and two kinds of bound."""
+    log = table("action_1 action_2 reward_1 reward_2 count", [("a", "b", 5, 5, 400)])
+    width = 10 * math.sqrt(math.log(2 * 4 / 0.05) / 2 / 400)
+    found = certify(log, [[1], [1]], reward_range=(0, 10)).certificate
+    assert found.by_player == [[0, pytest.approx(2 * width)]] * 2
+
+
+def test_the_range_is_the_declared_one_and_not_the_logs(table):
+    log = table(ONE_SHOT, [(a, b, 0.5, 10_000) for a in "xy" for b in "xy"])
+    narrow, wide = (certify(log, "uniform", reward_range=r) for r in [(0, 1), (-4.5, 5.5)])
+    assert wide.certificate.gap_upper == pytest.approx(10 * narrow.certificate.gap_upper)
+    assert narrow.certificate.gap_upper > 0
+    assert wide.estimated_values == pytest.approx([0.5, -0.5])
+
+
+@pytest.mark.parametrize("held_out", [False, True])
+def test_an_unplayed_action_may_end_the_episode(table, held_out):
+    """Staying pays 2 five times. Quitting, which nobody tried, may pay 1 and end it all."""
+    log = table(MARKOV, [(h, "s", "stay", "b", 2, "s", MANY) for h in range(5)])
+    quits = [np.tile([1, 0], (5, 1, 1)), np.ones((5, 1, 1))]
+    declared = {"action_labels": [["quit", "stay"], ["b"]], "state_labels": ["s"], "horizon": 5}
+    found = certify(log, quits, held_out=held_out, reward_range=(1, 2), **declared).certificate
+    assert found.gap_upper == pytest.approx(9)
+    assert found.vacuous
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_ended_episode_pays_nothing_to_either_player(table, sign):
+    rows = [(h, "s", "stay", "b", 2 * sign, "s", MANY) for h in range(3)]
+    rows += [(h, "s", "quit", "b", sign, "", MANY) for h in range(3)]
+    result = certify(table(MARKOV, rows), "uniform", reward_range=sorted((sign, 2 * sign)))
+    value = 1.5 * (1 + 1 / 2 + 1 / 4)
+    true_gap = 6 - value if sign == 1 else value - 1
+    assert result.estimated_values == pytest.approx([sign * value, -sign * value])
+    found = result.certificate
+    assert true_gap - 1e-3 < found.gap_lower <= true_gap <= found.gap_upper < true_gap + 1e-3
+
+
+def test_a_cut_off_episode_is_not_a_finished_one(table):
+    rows = [(0, "s", 0, 0, 1, "", 1), (0, "s", 0, 0, 0, "t", 2), (1, "t", 0, 0, 3, "", 1)]
+    result = solve(table(MARKOV, rows), reward_range=(0, 3), bonus="none")
+    assert result.estimated_values == pytest.approx([7 / 3, -7 / 3])
+    assert (result.rounds, result.states, result.certificate) == (4, ["s", "t"], None)
+
+    rows = [(0, "s", "a", 0, 0, "end", MANY), (0, "s", "b", 0, 0, "t", MANY)]
+    result = certify(table(MARKOV, [*rows, (1, "t", "a", 0, 0, "", MANY)]), "observed")
+    assert result.certificate.gap_upper > 0.999
+    assert "'end' but never act there" in result.remarks[0]
+
+
+@pytest.mark.parametrize("bonus", [bonuses.arrival_bonus(0.05), bonuses.variance_bonus(0.05)])
+def test_an_unlisted_state_may_be_worth_anything(table, bonus):
+    rows = [(0, "s", 0, 0, 0, "s", 1000), (1, "s", 0, 0, 0, "s", MANY)]
+
+    def upper(**options):
+        model = estimate_log(read_log(table(MARKOV, rows), Layout(**options)))
+        return ref.evaluate(model, ref.uniform_strategy(model.sizes), bonus).upper[..., 0]
+
+    listed, unlisted = upper(state_labels=["s"]), upper()
+    assert unlisted[:, -1].tolist() == [2, 1]
+    # A state that is worth 1 and has a chance of 3/1000 goes unseen in 5% of such logs.
+    assert unlisted[0, 0] > listed[0, 0] + 0.003
+
+
+def test_the_arrival_bonus_by_hand(table):
+    rows = [(0, "a", 0, 0, 0, "a", 6000), (0, "a", 0, 0, 0, "b", 4000), (1, "a", 0, 0, 0, "", 1)]
+    model = estimate_log(read_log(table(MARKOV, rows), Layout()))
+    value, n = np.array([0.9, 0.6, 0.0, 0.0]), 10_000
+    backup = ref.Backup(model, 0, 0, ref.Side.LOWER, value, value)
+    width = bonuses.arrival_bonus(0.05)(backup).width(ref.Play([np.ones((4, 1))] * 2))
+    sampling = [math.sqrt(math.log(2 * 2 * tests / 0.05) / 2 / n) for tests in (8, 4 * 2 * 3)]
+    missing = (2 + math.log(4 * 2 / 0.05)) / (1 - 1 / math.e) / n
+    expected = sampling[0] + 0.3 * sampling[1] + 0.3 / n + 0.6 * missing
+    assert width.ravel() == pytest.approx([expected, 0, 0, 0])
+
+
+def test_the_variance_bonus_by_hand(table):
+    rewards, states = np.array([0, 0.2, 0.4, 1]), np.array([0, 0, 1, 1])
+    rows = [(0, 0, 0, 0, r, s, 5000) for r, s in zip(rewards, states, strict=True)]
+    model = estimate_log(read_log(table(MARKOV, [*rows, (1, 0, 0, 0, 0, "", 1)]), Layout()))
+    lower, upper = np.array([0.1, 0.5, 0, 0]), np.array([0.2, 0.8, 0, 1])
+    n, log_term = 20_000, math.log(6 * 2 * 2 * 4 / 0.05)
+    for player, paid in enumerate([rewards, 1 - rewards]):
+        backup = ref.Backup(model, 0, player, ref.Side.LOWER, lower, upper)
+        width = bonuses.variance_bonus(0.05)(backup).width(ref.Play([np.ones((4, 1))] * 2))
+        spread = np.repeat(paid + (lower + upper)[states] / 2, 5000).std(ddof=1)
+        spread += math.sqrt(10_000 * (0.05**2 + 0.15**2) / (n - 1))
+        expected = spread * math.sqrt(2 * log_term / n) + 7 / 3 * 2 * log_term / (n - 1)
+        assert width.ravel() == pytest.approx([expected, 0, 0, 0])
+
+
+def test_the_reply_bonus_by_hand(table):
+    log = table(ONE_SHOT, [(a, b, 0.5, 100) for a in range(2) for b in range(8)])
+    model, nothing = estimate_log(read_log(log, Layout())), np.zeros(1)
+    width = bonuses.reply_bonus(0.05)(
+        ref.Backup(model, 0, 0, ref.Side.UPPER, nothing, nothing)
+    ).width
+    t, mixes = math.log(10 / 0.025), [np.array([[1.0, 0]]), np.full((1, 8), 1 / 8)]
+    ball = math.sqrt((8 + 2 * math.sqrt(8 * t) + 2 * t) / 8 / 100) / 2
+    box = math.sqrt(2 * math.log(2 * 16 / 0.025) / 100) / 2
+    assert width(ref.Play(mixes, 0)) == pytest.approx(np.full((1, 2), ball))
+    assert width(ref.Play(mixes, 1)) == pytest.approx(np.full((1, 8), box))
+
+
+def test_several_first_states_are_averaged_as_the_log_has_them(table):
+    rows = [("x", a, 0, a, 3 * MANY) for a in (0, 1)] + [("y", a, 0, 0, MANY) for a in (0, 1)]
+    found = certify(table("state " + ONE_SHOT, rows), "uniform").certificate
+    assert [found.gap_lower, found.gap_upper] == pytest.approx([0.75 * 0.5] * 2, abs=1e-6)
+    assert "The Gap is averaged over this log's 2 first states." in found.assumptions
+
+
+def test_steps_are_never_pooled(table):
+    rows = [(h, "s", a, 0, int(a == h), "s", MANY) for h in (0, 1) for a in (0, 1)]
+    assert solve(table(MARKOV, rows)).strategy[0][:, 0] == pytest.approx(np.eye(2), abs=1e-6)
+
+
+def test_the_scope_is_stated(ring):
+    said = " ".join(certify(ring(2), "uniform").certificate.assumptions)
+    for words in ["independent", "Markov", "unlogged", "logged actions only", "first 3 steps"]:
+        assert words in said
+    declared = certify(ring(2), "uniform", horizon=3, action_labels=[[0, 1]]).certificate
+    assert not any("logged actions only" in one or "first 3" in one for one in declared.assumptions)
+
+
+def test_a_declared_action_without_data_may_be_the_best(table):
+    log = table(ONE_SHOT, [("a", "b", 0.25, MANY)])
+    result = certify(log, "observed", action_labels=[["a", "new"], ["b"]])
+    assert result.certificate.gap_upper == pytest.approx(0.75, abs=1e-6)
+    assert (result.advice.costly_cells[0].actions, result.advice.unplayed_cells) == (
+        ["new", "b"],
+        1,
+    )
+
+
+def test_the_other_bonuses_are_no_tighter(ring):
+    log = ring(2, rounds=10**9)
+    sharp, point_wise, paper = (
+        certify(log, "observed", bonus=name).certificate for name in ("sharp", "pointwise", "paper")
+    )
+    assert paper.gap_lower < point_wise.gap_lower < sharp.gap_lower
+    assert sharp.gap_upper < point_wise.gap_upper < paper.gap_upper
+
+
+def rounds_to_certify(model, bonus):
+    """The factor on the counts at which the uniform strategy's surrogate is 0.1."""
+    low, high, uniform = 0.0, 30.0, ref.uniform_strategy(model.sizes)
+    for _ in range(12):
+        middle = (low + high) / 2
+        grown = replace(model, counts=model.counts * 2**middle)
+        low, high = (low, middle) if ref.surrogate(grown, uniform, bonus) <= 0.1 else (middle, high)
+    return 2**high
+
+
+@pytest.mark.parametrize(("horizon", "states"), [(1, 1), (5, 3)])
+def test_quiet_rewards_need_four_times_fewer_rounds(table, horizon, states):
+    """Matching pennies for ±0.25 in every state, with noise of ±0.05."""
+    rows = [
+        (h, s, a, b, 0.25 + 0.5 * (a == b) + noise, ahead, 1)
+        for h, s, a, b, ahead in np.ndindex(horizon, states, 2, 2, states)
+        for noise in (-0.05, 0.05)
+    ]
+    model = estimate_log(read_log(table(MARKOV, rows), Layout()))
+    plain = rounds_to_certify(model, bonuses.fixed_strategy_bonus(0.05))
+    aware = rounds_to_certify(model, bonuses.variance_bonus(0.05))
+    print(f"H = {horizon}: {plain / aware:.1f} times fewer rounds")
+    assert plain >= 4 * aware

@@ -1,0 +1,133 @@
+"""The bonuses that certify users' logs, each on the data that strain it most."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck.bonuses import arrival_bonus, arrivals, reply_bonus, variance, variance_bonus
+from nashcheck.checking import monte_carlo, rarely_above, wrong
+from nashcheck.checking.cases import DELTA
+from nashcheck.mistakes import Mistake
+from reference_impl import Array, Backup, Play, Side, Sizes
+from reference_impl.arrays import divide
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """Zero-sum logs: their rows, and the first player's wins, by successor [T, H, S, J, S']."""
+
+    sizes: Sizes
+    rows: Array
+    wins: Array
+
+    @cached_property
+    def counts(self):
+        return self.rows.sum(-1)
+
+    @cached_property
+    def rewards(self):
+        return self._mean(np.stack([self.wins, self.rows - self.wins])).transpose(1, 2, 3, 4, 0)
+
+    @property
+    def branching(self):
+        return self.rows.any(-2).sum(-1)
+
+    def expected_next(self, step, value):
+        return self._mean(self.rows * value[..., None, None, None, :])[:, step]
+
+    def variance(self, step, player, value):
+        wins, ahead = self.rows - self.wins if player else self.wins, value[:, None, None, None]
+        mean = self._mean(wins + self.rows * ahead)[..., None]
+        squares = wins * (1 + ahead - mean) ** 2 + (self.rows - wins) * (ahead - mean) ** 2
+        return self._mean(squares)[:, step]
+
+    def successor_sum(self, step, value):
+        return ((self.rows[:, step] > 0) * value[..., None, None, :]).sum(-1)
+
+    def successor_extremes(self, step, value):
+        reached = np.where(self.rows[:, step].any(-2), value[:, None], np.nan)
+        return np.nanmin(reached, -1), np.nanmax(reached, -1)
+
+    def _mean(self, totals):
+        return divide(totals.sum(-1), self.counts)
+
+
+def tallies(run, sizes, rounds, rewards, transitions):
+    """`rounds` in each cell, with Bernoulli `rewards` [H, S, J] and `transitions` [H, S, J, S']."""
+    rows = run.rng.multinomial(rounds, transitions, (run.trials, *transitions.shape[:-1]))
+    return Tallies(sizes, rows, run.rng.binomial(rows, rewards[..., None]))
+
+
+def dropped(name, function):
+    return Mistake(name, function, lambda true, *arguments: 0 * true(*arguments))
+
+
+def reward_noise_alone(true, backup, extent):
+    nothing = np.zeros_like(backup.next_lower)
+    return true(
+        Backup(backup.model, backup.step, backup.player, backup.side, nothing, nothing), extent
+    )
+
+
+@monte_carlo(
+    "nc-variance",
+    controls=[
+        dropped("a bonus without its 7/3 term", variance.range_term),
+        Mistake(
+            "a variance that ignores the next state", variance.deviation_bound, reward_noise_alone
+        ),
+    ],
+)
+def test_variance_aware_sandwich(run):
+    """Rare losses that a small log often misses, and sure rewards behind a random transition."""
+    rare_losses = ref.matrix_game(np.full((2, 2), 0.98))
+    by_state = np.broadcast_to(np.array([0.0, 1.0])[:, None, None], (2, 2, 2, 2))
+    coin_toss = ref.zero_sum_game(by_state, np.full((2, 2, 2, 2, 2), 0.5))
+    for game, rounds in [(rare_losses, 20), (coin_toss, 100_000)]:
+        model = tallies(run, game.sizes, rounds, game.rewards[..., 0], game.transitions)
+        strategy, bonus = ref.pure_strategy(game.sizes, [0, 0]), variance_bonus(DELTA)
+        bounds, values = ref.evaluate(model, strategy, bonus), ref.values(game, strategy)
+        best = ref.optimistic_best_response(model, strategy, bonus, bounds.lower)
+        true_best = ref.best_response_values(game, strategy)
+        below = np.stack(np.broadcast_arrays(bounds.lower, values, true_best), axis=1)
+        above = np.stack(np.broadcast_arrays(values, bounds.upper, best), axis=1)
+        yield rarely_above(below, above, DELTA, live=(bounds.lower > 0)[:, None])
+
+
+@monte_carlo(
+    "nc-never-seen",
+    controls=[
+        dropped("first arrivals counted in full", arrivals.first_arrivals),
+        dropped("no chance of a new successor", arrivals.missing_mass),
+        dropped("no union over sets of successors", arrivals.log_successor_sets),
+    ],
+)
+def test_values_chosen_to_mislead(run):
+    """V is 1 just where a state came up too often, with most states unseen and with all seen."""
+    for rounds, states in [(150, 1000), (20_000, 200)]:
+        fan_out = np.full((1, 1, 1, states), 1 / states)
+        model = tallies(run, Sizes(2, states, (1, 1)), rounds, np.full((1, 1, 1), 0.5), fan_out)
+        lucky = (model.rows[:, 0, 0, 0] > rounds / states).astype(float)
+        play, errors, widths = Play([np.ones((1, 1))] * 2), [], []
+        for side, value in [(Side.LOWER, lucky), (Side.UPPER, 1 - lucky)]:
+            bound = ref.stage_value(Backup(model, 0, 0, side, value, value), arrival_bonus(DELTA))
+            errors.append(side * (0.5 + value.mean(-1) - bound.q.ravel()))
+            widths.append(bound.width(play).ravel())
+        widths = np.transpose(widths)
+        yield rarely_above(np.transpose(errors), widths, DELTA, live=widths < 1.5)
+
+
+@monte_carlo("nc-fitted-strategy", controls=[wrong("half the width", scale=0.5)])
+def test_strategies_chosen_to_mislead(run, scale=1.0):
+    """Against each column, the luckiest row, and the mix in proportion to each row's luck."""
+    game = ref.matrix_game(np.full((8, 8), 0.5))
+    model = tallies(run, game.sizes, 400, game.rewards[..., 0], game.transitions)
+    errors, nothing = model.rewards[:, 0, :, :, 0] - 0.5, np.zeros(1)
+    luck = errors.reshape(-1, 8, 8).transpose(2, 0, 1)[:, :, None].clip(0)
+    mixes = np.stack([np.eye(8)[luck.argmax(-1)], divide(luck, luck.sum(-1, keepdims=True), 1 / 8)])
+    play = Play([mixes, np.eye(8)[:, None, None]])
+    for bonus in (arrival_bonus(DELTA), reply_bonus(DELTA)):
+        width = scale * bonus(Backup(model, 0, 0, Side.LOWER, nothing, nothing)).width(play)
+        yield rarely_above(np.moveaxis(play.mean(errors), 2, 0), np.moveaxis(width, 2, 0), DELTA)
