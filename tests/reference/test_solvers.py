@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 import reference_impl as ref
 from reference_impl.solvers.attempts import accepted_error, best_attempt
 from reference_impl.solvers.certificate import certify, normalise
+from reference_impl.solvers.cone import CONE_ATTEMPTS
 from reference_impl.solvers.gradient import nearest_in_simplex
 from tests.reference import slow_loops as slow
 from tests.reference.examples import assert_close
@@ -106,6 +107,13 @@ def test_the_cone_program_finds_the_maximin_value(shape, weight, capfd):
     assert found.mixes.min() >= 0
     assert 0 <= found.errors <= 5e-10 * max(3, weight)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("attempt", CONE_ATTEMPTS)
+def test_each_fallback_solves_an_ordinary_problem_alone(attempt):
+    q, w = problem((3, 5))
+    found = best_attempt(q, w, [attempt])
+    assert_close(found.values, best_value(q, w), 1e-7)
 
 
 def test_with_equal_payoffs_the_mix_is_inverse_to_the_variance():

@@ -100,6 +100,19 @@ def test_descent_finds_the_nearest_point_of_each_simplex():
     assert_close([*first.ravel(), *second[0]], [0.9, 0.1, 0.3, 0.7, 1, 0, 0], 1e-3)
 
 
+def test_a_gradient_descent_gets_slopes_for_weights_that_do_not_sum_to_1():
+    """Σ p log(p/target) is least at the target."""
+    target = np.array([[0.02, 0.9, 0.08]])
+
+    def divergence(point):
+        logs = np.log(np.maximum(point[0], 1e-30) / target)
+        value = (point[0] * logs).sum()
+        return value, [logs - value]
+
+    (found,) = descent.lower_by_gradient(divergence, [np.array([[0.06, 0.01, 0.03]])])
+    assert_close(found, target, 1e-4)
+
+
 def test_the_least_sum_of_maxima_levels_each_groups_pieces():
     """max_a c_a p_a is least where p ∝ 1/c. A piece that is always highest gets no mass."""
     start = [np.array([[0.1, 0.1, 0.8]]), np.array([[0.5, 0.5]]), np.array([[0.5, 0.5]])]
