@@ -69,7 +69,7 @@ def interior_point(
     return mixes, replies, weights * mixes[..., None]
 
 
-def _quicker_of(together: Attempt, one_by_one: Attempt, steps: int) -> Attempt:
+def quicker_of(together: Attempt, one_by_one: Attempt, steps: int) -> Attempt:
     """Clarabel where it would be done before numpy had paid the overhead of so many steps."""
 
     def attempt(payoffs: Array, weights: Array) -> tuple[Array, Array, Array]:
@@ -84,8 +84,8 @@ _long_steps = partial(interior_point, caution=0.01, iterations=24)
 _short_steps = partial(interior_point, caution=0.5, iterations=100)
 
 ATTEMPTS: list[Attempt] = [
-    _quicker_of(_long_steps, CONE_ATTEMPTS[0], steps=8),
-    _quicker_of(_short_steps, CONE_ATTEMPTS[1], steps=30),
+    quicker_of(_long_steps, CONE_ATTEMPTS[0], steps=8),
+    quicker_of(_short_steps, CONE_ATTEMPTS[1], steps=30),
     CONE_ATTEMPTS[2],
     _short_steps,
 ]

@@ -10,7 +10,7 @@ import numpy as np
 
 from nashcheck.solvers.newton import Simplices
 from nashcheck.solvers.nudges import by_player, nudged
-from reference_impl import Bonus, Model, Strategy
+from reference_impl import Array, Bonus, Model, Strategy
 from reference_impl.algorithms.local_search import TEMPERATURES, relaxed_surrogate, stage_at
 from reference_impl.solvers.descent import DIFFERENCE, lower_by_gradient
 
@@ -48,7 +48,7 @@ def value_and_slopes(
     for h in reversed(range(sizes.horizon)):
         mixes = np.concatenate([nudged(players, points[h]), points[[h] * 2 * states]])
         stage = stage_at(model, bonus, h, *(bounds + shifts))
-        found = np.array(stage.bounds(by_player(players, mixes), temperature))
+        found: Array = np.array(stage.bounds(by_player(players, mixes), temperature))
         bounds = found[:, :, :1]
         slopes.append((found[:, :, 1:] - bounds) / DIFFERENCE)
 

@@ -76,7 +76,7 @@ def all_states_at_once(stage: Stage, starts: Mixes) -> Mixes:
 def _topped_up(starts: Mixes) -> Mixes:
     tries, states, _ = starts[0].shape
     rng, shape = np.random.default_rng(0), (max(LEAST_DESCENTS // states - tries, 0), states)
-    return [np.concatenate([one, rng.dirichlet([0.3] * one.shape[-1], shape)]) for one in starts]
+    return [np.concatenate([one, rng.dirichlet([0.1] * one.shape[-1], shape)]) for one in starts]
 
 
 def _descend(surrogate: StageSurrogate, starts: Array, states: Array) -> tuple[Array, Array]:
@@ -90,7 +90,7 @@ def _descend(surrogate: StageSurrogate, starts: Array, states: Array) -> tuple[A
     for _ in range(ROUNDS):
         here, score = points[:, live], scores[live]
         negligible = PRECISION * abs(score) + NOISE
-        trial = _proximal_point(surrogate.players, here, gains, slopes, penalty, negligible / 10)
+        trial = proximal_point(surrogate.players, here, gains, slopes, penalty, negligible / 10)
         promise = score - surrogate.total(gains + np.einsum("abn,an->bn", slopes, trial - here))
         record = np.minimum.reduceat(scores, firsts)[group[live]]
         hopeful = (promise > negligible) & (score - OPTIMISM * promise <= record)
@@ -111,7 +111,7 @@ def _descend(surrogate: StageSurrogate, starts: Array, states: Array) -> tuple[A
 
 
 @np.errstate(all="ignore")  # a problem that breaks down keeps its last finite point
-def _proximal_point(
+def proximal_point(
     players: Simplices, centre: Array, gains: Array, slopes: Array, penalty: Array, error: Array
 ) -> Array:
     """The x with the least Σ_j max (gains + slopes · d) + penalty ‖d‖²/2, for d = x − centre."""

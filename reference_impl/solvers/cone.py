@@ -35,10 +35,10 @@ def _clarabel(
     cones = [clarabel.ZeroConeT(1), clarabel.NonnegativeConeT(rows)]
     cones += [clarabel.SecondOrderConeT(rows + 1)] * columns
     costs, bounds = [0.0] * rows + [-1.0], [1.0] + [0.0] * (rows + columns * (rows + 1))
-    no_quadratic, constraints = map(copy, _patterns(rows, columns))
+    no_quadratic, constraints = map(copy, sparsity_patterns(rows, columns))
 
     mixes, multipliers = np.empty((count, rows)), np.empty((count, columns * (rows + 1)))
-    for k, entries in enumerate(_constraints(payoffs, weights)):
+    for k, entries in enumerate(constraint_entries(payoffs, weights)):
         constraints.data = entries
         answer = clarabel.DefaultSolver(
             no_quadratic, costs, constraints, bounds, cones, settings
@@ -48,7 +48,7 @@ def _clarabel(
     return mixes, by_cone[..., 0], by_cone[..., 1:].mT
 
 
-def _constraints(payoffs: Array, weights: Array) -> Array:
+def constraint_entries(payoffs: Array, weights: Array) -> Array:
     """The entries, column by column, of the M for which (1, 0, ..., 0) − M (μ, t) is in the cones.
 
     Each cone has A + 1 rows. Σμ = 1 and μ ≥ 0 together look like one more, with Q = −1 and w = 1.
@@ -61,7 +61,7 @@ def _constraints(payoffs: Array, weights: Array) -> Array:
 
 
 @lru_cache(maxsize=32)
-def _patterns(rows: int, columns: int) -> tuple[csc_matrix, csc_matrix]:
+def sparsity_patterns(rows: int, columns: int) -> tuple[csc_matrix, csc_matrix]:
     """The zero matrix of the quadratic cost, and a matrix with entries where M has them."""
     heads = (rows + 1) * np.arange(1 + columns)
     places = [np.stack([heads, heads + 1 + action], axis=-1).ravel() for action in range(rows)]

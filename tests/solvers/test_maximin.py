@@ -1,0 +1,149 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+
+import reference_impl as ref
+from nashcheck.solvers import batched_maximin, maximin
+from reference_impl.solvers.attempts import best_attempt
+from reference_impl.solvers.certificate import certify, normalise
+from tests.solvers.problems import at_stake, earned, random_game, sampled_model, stage_problems
+
+SHAPES = [(1, 1), (1, 4), (5, 1), (2, 2), (4, 4), (2, 7), (7, 2), (14, 5)]
+
+
+def problems(count, rows, columns):
+    return stage_problems(np.random.default_rng([count, rows, columns]), count, rows, columns)
+
+
+def by_interior_point(payoffs, weights, caution=0.01, iterations=24):
+    """The errors of the method alone, with no other to fall back on."""
+    unit = normalise(payoffs, weights)
+    q, w = unit.payoffs, unit.weights
+    return certify(q, w, *maximin.interior_point(q, w, caution, iterations)).errors
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_values_are_earned_certified_and_those_of_clarabel(shape):
+    payoffs, weights = problems(189, *shape)
+    found, other = batched_maximin(payoffs, weights), ref.cone_program(payoffs, weights)
+    rounding = 1e-14 * (1 + weights.max(axis=(1, 2)))
+    assert found.mixes.min() >= 0
+    np.testing.assert_allclose(found.mixes.sum(-1), 1, rtol=1e-14)
+    assert (abs(found.values - earned(payoffs, weights, found.mixes)) <= rounding).all()
+    assert (found.errors <= 1e-8 * at_stake(payoffs, found.values)).all()
+    assert (other.values <= found.values + found.errors + rounding).all()
+    assert (found.values <= other.values + other.errors + rounding).all()
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_the_interior_point_method_needs_few_steps_and_little_help(shape):
+    """The fallbacks would hide a wrong Newton step from every other test."""
+    payoffs, weights = problems(630, *shape)
+    assert np.mean(by_interior_point(payoffs, weights, iterations=12) <= 1e-9) >= 0.85
+    assert np.mean(by_interior_point(payoffs, weights) <= 1e-9) >= 0.97
+    assert np.mean(by_interior_point(payoffs, weights, 0.5, 100) <= 1e-9) >= 0.995
+
+
+def test_with_no_weights_the_value_is_that_of_the_linear_program():
+    payoffs = np.random.default_rng(0).random((40, 4, 3))
+    found = batched_maximin(payoffs, np.zeros_like(payoffs))
+    for matrix, value in zip(payoffs, found.values, strict=True):
+        least_mass = linprog(np.ones(4), -matrix.T, -np.ones(3)).fun
+        assert value == pytest.approx(1 / least_mass, abs=1e-9)
+
+
+def test_with_equal_payoffs_the_mix_is_in_proportion_to_the_counts():
+    """Cauchy-Schwarz: Σ μ²/n is least at μ ∝ n, where it is 1/Σn."""
+    counts = np.random.default_rng(0).integers(1, 50, (60, 5))
+    found = batched_maximin(np.ones((60, 5, 1)), counts[..., None] ** -0.5)
+    np.testing.assert_allclose(found.values, 1 - counts.sum(-1) ** -0.5, atol=1e-9)
+    np.testing.assert_allclose(found.mixes, counts / counts.sum(-1, keepdims=True), atol=1e-4)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-9, 0), (1e9, 0), (1e-200, 0), (1, 1e6)])
+def test_units_change_nothing(scale, offset):
+    payoffs, weights = problems(126, 3, 3)
+    plain = batched_maximin(payoffs, weights).values
+    moved = batched_maximin(offset + scale * payoffs, scale * weights).values
+    np.testing.assert_allclose((moved - offset) / scale, plain, rtol=1e-8, atol=1e-8)
+
+
+@pytest.mark.parametrize("batch", [(), (0,), (3, 0), (1,), (2, 3, 7)], ids=str)
+def test_any_batch_axes_and_any_chunks(monkeypatch, batch):
+    monkeypatch.setattr(maximin, "CHUNK", 150)
+    payoffs, weights = np.random.default_rng(0).random((2, *batch, 2, 3))
+    found = batched_maximin(payoffs.mT, weights.mT)
+    assert (found.mixes.shape, found.values.shape, found.errors.shape) == (
+        (*batch, 3),
+        batch,
+        batch,
+    )
+    expected = ref.cone_program(payoffs.mT, weights.mT).values
+    np.testing.assert_allclose(found.values, expected, atol=1e-8)
+
+
+def test_working_memory_does_not_grow_with_the_batch(monkeypatch):
+    monkeypatch.setattr(maximin, "CHUNK", 2**11)
+    payoffs, weights = problems(4000, 4, 4)
+    tracemalloc.start()
+    batched_maximin(payoffs, weights)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * payoffs.nbytes
+
+
+def test_the_inputs_are_left_alone():
+    payoffs, weights = problems(63, 3, 3)
+    payoffs.flags.writeable = weights.flags.writeable = False
+    assert batched_maximin(payoffs, weights).errors.max() < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("payoffs", "weights", "message"),
+    [
+        ([1, 2], [0, 0], r"needs axes \[A\]\[B\]"),
+        (np.ones((3, 0, 2)), np.ones((3, 0, 2)), "with A, B ≥ 1"),
+        ([[1, 2]], [[0], [0]], r"weights has shape \(2, 1\)"),
+        ([[1, 2], [3]], [[0, 0], [0]], "rectangular"),
+        ([[[1]], [[np.nan]]], [[[0]], [[0]]], r"payoffs\[1\]\[0\]\[0\] is nan"),
+        ([[1, 2]], [[0, -1]], r"weights\[0\]\[1\] is -1"),
+        ([[1, 2]], [[0, np.inf]], "finite"),
+        ([[1e308, -1e308]], [[0, 0]], "at most 1e"),
+    ],
+)
+def test_bad_input_is_named(payoffs, weights, message):
+    with pytest.raises(ref.InputError, match=message):
+        batched_maximin(payoffs, weights)
+
+
+def breakdown(payoffs, weights):
+    return payoffs[..., 0] * np.nan, payoffs[:, 0] * np.nan, payoffs * np.nan
+
+
+def test_what_one_method_fails_goes_to_the_next():
+    payoffs, weights = problems(63, 3, 3)
+    found = best_attempt(payoffs, weights, [breakdown, *maximin.ATTEMPTS])
+    np.testing.assert_allclose(found.values, batched_maximin(payoffs, weights).values, 1e-8, 1e-8)
+
+
+def test_an_answer_that_nothing_certifies_is_an_error(monkeypatch):
+    monkeypatch.setattr(maximin, "ATTEMPTS", [breakdown, breakdown])
+    with pytest.raises(ArithmeticError, match="no method solved"):
+        batched_maximin([[1, 0], [0, 3]], np.zeros((2, 2)))
+
+
+@pytest.mark.parametrize(("count", "expected"), [(1, "one by one"), (100, "together")])
+def test_only_small_batches_go_to_clarabel(count, expected):
+    attempt = maximin.quicker_of(lambda *_: "together", lambda *_: "one by one", steps=8)
+    assert attempt(*np.zeros((2, count, 3, 3))) == expected
+
+
+def test_sbmm_gives_the_same_bounds_with_either_solver():
+    rng = np.random.default_rng(0)
+    model = sampled_model(random_game(rng, 3, 4, (3, 2)), 1e9, rng, batch=(8,))
+    bonus = ref.zero_sum_bonus(5, 0.05)
+    fast, plain = ref.sbmm(model, bonus, solver=batched_maximin), ref.sbmm(model, bonus)
+    assert plain.lower.min() > 0
+    np.testing.assert_allclose([fast.lower, fast.upper], [plain.lower, plain.upper], atol=1e-8)
