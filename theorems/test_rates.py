@@ -179,7 +179,7 @@ def test_grid_bonus_escapes_the_decoy(run, instead=()):
 def test_uniform_data_hide_the_bonus(run):
     """At each n, each bonus's mean true Gap is within a factor 1.5 of that with no bonus."""
     result = measured(run, "uniform-data")
-    for bonus in "grid", "point_wise":
+    for bonus in "paper", "grid", "point_wise":
         ratio = result.table[bonus].mean(1) / result.table["no_bonus"].mean(1)
         yield within(ratio, 1 / 1.5, 1.5)
     yield from accepted_slopes(run, result)

@@ -3,6 +3,7 @@
 import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -87,10 +88,11 @@ class Experiment:
         if not (len(self.points) and self.panels and all(panel.lines for panel in self.panels)):
             raise InputError(f"{self.id} needs a point, a panel, and a line in each panel")
         points = self.points_in(Profile.FULL)
-        for place, point in enumerate(points):
+        times = Counter(frozenset(point.items()) for point in points)
+        for point in points:
             if point.keys() != points[0].keys():
                 raise InputError(f"{self.id}: the points {points[0]} and {point} differ in names")
-            if point in points[:place]:
+            if times[frozenset(point.items())] > 1:
                 raise InputError(f"{self.id} has the point {point} twice")
 
     def points_in(self, profile: Profile) -> list[Point]:

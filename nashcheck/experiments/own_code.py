@@ -1,35 +1,32 @@
 """The user's own code: telling it from the libraries, loading it, and sending it to workers."""
 
 import importlib.util
+import io
+import pickle
 import site
 import sys
 import sysconfig
 import traceback
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 
 import nashcheck
 import reference_impl
 from reference_impl import InputError
 
 PACKAGES = [Path(package.__path__[0]) for package in (reference_impl, nashcheck)]
-LIBRARIES = [
-    *site.getsitepackages(),
-    site.getusersitepackages(),
-    sysconfig.get_path("stdlib"),
-    sysconfig.get_path("scripts"),
-]
+LIBRARIES = [Path(folder) for folder in (*site.getsitepackages(), site.getusersitepackages())]
+LIBRARIES += [Path(sysconfig.get_path(name)) for name in ("stdlib", "scripts")]
 
 
 @cache
 def is_own(file: str) -> bool:
     """Whether a source file is neither Python's, nor installed, nor this project's."""
-    installed = any(map(Path(file).is_relative_to, [*PACKAGES, *LIBRARIES]))
+    installed = any(Path(file).is_relative_to(folder) for folder in PACKAGES + LIBRARIES)
     return file.endswith(".py") and not installed
 
 
@@ -43,15 +40,21 @@ def own_modules() -> list[ModuleType]:
     ]
 
 
-@contextmanager
-def by_value() -> Iterator[None]:
-    """Within the block the user's functions pickle whole, so a worker needs no copy of them."""
+def pickled(measure: object, pickler: type = cloudpickle.Pickler) -> bytes:
+    """The user's functions go in whole and not by name, so a worker needs no copy of them."""
+    file = io.BytesIO()
     with ExitStack() as registered:
         for module in own_modules():
             if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 registered.callback(cloudpickle.unregister_pickle_by_value, module)
-        yield
+        try:
+            pickler(file).dump(measure)
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(
+                f"the measurement uses what workers cannot be sent: {error}"
+            ) from error
+    return file.getvalue()
 
 
 def load_file(path: Path) -> ModuleType:

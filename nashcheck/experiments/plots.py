@@ -36,7 +36,7 @@ STYLE = {
 AXES_WIDTH, AXES_HEIGHT, LEFT, RIGHT, ABOVE, BELOW, TEXT_LINE = 4.5, 2.7, 0.85, 0.25, 0.4, 0.6, 0.19
 LETTERS_PER_INCH = 14.5
 
-KEY = "Bars and brackets: 95% intervals over {} seeds. Solid: fit. Dotted: predicted slope."
+KEY = "95% intervals over {} seeds. Solid: fit. Dotted: predicted slope."
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -140,7 +140,8 @@ def _tick(axis: Axis, values: Sequence[float]) -> None:
     if 0 < len(values) <= 9 and all(value == round(value) for value in values):
         axis.set_major_locator(FixedLocator(values))
     else:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,), numticks=9))
+        digits = (1, 2, 3, 4, 6, 8) if high < 8 * low else (1, 2, 5) if high < 300 * low else (1,)
+        axis.set_major_locator(LogLocator(subs=digits, numticks=9))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(lambda value, _: _number(value))
 

@@ -8,7 +8,6 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from nashcheck.experiments.cells import Table, cells_of
 from nashcheck.experiments.declaration import Experiment
-from nashcheck.experiments.plots import picture
 from nashcheck.experiments.results import Rates, Result
 from nashcheck.experiments.store import Store, fingerprint
 from nashcheck.experiments.workers import Workers, dask_workers, local_workers
@@ -72,6 +71,8 @@ def _resume(
 
 
 def _write(result: Result, out: Path) -> None:
+    from nashcheck.experiments.plots import picture  # workers have no use for matplotlib
+
     write_text(out / f"{result.experiment.id}.csv", result.table.csv())
     for kind in ("svg", "png"):
         with replacing(out / f"{result.experiment.id}.{kind}") as scratch:

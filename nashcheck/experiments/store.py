@@ -1,7 +1,6 @@
 """Finished cells on disk, filed under a fingerprint of all the code that made them."""
 
 import hashlib
-import io
 import json
 import sys
 from collections.abc import Iterable
@@ -11,11 +10,11 @@ from importlib.metadata import distributions
 from pathlib import Path
 from types import FunctionType
 
-import cloudpickle
+import cloudpickle  # type: ignore[import-untyped]
 
 from nashcheck.experiments.cells import Cell, Values
 from nashcheck.experiments.declaration import Measure
-from nashcheck.experiments.own_code import PACKAGES, by_value, is_own, own_modules
+from nashcheck.experiments.own_code import PACKAGES, is_own, own_modules, pickled
 from nashcheck.files import write_text
 
 
@@ -46,13 +45,11 @@ def fingerprint(measure: Measure) -> str:
     The user's code counts twice. The measurement as it is in memory covers closures, arguments,
     globals and notebooks; the files beside their modules cover what it imports as it runs.
     """
-    pickled = io.BytesIO()
-    with by_value():
-        _SteadyPickler(pickled).dump(measure)
+    in_memory = pickled(measure, _SteadyPickler)
     folders = {Path(str(module.__file__)).parent for module in own_modules()}
     files = sorted(file for folder in folders for file in folder.glob("*.py") if file.is_file())
     sources = [file.read_bytes() for file in files]
-    return _digest([pickled.getvalue(), package_digest().encode(), _environment(), *sources])
+    return _digest([in_memory, package_digest().encode(), _environment(), *sources])
 
 
 @cache

@@ -1,16 +1,17 @@
 """Where cells are measured: on local cores, or on a Dask cluster. Each yields as they finish."""
 
+import pickle
 import signal
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
 from functools import lru_cache
 
-import cloudpickle
 from joblib import Parallel, delayed
 
 from nashcheck.experiments.cells import Cell, Values
 from nashcheck.experiments.declaration import Measure
-from nashcheck.experiments.own_code import by_value
+from nashcheck.experiments.own_code import describe_error, pickled
 from nashcheck.experiments.store import package_digest
 from reference_impl import InputError
 
@@ -18,6 +19,7 @@ Finished = tuple[Cell, Values]
 Workers = Callable[[Measure, Sequence[Cell]], Iterator[Finished]]
 
 CONNECT_SECONDS = 10
+KEPT = "the finished cells are kept, so run again to resume"
 
 
 @contextmanager
@@ -31,8 +33,11 @@ def local_workers(jobs: int | None) -> Iterator[Workers]:
     ) as parallel:
 
         def spread(measure: Measure, cells: Sequence[Cell]) -> Iterator[Finished]:
-            packed = _pack(measure)
-            yield from parallel(delayed(_measure)(cell, packed) for cell in cells)
+            packed = pickled(measure)
+            try:
+                yield from parallel(delayed(_measure)(cell, packed) for cell in cells)
+            except BrokenExecutor as error:
+                raise ChildProcessError(f"a worker died, perhaps out of memory; {KEPT}") from error
 
         yield spread
 
@@ -41,7 +46,7 @@ def local_workers(jobs: int | None) -> Iterator[Workers]:
 def dask_workers(address: str) -> Iterator[Workers]:
     """The workers of a running cluster. Dask gives a lost worker's cells to the others."""
     try:
-        from distributed import Client, as_completed
+        from distributed import Client, KilledWorker, as_completed
     except ImportError:
         raise InputError("a scheduler needs Dask: install the extra nashcheck[dask]") from None
     try:
@@ -50,21 +55,25 @@ def dask_workers(address: str) -> Iterator[Workers]:
         raise InputError(f"no Dask scheduler answers at {address!r}: {error}") from None
 
     def spread(measure: Measure, cells: Sequence[Cell]) -> Iterator[Finished]:
-        shared = {"packed": _pack(measure), "digest": package_digest()}
+        shared = {"packed": pickled(measure), "digest": package_digest()}
         futures = client.map(_measure_remotely, cells, pure=False, **shared)
-        for future in as_completed(futures, loop=client.loop):
-            yield future.result()
+        try:
+            for future in as_completed(futures, loop=client.loop):
+                yield future.result()
+        except (CancelledError, KilledWorker) as error:
+            raise ConnectionError(f"the cluster gave up ({error}); {KEPT}") from error
 
     with client:
         yield spread
 
 
-def _pack(measure: Measure) -> bytes:
-    with by_value():
-        return bytes(cloudpickle.dumps(measure))
-
-
-_unpack = lru_cache(maxsize=1)(cloudpickle.loads)
+@lru_cache(maxsize=1)
+def _unpack(packed: bytes) -> Measure:
+    try:
+        measure: Measure = pickle.loads(packed)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"a worker cannot load the measurement: {describe_error(error)}") from None
+    return measure
 
 
 def _measure(cell: Cell, packed: bytes) -> Finished:

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
-from nashcheck.experiments import Line, Panel, grid, run, runner, store, workers
+from nashcheck.experiments import Line, Panel, grid, plots, run, store, workers
 from nashcheck.experiments.plots import picture
 from nashcheck.experiments.results import measure_here
 from reference_impl import InputError
@@ -51,7 +51,7 @@ def test_a_flat_or_empty_line_is_still_drawn(experiment, value):
 def test_a_failed_picture_leaves_the_old_one_whole(experiment, tmp_path, monkeypatch):
     run(experiment(), out=tmp_path, jobs=1)
     before = (tmp_path / "square.svg").read_bytes()
-    monkeypatch.setattr(runner, "picture", lambda *_: 1 / 0)
+    monkeypatch.setattr(plots, "picture", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run(experiment(), out=tmp_path, seed=1, jobs=1)
     assert (tmp_path / "square.svg").read_bytes() == before
@@ -79,6 +79,21 @@ def test_only_new_or_damaged_cells_are_measured(experiment, tmp_path, capsys):
     assert len(measured()) == 1
     assert measured(points=grid(x=[8, 16])) == ["16"] * 4
     assert len(measured(seed=1)) == 16
+
+
+def test_what_cannot_be_sent_to_a_worker_is_named(experiment, tmp_path):
+    with pytest.raises(InputError, match=r"cannot be sent.*generator"):
+        run(experiment(measure=closure(x for x in "ab")), out=tmp_path)
+
+
+def test_a_local_worker_that_dies_is_reported(experiment, tmp_path):
+    here = os.getpid()
+    with pytest.raises(ChildProcessError, match="a worker died"):
+        run(
+            experiment(measure=lambda rng, x: os.getpid() == here or os._exit(1)),
+            out=tmp_path,
+            jobs=2,
+        )
 
 
 def closure(factor):

@@ -29,11 +29,13 @@ SHAPES: list[Point] = [
 ]
 
 
-def reward_errors(problem: Problem, rng: Generator) -> tuple[Array, Array]:
-    """r̂ − r for the first player, in units of a fair coin's deviation, and the counts: [J]."""
-    game, model = problem.game, problem.sample(SAMPLES, rng)
-    counts = model.counts[0, game.initial_state]
-    errors = (model.rewards - game.rewards)[0, game.initial_state, :, 0]
+def reward_errors(
+    problem: Problem, rng: Generator, batch: tuple[int, ...] = ()
+) -> tuple[Array, Array]:
+    """r̂ − r for the first player, over a fair coin's deviation, and the counts: [..., J]."""
+    game, model = problem.game, problem.sample(SAMPLES, rng, batch)
+    counts = model.counts[..., 0, game.initial_state, :]
+    errors = (model.rewards - game.rewards)[..., 0, game.initial_state, :, 0]
     return 2 * errors * (counts > 0), counts
 
 
@@ -54,9 +56,10 @@ def worst_of_class(
 ) -> dict[str, float]:
     """The largest |normalised error| in a random class. Small classes are drawn many times."""
     problem = draw(family, rng, **sizes)
-    shape = max(1, 256 // members), members
+    times = max(1, 64 // members)
+    shape = times, times, members  # classes for each dataset, datasets, members
     mixes = [rng.dirichlet(np.ones(count), shape) for count in problem.game.sizes.actions]
-    worst = abs(normalised_error(*reward_errors(problem, rng), mixes)).max(-1).mean()
+    worst = abs(normalised_error(*reward_errors(problem, rng, (times,)), mixes)).max(-1).mean()
     log_size = math.log(2 * members)
     return {"log_size": log_size, "worst": worst, "union_bound": math.sqrt(2 * log_size)}
 

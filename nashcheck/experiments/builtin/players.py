@@ -97,11 +97,11 @@ UNSEEN_FLOOR = Experiment(
     id="unseen-floor",
     caption="The product of the action counts survives as a burn-in: until nearly every joint "
     "action has been seen no bonus certifies a fully mixed equilibrium, so at a loose target the "
-    "sharp bonuses end on the floor ∏A log(m/ε).",
+    "sharp bonuses close on the floor ∏A·log(m/ε).",
     measure=partial(samples_to_certify, target=0.5, bonuses=["grid", "fixed"]),
     points=grid(players=[2, 4, 6, 8, 10, 12, 14]),
     repeats=3,
-    full_points=grid(players=16),
+    full_points=grid(players=[16, 18]),
     full_repeats=4,
     panels=[
         Panel(
@@ -111,7 +111,7 @@ UNSEEN_FLOOR = Experiment(
                 Line("fixed", "fixed strategy", 1, fit=(4096, math.inf)),
                 Line("floor", FLOOR, fit=None),
             ],
-            "product of the action counts, 2 to the power m",
+            "product of the action counts, for m two-action players",
             "samples n to certify Gap ≤ 0.5",
         )
     ],

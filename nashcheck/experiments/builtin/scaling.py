@@ -78,8 +78,8 @@ SBSM_VS_SAMPLES = Experiment(
     "bonus gives as good a strategy.",
     measure=guarantees.sbsm_gaps,
     points=grid(samples=[1e9, 1e11, 1e13], players=3),
-    repeats=8,
-    full_repeats=32,
+    repeats=24,
+    full_repeats=96,
     panels=samples_panel(
         "SBSM",
         [
@@ -93,12 +93,12 @@ SBSM_VS_SAMPLES = Experiment(
 
 PMVI_VS_SAMPLES = Experiment(
     id="pmvi-vs-samples",
-    caption="On a well-explored linear game PMVI's certificate and true Gap fall like 1/√n, far "
-    "apart from each other, and the penalty does not improve the strategy.",
+    caption="On a well-explored linear game PMVI's certificate and true Gap fall like 1/√n, but "
+    "the penalty makes the true Gap over a hundred times that of plain regression.",
     measure=guarantees.pmvi_gaps,
     points=grid(samples=[1e4, 1e6, 1e8, 1e10, 1e12], actions=3, horizon=3, states=2),
-    repeats=8,
-    full_repeats=48,
+    repeats=16,
+    full_repeats=96,
     panels=samples_panel(
         "PMVI",
         [*papers("the theorem", ROOT_N, WITH_LOGS), *true_gaps("paper's bonus", ROOT_N, TRUE_GAP)],
@@ -153,8 +153,8 @@ SBMM_VS_STATES = Experiment(
 
 SBSM_VS_STATES = Experiment(
     id="sbsm-vs-states",
-    caption="The paper's surrogate grows like S, and the grid's more slowly while the 2 to the "
-    "power S tests in its radius are still few.",
+    caption="On uniform data the paper's surrogate grows like S and Theorem 3's bound faster, "
+    "while at these sizes the grid's surrogate grows more slowly than the S that it will reach.",
     measure=guarantees.equilibrium_surrogates,
     points=grid(states=[2, 4, 8, 16], horizon=3, samples=MANY),
     repeats=12,
@@ -176,7 +176,8 @@ SBSM_VS_STATES = Experiment(
 COEFFICIENT = Experiment(
     id="coefficient",
     caption="As one cell of a 2×2 game is starved of data, the bound, both certificates and the "
-    "true Gap all grow like the root of the unilateral coefficient.",
+    "true Gap all grow like the root of the unilateral coefficient, and the ball bonus makes "
+    "the strategy several times worse than no bonus does.",
     measure=guarantees.sbmm_gaps,
     points=grid(rarity=[256, 1024, 4096, 16384, 65536], samples=MANY),
     repeats=4,
@@ -192,7 +193,7 @@ PMVI_VS_DIMENSION = Experiment(
     "because the least eigenvalue of the features' second moment is at most 1/d.",
     measure=guarantees.pmvi_gaps,
     points=grid(actions=[3, 6, 12, 24], horizon=2, states=2, samples=1e12),
-    repeats=4,
+    repeats=6,
     full_repeats=24,
     panels=[
         Panel(

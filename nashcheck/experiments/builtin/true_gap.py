@@ -64,14 +64,14 @@ def gap_panel(players: int, fitted: Sequence[str]) -> Panel:
 
 DECOY_DATA = Experiment(
     id="decoy-data",
-    caption="When half of the data sit on a decoy with Gap 0.1, the point-wise bonus clings to it "
-    "long after the grid bonus has let go and the paper's is no better, but using no bonus at all "
-    "does as well as the best of them.",
+    caption="When half of the data sit on a decoy with Gap 0.1, the point-wise bonus needs far "
+    "more samples than the grid bonus to get away from it, and so does the paper's, but using no "
+    "bonus at all does as well as the best of them.",
     measure=gaps_by_bonus,
-    points=grid(players=4, samples=[1e3, 1e5, 1e7, 1e9]),
-    repeats=3,
-    full_points=grid(players=8, samples=[1e5, 1e7, 1e9]),
-    full_repeats=6,
+    points=grid(players=4, samples=[1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9]),
+    repeats=5,
+    full_points=grid(players=8, samples=[1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10]),
+    full_repeats=10,
     panels=[gap_panel(players, ["grid", "no_bonus"]) for players in (4, 8)],
 )
 
@@ -80,9 +80,9 @@ UNIFORM_DATA = Experiment(
     caption="On uniform data the true Gap does not tell the bonuses apart, nor any of them from "
     "none: here a bonus buys the certificate, and not a better strategy.",
     measure=partial(gaps_by_bonus, family=cyclic),
-    points=grid(players=4, samples=[1e4, 1e6, 1e8]),
-    repeats=4,
-    full_repeats=12,
+    points=grid(players=4, samples=[1e8, 1e10, 1e12]),
+    repeats=8,
+    full_repeats=40,
     panels=[gap_panel(4, list(LABELS))],
 )
 
