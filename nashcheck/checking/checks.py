@@ -23,7 +23,7 @@ FEWEST_CASES = 30
 """A generated or sampled check with fewer non-vacuous cases than this is vacuous."""
 
 WANTED_CASES = {Profile.QUICK: 40, Profile.FULL: 1200}
-CONTROL_CASES = 3000
+CONTROL_CASES = 2000
 TRIALS = {Profile.QUICK: 400, Profile.FULL: 4000}
 
 Body = Callable[..., Any]

@@ -15,8 +15,15 @@ from hypothesis.errors import Unsatisfiable
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.tally import Tally, first_failure, worst
 from nashcheck.checking.witnesses import encode
+from nashcheck.seeds import seed_of
 
 Body = Callable[..., Iterable[Comparison]]
+
+ROUND = 100
+"""Hypothesis starts afresh after this many cases, so that no one climb takes the whole budget."""
+
+SPARE_ROUNDS = 4
+"""Hypothesis counts equal cases more than once. Further rounds make up for them."""
 
 
 class _Counterexample(Exception):
@@ -41,35 +48,36 @@ def search(
     *,
     shrink: bool,
 ) -> Tally:
-    """Try cases until one fails or `wanted` distinct ones could have failed."""
-    total, seen = Tally(), set()
+    """Try cases until one fails, or `wanted` distinct ones could have failed."""
+    total, passed = Tally(), dict[bytes, Tally]()
 
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=wanted,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[Phase.generate, Phase.target, *([Phase.shrink] if shrink else [])],
-        report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
-    )
-    @hypothesis.given(st.fixed_dictionaries(dict(inputs)))
     def attempt(case: dict[str, Any]) -> None:
         fingerprint = hashlib.blake2b(pickle.dumps(case)).digest()
-        hypothesis.assume(fingerprint not in seen)
-        one = tally_case(body, case)
-        if total.failure is None:
+        one = passed.get(fingerprint) or tally_case(body, case)
+        if total.failure is None and fingerprint not in passed:
             total.add(np.asarray(one.non_vacuous > 0), worst(np.array(one.ratios)))
         if one.failure is not None:
             # Hypothesis runs its smallest failing case last.
             total.failure, total.witness = one.failure, encode(case)
             raise _Counterexample
-        seen.add(fingerprint)
+        passed[fingerprint] = one
         hypothesis.assume(one.non_vacuous)
         hypothesis.target(max(one.ratios, default=0.0))
 
-    with suppress(_Counterexample, Unsatisfiable):
-        attempt()
+    for number in range(2 * wanted // ROUND + SPARE_ROUNDS):
+        if total.failure is not None or total.non_vacuous >= wanted:
+            break
+        settings = hypothesis.settings(
+            max_examples=min(ROUND, wanted - total.non_vacuous + 5 * number),
+            database=None,
+            deadline=None,
+            derandomize=False,
+            phases=[Phase.generate, Phase.target, *([Phase.shrink] if shrink else [])],
+            report_multiple_bugs=False,
+            suppress_health_check=list(HealthCheck),
+            verbosity=Verbosity.quiet,
+        )
+        test = hypothesis.given(st.fixed_dictionaries(dict(inputs)))(attempt)
+        with suppress(_Counterexample, Unsatisfiable):
+            hypothesis.seed(seed_of(seed, number))(settings(test))()
     return total

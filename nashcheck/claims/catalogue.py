@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict
 
 from reference_impl import InputError
 
+PAPERS = ("Cui & Du", "Zhong et al.")
+
 
 class Claim(BaseModel):
     """A statement as printed. Its checks test `correction` instead, if there is one."""

@@ -1,6 +1,7 @@
 """report.json."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import BaseModel
@@ -9,6 +10,8 @@ from nashcheck.claims.catalogue import Claim
 from nashcheck.claims.evidence import Evidence
 from nashcheck.claims.verdicts import MEANINGS, Verdict
 from nashcheck.provenance import Provenance
+
+FILES = ("report.json", "report.html", "report.md")
 
 
 class JudgedClaim(Claim):
@@ -27,6 +30,10 @@ class Report(BaseModel):
     claims: list[JudgedClaim]
 
     def counts(self) -> dict[Verdict, int]:
-        """How many claims have each verdict that occurs."""
-        found = Counter(claim.verdict for claim in self.claims)
-        return {verdict: found[verdict] for verdict in MEANINGS if found[verdict]}
+        return count_verdicts(self.claims)
+
+
+def count_verdicts(claims: Iterable[JudgedClaim]) -> dict[Verdict, int]:
+    """How many claims have each verdict that occurs."""
+    found = Counter(claim.verdict for claim in claims)
+    return {verdict: found[verdict] for verdict in MEANINGS if found[verdict]}

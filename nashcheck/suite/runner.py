@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nashcheck.claims.catalogue import find_claim
 from nashcheck.profiles import Profile
-from nashcheck.report.model import Report
+from nashcheck.report.model import FILES, Report
 from nashcheck.suite.layout import ROOT, suite_files
 from reference_impl import InputError
 
@@ -42,7 +42,8 @@ def run_suites(
         arguments += ["-p", "xdist.plugin", f"--numprocesses={workers}", "--dist=worksteal"]
 
     out.mkdir(parents=True, exist_ok=True)
-    (out / "report.json").unlink(missing_ok=True)  # an older report must not pass for this one
+    for name in FILES:  # an older report must not pass for this one
+        (out / name).unlink(missing_ok=True)
     status = _pytest([path.resolve() for path in own_suites], arguments)
     if status == INTERRUPTED:
         return status
