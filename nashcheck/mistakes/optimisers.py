@@ -120,7 +120,8 @@ def mix_thinned(true: Function, *problem: Any) -> Any:
 @mistake("a solver that divides by the range of the payoffs, even when it is 0", sbmm.maximin)
 def constant_payoffs_lost(true: Function, payoffs: Array, weights: Array, *rest: Any) -> Any:
     answer = true(payoffs, weights, *rest)
-    return replace(answer, values=np.where(np.ptp(payoffs, axis=(-2, -1)) > 0, answer.values, 0))
+    varied = np.ptp(payoffs, axis=(-2, -1)) > 0
+    return replace(answer, values=np.where(varied, answer.values, np.nan))
 
 
 def _earning(payoffs: Array, weights: Array, mixes: Array) -> Maximin:

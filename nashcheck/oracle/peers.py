@@ -17,7 +17,7 @@ from nashcheck.oracle.server import respond
 from nashcheck.oracle.wire import first_problem
 from reference_impl import InputError
 
-START_UP = 5.0
+START_UP = 10.0
 """Seconds that a new process has, on top of the timeout, to answer `hello`."""
 
 OBJECT_NAME = re.compile(r"(\w[\w.-]*|.+\.py):[\w.]*")

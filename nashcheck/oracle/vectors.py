@@ -77,7 +77,8 @@ def _schema() -> dict[str, Any]:
 def _file_model(op: str) -> type[BaseModel]:
     vector: Any = create_model(f"{op}_case", __base__=Vector, args=arguments_model(op))
     fields: dict[str, Any] = {"format": Literal[1], "protocol": Literal[1], "op": Literal[op]}
-    return create_model(op, **fields | {"cases": list[vector]})
+    fields["cases"] = list[vector]
+    return create_model(op, **fields)
 
 
 def _write(path: Path, content: dict[str, Any], indent: int | None = None) -> None:

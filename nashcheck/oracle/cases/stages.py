@@ -76,6 +76,7 @@ def maximin_designs() -> list[Design]:
         design("constant payoffs", optimisers.constant_payoffs_lost, spread=0, offset=7, weight=0),
         design("constant payoffs, with weights", optimisers.norm_is_l1, spread=0, offset=2),
         design("payoffs that are all 0", optimisers.stage_value_not_negative, spread=0),
+        design("nothing but zeros", optimisers.constant_payoffs_lost, spread=0, weight=0),
         design("ties", pure, style="ties", shape=(5, 5)),
         design("ties in a matrix game", pure, style="ties", shape=(5, 6), weight=0),
         design("equal rows and equal columns", optimisers.norm_is_l1, style="twins", shape=(5, 4)),

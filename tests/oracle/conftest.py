@@ -1,0 +1,66 @@
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+
+import pytest
+
+from nashcheck.oracle import reference
+from nashcheck.oracle.protocol import OPERATIONS
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--oracle-seeds", type=int, default=1, help="Seeds for the oracle's sweeps.")
+
+
+def pytest_generate_tests(metafunc):
+    if "sweep_seed" in metafunc.fixturenames:
+        seeds = range(metafunc.config.getoption("--oracle-seeds"))
+        metafunc.parametrize("sweep_seed", seeds, scope="session")
+
+
+@pytest.fixture
+def examples():
+    return EXAMPLES
+
+
+@pytest.fixture
+def plain():
+    """The independent implementation, with one piece of its source replaced if need be."""
+
+    def load(old="", new=""):
+        source = (EXAMPLES / "plain_implementation.py").read_text(encoding="utf-8")
+        assert not old or source.count(old) == 1
+        module = ModuleType("plain")
+        exec(source.replace(old, new), module.__dict__)
+        return module.Plain()
+
+    return load
+
+
+@pytest.fixture
+def mistaken():
+    """The reference with a mistake, as a peer."""
+
+    def peer(mistake):
+        def answer(op, **args):
+            with mistake.applied():
+                return getattr(reference, op)(**args)
+
+        return SimpleNamespace(**{op: partial(answer, op) for op in OPERATIONS})
+
+    return peer
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run a command of nashcheck in an empty folder."""
+
+    def run(*words, **options):
+        command = [sys.executable, "-P", "-m", "nashcheck", *map(str, words)]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
+
+    return run

@@ -1,0 +1,79 @@
+"""Sound implementations pass, however they break ties. `--oracle-seeds 20` sweeps twenty seeds."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from scipy.optimize import linprog
+
+import reference_impl as ref
+from nashcheck.oracle import reference
+from nashcheck.oracle.adapter import bonus_of, model_of
+from nashcheck.oracle.examination import Settings, examine
+from nashcheck.oracle.peers import InProcess
+from nashcheck.oracle.protocol import OPERATIONS
+
+
+def assert_passes(implementation, op, seed):
+    result = examine(InProcess(implementation), op, Settings(seed, shrink=0))
+    assert result.status == "passed", result.witness
+    assert result.cases > 50
+
+
+def vertices(payoffs, weights):
+    """The simplex method, whose answers are corners where an interior method's are centres."""
+    mixes = []
+    for q in payoffs:
+        rows, columns = q.shape
+        found = linprog(
+            -np.eye(rows + 1)[-1],
+            A_ub=np.column_stack([-q.T, np.ones(columns)]),
+            b_ub=np.zeros(columns),
+            A_eq=[[1] * rows + [0]],
+            b_eq=[1],
+            bounds=[(0, None)] * rows + [(None, None)],
+        )
+        mixes.append(found.x)
+    return ref.Maximin(np.array(mixes)[:, :-1], np.array(mixes)[:, -1], np.zeros(len(mixes)))
+
+
+def pmvi_by_simplex(data, features, beta):
+    return vars(ref.pmvi(model_of(data), features, beta, vertices))
+
+
+def sbmm_careless_where_clipped(data, bonus):
+    """Clarabel, and the last action wherever the value is clipped, so that any mix is as good."""
+    found = ref.sbmm(model_of(data), bonus_of(**bonus, zero_sum=True), solver=ref.cone_program)
+    ceiling = np.arange(len(found.upper), 0, -1)[:, None]
+    for part, clipped in zip(
+        found.strategy, (found.lower == 0, found.upper == ceiling), strict=True
+    ):
+        part[clipped] = np.eye(part.shape[-1])[-1]
+    return vars(found)
+
+
+def maximin_by_clarabel(payoffs, weights):
+    found = ref.cone_program(payoffs, weights)
+    return {"mix": found.mixes, "value": found.values}
+
+
+def sbsm_last_of_ties(data, candidates, bonus):
+    return reference.sbsm(data, candidates[::-1], bonus)
+
+
+VARIANTS = SimpleNamespace(
+    pmvi=pmvi_by_simplex,
+    sbmm=sbmm_careless_where_clipped,
+    maximin=maximin_by_clarabel,
+    sbsm=sbsm_last_of_ties,
+)
+
+
+@pytest.mark.parametrize("op", OPERATIONS)
+def test_the_independent_implementation_passes(op, plain, sweep_seed):
+    assert_passes(plain(), op, sweep_seed)
+
+
+@pytest.mark.parametrize("op", vars(VARIANTS))
+def test_other_solvers_and_other_tie_breaking_pass(op, sweep_seed):
+    assert_passes(VARIANTS, op, sweep_seed)

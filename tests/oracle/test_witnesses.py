@@ -1,0 +1,175 @@
+"""What a failure tells the user."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from nashcheck import mistakes
+from nashcheck.oracle import reference
+from nashcheck.oracle.case import Case
+from nashcheck.oracle.cases import designed_cases
+from nashcheck.oracle.demands import Demand, Tolerance, first_unmet
+from nashcheck.oracle.examination import Settings, examine
+from nashcheck.oracle.peers import InProcess
+from nashcheck.oracle.properties import properties
+from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.wire import read_arguments
+
+UNHURRIED = Settings(shrink=600)
+
+
+def sizes_of(witness):
+    return Case(witness.op, read_arguments(witness.op, witness.args), "").sizes
+
+
+def edited(op, edit):
+    """A peer with one op: the reference's result, after `edit(result, **args)`."""
+    return InProcess(SimpleNamespace(**{op: lambda **a: edit(getattr(reference, op)(**a), **a)}))
+
+
+def failing(result):
+    return [check.name for check in result.faults]
+
+
+def test_a_missing_factor_s_shrinks_to_two_states_and_is_named(mistaken):
+    """With one state the factor is 1, so two states are the least that can show it."""
+    peer = InProcess(mistaken(mistakes.bonuses.factor_s_dropped))
+    witness = examine(peer, "best_response", UNHURRIED).witness
+    assert (sizes_of(witness).cells, sizes_of(witness).players) == ((1, 2, 1), 2)
+    assert witness.diagnosis == ["a bonus that lacks the factor S"]
+    assert "Algorithm 3" in witness.equation
+    at = witness.step, witness.state, witness.player
+    assert np.array(witness.received["upper"])[at] < np.array(witness.expected["upper"])[at]
+
+
+def test_right_values_with_a_wrong_strategy_fail_and_are_named(mistaken):
+    mistake = mistakes.optimisers.strategy_steps_reversed
+    result = examine(InProcess(mistaken(mistake)), "sbmm", UNHURRIED)
+    assert failing(result) == ["strategy", "properties"]
+    assert sizes_of(result.witness).cells == (2, 1, 2)
+    assert result.witness.diagnosis == [mistake.name]
+
+
+def test_a_fault_in_another_implementation_is_named_too(plain):
+    peer = InProcess(plain("+ np.eye(phi.shape[1])", "+ 2 * np.eye(phi.shape[1])"))
+    witness = examine(peer, "pmvi", Settings(shrink=0)).witness
+    assert witness.diagnosis == [mistakes.linear.ridge_doubled.name]
+
+
+def test_an_unknown_fault_gets_no_diagnosis():
+    peer = edited("gap", lambda result, **_: result | {"gap": 1.01 * result["gap"]})
+    result = examine(peer, "gap", UNHURRIED)
+    assert failing(result) == ["values", "properties"]
+    assert result.witness.diagnosis == []
+    assert result.witness.repeats
+
+
+def test_an_exception_is_shrunk_and_its_line_is_shown():
+    def fragile(result, payoffs, weights):
+        if len(payoffs) > 2:
+            raise IndexError("three rows")
+        return result
+
+    result = examine(edited("maximin", fragile), "maximin", UNHURRIED)
+    assert result.status == "error"
+    assert result.witness.args == {"payoffs": [[0], [0], [0]], "weights": [[0], [0], [0]]}
+    assert 'raise IndexError("three rows")' in result.witness.message
+
+
+def test_a_stale_cache_fails_and_is_marked_as_not_repeating():
+    seen = {}
+
+    def cached(result, game, strategy):
+        return seen.setdefault(game["rewards"].tobytes() + game["transitions"].tobytes(), result)
+
+    peer = edited("gap", cached)
+    peer.restart = seen.clear
+    witness = examine(peer, "gap", UNHURRIED).witness
+    assert witness.case == "an earlier case with another strategy"
+    assert not witness.repeats
+
+
+def test_a_dependence_on_labels_fails_relabelling(mistaken):
+    peer = InProcess(mistaken(mistakes.truth.first_deviator_only))
+    assert "relabelling" in failing(examine(peer, "unilateral_coefficient", Settings(shrink=0)))
+
+
+def test_a_strategy_that_is_no_candidate_is_refused():
+    def blended(result, candidates, **_):
+        parts = zip(result["strategy"], candidates[0], strict=True)
+        return result | {"strategy": [0.99 * own + 0.01 * other for own, other in parts]}
+
+    only = designed_cases("sbsm", 0)[-4]
+    result = examine(edited("sbsm", blended), "sbsm", Settings(shrink=0), only)
+    assert "nearest candidate" in result.witness.message
+
+
+@pytest.mark.parametrize("op", OPERATIONS)
+@pytest.mark.parametrize("shift", [-50, 50])
+def test_each_op_has_a_property_that_can_fail(op, shift):
+    """Only a coefficient or a surrogate may be too large without breaking one."""
+    case = designed_cases(op, 0)[0]
+    moved = {name: np.asarray(case.expected[name]) + shift for name in case.operation.values}
+    if op == "unilateral_coefficient":
+        moved["coefficient"] = shift
+    broken = first_unmet(properties(case, case.expected | moved), Tolerance())
+    one_sided = op in ("unilateral_coefficient", "surrogate", "sbsm")
+    assert (broken is None) == (one_sided and shift > 0)
+
+
+def test_the_place_is_the_first_that_backward_induction_meets():
+    received = np.zeros((3, 2, 2))
+    received[0, 0, 0] = received[1, 1, 0] = received[1, 1, 1] = 1
+    demand = Demand("lower", received, "be", 0, "", ("step", "state", "player"))
+    assert first_unmet([demand], Tolerance()).place == {"step": 1, "state": 1, "player": 0}
+
+
+@pytest.mark.parametrize(
+    ("received", "expected", "agree"),
+    [
+        (3 + 3.9e-6, 3, True),
+        (3 - 4.1e-6, 3, False),
+        (np.inf, np.inf, True),
+        (1e308, np.inf, False),
+        (np.inf, 1e308, False),
+        (np.nan, 0, False),
+    ],
+)
+def test_the_tolerance_is_absolute_plus_relative(received, expected, agree):
+    assert (first_unmet([Demand("x", received, "be", expected, "")], Tolerance()) is None) == agree
+
+
+def test_a_wider_tolerance_admits_a_rougher_answer():
+    peer = edited("gap", lambda result, **_: {k: np.round(v, 4) for k, v in result.items()})
+    assert examine(peer, "gap", Settings(shrink=0)).status == "failed"
+    assert examine(peer, "gap", Settings(atol=1e-4)).status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"value": np.nan}, "value is NaN"),
+        ({"value": -np.inf}, "value is -inf"),
+        ({"value": None}, "must be finite"),
+        ({"value": "0.5"}, "must be a number"),
+        ({"value": True}, "must be a number"),
+        ({"value": [0.5]}, "value has shape [1], not []"),
+        ({"value": 10**400}, "must be a number"),
+        ({"mix": [[1], [0, 0]]}, "rectangular"),
+        ({"mix": [1e308, 1e308]}, "sum of the probabilities is inf"),
+        ({"mix": [1.5, -0.5]}, "least probability is -0.5"),
+        ({"mix": object()}, "not JSON serializable"),
+    ],
+)
+def test_a_malformed_answer_is_explained(change, words):
+    peer, only = edited("maximin", lambda r, **_: r | change), designed_cases("maximin", 0)[0]
+    assert words in examine(peer, "maximin", Settings(shrink=0), only).witness.message
+
+
+def test_a_peer_cannot_change_the_case_by_changing_its_arguments():
+    def vandal(result, payoffs, weights):
+        payoffs[:] = weights[:] = 0
+        return result
+
+    assert examine(edited("maximin", vandal), "maximin", Settings()).status == "passed"
