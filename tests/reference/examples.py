@@ -14,7 +14,7 @@ ANY_PLAYERS = [*TWO_PLAYERS, (2, 2, (3,)), (2, 3, (3, 2, 2)), (2, 1, (2, 1, 3, 2
 
 @dataclass
 class Example:
-    """Tables are indexed [h][s][a_1]..[a_m], and the game starts in its last state."""
+    """Tables are indexed [h][s][a_1]..[a_m], and the game starts in its middle state."""
 
     sizes: ref.Sizes
     rewards: np.ndarray
@@ -25,7 +25,7 @@ class Example:
 
     @property
     def start(self):
-        return self.sizes.states - 1
+        return self.sizes.states // 2
 
     @property
     def counts(self):

@@ -63,6 +63,7 @@ REFUSALS = {
     "rewards must be a rectangular array": lambda: ref.matrix_game([[0, 1], [0]]),
     "rewards must be a rectangular array of": lambda: ref.matrix_game([[10**400]]),
     "rewards must be a rectangular array of numbers": lambda: ref.matrix_game([[{}]]),
+    "transitions[1][3][0][2][0] is nan": lambda: row_of([np.nan, 1, 0, 0]),
     "rewards has shape (2, 4, 2), but needs": lambda: ref.markov_game(X.rewards[..., 0, 0], 1),
     "rewards has shape (2, 4, 2, 3, 1)": lambda: ref.markov_game(X.rewards[..., :1], X.transitions),
     "transitions has shape (1, 4, 2, 3, 4)": lambda: ref.markov_game(X.rewards, X.transitions[1:]),
@@ -159,6 +160,7 @@ REFUSALS = {
     "payoffs has shape (0, 2)": lambda: ref.cone_program(np.ones((0, 2)), np.ones((0, 2))),
     "payoffs has shape (1, 0)": lambda: ref.cone_program([[]], [[]]),
     "payoffs[0][1] is nan": lambda: ref.cone_program([[1, np.nan]], [[0, 0]]),
+    "payoffs[0][0] is -2e+300, but its magnitude": lambda: ref.cone_program([[-2e300]], [[0]]),
     "weights[0][1] is -1": lambda: ref.projected_gradient([[1, 2]], [[0, -1]]),
     "weights has shape (1, 1)": lambda: ref.cone_program([[1, 2]], [[0]]),
     "steps is 0": lambda: ref.projected_gradient([[1]], [[0]], 0),
@@ -185,13 +187,13 @@ def test_delta_lies_strictly_between_0_and_1(delta):
 
 
 def test_rounding_noise_is_accepted_and_removed():
-    assert rewards_with(1 + 1e-6).rewards[1, 3, 2, 1] == 1
-    assert rewards_with(-1e-6).rewards[1, 3, 2, 1] == 0
+    assert rewards_with(1 + 1e-5).rewards[1, 3, 2, 1] == 1
+    assert rewards_with(-1e-5).rewards[1, 3, 2, 1] == 0
     assert cell_with(1, [-1e-6, 4 + 1e-6]).reward_sums[1, 3, 2].tolist() == [0, 4]
     game = ref.markov_game(np.float32(X.rewards), np.float32(X.transitions), X.start)
     assert_close(game.transitions.sum(-1), np.ones(SIZES.cells), 1e-15)
     assert_close(ref.gap(game, list(map(np.float32, PI))), ref.gap(X.game, PI), 1e-6)
-    assert ref.linear_game(np.full((1, 1, 1, 1), 1 + 1e-6), [[1]], [[[1]]]).is_zero_sum
+    assert ref.linear_game(np.full((1, 1, 1, 1), 1 + 1e-5), [[1]], [[[1]]]).is_zero_sum
 
 
 def test_the_callers_arrays_are_left_alone():

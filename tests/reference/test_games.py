@@ -18,11 +18,15 @@ SIZES = ref.Sizes(3, 4, (2, 5, 3))
 def test_the_last_players_action_varies_fastest():
     x = example((2, 3, (3, 2, 4)))
     game, joint = x.game, ref.joint(x.strategy)
-    assert (game.sizes.players, game.sizes.cells, game.initial_state) == (3, (2, 3, 24), 2)
+    assert (game.sizes.players, game.sizes.cells, game.initial_state) == (3, (2, 3, 24), 1)
     for (h, s), (flat, a) in itertools.product(slow.places(x), enumerate(x.joint_actions)):
         assert game.rewards[h, s, flat].tolist() == x.rewards[h, s, *a].tolist()
         assert joint[h, s, flat] == pytest.approx(slow.chance(slow.mixes_at(x.strategy, h, s), a))
     assert_close(game.sizes.unflatten(game.transitions), x.transitions)
+
+
+def test_nobody_has_one_joint_action():
+    assert ref.joint([]).tolist() == [1]
 
 
 def test_the_first_state_is_0_unless_given():

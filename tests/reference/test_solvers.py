@@ -141,6 +141,12 @@ def test_a_batch_of_problems_gives_each_ones_answer(solver):
             assert_close(getattr(found, name)[index], expected, 1e-8)
 
 
+def test_an_empty_batch_and_the_largest_payoffs():
+    assert ref.cone_program(np.ones((0, 2, 3)), np.ones((0, 2, 3))).mixes.shape == (0, 2)
+    found = ref.cone_program([[1e300, -1e300], [-1e300, 1e300]], np.zeros((2, 2)))
+    assert_close([*found.mixes, found.values / 1e300], [0.5, 0.5, 0], 1e-9)
+
+
 @pytest.mark.parametrize("size", [1, 2, 7])
 def test_projection_onto_the_simplex(size):
     points = np.random.default_rng(0).normal(size=(3, 4, size))
@@ -164,5 +170,6 @@ def test_projected_gradient_averages_the_textbook_iterates(shape, steps):
 def test_projected_gradient_certifies_its_promised_error():
     q, w = problem((3, 5), weight=2)
     found = ref.projected_gradient(q, w)
+    assert found.values == ref.projected_gradient(q, w, steps=2000).values
     assert found.values <= best_value(q, w) <= found.values + found.errors
     assert found.errors <= np.ptp(q) * sqrt(2 / 3) * (sqrt(3) + 1) / sqrt(2000)
