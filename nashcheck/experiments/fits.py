@@ -48,9 +48,8 @@ class Curve:
         elif self.line.fit is not None:
             facts.append("no slope")
         if self.left_out:
-            facts.append(
-                f"off the log scale at {self.left_out} of {self.left_out + len(self.x)} points"
-            )
+            points = self.left_out + len(self.x)
+            facts.append(f"off the log scale at {self.left_out} of {points} points")
         return ", ".join(facts)
 
 
@@ -64,10 +63,8 @@ def curve_of(table: Table, panel: Panel, line: Line) -> Curve:
     means, repeats = columns.mean(-1), columns.shape[-1]
 
     low, high = line.fit or (np.inf, np.inf)
-    wanted, usable = (
-        (low <= means[1]) & (means[1] <= high),
-        (np.isfinite(means) & (means > 0)).all(0),
-    )
+    wanted = (low <= means[1]) & (means[1] <= high)
+    usable = (np.isfinite(means) & (means > 0)).all(0)
     logs, fitted = np.log(means[:, usable]), wanted[usable]
     variances = (columns[0, usable] / means[0, usable, None]).var(-1, ddof=1) / repeats
     design = np.column_stack([*logs[1:], np.ones(len(fitted))])[fitted]

@@ -81,6 +81,6 @@ def describe_error(error: Exception) -> str:
     """The error in one line, with the last place in the user's code that it passed through."""
     text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     frames = [one for one in traceback.extract_tb(error.__traceback__) if is_own(one.filename)]
-    return (
-        f"{text} ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else text
-    )
+    if not frames:
+        return text
+    return f"{text} ({Path(frames[-1].filename).name}, line {frames[-1].lineno})"

@@ -2,20 +2,23 @@
 
 import hashlib
 import json
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
-from types import FunctionType
+from typing import Any
 
 import cloudpickle  # type: ignore[import-untyped]
 
 from nashcheck.experiments.cells import Cell, Values
 from nashcheck.experiments.declaration import Measure
-from nashcheck.experiments.own_code import PACKAGES, is_own, own_modules, pickled
+from nashcheck.experiments.own_code import PACKAGES, own_modules, pickled
 from nashcheck.files import write_text
+
+UUID = re.compile("[0-9a-f]{32}")
 
 
 @dataclass(frozen=True)
@@ -75,18 +78,12 @@ class _SteadyPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """Gives the same bytes in every process. Sets have no fixed order, and classes a random id."""
 
     def persistent_id(self, item: object) -> object:
-        if isinstance(item, set | frozenset):
-            return sorted(map(repr, item))
-        if isinstance(item, type) and _is_own_class(item):
-            members = {
-                name: member
-                for name, member in vars(item).items()
-                if isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
-            }
-            return item.__qualname__, item.__bases__, members
-        return None
+        return sorted(map(repr, item)) if isinstance(item, set | frozenset) else None
 
-
-def _is_own_class(kind: type) -> bool:
-    file = getattr(sys.modules.get(kind.__module__), "__file__", "")
-    return kind.__module__ == "__main__" or is_own(str(file))
+    def reducer_override(self, item: object) -> Any:
+        recipe = super().reducer_override(item)
+        if not isinstance(item, type) or recipe is NotImplemented:
+            return recipe
+        make, arguments, *state = recipe
+        steady = [one for one in arguments if not (isinstance(one, str) and UUID.fullmatch(one))]
+        return make, tuple(steady), *state

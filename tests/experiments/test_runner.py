@@ -5,6 +5,7 @@ import json
 import os
 import socket
 from dataclasses import dataclass
+from enum import Enum
 from functools import partial
 from xml.etree import ElementTree
 
@@ -111,6 +112,10 @@ def of_a_class(factor):
     return Law()
 
 
+def of_an_enum(factor):
+    return closure(Enum("Level", {"HIGH": factor}).HIGH)
+
+
 def as_in_a_notebook(factor):
     cell = f"def scale(x): return {factor} * x\ndef measure(rng, x): return {{'y': scale(x)}}"
     exec(cell, names := {"__name__": "__main__"})
@@ -118,7 +123,14 @@ def as_in_a_notebook(factor):
 
 
 @pytest.mark.parametrize(
-    "make", [closure, of_a_class, as_in_a_notebook, lambda factor: partial(max, key={factor, "a"})]
+    "make",
+    [
+        closure,
+        of_a_class,
+        of_an_enum,
+        as_in_a_notebook,
+        lambda factor: partial(max, key={factor, "a"}),
+    ],
 )
 def test_the_fingerprint_follows_the_measurement(make):
     assert store.fingerprint(make(2)) == store.fingerprint(make(2)) != store.fingerprint(make(3))
