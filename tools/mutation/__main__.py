@@ -113,7 +113,7 @@ def main(
     seed: Annotated[int, typer.Option(help="Seed of the sample.")] = 0,
     budget: Annotated[
         float, typer.Option(min=0, help="CPU seconds of checks for each mutant; 0 runs tests only.")
-    ] = 20,
+    ] = 15,
     out: Annotated[Path, typer.Option(help="The report.")] = Path("reports/mutation.json"),
 ) -> None:
     """Count the mutants of reference_impl that the tests kill, and that the suites kill alone."""
