@@ -174,11 +174,13 @@ def test_grid_bonus_escapes_the_decoy(run, instead=()):
 
 
 @rate(
-    ["nc-grid", "nc-point-wise"], controls=[mistakes.optimisers.surrogate_maximised], full_only=True
+    ["nc-grid", "nc-point-wise"],
+    controls=[wrong("data that crowd round a decoy", experiment="decoy-data")],
+    full_only=True,
 )
-def test_uniform_data_hide_the_bonus(run):
+def test_uniform_data_hide_the_bonus(run, experiment="uniform-data"):
     """At each n, each bonus's mean true Gap is within a factor 1.5 of that with no bonus."""
-    result = measured(run, "uniform-data")
+    result = measured(run, experiment)
     for bonus in "paper", "grid", "point_wise":
         ratio = result.table[bonus].mean(1) / result.table["no_bonus"].mean(1)
         yield within(ratio, 1 / 1.5, 1.5)

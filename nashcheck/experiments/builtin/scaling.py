@@ -151,14 +151,12 @@ SBMM_VS_STATES = Experiment(
     ],
 )
 
-SBSM_VS_STATES = Experiment(
+SBSM_VS_STATES = replace(
+    SBMM_VS_STATES,
     id="sbsm-vs-states",
     caption="On uniform data the paper's surrogate grows like S and Theorem 3's bound faster, "
     "while at these sizes the grid's surrogate grows more slowly than the S that it will reach.",
     measure=guarantees.equilibrium_surrogates,
-    points=grid(states=[2, 4, 8, 16], horizon=3, samples=MANY),
-    repeats=12,
-    full_repeats=60,
     panels=[
         Panel(
             "states",
