@@ -21,7 +21,7 @@ Shape = tuple[int, ...]
 
 GRID = st.sampled_from([0.0, 1.0, 0.5, 0.25, 0.75])
 SEEDS = st.integers(0, 2**32 - 1)
-UNIT_STYLES = st.sampled_from(["entries", "ties", "distinct", "distinct", "distinct"])
+UNIT_STYLES = st.sampled_from(["entries", "extremes", "ties", "distinct", "distinct", "distinct"])
 SIMPLEX_STYLES = st.sampled_from(["mixed", "skewed", "mixed", "pure", "nearly pure"])
 PLAYERS = st.sampled_from([2, 2, 3, 3, 4])
 FLOORS = st.sampled_from([1.0, 0.05, 0.0])
@@ -47,7 +47,8 @@ def _unit_array(draw: DrawFn, shape: Shape) -> Array:
     if style == "entries":
         return draw(_grid_arrays(shape))
     entries = np.random.default_rng(draw(SEEDS)).random(shape)
-    return np.round(2 * entries) / 2 if style == "ties" else entries
+    levels = {"extremes": 1, "ties": 2}.get(style)
+    return entries if levels is None else np.round(levels * entries) / levels
 
 
 def _simplex_array(draw: DrawFn, shape: Shape) -> Array:

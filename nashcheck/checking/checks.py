@@ -12,6 +12,7 @@ from hypothesis.strategies import SearchStrategy
 
 from nashcheck.checking.controls import Control, under
 from nashcheck.checking.search import search, tally_case
+from nashcheck.checking.sources import source_of
 from nashcheck.checking.tally import Tally, tally_entries, tally_trials
 from nashcheck.checking.witnesses import decode, read_witness
 from nashcheck.claims.catalogue import Claim, find_claim
@@ -23,6 +24,9 @@ FEWEST_CASES = 30
 """A generated or sampled check with fewer non-vacuous cases than this is vacuous."""
 
 WANTED_CASES = {Profile.QUICK: 40, Profile.FULL: 1200}
+OWN_CLAIM_CASES = 400
+"""The least for a claim that is declared beside its check, since nobody has searched it before."""
+
 CONTROL_CASES = 2000
 TRIALS = {Profile.QUICK: 400, Profile.FULL: 4000}
 
@@ -91,7 +95,7 @@ class Check:
             status=status,
             message=tally.failure or shortfall,
             description=inspect.getdoc(self.body) or "",
-            source=inspect.getsource(self.body),
+            source=source_of(self.body),
             cases=tally.cases,
             non_vacuous=tally.non_vacuous,
             worst_ratio=max(tally.ratios, default=None),
@@ -139,7 +143,8 @@ def generated(
     """A claim about every input. Hypothesis draws the body's arguments from `inputs`."""
 
     def measure(body: Body, run: Run) -> Tally:
-        wanted = CONTROL_CASES if run.is_control else WANTED_CASES[run.profile]
+        least = OWN_CLAIM_CASES if isinstance(claims, Claim) else 0
+        wanted = CONTROL_CASES if run.is_control else max(WANTED_CASES[run.profile], least)
         return search(body, inputs, wanted, seed_of(run.seed, run.name), shrink=not run.is_control)
 
     return _declare(claims, "generated", measure, controls)

@@ -35,8 +35,10 @@ class Comparison:
     def describe_failure(self) -> str:
         index = np.unravel_index(np.argmin(self.holds), self.holds.shape)
         place = f" at {[int(i) for i in index]}" if index else ""
-        text = self.statement.replace("{left}", f"{self.left[index]:.9g}")
-        return text.replace("{right}", f"{self.right[index]:.9g}") + f" is false{place}"
+        left, right = self.left[index], self.right[index]
+        digits = next((n for n in range(4, 17) if f"{left:.{n - 1}g}" != f"{right:.{n - 1}g}"), 17)
+        text = self.statement.replace("{left}", f"{left:.{digits}g}")
+        return text.replace("{right}", f"{right:.{digits}g}") + f" is false{place}"
 
 
 def at_most(

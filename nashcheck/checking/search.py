@@ -19,11 +19,12 @@ from nashcheck.seeds import seed_of
 
 Body = Callable[..., Iterable[Comparison]]
 
-ROUND = 100
-"""Hypothesis starts afresh after this many cases, so that no one climb takes the whole budget."""
+EXPLORING_ROUND, STEERED_ROUND = 11, 100
+"""Cases in one run of hypothesis. After ten it mostly varies cases that it has seen, so short
+runs give variety, and long ones climb towards a high ratio."""
 
-SPARE_ROUNDS = 4
-"""Hypothesis counts equal cases more than once. Further rounds make up for them."""
+IDLE_ROUNDS = 4
+"""The search gives up after this many rounds in a row with no new non-vacuous case."""
 
 
 class _Counterexample(Exception):
@@ -64,20 +65,26 @@ def search(
         hypothesis.assume(one.non_vacuous)
         hypothesis.target(max(one.ratios, default=0.0))
 
-    for number in range(2 * wanted // ROUND + SPARE_ROUNDS):
-        if total.failure is not None or total.non_vacuous >= wanted:
+    found: list[int] = []
+    while total.failure is None and total.non_vacuous < wanted:
+        if found.count(total.non_vacuous) == IDLE_ROUNDS:
             break
+        found.append(total.non_vacuous)
+        # Half of every 200 cases explore. The others are steered.
+        cycle = min(wanted, 2 * STEERED_ROUND)
+        left = cycle - total.non_vacuous % cycle
+        steered = left <= cycle // 2
         settings = hypothesis.settings(
-            max_examples=min(ROUND, wanted - total.non_vacuous + 5 * number),
+            max_examples=max(left if steered else 0, EXPLORING_ROUND),
             database=None,
             deadline=None,
             derandomize=False,
-            phases=[Phase.generate, Phase.target, *([Phase.shrink] if shrink else [])],
+            phases=[Phase.generate] + [Phase.target] * steered + [Phase.shrink] * shrink,
             report_multiple_bugs=False,
             suppress_health_check=list(HealthCheck),
             verbosity=Verbosity.quiet,
         )
         test = hypothesis.given(st.fixed_dictionaries(dict(inputs)))(attempt)
         with suppress(_Counterexample, Unsatisfiable):
-            hypothesis.seed(seed_of(seed, number))(settings(test))()
+            hypothesis.seed(seed_of(seed, len(found)))(settings(test))()
     return total

@@ -36,11 +36,7 @@ class Tally:
 
 
 def first_failure(comparisons: Sequence[Comparison]) -> str | None:
-    for number, comparison in enumerate(comparisons, 1):
-        if not comparison.holds.all():
-            place = f" (comparison {number})" if len(comparisons) > 1 else ""
-            return comparison.describe_failure() + place
-    return None
+    return next((one.describe_failure() for one in comparisons if not one.holds.all()), None)
 
 
 def worst(ratios: Array, axis: int | None = None) -> Array:

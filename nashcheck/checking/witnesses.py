@@ -53,6 +53,24 @@ def decode(value: Any) -> Any:
     return value
 
 
+def readable(encoded: Any, indent: str = "  ") -> str:
+    """Encoded inputs for a terminal: one field a line, without the type tags."""
+    lines = []
+    for name, value in encoded.items():
+        plain = _untagged(value)
+        nested = isinstance(plain, dict)
+        lines.append(
+            f"{indent}{name}:" + (f"\n{readable(plain, indent + '  ')}" if nested else f" {plain}")
+        )
+    return "\n".join(lines)
+
+
+def _untagged(value: Any) -> Any:
+    if isinstance(value, dict) and all(key.startswith("$") for key in value) and value:
+        return _untagged(next(iter(value.values())))
+    return [_untagged(item) for item in value] if isinstance(value, list) else value
+
+
 def read_witness(path: Path) -> Witness:
     try:
         return Witness.model_validate_json(path.read_bytes())

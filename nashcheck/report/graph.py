@@ -10,6 +10,8 @@ from nashcheck.report.model import JudgedClaim
 NODE_WIDTH, NODE_HEIGHT, COLUMN, ROW = 128, 20, 168, 27
 SWEEPS = 12
 
+Link = tuple[str, str]
+
 
 @dataclass(frozen=True)
 class Node:
@@ -31,13 +33,16 @@ def lay_out(claims: Sequence[JudgedClaim]) -> Graph:
     known = {claim.id: claim for claim in claims}
     links = [(premise, c.id) for c in claims for premise in c.rests_on if premise in known]
     linked = {name for link in links for name in link}
-    nodes, top = {}, 0
+    depth, nodes, top = _depths(links), {}, 0
     for source in dict.fromkeys(claim.source for claim in claims if claim.id in linked):
         band = [claim.id for claim in claims if claim.source == source and claim.id in linked]
-        places = _places(band, [link for link in links if set(link) <= set(band)])
-        for name, (column, row) in places.items():
-            nodes[name] = Node(known[name], column * COLUMN, round((top + row) * ROW))
-        top += round(max(row for _, row in places.values())) + 2
+        columns = [
+            [name for name in band if depth[name] == k]
+            for k in sorted({depth[name] for name in band})
+        ]
+        for name, row in _rows(columns, [link for link in links if {*link} <= {*band}]).items():
+            nodes[name] = Node(known[name], depth[name] * COLUMN, round((top + row) * ROW))
+        top += max(map(len, columns)) + 1
     return Graph(
         nodes=list(nodes.values()),
         edges=[(nodes[premise], nodes[conclusion]) for premise, conclusion in links],
@@ -46,21 +51,23 @@ def lay_out(claims: Sequence[JudgedClaim]) -> Graph:
     )
 
 
-def _places(names: list[str], links: list[tuple[str, str]]) -> dict[str, tuple[int, float]]:
-    """Columns by depth, and rows that put each claim near the mean of its neighbours."""
-    premises = {name: [a for a, b in links if b == name] for name in names}
-    uses = {name: [b for a, b in links if a == name] for name in names}
+def _depths(links: Sequence[Link]) -> dict[str, int]:
+    """Each claim right of its premises, and one with no premise just left of its first use."""
+    premises = {name: [a for a, b in links if b == name] for _, name in links}
     depth: dict[str, int] = {}
     for name in TopologicalSorter(premises).static_order():
-        depth[name] = max((depth[premise] + 1 for premise in premises[name]), default=0)
-    for name in names:
-        if uses[name] and not premises[name]:
-            depth[name] = min(depth[use] for use in uses[name]) - 1
+        depth[name] = max((depth[premise] + 1 for premise in premises.get(name, [])), default=0)
+    for name in depth.keys() - premises.keys():
+        depth[name] = min(depth[b] for a, b in links if a == name) - 1
+    return depth
 
-    columns = [[name for name in names if depth[name] == k] for k in sorted(set(depth.values()))]
+
+def _rows(columns: list[list[str]], links: Sequence[Link]) -> dict[str, float]:
+    """Rows that put each claim near the mean of its neighbours."""
+    row = {name: float(k) for column in columns for k, name in enumerate(column)}
+    near = {name: [n for link in links if name in link for n in link if n != name] for name in row}
     tallest = max(map(len, columns))
-    row = {name: float(k) for k, name in enumerate(names)}
     for column in columns * SWEEPS:
-        column.sort(key=lambda name: fmean(row[n] for n in premises[name] + uses[name] or [name]))
+        column.sort(key=lambda name: fmean(row[n] for n in near[name] or [name]))
         row |= {name: (k + 0.5) * tallest / len(column) - 0.5 for k, name in enumerate(column)}
-    return {name: (depth[name], row[name]) for name in names}
+    return row

@@ -1,6 +1,7 @@
 """LaTeX as MathML, which browsers typeset with no script and no download."""
 
 import html
+import re
 from xml.etree.ElementTree import tostring
 
 from latex2mathml.converter import convert_to_element
@@ -8,8 +9,15 @@ from markupsafe import Markup
 
 
 def typeset(latex: str) -> Markup:
-    """One formula for each part between `\\quad`s, so that a long line can break."""
-    return Markup(" ").join(_formula(part) for part in latex.split(r"\quad") if part.strip())
+    """The formula in pieces, since a browser breaks a line only between `math` elements."""
+    pieces = [""]
+    for part in re.split(r"(?= \\le | \+ |\\quad)", latex):
+        inside_group = pieces[-1].count("{") > pieces[-1].count("}") or r"\left" in pieces[-1]
+        if inside_group or not pieces[-1]:
+            pieces[-1] += part
+        else:
+            pieces.append("{}" + part)
+    return Markup("").join(map(_formula, pieces))
 
 
 def _formula(latex: str) -> Markup:

@@ -13,7 +13,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from nashcheck.checking.checks import Check
 from nashcheck.checking.statistics import MOST_SAMPLED_CHECKS
 from nashcheck.checking.tally import Tally
-from nashcheck.checking.witnesses import read_witness
+from nashcheck.checking.witnesses import read_witness, readable
 from nashcheck.claims.evidence import Evidence
 from nashcheck.profiles import Profile
 from nashcheck.suite.recorder import PROPERTY, Finding, Recorder
@@ -114,6 +114,5 @@ class CheckItem(pytest.Item):
 def _explain(evidence: Evidence) -> str:
     lines = [f"{evidence.status}: {evidence.message}"]
     if evidence.witness is not None:
-        inputs = evidence.witness.inputs.items()
-        lines += ["on this case:", *(f"  {name} = {value}" for name, value in inputs)]
+        lines += ["on this case:", readable(evidence.witness.inputs)]
     return "\n".join([*lines, f"replay: {evidence.replay}"])

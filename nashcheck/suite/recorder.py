@@ -1,6 +1,7 @@
 """Gathers the evidence of a pytest session, and writes the report when the session ends."""
 
 import shlex
+import signal
 from collections import defaultdict
 from pathlib import Path
 
@@ -39,6 +40,10 @@ class Recorder:
         if report.when == "call":
             texts = [str(text) for name, text in report.user_properties if name == PROPERTY]
             self.findings += map(Finding.model_validate_json, texts)
+
+    def pytest_keyboard_interrupt(self) -> None:
+        if self.options.out:  # `verify` passes on a Ctrl-C that the terminal may have sent here too
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if not (self.findings or self.options.out):

@@ -26,8 +26,9 @@ def run_suites(
     replay: Path | None,
 ) -> int:
     """Run the checks, print the verdicts, and return the exit status."""
-    if not own_suites:
-        for name in claims:
+    texts = [path.read_text(encoding="utf-8") for path in suite_files()]
+    for name in [] if own_suites else claims:
+        if not any(f'id="{name}"' in text for text in texts):  # declared beside its check
             find_claim(name)
     arguments = [f"--profile={profile}", f"--seed={seed}", f"--out={out}"]
     arguments += [f"--claim={name}" for name in claims]
@@ -69,14 +70,11 @@ def _pytest(own_suites: Sequence[Path], arguments: Sequence[str]) -> int:
     command += map(str, own_suites or suite_files())
     environment = {key: text for key, text in os.environ.items() if not key.startswith("PYTEST_")}
     environment |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "OMP_NUM_THREADS": "1"}
-    # In a session of its own pytest hears a Ctrl-C once, from here, and writes a partial report.
-    with subprocess.Popen(
-        command, env=environment, stdout=sys.stderr, start_new_session=True
-    ) as child:
+    with subprocess.Popen(command, env=environment, stdout=sys.stderr) as child:
         try:
             return child.wait()
         except KeyboardInterrupt:
-            child.send_signal(signal.SIGINT)
+            child.send_signal(signal.SIGINT)  # pytest then writes a partial report
             child.wait()
             return INTERRUPTED
 
@@ -86,7 +84,10 @@ def _print_verdicts(report: Report, chosen: Sequence[str], out: Path) -> None:
     for claim in report.claims:
         if claim.id in chosen or claim.verdict in ("failed", "vacuous"):
             print(f"{claim.id}: {claim.verdict}\n  {claim.statement}")
-            for label, text in (("Correction", claim.correction), ("Remark", claim.remark)):
+            for label, text in (
+                ("Correction", claim.correction),
+                ("Remark", claim.remark or claim.why_not_checkable),
+            ):
                 if text:
                     print(f"  {label}: {text}")
             for item in claim.evidence:
@@ -95,6 +96,8 @@ def _print_verdicts(report: Report, chosen: Sequence[str], out: Path) -> None:
                     f"  {item.status}: {item.test}, {item.non_vacuous} of {item.cases} cases could "
                     f"have failed, {caught} of {len(item.controls)} controls caught"
                 )
+                if item.violation:
+                    print(f"    on the witness, {item.violation}")
                 if item.status != "passed":
                     print(f"    {item.message}\n    replay: {item.replay}")
     counts = ", ".join(f"{count} {verdict}" for verdict, count in report.counts().items())
