@@ -37,7 +37,7 @@ def reach(game: Game, strategy: Strategy, player: int) -> Array:
         chance = np.eye(sizes.states)
         for h in reversed(range(target_step)):
             play = Play([mix[..., None, :, :] for mix in at_step(strategy, h)], player)
-            chance = play.mean(game.expected_next(h, chance)).max(-1)
+            chance = play.mean(np.tensordot(chance, game.transitions[h], (-1, -1))).max(-1)
         best[..., target_step, :] = chance[..., game.initial_state]
     return best
 

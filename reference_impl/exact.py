@@ -19,11 +19,12 @@ DUST = 1e-9
 
 def expected_total(game: Game, strategy: Strategy, gain: Gain, deviator: int | None) -> Array:
     """E Σ_{t ≥ h} gain from each (h, s), where the deviator, if any, maximises it: [..., H, S]."""
-    total, totals = np.zeros((*batch_shape(strategy), game.sizes.states)), []
+    nothing = np.zeros((*batch_shape(strategy), game.sizes.states, 1))
+    totals: list[Array] = []
     for h in reversed(range(game.sizes.horizon)):
         play = Play(at_step(strategy, h), deviator)
-        total = (gain(h, play) + play.mean(game.expected_next(h, total))).max(-1)
-        totals.append(total)
+        ahead = play.mean(game.expected_next(h, totals[-1])) if totals else nothing
+        totals.append((gain(h, play) + ahead).max(-1))
     return np.stack(totals[::-1], axis=-2)
 
 
@@ -34,7 +35,11 @@ def reward_of(game: Game, player: int) -> Gain:
 def values(game: Game, strategy: Strategy) -> Array:
     """V^π_{h,j}(s): [..., H, S, m]."""
     strategy, players = as_strategy(game.sizes, strategy), range(game.sizes.players)
-    return np.stack([expected_total(game, strategy, reward_of(game, j), None) for j in players], -1)
+
+    def rewards(h: int, play: Play) -> Array:
+        return np.array([reward_of(game, j)(h, play) for j in players])
+
+    return np.moveaxis(expected_total(game, strategy, rewards, None), 0, -1)
 
 
 def best_response_values(game: Game, strategy: Strategy) -> Array:

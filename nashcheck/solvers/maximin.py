@@ -86,6 +86,6 @@ _short_steps = partial(interior_point, caution=0.5, iterations=100)
 ATTEMPTS: list[Attempt] = [
     quicker_of(_long_steps, CONE_ATTEMPTS[0], steps=8),
     quicker_of(_short_steps, CONE_ATTEMPTS[1], steps=30),
-    CONE_ATTEMPTS[2],
+    *CONE_ATTEMPTS[2:],
     _short_steps,
 ]

@@ -27,7 +27,7 @@ def polish_by_chain_rule(model: Model, bonus: Bonus, strategy: Strategy) -> Stra
         return strategy
     size = float(relaxed_surrogate(model, bonus, strategy, 0))
     for temperature in TEMPERATURES:
-        if temperature < size:  # or the softening would drown the surrogate
+        if temperature * model.sizes.horizon < size:  # or the softening would drown the surrogate
             objective = partial(value_and_slopes, model, bonus, temperature=temperature)
             strategy = lower_by_gradient(objective, strategy, TOLERANCE * min(size, 1))
     return strategy

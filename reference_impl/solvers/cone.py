@@ -19,7 +19,7 @@ def cone_program(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
 
 
 def _clarabel(
-    payoffs: Array, weights: Array, step_fraction: float, tolerance: float
+    payoffs: Array, weights: Array, step_fraction: float, tolerance: float, regularisation: float
 ) -> tuple[Array, Array, Array]:
     """Maximise t over (μ, t) with Σμ = 1, μ ≥ 0 and ‖μ ∘ w[:, b]‖ ≤ μ·Q[:, b] − t for each b.
 
@@ -31,6 +31,7 @@ def _clarabel(
     settings.equilibrate_enable = False  # it gives wrong answers on duplicate rows
     settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = tolerance
     settings.max_step_fraction = step_fraction
+    settings.static_regularization_constant = regularisation
 
     cones = [clarabel.ZeroConeT(1), clarabel.NonnegativeConeT(rows)]
     cones += [clarabel.SecondOrderConeT(rows + 1)] * columns
@@ -73,7 +74,10 @@ def sparsity_patterns(rows: int, columns: int) -> tuple[csc_matrix, csc_matrix]:
 
 
 CONE_ATTEMPTS = [
-    partial(_clarabel, step_fraction=fraction, tolerance=tolerance)
-    for fraction, tolerance in [(0.99, 1e-11), (0.8, 1e-13), (0.5, 1e-13)]
+    partial(_clarabel, step_fraction=0.99, tolerance=1e-11, regularisation=1e-8),
+    partial(_clarabel, step_fraction=0.8, tolerance=1e-13, regularisation=1e-7),
+    partial(_clarabel, step_fraction=0.5, tolerance=1e-13, regularisation=1e-6),
+    partial(_clarabel, step_fraction=0.5, tolerance=1e-13, regularisation=1e-8),
 ]
-"""An answer that is not accepted is sought again with shorter steps."""
+"""Later attempts take shorter steps. Ties, which make the optimum degenerate, need the stronger
+regularisation."""

@@ -46,6 +46,15 @@ def test_the_interior_point_method_needs_few_steps_and_little_help(shape):
     assert np.mean(by_interior_point(payoffs, weights, 0.5, 100) <= 1e-9) >= 0.995
 
 
+def test_clarabel_alone_solves_a_problem_full_of_ties():
+    """Row 0 is sure of 0, and no mix gets more against reply 0. Plain settings stall here."""
+    payoffs = [[1, 1, 1], [0, 0, 0], [0, 1, 1], [0, 1, 0]]
+    weights = [[1, 1, 0], [0, 0.5, 0], [1, 1, 0.5], [0, 0.5, 1]]
+    found = ref.cone_program(payoffs, weights)
+    assert abs(found.values) <= 5e-10
+    assert found.errors <= 5e-10
+
+
 def test_with_no_weights_the_value_is_that_of_the_linear_program():
     payoffs = np.random.default_rng(0).random((40, 4, 3))
     found = batched_maximin(payoffs, np.zeros_like(payoffs))
