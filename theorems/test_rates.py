@@ -183,5 +183,5 @@ def test_uniform_data_hide_the_bonus(run, experiment="uniform-data"):
     result = measured(run, experiment)
     for bonus in "paper", "grid", "point_wise":
         ratio = result.table[bonus].mean(1) / result.table["no_bonus"].mean(1)
-        yield within(ratio, 1 / 1.5, 1.5)
+        yield within(ratio, 0.67, 1.5)
     yield from accepted_slopes(run, result)
