@@ -10,6 +10,7 @@ import pytest
 from nashcheck import InputError
 from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
+from nashcheck.logs.reading.sources import database
 from nashcheck.logs.reading.text import BLOCK, read_text
 
 HEADER = "step,state,action_1,action_2,reward,next_state,count\n"
@@ -108,11 +109,11 @@ def test_parquet_frames_and_arrays(tmp_path):
     assert_clean(read_log(frame.astype({"state": "category", "reward": "float32"}), Layout()))
 
 
-def test_numbered_states_survive_the_floats_that_an_ending_causes():
+def test_numbered_states_survive_the_floats_that_an_ending_causes(read):
     log = {"step": [0, 1], "state": np.array([1, 2]), "next_state": np.array([2, np.nan])}
     log |= {"action_1": [0, 0], "action_2": [0, 0], "reward": np.float32([0.1, 0])}
-    found = read_log(log, Layout(reward_range=(0, 0.1)))
-    assert (found.labels.states, found.successors.tolist()) == (["1", "2"], [1, -1])
+    for found in (read_log(log, Layout(reward_range=(0, 0.1))), read(pd.DataFrame(log).to_csv())):
+        assert (found.labels.states, found.successors.tolist()) == (["1", "2"], [1, -1])
 
 
 def test_a_late_fraction_is_not_retyped(read):
@@ -215,3 +216,8 @@ def test_too_many_joint_actions_are_refused():
     log = {f"{kind}_{j + 1}": [0, 1] for kind in ("action", "reward") for j in range(70)}
     with pytest.raises(InputError, match="table entries"):
         read_log(log, Layout())
+
+
+def test_an_interrupted_query_is_a_keyboard_interrupt():
+    with pytest.raises(KeyboardInterrupt), database():
+        raise RuntimeError("Query interrupted")

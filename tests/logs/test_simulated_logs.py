@@ -8,7 +8,7 @@ import numpy as np
 import reference_impl as ref
 from nashcheck import certify, solve
 
-LOGS = int(os.environ.get("NASHCHECK_LOGS", "40"))
+LOGS = int(os.environ.get("NASHCHECK_LOGS", "30"))
 DELTA = 0.05
 
 

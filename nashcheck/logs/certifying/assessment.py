@@ -1,5 +1,7 @@
 """All that a log says of one strategy."""
 
+import math
+
 import numpy as np
 
 from nashcheck.logs.certifying.advice import cell_costs, growth_needed
@@ -91,7 +93,8 @@ def _advice(
 def _usual_target(log: Log, estimate: float, certified: float) -> float:
     """Halfway down to the estimate, and at most a tenth of the reward range above it."""
     low, high = log.layout.reward_range
-    return float(f"{estimate + min((high - low) / 10, (certified - estimate) / 2):.3g}")
+    room = min((high - low) / 10, (certified - estimate) / 2)
+    return round(estimate + room, 1 - math.floor(math.log10(room))) if room > 0 else certified
 
 
 def _costliest(log: Log, model: LogModel, costs: Array) -> list[CostlyCell]:

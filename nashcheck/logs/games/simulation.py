@@ -15,7 +15,7 @@ from numpy.random import Generator
 import reference_impl as ref
 from nashcheck.files import replacing
 from nashcheck.logs.games.known import KnownGame, extent
-from nashcheck.logs.reading.labels import guarded
+from nashcheck.logs.reading.labels import FORMULA
 from nashcheck.logs.reading.options import LogOptions
 from nashcheck.logs.reading.sources import database
 from reference_impl import Array, InputError, Strategy
@@ -23,7 +23,8 @@ from reference_impl import Array, InputError, Strategy
 MOST_ROWS = 10_000_000
 """A log of more rounds than this has one row, with a count, for all equal rounds."""
 
-SEPARATORS = {".csv": ",", ".tsv": "\t"}
+CSV = "FORMAT csv, COMPRESSION none"
+FORMS = {".parquet": "FORMAT parquet", ".tsv": f"{CSV}, SEP '\t'"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,21 +47,27 @@ class Sample:
         return shlex.join(words)
 
     def write(self, path: Path) -> None:
-        """As Parquet or TSV if the suffix says so, and otherwise as CSV."""
-        suffix = path.suffix.lower()
+        """As Parquet or TSV if the suffix says so, and otherwise as CSV.
+
+        In text, an apostrophe keeps a spreadsheet from running a label as a formula.
+        """
+        form = FORMS.get(path.suffix.lower(), CSV)
+        named = [self.options.get("state_labels"), *(self.options["action_labels"] or [])]
+        labels = [str(label) for some in named for label in some or []]
+        formulas = [label for label in labels if FORMULA.match(label) and form.startswith(CSV)]
+        cells = [
+            f"if(list_contains($1::VARCHAR[], {name}), chr(39), '') || nullif({name}, '') AS {name}"
+            if column.dtype == object
+            else name
+            for name, column in self.columns.items()
+        ]
         with database() as (connection, _), replacing(path) as scratch:
             connection.register("log", self.columns)
-            rows, target = connection.table("log"), str(scratch.resolve())
-            cells = [
-                f"nullif({name}::VARCHAR, '') AS {name}" if column.dtype.kind in "UO" else name
-                for name, column in self.columns.items()
-            ]
-            rows = rows.project(", ".join(cells))
             try:
-                if suffix == ".parquet":
-                    rows.to_parquet(target)
-                else:
-                    rows.to_csv(target, sep=SEPARATORS.get(suffix, ","), compression="none")
+                connection.execute(
+                    f"COPY (SELECT {', '.join(cells)} FROM log) TO $2 ({form})",
+                    [formulas, str(scratch.resolve())],
+                )
             except duckdb.IOException as error:
                 raise InputError(f"{path} cannot be written: {error}") from None
 
@@ -107,7 +114,7 @@ def _split(keys: Array, counts: Array, wins: Array) -> tuple[Array, Array]:
 
 
 def _named(labels: Sequence[str], places: Array) -> Array:
-    return np.asarray(np.array([guarded(label) for label in labels], dtype=object)[places])
+    return np.asarray(np.array(labels, dtype=object)[places])
 
 
 def _shortest(number: float) -> str:

@@ -10,6 +10,7 @@ from nashcheck.logs.presenting import text
 from nashcheck.logs.presenting.results import Result
 from nashcheck.pages import render
 from reference_impl import Array
+from reference_impl.arrays import divide
 
 MOST_ROWS = 200
 MOST_COLUMNS = 64
@@ -27,8 +28,9 @@ class HeatMap:
 
     @property
     def shades(self) -> Array:
-        """From 0 to 1, on a log scale."""
-        return np.asarray(np.log1p(self.rounds) / np.log1p(max(self.rounds.max(), 1)))
+        """From 0 for the fewest rounds to 1 for the most, on a log scale."""
+        logs = np.log1p(self.rounds)
+        return divide(logs - logs.min(), np.ptp(logs), at_zero=1)
 
 
 def page(result: Result) -> str:

@@ -91,7 +91,7 @@ def between(lower: float, upper: float) -> str:
 
 
 def outlook(result: Result, advice: Advice) -> str:
-    goal = f"a Gap of {advice.target_gap:.4g}"
+    goal = f"a Gap of {advice.target_gap:.12g}"
     if advice.more_rounds == 0:
         return f"The log already certifies {goal}."
     if advice.more_rounds is None:
@@ -135,7 +135,7 @@ def _strategy(result: Result) -> str:
                 [
                     *(cell if j == 0 else "" for cell in where),
                     shown(player),
-                    ", ".join(f"{shown(action)} {p:.4f}" for action, p in mix),
+                    ", ".join(f"{shown(action)}: {p:.4f}" for action, p in mix),
                 ]
             )
     rest = f"\n  ... and in {left:,} more steps and states; --json has them all." if left else ""

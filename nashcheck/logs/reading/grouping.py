@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from nashcheck.logs.reading.labels import SPACES, clean, listing, unguarded
+from nashcheck.logs.reading.labels import SPACES, clean, listing, spelt_as, unguarded
 from nashcheck.logs.reading.limits import require_size
 from nashcheck.logs.reading.sources import Table
 from reference_impl import Array, InputError
@@ -76,8 +76,11 @@ def group_rows(
     found = connection.sql(
         f"SELECT {', '.join(ranks)}, {step} AS step, rounds, COLUMNS('^reward') FROM groups"
     ).fetchnumpy()
+    spellings = {part: _spellings(connection, part) for part in labels}
+    if "state" in spellings and "next_state" in spellings:
+        spellings["next_state"] = spelt_as(spellings["state"], spellings["next_state"])
     return Groups(
-        labels={part: (_spellings(connection, part), np.asarray(found[part])) for part in labels},
+        labels={part: (spellings[part], np.asarray(found[part])) for part in labels},
         steps=np.asarray(found["step"]),
         counts=np.asarray(found["rounds"]),
         sums=np.column_stack([found[part] for part in rewards]),
@@ -155,11 +158,13 @@ def _first_fault(
 
 def _refuse_ids(connection: DuckDBPyConnection, table: Table) -> None:
     parts = table.columns.parts("action", "state")
+    if "step" in table.columns.places:
+        parts += table.columns.parts("step", "next")
     distinct = ", ".join(f"count(DISTINCT {part})" for part in parts)
     [found] = connection.sql(f"SELECT {distinct} FROM (FROM cells LIMIT {FIRST_LOOK})").fetchall()
     sizes = dict(zip(parts, found, strict=True))
-    states = sizes.pop("state", 1)
-    require_size(1, states, list(sizes.values()), listing(map(table.columns.name, parts)))
+    steps, states = sizes.pop("step", 1), max(sizes.pop("state", 1), sizes.pop("next_state", 1))
+    require_size(steps, states, list(sizes.values()), listing(map(table.columns.name, parts)))
 
 
 def _spellings(connection: DuckDBPyConnection, part: str) -> list[str]:

@@ -22,13 +22,16 @@ def clean(label: object) -> str:
     return unicodedata.normalize("NFC", "" if label is None else str(label)).strip(SPACES)
 
 
-def guarded(label: str) -> str:
-    """A label as a CSV cell that a spreadsheet shows as text."""
-    return f"'{label}" if FORMULA.match(label) else label
-
-
 def unguarded(cell: str) -> str:
+    """A cell without the apostrophe that keeps a spreadsheet from running it."""
     return cell.removeprefix("'") if FORMULA.match(cell) else cell
+
+
+def spelt_as(states: list[str], next_states: list[str]) -> list[str]:
+    """Next states without the ".0" that pandas gives to a column of integers with empty cells."""
+    whole = all(re.fullmatch(r"(-?\d+)?", state) for state in states)
+    floats = all(re.fullmatch(r"(-?\d+\.0)?", state) for state in next_states)
+    return [state.removesuffix(".0") for state in next_states] if whole and floats else next_states
 
 
 def likeness(label: str) -> str:

@@ -54,6 +54,7 @@ def database() -> Iterator[tuple[DuckDBPyConnection, Path]]:
     with TemporaryDirectory(prefix="nashcheck-") as scratch:
         settings: dict[str, Any] = {
             "temp_directory": scratch,
+            "memory_limit": "2GB",
             "autoinstall_known_extensions": False,
             "pandas_analyze_sample": 0,  # a guess from a sample would retype later rows
         }
@@ -62,7 +63,7 @@ def database() -> Iterator[tuple[DuckDBPyConnection, Path]]:
             try:
                 yield connection, Path(scratch)
             except RuntimeError as error:
-                if isinstance(error.__cause__, KeyboardInterrupt):  # as DuckDB reports Ctrl-C
+                if "interrupted" in str(error):  # as DuckDB reports Ctrl-C
                     raise KeyboardInterrupt from None
                 raise
 
@@ -85,11 +86,10 @@ def open_table(
 
 
 def _arrays(columns: Mapping[str, ArrayLike]) -> dict[str, Array]:
-    """Lists stay objects, since numpy would turn a NaN among words into the word "nan"."""
-    arrays = {
-        str(name): np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
-        for name, values in columns.items()
-    }
+    arrays = {str(name): np.asarray(values) for name, values in columns.items()}
+    for name, values in columns.items():
+        if arrays[str(name)].dtype.kind == "U":  # numpy turns a NaN among words into "nan"
+            arrays[str(name)] = np.asarray(values, dtype=object)
     shapes = {array.shape for array in arrays.values()}
     if len(shapes) != 1 or len(min(shapes)) != 1:
         described = ", ".join(f"{name!r} has shape {one.shape}" for name, one in arrays.items())

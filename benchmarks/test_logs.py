@@ -1,0 +1,85 @@
+"""Reading ten million rows beside a bare GROUP BY, and solving logs of growing size."""
+
+import subprocess
+import sys
+import time
+
+import duckdb
+import numpy as np
+import pytest
+
+from nashcheck import solve
+from nashcheck.logs.reading.log import read_log
+from nashcheck.logs.reading.options import Layout
+
+ROWS = 10_000_000
+LOG = f"""
+    SELECT i % 5 AS step, 's' || hash(i, 1) % 20 AS state, 's' || hash(7 * i) % 20 AS next_state,
+        'a' || hash(3 * i) % 4 AS action_1, 'b' || hash(5 * i) % 4 AS action_2,
+        hash(11 * i) % 1000 / 1000 AS reward
+    FROM range({ROWS}) rows(i)
+"""
+BARE = """
+    SELECT step, state, action_1, action_2, next_state, count(*) AS rounds, sum(reward)
+    FROM '{}' GROUP BY ALL
+"""
+PEAK = """
+import re, sys
+import nashcheck
+nashcheck.solve(sys.argv[1])
+print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+"""
+
+
+@pytest.fixture(scope="module", params=["csv", "parquet"])
+def large_log(request, tmp_path_factory):
+    path = tmp_path_factory.mktemp("logs") / f"log.{request.param}"
+    duckdb.sql(f"COPY ({LOG}) TO '{path}'")
+    yield path
+    path.unlink()
+
+
+def test_reading(benchmark, large_log):
+    """The two take turns, and the least CPU time of each counts."""
+    ours, bare = [], []
+
+    def timed(times, work):
+        start = time.process_time()
+        rounds = work()
+        times.append(time.process_time() - start)
+        assert rounds.sum() == ROWS
+
+    def group_by():
+        with duckdb.connect() as connection:
+            timed(bare, lambda: connection.sql(BARE.format(large_log)).fetchnumpy()["rounds"])
+
+    arguments = ours, lambda: read_log(large_log, Layout()).counts
+    benchmark.pedantic(lambda: timed(*arguments), setup=group_by, rounds=3)
+    benchmark.extra_info.update(seconds=min(ours), bare_seconds=min(bare))
+    print(
+        f"{large_log.suffix}: {min(ours):.2f} s, {min(ours) / min(bare):.2f} times the bare query"
+    )
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the peak is read from /proc")
+def test_memory(benchmark, large_log):
+    """A whole `solve`, in a process of its own."""
+    command = [sys.executable, "-c", PEAK, large_log]
+    megabytes = int(benchmark.pedantic(subprocess.check_output, (command,))) / 1024
+    benchmark.extra_info["megabytes"] = megabytes
+    print(f"{large_log.suffix}: {megabytes:.0f} MB")
+    assert megabytes < 400
+
+
+@pytest.mark.parametrize("algorithm", ["sbmm", "pmvi", "sbsm"])
+@pytest.mark.parametrize("states", [200, 2000])
+def test_solving(benchmark, algorithm, states):
+    """Three steps, 2 × 2 actions, and three successors for each cell."""
+    rng = np.random.default_rng(0)
+    step, state, first, second, hop = np.indices((3, states, 2, 2, 3)).reshape(5, -1)
+    log = {"step": step, "state": state, "next_state": (7 * state + hop) % states}
+    log |= {"action_1": first, "action_2": second, "count": rng.integers(1, 300, len(step))}
+    for name in ["reward_1", "reward_2"] if algorithm == "sbsm" else ["reward"]:
+        log[name] = rng.random(len(step))
+    result = benchmark.pedantic(solve, (log,), {"algorithm": algorithm})
+    assert not result.certificate.vacuous
