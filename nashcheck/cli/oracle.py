@@ -61,7 +61,8 @@ def check(
     peer = peers.Command(target, timeout)
     out.mkdir(parents=True, exist_ok=True)
     for ending in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the peer is ended too
-        signal.signal(ending, lambda number, _: sys.exit(128 + number))
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with peer, Console(stderr=True).status("Starting") as status:
         ops = [only.op] if only else op
         report = runner.run_checks(peer, settings, ops, only, lambda op: status.update(op))

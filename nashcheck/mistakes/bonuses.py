@@ -50,9 +50,17 @@ def factor_h_dropped(true: Function, backup: Backup, complexity: float, iota: Ar
     return true(backup, complexity / backup.model.sizes.horizon**2, iota)
 
 
-@mistake("a log N(Π) that is raised to log 2, and not taken as given", bonuses.strategy_wise)
-def log_cover_floored(true: Function, backup: Backup, complexity: float, iota: Array) -> Any:
-    return true(backup, max(complexity, math.log(2)), iota)
+def _floored(true: Function, log_cover: float, delta: float) -> Any:
+    return true(max(log_cover, math.log(2)), delta)
+
+
+general_sum_log_cover_floored, zero_sum_log_cover_floored = (
+    mistake(f"a {kind} bonus that raises log N(Π) to log 2", target)(_floored)
+    for kind, target in [
+        ("general-sum", bonuses.general_sum_bonus),
+        ("zero-sum", bonuses.zero_sum_bonus),
+    ]
+)
 
 
 @mistake("a bonus that lacks the last term √ι/n", bonuses.strategy_wise)

@@ -12,8 +12,8 @@ from reference_impl.algorithms import sbmm
 
 LIMITS = {
     "steps": 500,
-    "actions in a stage problem": 256,
-    "features": 2048,
+    "actions in a stage problem": 1000,
+    "H d³": 5 * 10**10,
     "candidates × cells": 10**8,
     "H² S³ ∏A_j": 10**11,
 }
@@ -70,8 +70,9 @@ class Reference:
         return _zero_sum(ref.sbmm(_stage_model(data), width, solver=batched_maximin))
 
     def pmvi(self, data: Arguments, features: Array, beta: float) -> Answer:
-        _within("features", max(np.shape(features)[-1:], default=0))
-        return _zero_sum(ref.pmvi(_stage_model(data), features, beta, solver=batched_maximin))
+        model = _stage_model(data)
+        _within("H d³", model.sizes.horizon * np.shape(features)[-1] ** 3)
+        return _zero_sum(ref.pmvi(model, features, beta, solver=batched_maximin))
 
 
 reference = Reference()
@@ -102,4 +103,4 @@ def _zero_sum(found: ref.ZeroSumSolution) -> dict[str, Any]:
 
 def _within(what: str, size: int) -> None:
     if size > LIMITS[what]:
-        raise InputError(f"too large: {what}: {size}, but the limit is {LIMITS[what]}")
+        raise InputError(f"too large: {size:,} for {what}, but the limit is {LIMITS[what]:,}")

@@ -45,7 +45,8 @@ def facts(witness: Witness) -> Iterator[tuple[str, str]]:
         yield "diagnosis", "these answers agree with " + "; or with ".join(witness.diagnosis)
     if not witness.repeats:
         yield "caution", "a new process gets this right: the fault needs earlier requests, or luck"
-    yield "found by", f"the case “{witness.case}”"
+    yield "first seen in", f"the case “{witness.case}”"
+    yield "sizes", f"H = {witness.horizon}, S = {witness.states}, actions {witness.actions}"
 
 
 def arguments(args: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

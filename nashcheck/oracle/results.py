@@ -32,6 +32,9 @@ class Witness(BaseModel):
     player: int | None = None
     diagnosis: list[str] = []
     repeats: bool = True
+    horizon: int
+    states: int
+    actions: list[int]
     args: dict[str, Any]
     expected: dict[str, Any]
     received: dict[str, Any] | None = None

@@ -39,6 +39,8 @@ def plain(value: Any, name: str = "result") -> Any:
     """`value` as the lists, dicts and numbers of JSON. NaN and −∞ have no form there."""
     if isinstance(value, Mapping):
         return {key: plain(item, key) for key, item in value.items()}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "if" and np.isfinite(value).all():
+        return value.tolist()
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple):

@@ -1,11 +1,12 @@
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
+from typer.testing import CliRunner
 
+from nashcheck.cli import app, oracle
 from nashcheck.oracle import reference
 from nashcheck.oracle.protocol import OPERATIONS
 
@@ -56,11 +57,8 @@ def mistaken():
 
 
 @pytest.fixture
-def cli(tmp_path):
-    """Run a command of nashcheck in an empty folder."""
-
-    def run(*words, **options):
-        command = [sys.executable, "-P", "-m", "nashcheck", *map(str, words)]
-        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
-
-    return run
+def cli(tmp_path, monkeypatch):
+    """Run a command of nashcheck in an empty folder, and leave pytest's signal handlers alone."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(oracle, "signal", Mock())
+    return lambda *words: CliRunner().invoke(app, words, catch_exceptions=False)

@@ -73,7 +73,7 @@ def test_answers_worked_by_hand():
         (line("maximin", payoffs=[[None]], weights=[[0]]), "must be a finite number"),
         (line("maximin", payoffs=[[1]], weights=[[-1]]), "must not be negative"),
         (line("maximin", payoffs=[[]], weights=[[]]), "payoffs has shape"),
-        (line("maximin", payoffs=[[0]] * 999, weights=[[0]] * 999), "too large"),
+        (line("maximin", payoffs=[[0]] * 1001, weights=[[0]] * 1001), "too large"),
         (line("sbmm", data=ONE_CELL, bonus=BONUS | {"scael": 0}), "bonus.scael"),
         (line("sbmm", data=ONE_CELL, bonus=BONUS | {"delta": 0}), "delta is 0"),
         (line("sbsm", data=ONE_CELL, bonus=BONUS, candidates=[]), "candidates is empty"),

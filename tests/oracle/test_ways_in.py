@@ -35,7 +35,7 @@ def statuses(report):
 def test_serve_passes_and_only_the_results_are_written(cli, tmp_path):
     serve = sys.executable, "-m", "nashcheck", "serve"
     run = cli("check", "--op", "gap", "--op", "maximin", "--out", "out", "--", *serve)
-    assert (run.returncode, run.stderr) == (0, "")
+    assert (run.exit_code, run.stderr) == (0, "")
     report = json.loads((tmp_path / "out/check.json").read_text(encoding="utf-8"))
     assert (report["format"], statuses(report)) == (1, {"gap": "passed", "maximin": "passed"})
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["check.html", "check.json", "out"]
@@ -49,12 +49,12 @@ def maximin(payoffs, weights):
 """
     (tmp_path / "mine.py").write_text(source)
     run = cli("check", "--out", "my results", "mine:")
-    assert run.returncode == 1
+    assert run.exit_code == 1
     assert "these answers agree with a stage problem that leaves out the norm" in run.stdout
     replay = shlex.split(run.stdout.partition("Replay: ")[2].splitlines()[0])[1:]
-    assert cli(*replay).returncode == 1
+    assert cli(*replay).exit_code == 1
     (tmp_path / "mine.py").write_text(source.replace("0 * ", ""))
-    assert cli(*replay).returncode == 0
+    assert cli(*replay).exit_code == 0
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

@@ -65,6 +65,13 @@ def test_an_unknown_fault_gets_no_diagnosis():
     assert result.witness.repeats
 
 
+def test_a_mistake_that_fits_only_the_small_case_is_not_named(plain):
+    """S − 1 for S looks like a missing factor S with two states, but not with three."""
+    peer = InProcess(plain("else self.states)", "else max(self.states - 1, 1))"))
+    witness = examine(peer, "best_response", Settings(shrink=0)).witness
+    assert (witness.states, witness.diagnosis) == (2, [])
+
+
 def test_an_exception_is_shrunk_and_its_line_is_shown():
     def fragile(result, payoffs, weights):
         if len(payoffs) > 2:
@@ -100,7 +107,7 @@ def test_a_strategy_that_is_no_candidate_is_refused():
         parts = zip(result["strategy"], candidates[0], strict=True)
         return result | {"strategy": [0.99 * own + 0.01 * other for own, other in parts]}
 
-    only = designed_cases("sbsm", 0)[-4]
+    only = next(one for one in designed_cases("sbsm", 0) if one.name == "the last candidate wins")
     result = examine(edited("sbsm", blended), "sbsm", Settings(shrink=0), only)
     assert "nearest candidate" in result.witness.message
 

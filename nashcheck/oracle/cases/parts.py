@@ -56,9 +56,11 @@ def mixes(rng: Generator, shape: tuple[int, ...], style: str = "mixed") -> Array
     return np.asarray(weights / weights.sum(-1, keepdims=True))
 
 
-def random_strategy(rng: Generator, sizes: Sizes, style: str = "mixed") -> list[Array]:
+def random_strategy(
+    rng: Generator, sizes: Sizes, style: str = "mixed", batch: tuple[int, ...] = ()
+) -> list[Array]:
     """A strategy that varies by step and state."""
-    return [mixes(rng, (*sizes.cells[:2], count), style) for count in sizes.actions]
+    return [mixes(rng, (*batch, *sizes.cells[:2], count), style) for count in sizes.actions]
 
 
 def random_game(rng: Generator, sizes: Sizes, style: str = "mixed") -> Game:

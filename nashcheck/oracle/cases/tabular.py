@@ -54,7 +54,7 @@ def request(
     counts: Counts = ENOUGH,
     width: float | None = 0.15,
     style: str = "mixed",
-    candidates: int = 6,
+    candidates: int = 5,
     **bonus: Any,
 ) -> dict[str, Any]:
     """Without a `width` the bonus has no scale but the one given. `sbmm` keeps two players."""
@@ -66,9 +66,10 @@ def request(
     style = "mixed" if style == "twins" else style
     if op == "sbsm":
         # The best of many make a close race, which another objective would decide otherwise.
-        pool = [random_strategy(rng, sizes, style) for _ in range(candidates + 18)]
-        scores = ref.surrogate(ref.estimate(data), stack_strategies(pool), bonus_of(**bonus))
-        args["candidates"] = [pool[k] for k in rng.permutation(scores.argsort()[:candidates])]
+        pool = random_strategy(rng, sizes, style, batch=(candidates + 18,))
+        scores = ref.surrogate(ref.estimate(data), pool, bonus_of(**bonus))
+        best = rng.permutation(scores.argsort()[:candidates])
+        args["candidates"] = [[part[k] for part in pool] for k in best]
     elif op != "sbmm":
         args["strategy"] = random_strategy(rng, sizes, style)
     return args
@@ -110,6 +111,11 @@ def tabular_designs(op: str) -> list[Design]:
 def _bonus_designs(op: str) -> list[Design]:
     design, paper = designer(request, op=op), designer(request, op=op, width=None)
     last_term = designer(request, op=op, log_cover=0.0)
+    floored = (
+        bonuses.zero_sum_log_cover_floored
+        if op == "sbmm"
+        else bonuses.general_sum_log_cover_floored
+    )
     uneven, few = between(1, 1000), between(1, 4)
     return [
         design("one step and one state", backups.bonus_dropped, sizes=Sizes(1, 1, (2, 2))),
@@ -124,8 +130,8 @@ def _bonus_designs(op: str) -> list[Design]:
         paper("the paper's bonus", bonuses.iota_in_bits, counts=between(1e7, 1e8), scale=1.0),
         paper("no scale given", backups.bonus_dropped, counts=between(1e7, 1e8)),
         paper("a scale above 1", bonuses.scale_ignored, counts=between(1e8, 1e9), scale=2.5),
-        paper("log_cover 0", bonuses.log_cover_floored, log_cover=0.0, counts=between(5, 50)),
-        design("log_cover below log 2", bonuses.log_cover_floored, log_cover=0.1),
+        paper("log_cover 0", floored, log_cover=0.0, counts=between(5, 50)),
+        design("log_cover below log 2", floored, log_cover=0.1),
         design("a large log_cover", backups.bonus_halved, log_cover=2500.0),
         last_term("the last term alone", bonuses.last_term_times_h),
         last_term("the last term, scaled", bonuses.last_term_unscaled, counts=few),
@@ -172,14 +178,12 @@ def _data_designs(op: str) -> list[Design]:
 
 def _general_sum_designs(op: str) -> list[Design]:
     design = designer(request, op=op)
+    start = design("a first state other than 0", inputs.data_starts_in_state_zero, sizes=PAIR)
     extra = {
         "best_response": [design("a best action", optimisers.best_response_averaged)],
-        "sbsm": _selection_designs(),
+        "surrogate": [start],
+        "sbsm": [start, *_selection_designs()],
     }
-    if op in ("surrogate", "sbsm"):
-        extra.setdefault(op, []).append(
-            design("a first state other than 0", inputs.data_starts_in_state_zero, sizes=PAIR)
-        )
     return [
         design("two players and the factor S", bonuses.factor_s_dropped, sizes=PAIR),
         design("two players and ι", bonuses.zero_sum_iota_used, sizes=PAIR),
