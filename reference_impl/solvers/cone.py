@@ -2,11 +2,11 @@
 
 from copy import copy
 from functools import lru_cache, partial
+from typing import Any
 
 import clarabel
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csc_matrix
 
 from reference_impl.arrays import Array
 from reference_impl.solvers.attempts import best_attempt
@@ -62,8 +62,10 @@ def constraint_entries(payoffs: Array, weights: Array) -> Array:
 
 
 @lru_cache(maxsize=32)
-def sparsity_patterns(rows: int, columns: int) -> tuple[csc_matrix, csc_matrix]:
+def sparsity_patterns(rows: int, columns: int) -> tuple[Any, Any]:
     """The zero matrix of the quadratic cost, and a matrix with entries where M has them."""
+    from scipy.sparse import csc_matrix  # slower to import than all the rest of the reference
+
     heads = (rows + 1) * np.arange(1 + columns)
     places = [np.stack([heads, heads + 1 + action], axis=-1).ravel() for action in range(rows)]
     places.append(heads[1:])

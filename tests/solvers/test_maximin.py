@@ -6,9 +6,17 @@ from scipy.optimize import linprog
 
 import reference_impl as ref
 from nashcheck.solvers import batched_maximin, maximin
+from reference_impl.arrays import divide
 from reference_impl.solvers.attempts import best_attempt
 from reference_impl.solvers.certificate import certify, normalise
-from tests.solvers.problems import at_stake, earned, random_game, sampled_model, stage_problems
+from tests.solvers.problems import (
+    at_stake,
+    earned,
+    random_game,
+    sampled_model,
+    stage_problems,
+    ties,
+)
 
 SHAPES = [(1, 1), (1, 4), (5, 1), (2, 2), (4, 4), (2, 7), (7, 2), (14, 5)]
 
@@ -46,13 +54,10 @@ def test_the_interior_point_method_needs_few_steps_and_little_help(shape):
     assert np.mean(by_interior_point(payoffs, weights, 0.5, 100) <= 1e-9) >= 0.995
 
 
-def test_clarabel_alone_solves_a_problem_full_of_ties():
-    """Row 0 is sure of 0, and no mix gets more against reply 0. Plain settings stall here."""
-    payoffs = [[1, 1, 1], [0, 0, 0], [0, 1, 1], [0, 1, 0]]
-    weights = [[1, 1, 0], [0, 0.5, 0], [1, 1, 0.5], [0, 0.5, 1]]
-    found = ref.cone_program(payoffs, weights)
-    assert abs(found.values) <= 5e-10
-    assert found.errors <= 5e-10
+def test_clarabel_alone_solves_problems_full_of_ties():
+    """With its default regularisation it stalls near 1e-8 on about one in a hundred."""
+    payoffs, counts = ties(np.random.default_rng(0), (1000, 4, 3))
+    assert ref.cone_program(payoffs, np.sqrt(divide(1.0, counts))).errors.max() <= 5e-10
 
 
 def test_with_no_weights_the_value_is_that_of_the_linear_program():
@@ -135,6 +140,19 @@ def test_what_one_method_fails_goes_to_the_next():
     payoffs, weights = problems(63, 3, 3)
     found = best_attempt(payoffs, weights, [breakdown, *maximin.ATTEMPTS])
     np.testing.assert_allclose(found.values, batched_maximin(payoffs, weights).values, 1e-8, 1e-8)
+
+
+def test_a_worse_answer_does_not_replace_a_better_one():
+    """In matching pennies, a mix that is 3e-9 off loses 3e-9: not accepted, but allowed."""
+
+    def nearly(payoffs, weights):
+        return np.array([[0.5 + 3e-9, 0.5 - 3e-9]]), np.full((1, 2), 0.5), weights
+
+    def pure(payoffs, weights):
+        return np.eye(1, 2), np.eye(1, 2), weights
+
+    found = best_attempt(np.eye(2), np.zeros((2, 2)), [nearly, pure])
+    assert found.errors == pytest.approx(3e-9, rel=1e-6)
 
 
 def test_an_answer_that_nothing_certifies_is_an_error(monkeypatch):
