@@ -81,6 +81,7 @@ def test_many_sbmm_runs(race, rng):
         "cvxpy with parameters",
         lambda: [ref.sbmm(ref.estimate(one), bonus, solver=cvxpy).lower for one in some],
         target=35,
+        rounds=3,
         share=len(some) / 1000,
     )
     assert_close(ours[: len(some)], theirs)
@@ -99,20 +100,25 @@ def test_one_large_sbmm_run(race, rng):
     assert_close(ours.lower, theirs.lower)
 
 
-def test_exact_gap(race, rng):
+@pytest.mark.parametrize(("calls", "label"), [(1, "one call"), (10, "ten calls in a row")])
+def test_exact_gap(race, rng, calls, label):
+    """A lone call finds the cache filled by the peer."""
     spiel = convert("oshi_zumo-6")
     sizes = spiel.game.sizes
-    strategy = [rng.dirichlet(np.ones(count), sizes.cells[:2]) for count in sizes.actions]
-    policy = spiel.policy(strategy)
+    strategies = [
+        [rng.dirichlet(np.ones(count), sizes.cells[:2]) for count in sizes.actions]
+        for _ in range(calls)
+    ]
+    policies = [spiel.policy(strategy) for strategy in strategies]
     ours, theirs = race(
-        "Exact Gap, oshi_zumo with 6 coins",
-        lambda: ref.gap(spiel.game, strategy),
+        f"Exact Gap, oshi_zumo with 6 coins, {label}",
+        lambda: [spiel.scale * ref.gap(spiel.game, strategy) for strategy in strategies],
         "OpenSpiel's C++ `nash_conv`",
-        lambda: pyspiel.nash_conv(spiel.turn_based, policy),
+        lambda: [pyspiel.nash_conv(spiel.turn_based, policy) for policy in policies],
         target=20,
-        rounds=30,
+        rounds=9,
     )
-    assert_close(ours * spiel.scale, theirs)
+    assert_close(ours, theirs)
 
 
 def test_deviations_of_many_players(race, report, rng):

@@ -87,12 +87,13 @@ class Play:
 
     def mean(self, table: Array) -> Array:
         """Σ_a π(a) table(s, a): [..., S, J] to [..., S, K]."""
-        before, after = self._others
         table = table[..., self.states, :]
-        if before is not None:
-            table = np.matvec(table.reshape(*table.shape[:-1], before.shape[-1], -1).mT, before)
-        if after is not None:
-            table = np.matvec(table.reshape(*table.shape[:-1], -1, after.shape[-1]), after)
+        for mix, leading in self._others:
+            if leading:
+                table = table.reshape(*table.shape[:-1], mix.shape[-1], -1).mT
+            else:
+                table = table.reshape(*table.shape[:-1], -1, mix.shape[-1])
+            table = np.matvec(table, mix)
         return table
 
     def map(self, function: Callable[[Array], Array]) -> "Play":
@@ -105,8 +106,20 @@ class Play:
         return self.map(np.square)
 
     @cached_property
-    def _others(self) -> tuple[Array | None, Array | None]:
-        """The joint mix of the players before the deviator, and of those after, if any."""
-        split = -1 if self.deviator is None else self.deviator
-        before, after = self.mixes[: max(split, 0)], self.mixes[split + 1 :]
-        return joint(before) if before else None, joint(after) if after else None
+    def _others(self) -> list[tuple[Array, bool]]:
+        """The joint mixes to average over in turn, and whether each comes before the deviator.
+
+        Each is of the half of the remaining players that the deviator is not in, so none is large.
+        """
+        if self.deviator is None:
+            return [(joint(self.mixes), False)]
+        halves, first, end = [], 0, len(self.mixes)
+        while end - first > 1:
+            middle = (first + end) // 2
+            if self.deviator >= middle:
+                halves.append((joint(self.mixes[first:middle]), True))
+                first = middle
+            else:
+                halves.append((joint(self.mixes[middle:end]), False))
+                end = middle
+        return halves
