@@ -96,7 +96,7 @@ def planted(sizes: Sizes, rng: Generator) -> Problem:
     offsets = rng.uniform(0.3, 0.7, places) if sizes.states > 1 else np.full(places, 0.5)
     rewards = offsets + 0.25 * _unit(_interactions(sizes, sizes.players, rng))
     drift = _interactions(sizes, sizes.states, rng)
-    transitions = (1 + 0.9 * _unit(drift - drift.mean(-1, keepdims=True))) / sizes.states
+    transitions = (1 + 0.9 * _unit(drift - drift.mean(-1, keepdims=True), (-2, -1))) / sizes.states
     return _solved_by_uniform(Game(sizes, rewards, transitions))
 
 
@@ -177,6 +177,6 @@ def _interactions(sizes: Sizes, last: int, rng: Generator) -> Array:
     return table.reshape(*sizes.cells, last)
 
 
-def _unit(table: Array) -> Array:
-    """The table scaled so that its largest entry in each step and state has size 1."""
-    return divide(table, abs(table).max(axis=(-2, -1), keepdims=True))
+def _unit(table: Array, axes: tuple[int, ...] = (-2,)) -> Array:
+    """The table scaled so that its largest entry along `axes`, by default J, has size 1."""
+    return divide(table, abs(table).max(axis=axes, keepdims=True))

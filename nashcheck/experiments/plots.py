@@ -137,7 +137,7 @@ def _legend_entry(curve: Curve) -> str:
 def _tick(axis: Axis, values: Sequence[float]) -> None:
     """Ticks at the values if they are few and round, and else at round numbers."""
     low, high = axis.get_view_interval()
-    if 0 < len(values) <= 9 and all(value == round(value) for value in values):
+    if 0 < len(values) <= 8 and all(value == round(value) for value in values):
         axis.set_major_locator(FixedLocator(values))
     else:
         digits = (1, 2, 3, 4, 6, 8) if high < 8 * low else (1, 2, 5) if high < 300 * low else (1,)

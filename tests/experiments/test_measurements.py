@@ -35,6 +35,11 @@ def test_the_stated_equilibrium_is_one_and_pure_play_is_not(family, sizes, rng):
     assert ref.gap(problem.game, zeros) > 0.01
 
 
+def test_no_planted_player_is_nearly_indifferent(rng):
+    rewards = families.draw(families.planted, rng, horizon=20).game.rewards
+    assert abs(rewards - 0.5) == pytest.approx(0.25)
+
+
 @pytest.mark.parametrize("players", [2, 5, 8])
 def test_the_cyclic_coefficient_hides_no_product(players, rng):
     assert families.draw(families.cyclic, rng, players, 3).coefficient() == pytest.approx(3)

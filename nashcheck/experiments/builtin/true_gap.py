@@ -65,8 +65,8 @@ def gap_panel(players: int, fitted: Sequence[str]) -> Panel:
 DECOY_DATA = Experiment(
     id="decoy-data",
     caption="When half of the data sit on a decoy with Gap 0.1, the point-wise bonus needs far "
-    "more samples than the grid bonus to get away from it, and so does the paper's, but using no "
-    "bonus at all does as well as the best of them.",
+    "more samples than the grid bonus to get away from it, and the paper's is worse still, but "
+    "using no bonus at all does as well as the best of them.",
     measure=gaps_by_bonus,
     points=grid(players=4, samples=[1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9]),
     repeats=5,
