@@ -144,6 +144,18 @@ def test_the_arrival_bonus_by_hand(table):
     assert width.ravel() == pytest.approx([expected, 0, 0, 0])
 
 
+def test_a_mixed_strategy_pays_for_the_grid_by_hand(table):
+    """Uniform play on 4 × 4 actions lies on the grid of eighths, which has C(11, 3)² points."""
+    rows = [(h, 0, a, b, 0, 0, 100) for h, a, b in np.ndindex(2, 4, 4)]
+    model, value = estimate_log(read_log(table(MARKOV, rows), Layout())), np.zeros(3)
+    for step, tests in [(0, 8), (1, 4)]:
+        margin = bonuses.arrival_bonus(0.05)(
+            ref.Backup(model, step, 0, ref.Side.LOWER, value, value)
+        )
+        expected = math.sqrt(math.log(2 * 2 * 165**2 * tests / 0.05) / 2 / 1600)
+        assert margin.width(ref.Play([np.full((3, 4), 1 / 4)] * 2))[0] == pytest.approx([expected])
+
+
 def test_the_variance_bonus_by_hand(table):
     rewards, states = np.array([0, 0.2, 0.4, 1]), np.array([0, 0, 1, 1])
     rows = [(0, 0, 0, 0, r, s, 5000) for r, s in zip(rewards, states, strict=True)]

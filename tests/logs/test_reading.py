@@ -194,7 +194,7 @@ FAULTS = [
     ("", {}, "is empty"),
     (b"PK\x03\x04\x14\x00\x00\x00", {}, "workbook"),
     (b"PAR1 and no more", {}, "cannot be read"),
-    (ONE_SHOT + "".join(f"{i},b,1\n" for i in range(1500)), {}, "1,500 × 1 actions .*'action_1'"),
+    (ONE_SHOT + "".join(f"{i},b,1\n" for i in range(1500)), {}, "1,500 × 1 actions, .*'action_1'"),
     (CLEAN + "1700000000,01,L,NA,0,,1\n", {}, "1,700,000,000 steps"),
 ]
 

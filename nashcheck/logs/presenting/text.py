@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from nashcheck.logs.reading.labels import counted
+
 if TYPE_CHECKING:
     from nashcheck.logs.presenting.results import Advice, Certificate, ExactGap, Result
     from reference_impl import Array
@@ -119,10 +121,6 @@ def played(actions: Sequence[str], mix: Array) -> list[tuple[str, float]]:
 def shown(label: str) -> str:
     """A label, with any characters that would steer a terminal spelt out."""
     return label if label.isprintable() else repr(label)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _strategy(result: Result) -> str:

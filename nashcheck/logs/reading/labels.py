@@ -47,6 +47,10 @@ def listing(labels: Iterable[object], most: int = 8) -> str:
     return ", ".join(shown[:most]) + rest
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def vocabulary(
     kind: str, uses: Mapping[str, float], declared: Sequence[object] | None, case: Case | None
 ) -> tuple[list[str], dict[str, int]]:

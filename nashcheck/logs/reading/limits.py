@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from nashcheck.logs.reading.labels import counted
 from reference_impl import InputError
 
 MOST_STEPS = 1_000
@@ -24,7 +25,8 @@ def require_size(horizon: int, states: int, actions: Sequence[int], columns: str
     for size, most, what in limits:
         if size > most:
             raise InputError(
-                f"the game is too large: it has {horizon:,} steps, {states:,} states and "
-                f"{' × '.join(f'{count:,}' for count in actions)} actions or more, and the limit "
+                f"the game is too large: it has at least {counted(horizon, 'step')}, "
+                f"{counted(states, 'state')} and "
+                f"{' × '.join(f'{count:,}' for count in actions)} actions, and the limit "
                 f"is {most:,} {what}. Is an id or a time among the columns {columns}?"
             )
