@@ -21,7 +21,7 @@ WORST_ERROR = 1e-8
 def accepted_error(least_payoffs: Array, values: Array) -> Array:
     """On problems of size 1. Large weights set the size, but may leave the value untouched."""
     at_stake = -np.minimum(least_payoffs, values)
-    return np.asarray(TOLERANCE * np.minimum(np.maximum(at_stake, 1e-3), 1))
+    return np.asarray(TOLERANCE * np.minimum(np.maximum(at_stake, 1e-5), 1))  # above rounding
 
 
 def best_attempt(payoffs: ArrayLike, weights: ArrayLike, attempts: Sequence[Attempt]) -> Maximin:

@@ -60,6 +60,13 @@ def test_clarabel_alone_solves_problems_full_of_ties():
     assert ref.cone_program(payoffs, np.sqrt(divide(1.0, counts))).errors.max() <= 5e-10
 
 
+def test_small_payoffs_keep_their_digits_beside_huge_weights():
+    """The unseen first row is sure of 0, and any mass on the second costs far more than it pays."""
+    payoffs, weights = np.zeros((2, 100, 2, 2))
+    payoffs[:, 1, 1], weights[:, 1] = 0.01, np.random.default_rng(0).uniform(100, 1000, (100, 2))
+    assert abs(batched_maximin(payoffs, weights).values).max() <= 1e-8 * 0.01
+
+
 def test_with_no_weights_the_value_is_that_of_the_linear_program():
     payoffs = np.random.default_rng(0).random((40, 4, 3))
     found = batched_maximin(payoffs, np.zeros_like(payoffs))
