@@ -81,4 +81,6 @@ def test_any_size_is_drawn_exactly_and_never_off_the_support(samples):
     assert data.counts.sum((-2, -1)).tolist() == np.full((20, 10, 1), samples).tolist()
     assert not data.counts[..., held == 0].any()
     assert not data.next_counts[..., -2:].any()
+    counts = np.full(x.sizes.cells, samples)
+    assert (ref.sample_outcomes(x.game, counts, rng).counts == samples).all()
     assert ref.sample_episodes(x.game, x.strategy, samples, rng).counts.sum() == samples

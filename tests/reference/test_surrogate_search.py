@@ -100,17 +100,28 @@ def test_descent_finds_the_nearest_point_of_each_simplex():
     assert_close([*first.ravel(), *second[0]], [0.9, 0.1, 0.3, 0.7, 1, 0, 0], 1e-3)
 
 
-def test_a_gradient_descent_gets_slopes_for_weights_that_do_not_sum_to_1():
-    """Σ p log(p/target) is least at the target."""
-    target = np.array([[0.02, 0.9, 0.08]])
+def divergence(point, target):
+    """Σ p log(p/target), which is least at the target, and its slopes towards each vertex."""
+    logs = np.log(np.maximum(point[0], 1e-30) / target)
+    values = (point[0] * logs).sum(-1, keepdims=True)
+    return values.sum(), [logs - values]
 
-    def divergence(point):
-        logs = np.log(np.maximum(point[0], 1e-30) / target)
-        value = (point[0] * logs).sum()
-        return value, [logs - value]
 
-    (found,) = descent.lower_by_gradient(divergence, [np.array([[0.06, 0.01, 0.03]])])
+def test_a_gradient_descent_takes_weights_that_do_not_sum_to_1():
+    target = np.array([[0.02, 0.9, 0.08], [0.5, 0.2, 0.3]])
+    start = [np.array([[0.06, 0.01, 0.03], [0.9, 0.8, 0.7]])]
+    (found,) = descent.lower_by_gradient(lambda point: divergence(point, target), start)
     assert_close(found, target, 1e-4)
+
+
+def test_a_slow_descent_is_cut_off_after_40_iterations():
+    target = np.random.default_rng(0).dirichlet([1] * 30, 5)
+    given = lambda point: divergence(point, target), [np.full((5, 30), 1 / 30)]
+    default, cut_off, longer = (
+        divergence(descent.lower_by_gradient(*given, **limit), target)[0]
+        for limit in ({}, {"iterations": 40}, {"iterations": 41})
+    )
+    assert default == cut_off > longer
 
 
 def test_the_least_sum_of_maxima_levels_each_groups_pieces():
