@@ -20,6 +20,14 @@ lint: .venv/with-lint .venv/with-test
 bench: .venv/with-bench  ## ratios against the peers
 	$(BIN)/pytest benchmarks
 
+publish: .venv/with-core  ## make reports/ again, with the full profile
+	$(BIN)/nashcheck verify --profile full --out reports
+	$(BIN)/nashcheck rates --profile full --out reports/rates
+	rm -r reports/rates/.cells
+
+wheel-check:  ## install a wheel built through the sdist, and verify from outside the checkout
+	PYTHON=$(PYTHON) tools/check-wheel
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 

@@ -7,7 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from reference_impl import InputError as InputError
+    from nashcheck.logs import certify, gap, sample, solve
+    from nashcheck.oracle import parametrize_with_checks
+    from nashcheck.solvers import batched_maximin
+    from reference_impl import InputError
 
 _HOMES = {
     "InputError": "reference_impl",
@@ -19,7 +22,15 @@ _HOMES = {
     "solve": "nashcheck.logs",
 }
 
-__all__ = sorted(_HOMES)
+__all__ = [
+    "InputError",
+    "batched_maximin",
+    "certify",
+    "gap",
+    "parametrize_with_checks",
+    "sample",
+    "solve",
+]
 
 
 def __getattr__(name: str) -> Any:
