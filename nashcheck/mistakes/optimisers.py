@@ -124,6 +124,26 @@ def constant_payoffs_lost(true: Function, payoffs: Array, weights: Array, *rest:
     return replace(answer, values=np.where(varied, answer.values, np.nan))
 
 
+@mistake(
+    "an optimistic best response that never tries the last action", evaluation.best_action_value
+)
+def last_action_untried(true: Function, by_action: Array) -> Any:
+    return true(by_action[..., : max(by_action.shape[-1] - 1, 1)])
+
+
+@mistake("a stage problem that leaves out its last reply", sbmm.maximin)
+def last_reply_dropped(true: Function, payoffs: Array, weights: Array, *rest: Any) -> Any:
+    kept = max(payoffs.shape[-1] - 1, 1)
+    return true(payoffs[..., :kept], weights[..., :kept], *rest)
+
+
+@mistake("a mix that never plays the last action", sbmm.maximin)
+def last_row_unplayed(true: Function, *problem: Any) -> Any:
+    answer = true(*problem)
+    mixes = answer.mixes * (np.arange(answer.mixes.shape[-1], 0, -1) > 1)
+    return replace(answer, mixes=onto_simplex(mixes))
+
+
 def _earning(payoffs: Array, weights: Array, mixes: Array) -> Maximin:
     values = reply_values(payoffs, weights, mixes).min(-1)
     return Maximin(mixes, values, np.zeros_like(values))

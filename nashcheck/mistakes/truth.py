@@ -93,3 +93,15 @@ def last_deviator_only(true: Function, game: Game, strategy: Strategy, player: i
 @mistake("a coefficient in which the last player never deviates", coverage.reach)
 def last_player_never_deviates(true: Function, game: Game, strategy: Strategy, player: int) -> Any:
     return true(game, strategy, player) * (player < game.sizes.players - 1)
+
+
+@mistake("a true best response that never tries the last action", exact.expected_total)
+def last_action_untried(
+    true: Function, game: Game, strategy: Strategy, gain: exact.Gain, deviator: int | None
+) -> Any:
+    def deterred(step: int, play: Play) -> Array:
+        gains = gain(step, play).copy()
+        gains[..., 1:][..., -1:] = -np.inf
+        return gains
+
+    return true(game, strategy, deterred, deviator)

@@ -39,12 +39,15 @@ def designed_cases(op: str, seed: int) -> list[Case]:
     return [_realised(op, design, seed) for design in _designs(op)]
 
 
-def varied_cases(op: str, seed: int) -> Iterator[Case]:
+@lru_cache(len(OPERATIONS))
+def varied_cases(op: str, seed: int) -> list[Case]:
     """A case that was sent before, with one argument changed: a stale cache gets these wrong."""
     known = designed_cases(op, seed)[1]
     other = _designs(op)[1].draw(np.random.default_rng(seed_of(op, seed)))
-    for name in known.args:
-        yield Case(op, {**known.args, name: other[name]}, f"an earlier case with another {name}")
+    return [
+        Case(op, {**known.args, name: other[name]}, f"an earlier case with another {name}")
+        for name in known.args
+    ]
 
 
 @lru_cache(len(OPERATIONS))

@@ -13,6 +13,7 @@ from nashcheck.oracle.cases.parts import Design, designer, game_args, random_gam
 from reference_impl import Sizes
 
 ONE_SHOT, TWO, THREE = Sizes(1, 1, (2, 3)), Sizes(3, 4, (2, 3)), Sizes(4, 3, (3, 2, 4))
+WIDE = Sizes(1, 1, (13, 12))
 
 
 def played(rng: Generator, sizes: Sizes, style: str = "mixed") -> dict[str, Any]:
@@ -89,6 +90,7 @@ def gap_designs() -> list[Design]:
         *_shapes(design),
         design("two players, general-sum", inputs.game_taken_as_zero_sum, sizes=TWO),
         design("a third player who gains", truth.gap_of_two_players),
+        design("a best action that is the last of many", truth.last_action_untried, sizes=WIDE),
         design("gains at several steps", truth.deviates_once),
         design("pure play in a deterministic game", truth.deviates_once, style="pure"),
         design("actions that are never played", truth.gap_is_mean_gain, style="gaps"),

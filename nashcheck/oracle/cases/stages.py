@@ -95,7 +95,7 @@ def maximin_designs() -> list[Design]:
         design("a matrix game at a scale of 1e-9", blind, scale=1e-9, weight=0),
         design("a scale of 1e6", optimisers.weights_not_squared, scale=1e6),
         design("a scale of 1e13", optimisers.weights_not_squared, scale=1e13),
-        design("many rows", pure, shape=(24, 4)),
-        design("many columns", optimisers.first_reply_only, shape=(4, 24)),
+        design("many rows", optimisers.last_row_unplayed, shape=(24, 4)),
+        design("many columns", optimisers.last_reply_dropped, shape=(4, 24)),
         design("many rows and columns", optimisers.norm_added_afterwards, shape=(14, 12)),
     ]

@@ -31,6 +31,7 @@ from reference_impl.solvers.certificate import onto_simplex
 from reference_impl.strategies import stack_strategies
 
 PLAIN, SQUARE, PAIR = Sizes(3, 2, (4, 3, 2)), Sizes(3, 3, (3, 3, 3)), Sizes(2, 3, (2, 3))
+WIDE = Sizes(1, 1, (13, 12))
 ENOUGH = between(30, 3000)
 
 
@@ -179,10 +180,13 @@ def _data_designs(op: str) -> list[Design]:
 def _general_sum_designs(op: str) -> list[Design]:
     design = designer(request, op=op)
     start = design("a first state other than 0", inputs.data_starts_in_state_zero, sizes=PAIR)
+    last = design(
+        "a best action that is the last of many", optimisers.last_action_untried, sizes=WIDE
+    )
     extra = {
-        "best_response": [design("a best action", optimisers.best_response_averaged)],
-        "surrogate": [start],
-        "sbsm": [start, *_selection_designs()],
+        "best_response": [last, design("a best action", optimisers.best_response_averaged)],
+        "surrogate": [last, start],
+        "sbsm": [last, start, *_selection_designs()],
     }
     return [
         design("two players and the factor S", bonuses.factor_s_dropped, sizes=PAIR),
@@ -224,6 +228,9 @@ def _zero_sum_designs() -> list[Design]:
         design("a second reward that is not 1 − r₁", inputs.second_reward_read),
         design("mixed solutions", optimisers.pure_actions_only),
         design("a bonus that moves the mix", optimisers.norm_added_afterwards, width=0.3),
+        design(
+            "a mix that needs the last of many actions", optimisers.last_row_unplayed, sizes=WIDE
+        ),
         design("mixes that vary by step", optimisers.strategy_steps_reversed),
         design("uneven mixes", optimisers.strategy_uniform, sizes=SQUARE),
     ]
