@@ -66,7 +66,7 @@ def test_a_solver_that_returns_junk_is_certified_as_uniform(junk):
 
 def test_the_accepted_error_follows_what_is_at_stake():
     found = accepted_error(np.array([-0.5, -0.01, -1e-9, -1]), np.array([-0.1, -0.2, 0, -2]))
-    assert_close(found / 5e-10, [0.5, 0.2, 1e-3, 1])
+    assert_close(found / 5e-10, [0.5, 0.2, 1e-5, 1])
 
 
 def off_by(*misses, asked=None):
