@@ -7,7 +7,6 @@ import numpy as np
 from numpy.random import Generator
 
 import reference_impl as ref
-from nashcheck.solvers import batched_maximin
 from reference_impl import Array, Game, InputError, Model, Sizes, Strategy
 from reference_impl.arrays import divide
 
@@ -27,7 +26,7 @@ class Problem:
     def nash(self) -> Strategy:
         if self.equilibrium is None:
             if self.game.is_zero_sum:
-                return ref.zero_sum_equilibrium(self.game, batched_maximin)
+                return ref.zero_sum_equilibrium(self.game)
             raise InputError("an equilibrium is needed: return Problem(game, equilibrium)")
         if (gap := ref.gap(self.game, self.equilibrium)) > 1e-6:
             raise InputError(f"the family's equilibrium is not one: its Gap is {gap:.3g}")
