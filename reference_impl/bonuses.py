@@ -14,6 +14,7 @@ Iota = Callable[[Model, float], Array]
 
 def zero_sum_iota(model: Model, delta: float) -> Array:
     """ι = 32 log(2 A B S H n/δ), as at eq. 4: [...]."""
+    require_delta(delta)
     log_cells = math.log(math.prod(model.sizes.cells))
     return np.asarray(
         32 * (math.log(2) + log_cells - math.log(delta) + np.log(most_samples(model)))
@@ -22,6 +23,7 @@ def zero_sum_iota(model: Model, delta: float) -> Array:
 
 def general_sum_iota(model: Model, delta: float) -> Array:
     """ι = 32 log(16 ∏A_j m S H n/δ), as at eq. 13: [...]."""
+    require_delta(delta)
     log_cells = math.log(16 * model.sizes.players * math.prod(model.sizes.cells))
     return np.asarray(32 * (log_cells - math.log(delta) + np.log(most_samples(model))))
 

@@ -6,9 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reference_impl.arrays import Array, InputError
+from reference_impl.arrays import Array, InputError, non_negative
 from reference_impl.games import Sizes
-from reference_impl.strategies import Strategy, as_strategy, pure_strategy, stack_strategies
+from reference_impl.strategies import (
+    Strategy,
+    as_strategy,
+    batch_shape,
+    pure_strategy,
+    stack_strategies,
+)
 
 MOST_MEMBERS = 2**20
 """The most deterministic strategies that are listed one by one."""
@@ -73,7 +79,10 @@ class Finite:
         if len(self.candidates) == 0:
             raise InputError("candidates is empty, but a class needs a strategy")
         named = enumerate(self.candidates)
-        return stack_strategies([as_strategy(sizes, one, f"candidates[{k}]") for k, one in named])
+        checked = [as_strategy(sizes, one, f"candidates[{k}]") for k, one in named]
+        if any(map(batch_shape, checked)):
+            raise InputError("each of candidates must be one strategy, not a batch")
+        return stack_strategies(checked)
 
 
 StrategyClass = Full | Deterministic | Finite
@@ -81,8 +90,14 @@ StrategyClass = Full | Deterministic | Finite
 FULL, DETERMINISTIC = Full(), Deterministic()
 
 
+def require_class(strategies: StrategyClass) -> None:
+    if not isinstance(strategies, StrategyClass):
+        raise InputError("strategies must be FULL, DETERMINISTIC or Finite(a list of strategies)")
+
+
 def cover_resolution(sizes: Sizes, samples: float, *, zero_sum: bool) -> float:
     """ε_cover, from the proof of Lemma 6 (zero-sum) or of Lemma 19."""
+    non_negative("samples", samples)
     players = 1 if zero_sum else sizes.players
     return 1 / (players * sum(sizes.actions) * (sizes.horizon * max(float(samples), 1)) ** 2)
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.arrays import Array, divide
-from reference_impl.empirical import Model, fewest_samples
+from reference_impl.empirical import Model, fewest_samples, sizes_of
 from reference_impl.games import Game
 from reference_impl.sampling import as_distribution
 from reference_impl.strategies import (
@@ -67,5 +67,6 @@ def unilateral_coefficient(game: Game, strategy: Strategy, distribution: ArrayLi
 
 def empirical_coefficient(game: Game, strategy: Strategy, model: Model) -> Array:
     """Ĉ(π) (Definition 3), with d̂ = n_h(s, a)/n: [...]."""
+    sizes_of(model, game.sizes)
     held = model.counts / fewest_samples(model)[..., None, None, None]
     return largest_ratio(unilateral_occupancy(game, strategy), held)

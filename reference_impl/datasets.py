@@ -70,6 +70,8 @@ def from_tuples(
     state = indices("states", states, sizes.states)
     successor = indices("next_states", next_states, sizes.states)
     action, reward = numbers("actions", actions), unit_interval("rewards", rewards)
+    if action.size == reward.size == 0:  # an empty list has lost its second axis
+        action = reward = np.zeros((0, sizes.players))
     require_shape("states", state, step.shape, "[N]")
     require_shape("next_states", successor, step.shape, "[N]")
     require_shape("actions", action, (len(step), sizes.players), "[N, m]")
@@ -89,7 +91,7 @@ def from_trajectories(
     states: ArrayLike,
     actions: ArrayLike,
     rewards: ArrayLike,
-    initial_state: int = 0,
+    initial_state: int | None = None,
     *,
     split: bool = True,
 ) -> Dataset:
@@ -97,12 +99,23 @@ def from_trajectories(
 
     Trajectory k gives only its step k mod H, which makes the tuples independent (Assumption 1).
     `split=False` keeps every step: right for PMVI, and outside Cui & Du's assumption.
+    Unless it is given, s_1 is the state in which the trajectories start.
     """
     state = indices("states", states, sizes.states)
     action, reward = numbers("actions", actions), unit_interval("rewards", rewards)
+    if state.size == action.size == reward.size == 0:
+        return from_tuples(sizes, [], [], [], [], [], initial_state or 0)
     require_shape("states", state, (*state.shape[:1], sizes.horizon + 1), "[K, H + 1]")
     require_shape("actions", action, (len(state), sizes.horizon, sizes.players), "[K, H, m]")
     require_shape("rewards", reward, action.shape, "[K, H, m]")
+    if initial_state is None:
+        initial_state = int(state[0, 0])
+        require(
+            "states",
+            state[:, :1],
+            state[:, :1] == initial_state,
+            f"the first starts in {initial_state}; give initial_state",
+        )
     episode, step = np.indices((len(state), sizes.horizon))
     kept = (episode % sizes.horizon == step) | (not split)
     tuples = np.asarray(step), state[:, :-1], action, reward, state[:, 1:]

@@ -5,9 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
-from reference_impl.arrays import Array, divide
+from reference_impl.arrays import Array, InputError, divide
 from reference_impl.datasets import Dataset
-from reference_impl.games import Sizes, expectation
+from reference_impl.games import Game, Sizes, expectation
 
 
 class Model(Protocol):
@@ -62,6 +62,15 @@ def estimate(data: Dataset) -> EmpiricalGame:
         transitions=divide(data.next_counts, counts[..., None]),
         start=np.where(np.arange(data.sizes.states) == data.initial_state, 1.0, 0.0),
     )
+
+
+def sizes_of(model: Model, expected: Sizes | None = None) -> Sizes:
+    """The sizes of what must be a model, and of the `expected` game if one is given."""
+    if isinstance(model, Dataset | Game):
+        raise InputError(f"model is a {type(model).__name__}; pass estimate(dataset)")
+    if expected not in (None, model.sizes):
+        raise InputError(f"model has {model.sizes}, but the game has {expected}")
+    return model.sizes
 
 
 def fewest_samples(model: Model) -> Array:

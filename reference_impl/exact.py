@@ -6,8 +6,7 @@ import numpy as np
 
 from reference_impl.arrays import Array, InputError
 from reference_impl.games import Game
-from reference_impl.solvers.certificate import StageSolver
-from reference_impl.solvers.cone import cone_program
+from reference_impl.solvers.linear import matrix_equilibria
 from reference_impl.strategies import Play, Strategy, as_strategy, at_step, batch_shape
 
 Gain = Callable[[int, Play], Array]
@@ -61,7 +60,7 @@ def gap(game: Game, strategy: Strategy) -> Array:
     return np.asarray(gaps(game, strategy).sum(-1))
 
 
-def zero_sum_equilibrium(game: Game, solver: StageSolver = cone_program) -> Strategy:
+def zero_sum_equilibrium(game: Game) -> Strategy:
     """An equilibrium (μ*, ν*) of a zero-sum game, by backward induction."""
     if not game.is_zero_sum:
         raise InputError("game must have two players whose rewards sum to 1")
@@ -69,13 +68,13 @@ def zero_sum_equilibrium(game: Game, solver: StageSolver = cone_program) -> Stra
     mu, nu = (np.zeros((sizes.horizon, sizes.states, count)) for count in sizes.actions)
     value = np.zeros(sizes.states)
     for h in reversed(range(sizes.horizon)):
-        q = (game.rewards[h, :, :, 0] + game.expected_next(h, value)).reshape(-1, *sizes.actions)
-        first, second = solver(q, np.zeros_like(q)), solver(-q.mT, np.zeros_like(q.mT))
-        mu[h], nu[h], value = without_dust(first.mixes), without_dust(second.mixes), first.values
+        q = game.rewards[h, :, :, 0] + game.expected_next(h, value)
+        mu[h], nu[h] = map(without_dust, matrix_equilibria(q.reshape(-1, *sizes.actions)))
+        value = Play([mu[h], nu[h]]).mean(q)[:, 0]
     return [mu, nu]
 
 
 def without_dust(mixes: Array) -> Array:
-    """Mixes with the solver's tiny probabilities set to 0. They would make C(π) infinite."""
+    """Mixes with a solver's rounding noise set to 0."""
     kept = np.where(mixes < DUST, 0, mixes)
     return np.asarray(kept / kept.sum(-1, keepdims=True))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Self
 
 import numpy as np
@@ -29,7 +30,10 @@ class Sizes:
     actions: tuple[int, ...]
 
     def __post_init__(self) -> None:
-        if min(self.horizon, self.states, self.players, *self.actions) < 1:
+        counts = self.horizon, self.states, self.players, *self.actions
+        if not all(isinstance(count, Integral) for count in counts):
+            raise InputError(f"sizes must be whole numbers: {self}")
+        if min(counts) < 1:
             raise InputError(f"a game needs a step, a state and an action for each player: {self}")
 
     @classmethod
@@ -73,6 +77,7 @@ class Game:
 
     def __post_init__(self) -> None:
         sizes = self.sizes
+        self.rewards, self.transitions = np.asarray(self.rewards), np.asarray(self.transitions)
         require_shape("rewards", self.rewards, (*sizes.cells, sizes.players), "[H, S, J, m]")
         require_shape("transitions", self.transitions, (*sizes.cells, sizes.states), "[H, S, J, S]")
         rewards = unit_interval("rewards", sizes.unflatten(self.rewards))
@@ -122,13 +127,13 @@ def zero_sum_game(rewards: ArrayLike, transitions: ArrayLike, initial_state: int
 
 def one_shot_game(rewards: ArrayLike) -> Game:
     """A game of one step and one state, from rewards [A_1, ..., A_m, m]."""
-    table = numbers("rewards", rewards)[None, None]
+    table = unit_interval("rewards", rewards)[None, None]
     return markov_game(table, np.ones((*table.shape[:-1], 1)))
 
 
 def matrix_game(rewards: ArrayLike) -> Game:
     """The one-shot zero-sum game in which the row player earns `rewards` [A, B]."""
-    table = numbers("rewards", rewards)[None, None]
+    table = unit_interval("rewards", rewards)[None, None]
     return zero_sum_game(table, np.ones((*table.shape, 1)))
 
 

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.algorithms.pmvi import as_features, ridge
-from reference_impl.arrays import Array
+from reference_impl.arrays import Array, indices
 from reference_impl.backups import Backup, Bonus, Side
 from reference_impl.bonuses import general_sum_iota, zero_sum_iota
-from reference_impl.empirical import Model, fewest_samples
+from reference_impl.empirical import Model, fewest_samples, sizes_of
 from reference_impl.exact import Gain, expected_total
 from reference_impl.games import Game
 from reference_impl.strategies import Strategy, as_strategy
@@ -32,6 +32,8 @@ def uncertainty(model: Model, bonus: Bonus) -> Gain:
 
 def from_start(game: Game, strategy: Strategy, gain: Gain, deviator: int | None = None) -> Array:
     """E Σ_h gain from s_1: under π, or under the deviator's pure strategy that has most. [...]"""
+    if deviator is not None:
+        indices("deviator", deviator, game.sizes.players)
     totals = expected_total(game, as_strategy(game.sizes, strategy), gain, deviator)
     return totals[..., 0, game.initial_state]
 
@@ -40,6 +42,7 @@ def expected_uncertainty(
     game: Game, strategy: Strategy, model: Model, bonus: Bonus, deviator: int | None = None
 ) -> Array:
     """E_π Σ_h b̂_h, or its most over the deviator's pure strategies (Propositions 3 and 5)."""
+    sizes_of(model, game.sizes)
     return from_start(game, strategy, uncertainty(model, bonus), deviator)
 
 
@@ -70,5 +73,6 @@ def relative_uncertainty(
 
     The slides take the least over all equilibria, so this is an upper bound if there are several.
     """
+    sizes_of(model, game.sizes)
     gain = feature_uncertainty(model, features)
     return np.asarray(np.maximum(*(from_start(game, equilibrium, gain, j) for j in (0, 1))))

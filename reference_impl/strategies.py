@@ -19,8 +19,7 @@ Mixes = Sequence[Array]
 
 def as_strategy(sizes: Sizes, strategy: Sequence[ArrayLike], name: str = "strategy") -> Strategy:
     """`strategy`, checked against the game's sizes."""
-    if len(strategy) != sizes.players:
-        raise InputError(f"{name} is for {len(strategy)} players, but the game has {sizes.players}")
+    _require_players(name, strategy, sizes)
     checked = []
     for player, actions in enumerate(sizes.actions):
         part = numbers(f"{name}[{player}]", strategy[player])
@@ -37,15 +36,26 @@ def uniform_strategy(sizes: Sizes) -> Strategy:
 
 def pure_strategy(sizes: Sizes, choices: Sequence[ArrayLike]) -> Strategy:
     """Player j plays `choices[j]`: one action, or one for each step and state [..., H, S]."""
-    everywhere = np.zeros((sizes.horizon, sizes.states), dtype=int)
-    return [
-        np.eye(count)[indices("choices", choice, count) + everywhere]
-        for count, choice in zip(sizes.actions, choices, strict=True)
-    ]
+    _require_players("choices", choices, sizes)
+    parts = []
+    for player, count in enumerate(sizes.actions):
+        chosen = indices(f"choices[{player}]", choices[player], count)
+        shape = (*chosen.shape[:-2], sizes.horizon, sizes.states)
+        if chosen.ndim:
+            require_shape(f"choices[{player}]", chosen, shape, "[H][S]")
+        parts.append(np.eye(count)[np.broadcast_to(chosen, shape)])
+    return parts
+
+
+def _require_players(name: str, parts: Sequence[ArrayLike], sizes: Sizes) -> None:
+    if len(parts) != sizes.players:
+        raise InputError(f"{name} is for {len(parts)} players, but the game has {sizes.players}")
 
 
 def deviate(strategy: Strategy, player: int, part: Array) -> Strategy:
     """(π'_j, π_−j): `strategy` with one player's part replaced."""
+    if player not in range(len(strategy)):
+        raise InputError(f"player is {player}, but the players are 0 to {len(strategy) - 1}")
     return [*strategy[:player], part, *strategy[player + 1 :]]
 
 
@@ -54,9 +64,13 @@ def stack_strategies(strategies: Sequence[Strategy]) -> Strategy:
     return [np.stack(parts) for parts in zip(*strategies, strict=True)]
 
 
-def batch_shape(strategy: Strategy) -> tuple[int, ...]:
-    """The leading axes `...` of a strategy."""
-    return np.broadcast_shapes(*{part.shape[:-3] for part in strategy})
+def batch_shape(tables: Sequence[Array]) -> tuple[int, ...]:
+    """The leading axes `...` of a strategy, or of any tables [..., H, S, ·] together."""
+    batches = {table.shape[:-3] for table in tables}
+    try:
+        return np.broadcast_shapes(*batches)
+    except ValueError:
+        raise InputError(f"the batch axes {sorted(batches)} do not broadcast") from None
 
 
 def at_step(strategy: Strategy, step: int) -> Mixes:

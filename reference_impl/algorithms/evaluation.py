@@ -6,7 +6,7 @@ import numpy as np
 
 from reference_impl.arrays import Array
 from reference_impl.backups import Backup, Bonus, Side, project, stage_value
-from reference_impl.empirical import Model
+from reference_impl.empirical import Model, sizes_of
 from reference_impl.strategies import Play, Strategy, as_strategy, at_step, batch_shape
 
 
@@ -20,7 +20,7 @@ class ValueBounds:
 
 def evaluate(model: Model, strategy: Strategy, bonus: Bonus) -> ValueBounds:
     """Algorithm 2, for every player: a pessimistic and an optimistic value of the strategy."""
-    sizes, strategy = model.sizes, as_strategy(model.sizes, strategy)
+    sizes, strategy = model.sizes, as_strategy(sizes_of(model), strategy)
     lower, upper = _zero_values(model, strategy), _zero_values(model, strategy)
     for h in reversed(range(sizes.horizon)):
         play = Play(at_step(strategy, h))
@@ -40,7 +40,7 @@ def optimistic_best_response(
 
     `known_lower` bounds the true values from below. The paper's bonuses do not read it.
     """
-    sizes, strategy = model.sizes, as_strategy(model.sizes, strategy)
+    sizes, strategy = model.sizes, as_strategy(sizes_of(model), strategy)
     lower, upper = _zero_values(model, strategy), _zero_values(model, strategy)
     lower[..., :-1, :, :] = known_lower
     for h in reversed(range(sizes.horizon)):
@@ -71,5 +71,5 @@ def surrogate(model: Model, strategy: Strategy, bonus: Bonus) -> Array:
 
 def _zero_values(model: Model, strategy: Strategy) -> Array:
     """[..., H + 1, S, m], whose last step is V_{H+1} = 0."""
-    sizes, batch = model.sizes, np.broadcast_shapes(model.counts.shape[:-3], batch_shape(strategy))
+    sizes, batch = model.sizes, batch_shape([model.counts, *strategy])
     return np.zeros((*batch, sizes.horizon + 1, sizes.states, sizes.players))

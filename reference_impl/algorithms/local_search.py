@@ -2,6 +2,7 @@
 
 Backward induction minimises each stage's surrogate from several starts; then all stages are
 polished together. Both work on the unclipped surrogate, as the clipped one is flat when vacuous.
+On thin data clipping can make another strategy much better, so a second pass includes it.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,8 +13,9 @@ import numpy as np
 from numpy.random import Generator
 
 from reference_impl.arrays import Array, InputError
-from reference_impl.backups import Backup, Bonus, Side, StageValue, stage_value
-from reference_impl.empirical import Model
+from reference_impl.backups import Backup, Bonus, Margin, Side, StageValue, project, stage_value
+from reference_impl.empirical import Model, sizes_of
+from reference_impl.games import Sizes
 from reference_impl.solvers.descent import descend, minimise_maxima
 from reference_impl.strategies import (
     Mixes,
@@ -27,6 +29,11 @@ from reference_impl.strategies import (
 
 TEMPERATURES = (0.02, 0.004, 0.0008)
 """The polish softens the best response's maximum by these amounts in turn."""
+
+MOST_PURE_STARTS = 256
+
+THIN = 0.05
+"""Data count as thin once the unclipped surrogate exceeds this share of its range, m H."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,22 +111,47 @@ def polish_by_differences(model: Model, bonus: Bonus, strategy: Strategy) -> Str
     return strategy
 
 
+def best_pure(stage: Stage, sizes: Sizes, rng: Generator) -> Mixes:
+    """In each state, the best joint action, or of many the best of a sample: [S, A_j]."""
+    tried = np.unravel_index(rng.permutation(sizes.joint_actions)[:MOST_PURE_STARTS], sizes.actions)
+    pure = [np.eye(count)[own] for count, own in zip(sizes.actions, tried, strict=True)]
+    gains = stage.gains([part[:, None] for part in pure], slice(None))
+    best = np.sum([gain.max(-1) for gain in gains], axis=0).argmin(0)
+    return [part[best] for part in pure]
+
+
 def stage_by_stage(
     model: Model, bonus: Bonus, minimise: StageMinimiser, rng: Generator
 ) -> Strategy:
-    """Backward induction on each stage's own surrogate, from a uniform and some random starts."""
+    """Backward induction on each stage's own surrogate, from uniform, pure and random starts."""
     sizes = model.sizes
     tries = 32 if sizes.horizon == 1 else 6
     lower = upper = [np.zeros(sizes.states)] * sizes.players
     chosen = []
     for h in reversed(range(sizes.horizon)):
         starts = [rng.dirichlet([0.5] * count, (tries, sizes.states)) for count in sizes.actions]
-        for start in starts:
-            start[0] = 1 / start.shape[-1]
         stage = stage_at(model, bonus, h, lower, upper)
+        for start, pure in zip(starts, best_pure(stage, sizes, rng), strict=True):
+            start[0], start[1] = 1 / start.shape[-1], pure
         chosen.append(minimise(stage, starts))
         lower, upper = stage.bounds(chosen[-1])
     return stack_strategies(chosen[::-1])
+
+
+def clipping(bonus: Bonus) -> Bonus:
+    """`bonus`, cut short where it would take a value out of [0, H − h + 1]."""
+
+    def margin(backup: Backup) -> Margin:
+        value = stage_value(backup, bonus)
+
+        def width(play: Play) -> Array:
+            mean = play.mean(value.q)
+            bound = project(mean + value.side * value.width(play), backup.model.sizes, backup.step)
+            return np.asarray(value.side * (bound - mean))
+
+        return Margin(width, value.q)
+
+    return margin
 
 
 def local_search(
@@ -134,11 +166,19 @@ def local_search(
 
     They include the uniform strategy and `starts`, so SBSM is never worse than any of those.
     """
+    sizes, given = sizes_of(model), enumerate(starts)
     if model.counts.ndim > 3:
         raise InputError("the local search takes one dataset at a time, not a batch")
-    found = [stage_by_stage(model, bonus, minimise, np.random.default_rng(seed))]
-    found += [as_strategy(model.sizes, one, f"starts[{k}]") for k, one in enumerate(starts)]
-    found += [polish(model, bonus, one) for one in found]
-    candidates = stack_strategies([*found, uniform_strategy(model.sizes)])
-    order = np.argsort(relaxed_surrogate(model, bonus, candidates, 0), kind="stable")
-    return [part[order] for part in candidates]
+
+    def searched(using: Bonus, also: Sequence[Strategy] = ()) -> list[Strategy]:
+        firsts = [stage_by_stage(model, using, minimise, np.random.default_rng(seed)), *also]
+        return [*firsts, *(polish(model, using, one) for one in firsts)]
+
+    def unclipped(found: Sequence[Strategy]) -> Array:
+        return relaxed_surrogate(model, bonus, stack_strategies(found), 0)
+
+    found = searched(bonus, [as_strategy(sizes, one, f"starts[{k}]") for k, one in given])
+    found.append(uniform_strategy(sizes))
+    if unclipped(found).min() > THIN * sizes.players * sizes.horizon:
+        found += searched(clipping(bonus))
+    return stack_strategies([found[k] for k in np.argsort(unclipped(found), kind="stable")])

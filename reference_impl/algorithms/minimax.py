@@ -7,7 +7,7 @@ import numpy as np
 
 from reference_impl.arrays import Array
 from reference_impl.backups import Backup, Side, project
-from reference_impl.empirical import Model
+from reference_impl.empirical import Model, sizes_of
 from reference_impl.solvers.certificate import Maximin
 from reference_impl.strategies import Strategy
 
@@ -29,7 +29,7 @@ def minimax_iteration(
 
     `solve_stage` answers for both players, the second as the first of the negated game.
     """
-    sizes, batch = model.sizes, model.counts.shape[:-3]
+    sizes, batch = sizes_of(model), model.counts.shape[:-3]
     lower, upper = np.zeros((2, *batch, sizes.horizon + 1, sizes.states))
     mu, nu = (np.zeros((*batch, sizes.horizon, sizes.states, count)) for count in sizes.actions)
     eps_opt = np.zeros(batch)

@@ -63,6 +63,7 @@ def one_hot_features(sizes: Sizes) -> Array:
 def pmvi_beta(dimension: int, horizon: int, episodes: float, delta: float) -> float:
     """β = 4 d H √log(2 d H K/p). The slides give only its order."""
     require_delta(delta)
+    non_negative("episodes", episodes)
     zeta = math.log(2 * dimension * horizon * max(episodes, 1) / delta)
     return 4 * dimension * horizon * math.sqrt(zeta)
 

@@ -5,7 +5,7 @@ import numpy as np
 from reference_impl.algorithms.minimax import ZeroSumSolution, minimax_iteration
 from reference_impl.arrays import Array, InputError
 from reference_impl.backups import Backup, Bonus, Cone, StageValue, stage_value
-from reference_impl.classes import FULL, Full, StrategyClass
+from reference_impl.classes import FULL, Full, StrategyClass, require_class
 from reference_impl.empirical import Model
 from reference_impl.games import Sizes
 from reference_impl.solvers.certificate import Maximin, StageSolver, reply_values
@@ -21,6 +21,7 @@ def sbmm(
     """Algorithm 1, on the first player's rewards. `solver` serves the full class."""
     sizes = model.sizes
     sizes.require_two_players("SBMM")
+    require_class(strategies)
     options = [
         None if isinstance(strategies, Full) else strategies.options(sizes, j) for j in (0, 1)
     ]

@@ -9,7 +9,7 @@ from reference_impl.algorithms.evaluation import surrogate
 from reference_impl.algorithms.local_search import local_search
 from reference_impl.arrays import Array
 from reference_impl.backups import Bonus
-from reference_impl.classes import FULL, Full, StrategyClass
+from reference_impl.classes import FULL, Full, StrategyClass, require_class
 from reference_impl.empirical import Model
 from reference_impl.strategies import Strategy
 
@@ -34,6 +34,7 @@ def sbsm(
     model: Model, bonus: Bonus, strategies: StrategyClass = FULL, search: Search = local_search
 ) -> GeneralSumSolution:
     """Algorithm 4: exact over a finite class, and by `search` over the full one."""
+    require_class(strategies)
     if isinstance(strategies, Full):
         candidates, exact = search(model, bonus), False
     else:

@@ -121,7 +121,7 @@ REFUSALS = {
     "strategy[1][1][3] sums to 0.6": (
         lambda: ref.surrogate(X.model, [PI[0], edited(PI[1], (1, 3), 0.2)], ref.no_bonus)
     ),
-    "choices is 3": lambda: ref.pure_strategy(SIZES, [0, 3]),
+    "choices[1] is 3": lambda: ref.pure_strategy(SIZES, [0, 3]),
     "candidates is empty": lambda: ref.sbsm(X.model, ref.no_bonus, ref.Finite([])),
     "candidates[1] is for 1": lambda: ref.sbmm(X.model, ref.no_bonus, ref.Finite([PI, PI[:1]])),
     "has 6^8 members, but at most 1048576": lambda: ref.DETERMINISTIC.members(SIZES),
@@ -163,6 +163,25 @@ REFUSALS = {
     "payoffs[0][0] is -2e+300, but its magnitude": lambda: ref.cone_program([[-2e300]], [[0]]),
     "weights[0][1] is -1": lambda: ref.projected_gradient([[1, 2]], [[0, -1]]),
     "weights has shape (1, 1)": lambda: ref.cone_program([[1, 2]], [[0]]),
+    "model is a Dataset; pass estimate": lambda: ref.sbmm(one_tuple(), ref.no_bonus),
+    "model is a Game": lambda: ref.surrogate(X.game, PI, ref.no_bonus),
+    "but the game has Sizes(horizon=2": lambda: ref.empirical_coefficient(X.game, PI, THREE.model),
+    "strategies must be FULL": lambda: ref.sbsm(X.model, ref.no_bonus, [PI]),
+    "not a batch": lambda: ref.sbsm(X.model, ref.no_bonus, ref.Finite([[p[None] for p in PI]])),
+    "batch axes [(2,), (3,)]": lambda: ref.gap(
+        X.game, [np.array([PI[0]] * 2), np.array([PI[1]] * 3)]
+    ),
+    "choices is for 1 players": lambda: ref.pure_strategy(SIZES, [0]),
+    "choices[0] has shape (4,)": lambda: ref.pure_strategy(SIZES, [[0] * 4, 0]),
+    "player is 2": lambda: ref.deviate(PI, 2, PI[0]),
+    "deviator is 2": lambda: ref.expected_uncertainty(X.game, PI, X.model, ref.no_bonus, 2),
+    "delta is 2": lambda: ref.sbmm_bound(X.model, 1, 1, 2),
+    "samples is nan": lambda: ref.log_cover(ref.FULL, SIZES, np.nan, zero_sum=True),
+    "episodes is nan": lambda: ref.pmvi_beta(1, 1, np.nan, 0.1),
+    "sizes must be whole numbers": lambda: ref.Sizes(2.5, 1, (2,)),
+    "states[1][0] is 3, but the first starts in 0": lambda: ref.from_trajectories(
+        SIZES, [[0, 1, 2], [3, 1, 2]], np.zeros((2, 2, 2)), np.zeros((2, 2, 2))
+    ),
     "steps is 0": lambda: ref.projected_gradient([[1]], [[0]], 0),
     "steps is -1": lambda: ref.projected_gradient([[1]], [[0]], -1),
 }
@@ -202,3 +221,13 @@ def test_the_callers_arrays_are_left_alone():
         table.flags.writeable = False
     assert_close(ref.occupancy(x.game, x.strategy).sum(), 2)
     assert ref.surrogate(x.model, x.strategy, ref.no_bonus) >= 0
+
+
+def test_trajectories_give_their_own_first_state():
+    assert one_episode(states=[[3, 1, 2]]).initial_state == 3
+    assert one_episode(states=[[3, 1, 2]], initial_state=1).initial_state == 1
+
+
+def test_empty_lists_are_an_empty_dataset():
+    for data in (ref.from_tuples(SIZES, *[[]] * 5), ref.from_trajectories(SIZES, *[[]] * 3)):
+        assert data.counts.sum() == 0

@@ -130,3 +130,9 @@ def test_each_players_batch_axes_broadcast(function):
     game, third = x.game, x.strategy[2]
     alone = [[function(game, [one[0], two, third]) for two in second] for one in first]
     assert_close(function(game, [first, second, third]), alone)
+
+
+def test_an_equilibrium_near_a_tie_has_no_stray_mass():
+    """The top left cell is a strict saddle point, by a margin of 1e-4."""
+    mu, nu = ref.zero_sum_equilibrium(ref.matrix_game([[0.5, 0.5001], [0.4999, 0.3]]))
+    assert mu.tolist() == nu.tolist() == [[[1, 0]]]

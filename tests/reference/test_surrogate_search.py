@@ -140,7 +140,7 @@ def test_stages_are_solved_backwards_from_a_uniform_start_and_random_ones(horizo
     def minimise(stage, starts):
         assert [start.shape for start in starts] == [(tries, 2, 2), (tries, 2, 3)]
         assert_close(starts[1][0], np.full((2, 3), 1 / 3))
-        assert len(np.unique(starts[1][1:])) == (tries - 1) * 2 * 3
+        assert len(np.unique(starts[1][2:])) == (tries - 2) * 2 * 3
         mixes = [part[-1 - len(gains)] for part in x.strategy]
         gains.append(sum(gain[x.start].max() for gain in stage.gains(mixes, slice(None))))
         return mixes
@@ -158,6 +158,7 @@ def test_candidates_hold_the_starts_and_come_best_first():
     )
     uniform = ref.uniform_strategy(x.sizes)
     expected = [uniform, uniform, x.strategy, polished, polished]
+    expected += [uniform, polished]  # these data are thin, so there is a second pass
     expected.sort(key=lambda pi: unclipped_surrogate(x, pi, 0))
     assert_close(found[1], [pi[1] for pi in expected])
 
@@ -203,12 +204,6 @@ def test_sbsm_is_labelled_local_and_is_about_as_good_as_pure_or_uniform_play(sha
     assert run.surrogate <= 1.05 * ref.sbsm(x.model, BONUS, ref.DETERMINISTIC).surrogate
 
 
-def known_miss(*case, why):
-    return pytest.param(
-        *case, marks=pytest.mark.xfail(reason=why, raises=AssertionError, strict=True)
-    )
-
-
 @pytest.mark.parametrize(
     ("actions", "visits", "seed"),
     [
@@ -217,9 +212,9 @@ def known_miss(*case, why):
         ((3, 3), 1e6, 0),
         ((3, 3), 1e6, 1),
         ((2, 2, 2), 1e6, 0),
-        known_miss((2, 2, 2), 1e6, 1, why="the search ignores clipping: 7% above"),
-        known_miss((2, 2), 1e5, 6, why="the search ignores clipping: 17% above"),
-        known_miss((3, 3), 1e6, 5, why="no start is near the pure optimum: 17% above"),
+        ((2, 2, 2), 1e6, 1),  # clipping moves the optimum
+        ((2, 2), 1e5, 6),  # likewise
+        ((3, 3), 1e6, 5),  # the optimum is pure, and far from every random start
     ],
     ids=str,
 )

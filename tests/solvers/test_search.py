@@ -9,8 +9,7 @@ import reference_impl as ref
 from nashcheck.bonuses.hoeffding import grid_bonus
 from nashcheck.solvers import fast_search, polish, stages
 from nashcheck.solvers.newton import Simplices
-from nashcheck.solvers.search import clipping
-from reference_impl.algorithms.local_search import relaxed_surrogate, stage_at
+from reference_impl.algorithms.local_search import clipping, relaxed_surrogate, stage_at
 from reference_impl.strategies import deviate
 from tests.solvers.problems import SHARP, random_model, sparse_model
 
