@@ -20,6 +20,9 @@ lint: .venv/with-lint .venv/with-test
 bench: .venv/with-bench  ## ratios against the peers
 	$(BIN)/pytest benchmarks
 
+mutation: .venv/with-mutation  ## 200 mutants of reference_impl, on a copy of the last commit
+	$(BIN)/python -m tools.mutation
+
 publish: .venv/with-core  ## make reports/ again, with the full profile
 	$(BIN)/nashcheck verify --profile full --out reports
 	$(BIN)/nashcheck rates --profile full --out reports/rates

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import reference_impl as ref
-from nashcheck.checking import at_most, exact, generated, wrong
+from nashcheck.checking import at_most, exact, generated, within, wrong
 from nashcheck.checking.cases import DELTA, cases, stage_values
 from nashcheck.generators import games, sample_sizes, unit_arrays
 from nashcheck.ideal import noiseless_model
@@ -65,3 +65,16 @@ def test_gradient_method_converges(problem, steps, power=0.5):
     )
     bound = scale * (np.sqrt(len(payoffs)) + 1) / steps**power
     yield at_most(error, bound, live=error > 1e-6)
+
+
+@exact(
+    ["cd-prop-6", "cd-pgd-iterations"], controls=[wrong("an error that falls like 1/T", power=1)]
+)
+def test_the_square_is_needed(power=0.5):
+    """Two actions pay 1 and 0. The worse one's mass falls from 1/2 by half a step size η each step.
+
+    Its mean is then 1/(4ηT) + 1/(4T), which is 0.354 G₂/√T and a little: the rate is attained.
+    """
+    for steps in (100, 1600):
+        error = 1 - ref.projected_gradient([[1], [0]], [[0], [0]], steps).values
+        yield within(error / ((np.sqrt(2) + 1) / steps**power), 0.35, 0.37)

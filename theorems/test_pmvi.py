@@ -1,10 +1,12 @@
 """PMVI's probabilistic claims, on whole trajectories in linear games with d < S A B."""
 
+import itertools
+
 import numpy as np
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import monte_carlo, rarely_above, wrong
+from nashcheck.checking import at_most, exact, monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.events import least_beta
 from nashcheck.checking.scenarios import random_game, random_linear_game
@@ -43,6 +45,20 @@ def test_adaptive_data_is_compliant(run, peek=False):
         wins, visits = wins + played * coming, visits + played
     radius = np.sqrt(rounds / 2 * np.log(2 * len(means) / DELTA))
     yield rarely_above(abs(wins - visits * means), radius, DELTA, live=visits > radius)
+
+
+@exact("pmvi-beta", controls=[wrong("a β that grows like √d", power=0.5)])
+def test_beta_meets_a_sufficient_condition(power=1):
+    """A model-derived bound on the error, for any data: the ridge's bias H √d, a net's residual
+    H/2, and the self-normalised bound over that net of value functions, at spacing H/(4 √K)."""
+    grid = itertools.product([1, 2, 16, 10**4], [1, 10, 1000], [1, 10, 1e6, 1e12], [0.5, 0.1, 1e-9])
+    for d, horizon, episodes, delta in grid:
+        beta = ref.pmvi_beta(d, horizon, episodes, delta) * d ** (power - 1)
+        spacing = horizon / (4 * np.sqrt(episodes))
+        log_net = d * np.log1p(4 * horizon * np.sqrt(d * episodes) / spacing)
+        log_net += d**2 * np.log1p(8 * np.sqrt(d) * (beta / spacing) ** 2)
+        noise = np.sqrt(2 * np.log(2 * horizon / delta) + 2 * log_net + d * np.log1p(episodes / d))
+        yield at_most(horizon * (np.sqrt(d) + 1 / 2 + noise / 2), beta)
 
 
 @monte_carlo("pmvi-beta", controls=[wrong("a β of 1/4, with no d, H or logarithm", beta=0.25)])

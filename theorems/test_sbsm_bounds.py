@@ -8,10 +8,16 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import monte_carlo, rarely_above, wrong
+from nashcheck.checking import at_most, exact, monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.predicates import sbsm_excess
-from nashcheck.checking.scenarios import general_sum_scenarios
+from nashcheck.checking.scenarios import (
+    general_sum_scenarios,
+    random_game,
+    random_strategy,
+    with_equilibrium,
+)
+from nashcheck.ideal import noiseless_model
 
 CONTROLS = [
     mistakes.optimisers.surrogate_maximised,
@@ -60,3 +66,24 @@ def test_gap_in_the_population_coefficient_for_m_players(run, own_gap=1):
         return statistical_term(case, 2 * coefficient)
 
     yield from gap_within(run, [theorem], own_gap)
+
+
+@exact(
+    ["cd-theorem-3", "cd-theorem-7", "cd-corollary-3"],
+    controls=[mistakes.optimisers.best_response_minimised],
+)
+def test_local_search_over_the_full_class():
+    """Noiseless data, where G+ holds. The search is not told of the game's equilibrium.
+
+    Theorem 3 assumes a global optimum. On these two games the local one meets its bound too.
+    """
+    rng = np.random.default_rng(0)
+    for sizes in (ref.Sizes(1, 1, (2, 3)), ref.Sizes(2, 1, (2, 2))):
+        game, star = random_game(rng, sizes), random_strategy(rng, sizes)
+        game = with_equilibrium(game, star)
+        model = noiseless_model(game, 1e14)
+        log_cover = ref.log_cover(ref.FULL, sizes, model.samples[0], zero_sum=False)
+        found = ref.sbsm(model, ref.general_sum_bonus(log_cover, DELTA))
+        coefficient = ref.empirical_coefficient(game, star, model)
+        yield at_most(ref.gap(game, found.strategy), found.surrogate)
+        yield at_most(found.surrogate, ref.sbsm_bound(model, coefficient, log_cover, DELTA))
