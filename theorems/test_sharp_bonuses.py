@@ -123,7 +123,8 @@ def test_point_wise_covers_every_cell(run, alter=unaltered):
     """Every pure pair, and so every strategy, with SBMM's radius and with Algorithm 4's."""
     for game in fair_coins((4, 4)), fair_coins((2, 2), horizon=6):
         model, rows = skewed_data(game, run), np.arange(game.sizes.actions[0])
-        plays = plays_of(game, ref.pure_strategy(game.sizes, [rows.reshape(-1, 1, 1, 1), 0]), 1)
+        choices = np.tile(rows.reshape(-1, 1, 1, 1), game.sizes.cells[:2])
+        plays = plays_of(game, ref.pure_strategy(game.sizes, [choices, 0]), deviator=1)
         for formula in hoeffding.box_bonus, hoeffding.tight_point_wise_bonus:
             bonus = alter(formula(DELTA))
             excess = play_excess(game, model, bonus, plays, true_values(game))
