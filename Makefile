@@ -26,7 +26,6 @@ mutation: .venv/with-mutation  ## 200 mutants of reference_impl, on a copy of th
 publish: .venv/with-core  ## make reports/ again, with the full profile
 	$(BIN)/nashcheck verify --profile full --out reports
 	$(BIN)/nashcheck rates --profile full --out reports/rates
-	rm -r reports/rates/.cells
 
 wheel-check:  ## install a wheel built through the sdist, and verify from outside the checkout
 	PYTHON=$(PYTHON) tools/check-wheel

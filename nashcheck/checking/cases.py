@@ -14,6 +14,8 @@ from nashcheck import generators
 from reference_impl import Array, Bonus, Dataset, Game, Model, Sizes, Strategy, StrategyClass
 from reference_impl.backups import StageValue
 
+__all__ = ["Case", "cases"]
+
 DELTA = 0.1
 """The failure probability at which the claims are checked."""
 
