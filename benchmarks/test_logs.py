@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 
 import duckdb
 import numpy as np
@@ -39,41 +38,35 @@ def large_log(request, tmp_path_factory):
     path.unlink()
 
 
-def test_reading(benchmark, large_log):
-    """The two take turns, and the least CPU time of each counts."""
-    ours, bare = [], []
-
-    def timed(times, work):
-        start = time.process_time()
-        rounds = work()
-        times.append(time.process_time() - start)
-        assert rounds.sum() == ROWS
-
+def test_reading(race, large_log):
     def group_by():
         with duckdb.connect() as connection:
-            timed(bare, lambda: connection.sql(BARE.format(large_log)).fetchnumpy()["rounds"])
+            return connection.sql(BARE.format(large_log)).fetchnumpy()["rounds"]
 
-    arguments = ours, lambda: read_log(large_log, Layout()).counts
-    benchmark.pedantic(lambda: timed(*arguments), setup=group_by, rounds=3)
-    benchmark.extra_info.update(seconds=min(ours), bare_seconds=min(bare))
-    print(
-        f"{large_log.suffix}: {min(ours):.2f} s, {min(ours) / min(bare):.2f} times the bare query"
+    ours, theirs = race(
+        f"Reading 10 million rows, {large_log.suffix}",
+        lambda: read_log(large_log, Layout()).counts,
+        "a bare DuckDB `GROUP BY`",
+        group_by,
+        target=0.5,
+        rounds=3,
     )
+    assert ours.sum() == theirs.sum() == ROWS
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the peak is read from /proc")
-def test_memory(benchmark, large_log):
+def test_memory(benchmark, report, large_log):
     """A whole `solve`, in a process of its own."""
     command = [sys.executable, "-c", PEAK, large_log]
     megabytes = int(benchmark.pedantic(subprocess.check_output, (command,))) / 1024
-    benchmark.extra_info["megabytes"] = megabytes
-    print(f"{large_log.suffix}: {megabytes:.0f} MB")
+    what = f"Peak memory of `solve` on 10 million rows, {large_log.suffix}"
+    report("checks", {"What": what, "Result": f"{megabytes:.0f} MB"})
     assert megabytes < 400
 
 
 @pytest.mark.parametrize("algorithm", ["sbmm", "pmvi", "sbsm"])
 @pytest.mark.parametrize("states", [200, 2000])
-def test_solving(benchmark, algorithm, states):
+def test_solving(benchmark, report, algorithm, states):
     """Three steps, 2 × 2 actions, and three successors for each cell."""
     rng = np.random.default_rng(0)
     step, state, first, second, hop = np.indices((3, states, 2, 2, 3)).reshape(5, -1)
@@ -82,4 +75,6 @@ def test_solving(benchmark, algorithm, states):
     for name in ["reward_1", "reward_2"] if algorithm == "sbsm" else ["reward"]:
         log[name] = rng.random(len(step))
     result = benchmark.pedantic(solve, (log,), {"algorithm": algorithm})
+    seconds = benchmark.stats["min"]
+    report("logs", {"Algorithm": algorithm.upper(), "States": states, "Seconds": seconds})
     assert not result.certificate.vacuous

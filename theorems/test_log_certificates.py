@@ -6,7 +6,10 @@ from functools import cached_property
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses import arrival_bonus, arrivals, reply_bonus, variance, variance_bonus
+from nashcheck.bonuses import arrivals, variance
+from nashcheck.bonuses.arrivals import arrival_bonus
+from nashcheck.bonuses.replies import reply_bonus
+from nashcheck.bonuses.variance import variance_bonus
 from nashcheck.checking import monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
 from nashcheck.mistakes import Mistake

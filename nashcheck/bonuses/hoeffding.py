@@ -111,7 +111,7 @@ def count_of_tests(sizes: Sizes) -> int:
 def rounded_square(mix: Array, players: int) -> Array:
     """φ: the mean square of each probability once it is rounded, unbiased, to the grid."""
     points = players * mix.shape[-1]
-    fraction = mix * points % 1
+    fraction = mix * points - np.floor(mix * points)
     return np.asarray(mix**2 + fraction * (1 - fraction) / points**2)
 
 

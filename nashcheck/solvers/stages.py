@@ -19,6 +19,9 @@ from reference_impl.strategies import Mixes
 LEAST_DESCENTS = 64
 """With few states, starts are added up to this many descents. They cost next to nothing."""
 
+WORK, FEWEST_STARTS = 3e6, 3
+"""A round of one descent costs about A (J + A²). Large games get only the starts that fit."""
+
 CHUNK = 2**19
 """The most joint-action probabilities that are worked on at once. It caps the memory."""
 
@@ -58,11 +61,12 @@ class StageSurrogate:
 def all_states_at_once(stage: Stage, starts: Mixes) -> Mixes:
     """Descend from every start [K, S, A_j], and keep the best end in each state."""
     surrogate = StageSurrogate(stage, Simplices([start.shape[-1] for start in starts]))
-    stacked = np.concatenate(_topped_up(starts), axis=-1)
-    tries, count, size = stacked.shape
+    size, joint_actions = sum(surrogate.players.lengths), stage.pessimistic[0].q.shape[-1]
+    affordable = max(int(WORK / (size * (joint_actions + size**2))), FEWEST_STARTS)
+    stacked = np.concatenate(_topped_up(starts), axis=-1)[:affordable]
+    tries, count, _ = stacked.shape
     points, scores = batch_last(stacked.swapaxes(0, 1).reshape(-1, size)), np.empty(count * tries)
     states = np.repeat(np.arange(count), tries)
-    joint_actions = stage.pessimistic[0].q.shape[-1]
     length = max(CHUNK // ((1 + size) * max(size, joint_actions)), 1)
     for first in range(0, len(states), length):
         chunk = slice(first, first + length)

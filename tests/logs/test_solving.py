@@ -125,3 +125,11 @@ def test_the_costliest_cell_is_the_thin_one_that_matters(ring):
     log["count"][thin] = 2
     cell = certify(log, "uniform").advice.costly_cells[0]
     assert (cell.step, cell.state, cell.actions, cell.rounds) == (1, "2", ["1", "0"], 6)
+
+
+def test_a_game_too_large_to_search_is_refused_but_can_be_certified():
+    same = np.arange(200)
+    log = {"action_1": same, "action_2": same, "reward_1": same % 2, "reward_2": same % 2}
+    with pytest.raises(InputError, match="too large for SBSM's search: it has 200 × 200 actions"):
+        solve(log)
+    assert certify(log, "uniform").certificate.vacuous

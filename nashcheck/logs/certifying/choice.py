@@ -7,7 +7,9 @@ from typing import Literal
 import numpy as np
 
 import reference_impl as ref
-from nashcheck import bonuses
+from nashcheck.bonuses.arrivals import arrival_bonus, point_wise_arrival_bonus
+from nashcheck.bonuses.replies import reply_bonus
+from nashcheck.bonuses.variance import variance_bonus
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Backup, Bonus, Margin, Play
 
@@ -31,16 +33,16 @@ def valid_bound(log: Log, origin: Origin, name: BonusName, delta: float) -> Boun
     sizes = log.labels.sizes
     delta = remaining_delta(log, delta)
     if name == "pointwise":
-        return Bound("point-wise", bonuses.point_wise_arrival_bonus(delta))
+        return Bound("point-wise", point_wise_arrival_bonus(delta))
     one_shot = sizes.horizon == 1
     if (origin == "independent" and not has_late_actions(log)) or (origin != "fitted" and one_shot):
         # The bonus pays for three events a player. The lower end needs one more for each action.
         share = 3 * sizes.players / (3 * sizes.players + sum(sizes.actions))
-        sharp = Bound("variance", bonuses.variance_bonus(share * delta))
+        sharp = Bound("variance", variance_bonus(share * delta))
     elif one_shot and log.zero_sum:
-        sharp = Bound("reply", bonuses.reply_bonus(delta))
+        sharp = Bound("reply", reply_bonus(delta))
     else:
-        sharp = Bound("arrival", bonuses.arrival_bonus(delta))
+        sharp = Bound("arrival", arrival_bonus(delta))
     if name == "paper":
         return Bound("paper", _wider_of(paper_bonus(log, delta), sharp.bonus))
     return sharp

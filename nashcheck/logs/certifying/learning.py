@@ -7,10 +7,11 @@ from typing import Literal
 import numpy as np
 
 import reference_impl as ref
-from nashcheck import bonuses
-from nashcheck.bonuses.hoeffding import box_radius
+from nashcheck.bonuses.arrivals import arrival_cone, point_wise_arrival_bonus
+from nashcheck.bonuses.hoeffding import ball_bonus, box_bonus, box_radius
 from nashcheck.logs.certifying.choice import BonusName, paper_bonus, remaining_delta, valid_bound
 from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.reading.limits import require_searchable
 from nashcheck.logs.reading.log import Log
 from nashcheck.solvers import batched_maximin, fast_search
 from reference_impl import Array, Backup, Bonus, Maximin, Strategy
@@ -36,6 +37,7 @@ def candidates(
         cones = _cones(log, name, remaining_delta(log, delta))
         found = [ref.sbmm(model, cone, solver=batched_maximin).strategy for cone in cones]
     elif algorithm == "sbsm":
+        require_searchable(model.sizes.actions)
         bonus = ref.no_bonus if name == "none" else valid_bound(log, "fitted", name, delta).bonus
         found = [ref.sbsm(model, bonus, search=fast_search).strategy]
     else:
@@ -59,10 +61,10 @@ def _cones(log: Log, name: BonusName, delta: float) -> list[Bonus]:
     if name == "paper":
         return [paper_bonus(log, delta)]
     if name == "pointwise":
-        return [bonuses.point_wise_arrival_bonus(delta)]
+        return [point_wise_arrival_bonus(delta)]
     if log.labels.horizon == 1:
-        return [bonuses.ball_bonus(delta / 2), bonuses.box_bonus(delta / 2)]
-    return [bonuses.arrival_cone(delta), bonuses.point_wise_arrival_bonus(delta)]
+        return [ball_bonus(delta / 2), box_bonus(delta / 2)]
+    return [arrival_cone(delta), point_wise_arrival_bonus(delta)]
 
 
 def _tidied(log: Log, model: LogModel, strategy: Strategy) -> Strategy:
