@@ -1,8 +1,9 @@
 """Which code made a result."""
 
+import json
 import platform
 import subprocess
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -34,9 +35,11 @@ def provenance(seed: int, profile: Profile) -> Provenance:
 
 
 def _commit() -> str | None:
-    """The checkout's commit, marked if the code differs from it. An installed copy has none."""
+    """The checkout's commit, marked if the code differs from it. Or the one installed by URL."""
     if not (CHECKOUT / ".git").exists():
-        return None
+        origin = json.loads(distribution("nashcheck").read_text("direct_url.json") or "{}")
+        commit: str | None = origin.get("vcs_info", {}).get("commit_id")
+        return commit
 
     def git(*arguments: str) -> str:
         command = ["git", "-C", str(CHECKOUT), *arguments]

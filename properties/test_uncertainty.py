@@ -164,6 +164,22 @@ def test_unseen_mass_by_population(case, power, slack=least_iota):
 
 
 @generated(
+    ["cd-theorem-2", "cd-theorem-6"],
+    case=cases_with_holes(),
+    controls=[wrong("a lower-order term without ι", slack=lambda _: 1)],
+)
+def test_lower_order_term(case, slack=least_iota):
+    """The part of U₁ + U₂ from unseen cells, against the corrected H² S (A + B) C ι/n."""
+    size, unseen = case.sizes, unseen_mass(case.model)
+    coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
+    cost = size.horizon * sum(from_start(case.game, case.strategy, unseen, j) for j in (0, 1))
+    bound = (
+        size.horizon**2 * size.states * sum(size.actions) * coefficient * slack(case) / case.samples
+    )
+    yield at_most(cost, bound, live=cost > 0 and bound < 2 * size.horizon**2)
+
+
+@generated(
     "cd-prop-1",
     case=cases(members=1),
     controls=[wrong("Ĉ ≤ C, with no factor", factor=lambda _: 1)],

@@ -122,15 +122,26 @@ def test_values_chosen_to_mislead(run):
         yield rarely_above(np.transpose(errors), widths, DELTA, live=widths < 1.5)
 
 
-@monte_carlo("nc-fitted-strategy", controls=[wrong("half the width", scale=0.5)])
-def test_strategies_chosen_to_mislead(run, scale=1.0):
+def lucky_mixes_are_covered(run, horizon, bonuses, scale):
     """Against each column, the luckiest row, and the mix in proportion to each row's luck."""
-    game = ref.matrix_game(np.full((8, 8), 0.5))
-    model = tallies(run, game.sizes, 400, game.rewards[..., 0], game.transitions)
-    errors, nothing = model.rewards[:, 0, :, :, 0] - 0.5, np.zeros(1)
+    sizes = Sizes(horizon, 1, (8, 8))
+    model = tallies(run, sizes, 400, np.full(sizes.cells, 0.5), np.ones((*sizes.cells, 1)))
+    errors, nothing = model.rewards[:, 0, :, :, 0] - 0.5, np.zeros((run.trials, 1))
     luck = errors.reshape(-1, 8, 8).transpose(2, 0, 1)[:, :, None].clip(0)
     mixes = np.stack([np.eye(8)[luck.argmax(-1)], divide(luck, luck.sum(-1, keepdims=True), 1 / 8)])
     play = Play([mixes, np.eye(8)[:, None, None]])
-    for bonus in (arrival_bonus(DELTA), reply_bonus(DELTA)):
+    for bonus in bonuses:
         width = scale * bonus(Backup(model, 0, 0, Side.LOWER, nothing, nothing)).width(play)
         yield rarely_above(np.moveaxis(play.mean(errors), 2, 0), np.moveaxis(width, 2, 0), DELTA)
+
+
+@monte_carlo("nc-fitted-strategy", controls=[wrong("half the width", scale=0.5)])
+def test_strategies_chosen_to_mislead(run, scale=1.0):
+    """In a one-shot game."""
+    yield from lucky_mixes_are_covered(run, 1, [arrival_bonus(DELTA), reply_bonus(DELTA)], scale)
+
+
+@monte_carlo("nc-never-seen", controls=[wrong("half the width", scale=0.5)])
+def test_strategies_chosen_to_mislead_before_the_last_step(run, scale=1.0):
+    """With one next state, so that the width is the reward's term and its unions alone."""
+    yield from lucky_mixes_are_covered(run, 2, [arrival_bonus(DELTA)], scale)

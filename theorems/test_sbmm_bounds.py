@@ -16,17 +16,24 @@ from nashcheck.solvers import batched_maximin
 
 ALGORITHM_MISTAKES = [mistakes.optimisers.strategy_actions_reversed]
 WITHOUT_OWN_GAP = wrong("a bound without the member's own Gap", own_gap=0)
+SMALLER_TERM = wrong("a thousandth of the statistical term", statistical=1e-3)
 
 
-def gap_within(case, terms, own_gap=1, solver=batched_maximin, errors=2):
+def gap_within(case, terms, own_gap=1, statistical=1, solver=batched_maximin, errors=2):
     """Gap(output) ≤ min over members of [Gap + term] + 2 H ε_opt, for each of the terms.
 
-    A dataset counts if the bound is below the trivial one, H.
+    The proofs give the same bound for V̄ − V̲, which is far larger, so that is held to it too. A
+    dataset counts if the bound is below the trivial one, H.
     """
     solution = ref.sbmm(case.model, case.bonus(zero_sum=True), case.strategy_class, solver)
-    achieved, horizon = ref.gap(case.game, solution.strategy), case.sizes.horizon
+    certified = (solution.upper - solution.lower)[:, 0, case.game.initial_state]
+    achieved = np.maximum(ref.gap(case.game, solution.strategy), certified)
+    horizon = case.sizes.horizon
     for term in terms:
-        each = [own_gap * ref.gap(case.game, one) + term(case, one) for one in case.members]
+        each = [
+            own_gap * ref.gap(case.game, one) + statistical * term(case, one)
+            for one in case.members
+        ]
         bound = np.min(each, axis=0) + errors * horizon * solution.eps_opt
         yield rarely_above(achieved, bound, DELTA, live=bound < horizon)
 
@@ -51,12 +58,12 @@ def population_terms(case, strategy):
 
 @monte_carlo(
     ["cd-theorem-1", "cd-theorem-5", "cd-prop-3", "cd-corollary-1"],
-    controls=[*ALGORITHM_MISTAKES, WITHOUT_OWN_GAP],
+    controls=[*ALGORITHM_MISTAKES, WITHOUT_OWN_GAP, SMALLER_TERM],
 )
-def test_gap_in_the_empirical_coefficient(run, own_gap=1):
+def test_gap_in_the_empirical_coefficient(run, **changes):
     """Proposition 3 and Theorem 1 at n = 1e13, on five settings of class and coverage."""
     for case in zero_sum_scenarios(run, samples=1e13):
-        yield from gap_within(case, [uncertainty_term, empirical_term], own_gap)
+        yield from gap_within(case, [uncertainty_term, empirical_term], **changes)
 
 
 @monte_carlo(
@@ -72,8 +79,10 @@ def test_gap_with_a_rough_solver(run, errors=2):
     yield from gap_within(case, [empirical_term], solver=rough, errors=errors)
 
 
-@monte_carlo(["cd-theorem-2", "cd-theorem-6"], controls=[*ALGORITHM_MISTAKES, WITHOUT_OWN_GAP])
-def test_gap_in_the_population_coefficient(run, own_gap=1):
+@monte_carlo(
+    ["cd-theorem-2", "cd-theorem-6"], controls=[*ALGORITHM_MISTAKES, WITHOUT_OWN_GAP, SMALLER_TERM]
+)
+def test_gap_in_the_population_coefficient(run, **changes):
     """The corrected first part, and the second, at n = 1e15, which is past the burn-in."""
 
     def first_part(case, strategy):
@@ -81,11 +90,13 @@ def test_gap_in_the_population_coefficient(run, own_gap=1):
         return leading + case.sizes.horizon**2 * sum(case.sizes.actions) * unseen
 
     for case in zero_sum_scenarios(run, samples=1e15):
-        yield from gap_within(case, [first_part, lambda *at: 2 * population_terms(*at)[0]], own_gap)
+        yield from gap_within(
+            case, [first_part, lambda *at: 2 * population_terms(*at)[0]], **changes
+        )
 
 
-@monte_carlo(["cd-corollary-2", "cd-corollary-5"], controls=ALGORITHM_MISTAKES)
-def test_gap_with_no_lower_order_term(run):
+@monte_carlo(["cd-corollary-2", "cd-corollary-5"], controls=[*ALGORITHM_MISTAKES, SMALLER_TERM])
+def test_gap_with_no_lower_order_term(run, **changes):
     """The constants that Lemma 16 gives at t = 1/2, for the full class and for turn-based games."""
 
     def term(case, strategy):
@@ -94,4 +105,4 @@ def test_gap_with_no_lower_order_term(run):
         return leading + case.sizes.horizon**2 * sum(np.sqrt(count * unseen) for count in supports)
 
     for case in (next(zero_sum_scenarios(run, 1e15)), turn_based_scenario(run, 1e15)):
-        yield from gap_within(case, [term])
+        yield from gap_within(case, [term], **changes)

@@ -23,20 +23,26 @@ CONTROLS = [
     mistakes.optimisers.surrogate_maximised,
     mistakes.optimisers.first_candidate_returned,
     wrong("a bound without the member's own Gap", own_gap=0),
+    wrong("a tenth of the statistical term", statistical=0.1),
 ]
 
 
-def gap_within(run, terms, own_gap):
+def gap_within(run, terms, own_gap=1, statistical=1):
     """Gap(output) ≤ min over members of [Gap + term], for each of the terms, at n = 1e15.
 
-    A dataset counts if the bound is below the trivial one, m H.
+    SBSM then all but always finds the best member, whatever the term. So the check takes the
+    proof's stronger form, and holds the output's surrogate to the bound too. A dataset counts if
+    the bound is below the trivial one, m H.
     """
     for case in general_sum_scenarios(run, samples=1e15):
-        output = ref.sbsm(case.model, case.bonus(zero_sum=False), ref.Finite(case.members)).strategy
-        achieved, trivial = ref.gap(case.game, output), case.sizes.players * case.sizes.horizon
+        found = ref.sbsm(case.model, case.bonus(zero_sum=False), ref.Finite(case.members))
+        achieved = np.maximum(ref.gap(case.game, found.strategy), found.surrogate)
         for term in terms:
-            each = [own_gap * ref.gap(case.game, one) + term(case, one) for one in case.members]
-            bound = np.min(each, axis=0)
+            each = [
+                own_gap * ref.gap(case.game, one) + statistical * term(case, one)
+                for one in case.members
+            ]
+            bound, trivial = np.min(each, axis=0), case.sizes.players * case.sizes.horizon
             yield rarely_above(achieved, bound, DELTA, live=bound < trivial)
 
 
@@ -45,7 +51,7 @@ def statistical_term(case, coefficient):
 
 
 @monte_carlo(["cd-theorem-3", "cd-theorem-7", "cd-prop-5", "cd-corollary-3"], controls=CONTROLS)
-def test_gap_in_the_empirical_coefficient_for_m_players(run, own_gap=1):
+def test_gap_in_the_empirical_coefficient_for_m_players(run, **changes):
     """The corrected Proposition 5, and Theorem 3, on three settings of class and coverage."""
 
     def proposition(case, strategy):
@@ -54,18 +60,18 @@ def test_gap_in_the_empirical_coefficient_for_m_players(run, own_gap=1):
     def theorem(case, strategy):
         return statistical_term(case, ref.empirical_coefficient(case.game, strategy, case.model))
 
-    yield from gap_within(run, [proposition, theorem], own_gap)
+    yield from gap_within(run, [proposition, theorem], **changes)
 
 
 @monte_carlo(["cd-theorem-4", "cd-theorem-8", "cd-corollary-4"], controls=CONTROLS)
-def test_gap_in_the_population_coefficient_for_m_players(run, own_gap=1):
+def test_gap_in_the_population_coefficient_for_m_players(run, **changes):
     """Theorem 4 on the same settings, far past the burn-in."""
 
     def theorem(case, strategy):
         coefficient = ref.unilateral_coefficient(case.game, strategy, case.distribution)
         return statistical_term(case, 2 * coefficient)
 
-    yield from gap_within(run, [theorem], own_gap)
+    yield from gap_within(run, [theorem], **changes)
 
 
 @exact(

@@ -66,6 +66,10 @@ class Check:
     full_only: bool = False
     refutes: bool = False
 
+    def __post_init__(self) -> None:
+        if not inspect.isgeneratorfunction(self.body):
+            raise TypeError(f"{self.name} must yield its comparisons, such as at_most(left, right)")
+
     @property
     def name(self) -> str:
         return self.body.__name__

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
 from nashcheck.checking.comparisons import Comparison
-from nashcheck.checking.tally import Tally, first_failure, worst
-from nashcheck.checking.witnesses import encode
+from nashcheck.checking.tally import Tally, first_failure, require_comparison, worst
+from nashcheck.checking.witnesses import encode, readable
 from nashcheck.seeds import seed_of
 
 Body = Callable[..., Iterable[Comparison]]
@@ -33,7 +33,12 @@ class _Counterexample(Exception):
 
 def tally_case(body: Body, inputs: Mapping[str, Any]) -> Tally:
     """One case: it is non-vacuous if any entry is live, and its ratio is the worst entry's."""
-    tally, comparisons = Tally(), list(body(**inputs))
+    tally = Tally()
+    try:
+        comparisons = list(map(require_comparison, body(**inputs)))
+    except Exception as error:
+        error.add_note(f"on this case:\n{readable(encode(dict(inputs)))}")
+        raise
     live = any(comparison.live.any() for comparison in comparisons)
     ratios = np.array([worst(comparison.ratios) for comparison in comparisons])
     tally.add(np.asarray(live), worst(ratios))

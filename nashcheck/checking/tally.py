@@ -35,6 +35,12 @@ class Tally:
         return list(map(int, np.bincount(bins.astype(int), minlength=11)))
 
 
+def require_comparison(result: object) -> Comparison:
+    if not isinstance(result, Comparison):
+        raise TypeError(f"a check yields comparisons, such as at_most(left, right), not {result!r}")
+    return result
+
+
 def first_failure(comparisons: Sequence[Comparison]) -> str | None:
     return next((one.describe_failure() for one in comparisons if not one.holds.all()), None)
 
@@ -51,7 +57,7 @@ def tally_entries(results: Iterable[Comparison | Figure]) -> Tally:
         if isinstance(result, Figure):
             tally.figures.append(result)
         else:
-            comparisons.append(result)
+            comparisons.append(require_comparison(result))
             tally.add(result.live, result.ratios)
     tally.failure = first_failure(comparisons)
     return tally
@@ -59,7 +65,7 @@ def tally_entries(results: Iterable[Comparison | Figure]) -> Tally:
 
 def tally_trials(results: Iterable[Comparison]) -> Tally:
     """Every dataset is a case, and each comparison is one binomial test."""
-    tally, comparisons = Tally(), list(results)
+    tally, comparisons = Tally(), list(map(require_comparison, results))
     for number, comparison in enumerate(comparisons, 1):
         if comparison.delta is None:
             raise TypeError("a monte_carlo check must yield rarely_above(...)")

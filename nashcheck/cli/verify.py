@@ -34,8 +34,16 @@ def verify(
             metavar="FILE", exists=True, dir_okay=False, help="Run one check on a saved witness."
         ),
     ] = None,
+    show_list: Annotated[
+        bool, typer.Option("--list", help="Print each claim's id and title, and check none.")
+    ] = False,
 ) -> None:
     """Check the papers' claims, and write report.json, report.html and report.md."""
+    from nashcheck.claims.catalogue import catalogue
     from nashcheck.suite.runner import run_suites
+    from nashcheck.suite.selection import Selection
 
-    raise typer.Exit(run_suites(profile, claim or [], seed, out, suite or [], replay))
+    if show_list:
+        print("\n".join(f"{one.id:26}{one.title}" for one in catalogue().values()))
+        return
+    raise typer.Exit(run_suites(Selection(claim or [], suite or [], replay), profile, seed, out))

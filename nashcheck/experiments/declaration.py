@@ -114,10 +114,12 @@ class Experiment:
     def on(self, family: Family, id: str, **changes: Any) -> Self:
         """This experiment on other games, and with any other fields changed.
 
-        The caption and the accepted ranges describe the original games, so they are dropped.
+        The caption, predictions and accepted ranges describe the original games, and are dropped.
         """
         panels = [
-            replace(panel, lines=[replace(line, accepted=None) for line in panel.lines])
+            replace(
+                panel, lines=[replace(line, predicted=None, accepted=None) for line in panel.lines]
+            )
             for panel in self.panels
         ]
         fields: dict[str, Any] = {

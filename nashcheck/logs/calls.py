@@ -149,6 +149,11 @@ def sample(
 
 
 def _document(strategy: Document | Result) -> Document:
+    if isinstance(strategy, str) and strategy != "uniform" and not Path(strategy).exists():
+        raise InputError(
+            f"--strategy is {strategy!r}, which is no file. "
+            "Give a file, or `uniform`, or for `certify` also `observed`"
+        )
     return strategy.to_dict() if isinstance(strategy, Result) else strategy
 
 

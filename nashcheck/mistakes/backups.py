@@ -56,7 +56,7 @@ def first_reward_for_all(true: Function, backup: Backup) -> Any:
     return true(replace(backup, player=0))
 
 
-@mistake("values that are clipped to H − h, one step short", backups.project)
+@mistake("values that are clipped to one less than the number of steps left", backups.project)
 def clipped_one_short(true: Function, value: Array, sizes: Sizes, step: int) -> Any:
     return true(value, sizes, step + 1)
 
@@ -81,6 +81,6 @@ def clipped_at_the_end(true: Function, value: Array, sizes: Sizes, step: int) ->
     return value if step else true(value, sizes, step)
 
 
-@mistake("unseen cells that are worth H − h + 1, not H", bonuses.unseen_value)
+@mistake("unseen cells that are worth the number of steps left, not H", bonuses.unseen_value)
 def unseen_cells_worth_steps_left(true: Function, backup: Backup) -> Any:
     return min(true(backup), backup.model.sizes.horizon - backup.step)

@@ -40,7 +40,7 @@ def factor_s_added(true: Function, log_cover: float, delta: float) -> Any:
     return lambda backup: true(log_cover * backup.model.sizes.states, delta)(backup)
 
 
-@mistake("a bonus with H − h + 1 where H belongs", bonuses.strategy_wise)
+@mistake("a bonus with the number of steps left where H belongs", bonuses.strategy_wise)
 def horizon_shrinks(true: Function, backup: Backup, complexity: float, iota: Array) -> Any:
     return true(backup, complexity * (1 - backup.step / backup.model.sizes.horizon) ** 2, iota)
 
@@ -95,7 +95,7 @@ def roots_summed(true: Function, *arguments: Any) -> Any:
 
 @mistake("the zero-sum ι in the general-sum bonus", bonuses.general_sum_iota)
 def zero_sum_iota_used(true: Function, model: Model, delta: float) -> Any:
-    return true(model, delta * 8 * model.sizes.players)
+    return true(model, delta) - 32 * math.log(8 * model.sizes.players)
 
 
 @mistake("the general-sum ι in the zero-sum bonus", bonuses.zero_sum_iota)
@@ -105,12 +105,12 @@ def general_sum_iota_used(true: Function, model: Model, delta: float) -> Any:
 
 @mistake("an ι with Σ A_j where ∏ A_j belongs", bonuses.general_sum_iota)
 def actions_summed_in_iota(true: Function, model: Model, delta: float) -> Any:
-    return true(model, delta * model.sizes.joint_actions / sum(model.sizes.actions))
+    return true(model, delta) - 32 * math.log(model.sizes.joint_actions / sum(model.sizes.actions))
 
 
 @mistake("an ι that lacks the factor m", bonuses.general_sum_iota)
 def players_missing_from_iota(true: Function, model: Model, delta: float) -> Any:
-    return true(model, delta * model.sizes.players)
+    return true(model, delta) - 32 * math.log(model.sizes.players)
 
 
 @mistake("an ι with logarithms to base 2", bonuses.strategy_wise)

@@ -104,7 +104,12 @@ def show(report: Report, out: Path) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     for result in report.operations:
         if result.witness and not result.excused:
-            console.print(describe(result.witness), "", sep="\n", soft_wrap=True)
+            crashes = [
+                f"{result.op}-{check.name}: {check.message}"
+                for check in result.faults
+                if check.status == "error" and check.name != result.witness.check
+            ]
+            console.print(describe(result.witness), *crashes, "", sep="\n", soft_wrap=True)
     table = Table("op", "status", "cases", "failing checks", box=None)
     table.columns[2].justify = "right"
     for result in report.operations:

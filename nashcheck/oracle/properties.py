@@ -40,7 +40,7 @@ def coefficient_covers_actions(case: Case, answer: Answer) -> Iterator[Demand]:
 
 
 def values_in_range(case: Case, answer: Answer) -> Iterator[Demand]:
-    rule = "values are projected onto [0, H − h + 1]"
+    rule = "values are projected onto [0, the number of steps left]"
     for name, output in case.operation.values.items():
         most = steps_left(case.sizes).reshape(-1, *[1] * (len(output.axes) - 1))
         yield Demand(name, answer[name], "be at least", 0, rule, output.axes)

@@ -9,7 +9,7 @@ from nashcheck.pages import render
 from nashcheck.report import graph
 from nashcheck.report.maths import typeset
 from nashcheck.report.model import Report
-from nashcheck.report.summary import CAVEAT, summarise, violation
+from nashcheck.report.summary import CAVEAT, summarise, tally, violation
 
 NOTATION = {
     r"H, S, m, A_j, n": "steps, states, players, player j's actions, and samples at each step",
@@ -35,6 +35,7 @@ def render_html(report: Report) -> str:
         caveat=CAVEAT,
         meanings=MEANINGS,
         notation=NOTATION,
+        tally=tally,
         typeset=typeset,
         violation=violation,
         as_json=json.dumps,

@@ -20,14 +20,21 @@ class JudgedClaim(Claim):
 
 
 class Report(BaseModel):
-    """`complete` if every check of every claim ran. If not, `why_partial` gives the reason."""
+    """`complete` if every check of every claim ran. If not, `why_partial` gives the reason.
+
+    `chosen` are the claims that the run was asked for, if not all.
+    """
 
     format: Literal[1] = 1
     complete: bool
     why_partial: str | None = None
+    chosen: list[str] = []
     false_alarm_budget: float
     provenance: Provenance
     claims: list[JudgedClaim]
+
+    def chosen_claims(self) -> list[JudgedClaim]:
+        return [claim for claim in self.claims if claim.id in self.chosen]
 
     def counts(self) -> dict[Verdict, int]:
         return count_verdicts(self.claims)

@@ -21,6 +21,7 @@ class Summary:
     answer: str
     counts: dict[Verdict, int]
     others: dict[Verdict, int]
+    chosen: list[JudgedClaim]
     headlines: list[JudgedClaim]
     errata: list[JudgedClaim]
     corrected: list[JudgedClaim]
@@ -32,10 +33,11 @@ def summarise(report: Report) -> Summary:
     problems = [claim for claim in report.claims if claim.verdict in ("failed", "vacuous")]
     counts = count_verdicts(main)
     return Summary(
-        answer=_answer(counts, complete=report.complete, problems=len(problems)),
+        answer=_answer(report, counts, len(problems)),
+        chosen=report.chosen_claims(),
         counts=counts,
         others=count_verdicts(claim for claim in report.claims if claim not in main),
-        headlines=[claim for claim in main if claim.headline],
+        headlines=[claim for claim in main if claim.headline and claim.evidence],
         errata=[claim for claim in main if claim.verdict == "refuted"],
         corrected=[claim for claim in main if claim.verdict == "corrected"],
         problems=problems,
@@ -47,17 +49,23 @@ def violation(claim: JudgedClaim) -> str:
     return next(item.violation or "" for item in claim.evidence if item.refutes)
 
 
-def _answer(counts: dict[Verdict, int], *, complete: bool, problems: int) -> str:
+def tally(counts: dict[Verdict, int]) -> str:
+    return ", ".join(f"{count} {verdict.replace('_', ' ')}" for verdict, count in counts.items())
+
+
+def _answer(report: Report, counts: dict[Verdict, int], problems: int) -> str:
+    if report.chosen:
+        return f"Of the claims that were chosen: {tally(count_verdicts(report.chosen_claims()))}."
     if problems:
         return (
             f"This run cannot say: the checks of {problems} of the claims failed or were vacuous."
         )
-    if not complete:
+    if not report.complete:
         return "This run cannot say, as it is partial."
     hold = counts.get("proved", 0) + counts.get("supported", 0)
     refuted, corrected = counts.get("refuted", 0), counts.get("corrected", 0)
     return (
         f"{'Yes, with corrections' if refuted + corrected else 'Yes'}. Of {sum(counts.values())} "
-        f"claims, {hold} hold as printed, {refuted} are false as printed, and {corrected} lack a "
+        f"claims, {hold} passed as printed, {refuted} are false as printed, and {corrected} lack a "
         "hypothesis or a factor. Every corrected form passed its checks."
     )

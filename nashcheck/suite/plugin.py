@@ -2,8 +2,10 @@
 
 import shlex
 import tempfile
+import traceback
 from collections import Counter
 from collections.abc import Generator
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -98,6 +100,14 @@ class CheckItem(pytest.Item):
         if evidence.status != "passed":
             pytest.fail(_explain(evidence), pytrace=False)
 
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        """For a check that broke, the frames from its own file down, without the harness's."""
+        if excinfo.errisinstance(pytest.fail.Exception):
+            return str(excinfo.value)
+        frames = traceback.extract_tb(excinfo.tb)
+        own = list(dropwhile(lambda frame: frame.filename != str(self.path), frames))
+        return "".join(traceback.format_list(own) + traceback.format_exception_only(excinfo.value))
+
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
 
@@ -105,6 +115,7 @@ class CheckItem(pytest.Item):
         options, claims = self.config.option, self.check.claims
         command = ["nashcheck", "verify", *(f"--suite={path}" for path in options.own_suite)]
         command += ["--claim", claims[0].id, "--seed", options.seed, "--profile", options.profile]
+        command += ["--out", "nashcheck-out/replay"]  # so that it leaves the whole report alone
         evidence.test, evidence.replay = self.nodeid, shlex.join(map(str, command))
         planned = {claim.id: self.config.stash[PLANNED][claim.id] for claim in claims}
         finding = Finding(claims=list(claims), planned=planned, evidence=evidence)
@@ -115,4 +126,4 @@ def _explain(evidence: Evidence) -> str:
     lines = [f"{evidence.status}: {evidence.message}"]
     if evidence.witness is not None:
         lines += ["on this case:", readable(evidence.witness.inputs)]
-    return "\n".join([*lines, f"replay: {evidence.replay}"])
+    return "\n".join(lines)

@@ -15,6 +15,7 @@ from nashcheck.claims.verdicts import verdict
 from nashcheck.files import write_text
 from nashcheck.provenance import provenance
 from nashcheck.report.model import JudgedClaim, Report
+from nashcheck.report.summary import tally
 from nashcheck.report.write import write_report
 from nashcheck.suite.layout import suite_files
 
@@ -41,9 +42,9 @@ class Recorder:
             texts = [str(text) for name, text in report.user_properties if name == PROPERTY]
             self.findings += map(Finding.model_validate_json, texts)
 
-    def pytest_keyboard_interrupt(self) -> None:
-        if self.options.out:  # `verify` passes on a Ctrl-C that the terminal may have sent here too
-            signal.signal(signal.SIGINT, signal.SIG_IGN)
+    def pytest_sessionstart(self) -> None:
+        if self.options.out:  # as `verify` runs it, and stops it
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
 
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if not (self.findings or self.options.out):
@@ -57,6 +58,7 @@ class Recorder:
         self.report = Report(
             complete=why_partial is None,
             why_partial=why_partial,
+            chosen=self._chosen(claims),
             false_alarm_budget=FALSE_ALARM_BUDGET,
             provenance=provenance(self.options.seed, self.options.profile),
             claims=claims,
@@ -64,8 +66,8 @@ class Recorder:
         write_report(self.report, self.folder)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self.report is not None:
-            counts = ", ".join(f"{n} {name}" for name, n in self.report.counts().items())
+        if self.report is not None and not self.options.out:
+            counts = tally(self.report.counts())
             terminalreporter.write_line(f"claims: {counts}; see {self.folder / 'report.html'}")
 
     def _judge(self) -> list[JudgedClaim]:
@@ -87,6 +89,10 @@ class Recorder:
             )
             for name, claim in claims.items()
         ]
+
+    def _chosen(self, claims: list[JudgedClaim]) -> list[str]:
+        narrowed = self.options.own_suite or self.options.replay
+        return self.options.claim or [claim.id for claim in claims if narrowed and claim.evidence]
 
     def _why_partial(self, claims: list[JudgedClaim], *, interrupted: bool) -> str | None:
         if interrupted:

@@ -9,6 +9,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -65,9 +67,48 @@ def test_a_false_conjecture_shrinks_and_its_witness_replays(nashcheck_command, t
     sizes = evidence["witness"]["inputs"]["game"]["$Game"]["sizes"]["$Sizes"]
     assert sizes["horizon"] == sizes["states"] == 1
 
+    before = (tmp_path / "nashcheck-out/report.json").read_bytes()
     again = nashcheck_command(*shlex.split(evidence["replay"])[1:], cwd=tmp_path)
     assert again.returncode == 1
     assert evidence["message"] in again.stdout
+    assert (tmp_path / "nashcheck-out/report.json").read_bytes() == before
+
+
+HEADER = (
+    "from nashcheck.checking import *\n@exact(Claim(id='mine', statement=''))\ndef test_mine():\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "message"),
+    [
+        ("    yield at_most(1, 2", 2, "mine.py did not load: SyntaxError"),
+        ("    assert 1 <= 2", 2, "test_mine must yield its comparisons"),
+        (
+            "    yield 1 <= 2",
+            1,
+            "a check yields comparisons, such as at_most(left, right), not True",
+        ),
+        ("    yield at_most(1 / 0, 2)", 1, "line 4, in test_mine"),
+    ],
+)
+def test_a_slip_in_a_conjecture_is_named(nashcheck_command, tmp_path, body, status, message):
+    (tmp_path / "mine.py").write_text(HEADER + body)
+    done = nashcheck_command("verify", "--suite", "mine.py", cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "nashcheck-out").exists()) == (status, status == 1)
+    assert message in done.stderr
+    assert len(done.stderr.splitlines()) < 12
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_is_not_a_failed_check(unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "nashcheck", "verify", "--list"]
+    environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, env=environment)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
 
 
 def test_an_interrupted_run_says_so(tmp_path):
@@ -81,9 +122,10 @@ def test_an_interrupted_run_says_so(tmp_path):
     )
     os.mkfifo(tmp_path / "started")
     command = [sys.executable, "-m", "nashcheck", "verify", "--suite", "slow.py"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as verify:
+    options = {"stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    with subprocess.Popen(command, cwd=tmp_path, **options) as verify:
         (tmp_path / "started").read_text()
-        verify.send_signal(signal.SIGINT)
+        os.killpg(verify.pid, signal.SIGINT)  # as a terminal does
         assert "Traceback" not in verify.communicate()[1]
     report, _ = claims_in(tmp_path / "nashcheck-out")
     assert (verify.returncode, report["why_partial"]) == (130, "The run was interrupted.")

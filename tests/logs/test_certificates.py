@@ -8,6 +8,9 @@ import pytest
 
 import reference_impl as ref
 from nashcheck import InputError, bonuses, certify, solve
+from nashcheck.bonuses.arrivals import arrival_bonus
+from nashcheck.bonuses.replies import reply_bonus
+from nashcheck.bonuses.variance import variance_bonus
 from nashcheck.logs.certifying.choice import remaining_delta, valid_bound
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.reading.log import read_log
@@ -118,7 +121,7 @@ def test_a_cut_off_episode_is_not_a_finished_one(table):
     assert "'end' but never act there" in result.remarks[0]
 
 
-@pytest.mark.parametrize("bonus", [bonuses.arrival_bonus(0.05), bonuses.variance_bonus(0.05)])
+@pytest.mark.parametrize("bonus", [arrival_bonus(0.05), variance_bonus(0.05)])
 def test_an_unlisted_state_may_be_worth_anything(table, bonus):
     rows = [(0, "s", 0, 0, 0, "s", 1000), (1, "s", 0, 0, 0, "s", MANY)]
 
@@ -137,7 +140,7 @@ def test_the_arrival_bonus_by_hand(table):
     model = estimate_log(read_log(table(MARKOV, rows), Layout()))
     value, n = np.array([0.9, 0.6, 0.0, 0.0]), 10_000
     backup = ref.Backup(model, 0, 0, ref.Side.LOWER, value, value)
-    width = bonuses.arrival_bonus(0.05)(backup).width(ref.Play([np.ones((4, 1))] * 2))
+    width = arrival_bonus(0.05)(backup).width(ref.Play([np.ones((4, 1))] * 2))
     sampling = [math.sqrt(math.log(2 * 2 * tests / 0.05) / 2 / n) for tests in (8, 4 * 2 * 3)]
     missing = (2 + math.log(4 * 2 / 0.05)) / (1 - 1 / math.e) / n
     expected = sampling[0] + 0.3 * sampling[1] + 0.3 / n + 0.6 * missing
@@ -149,9 +152,7 @@ def test_a_mixed_strategy_pays_for_the_grid_by_hand(table):
     rows = [(h, 0, a, b, 0, 0, 100) for h, a, b in np.ndindex(2, 4, 4)]
     model, value = estimate_log(read_log(table(MARKOV, rows), Layout())), np.zeros(3)
     for step, tests in [(0, 8), (1, 4)]:
-        margin = bonuses.arrival_bonus(0.05)(
-            ref.Backup(model, step, 0, ref.Side.LOWER, value, value)
-        )
+        margin = arrival_bonus(0.05)(ref.Backup(model, step, 0, ref.Side.LOWER, value, value))
         expected = math.sqrt(math.log(2 * 2 * 165**2 * tests / 0.05) / 2 / 1600)
         assert margin.width(ref.Play([np.full((3, 4), 1 / 4)] * 2))[0] == pytest.approx([expected])
 
@@ -164,7 +165,7 @@ def test_the_variance_bonus_by_hand(table):
     n, log_term = 20_000, math.log(6 * 2 * 2 * 4 / 0.05)
     for player, paid in enumerate([rewards, 1 - rewards]):
         backup = ref.Backup(model, 0, player, ref.Side.LOWER, lower, upper)
-        width = bonuses.variance_bonus(0.05)(backup).width(ref.Play([np.ones((4, 1))] * 2))
+        width = variance_bonus(0.05)(backup).width(ref.Play([np.ones((4, 1))] * 2))
         spread = np.repeat(paid + (lower + upper)[states] / 2, 5000).std(ddof=1)
         spread += math.sqrt(10_000 * (0.05**2 + 0.15**2) / (n - 1))
         expected = spread * math.sqrt(2 * log_term / n) + 7 / 3 * 2 * log_term / (n - 1)
@@ -174,9 +175,7 @@ def test_the_variance_bonus_by_hand(table):
 def test_the_reply_bonus_by_hand(table):
     log = table(ONE_SHOT, [(a, b, 0.5, 100) for a in range(2) for b in range(8)])
     model, nothing = estimate_log(read_log(log, Layout())), np.zeros(1)
-    width = bonuses.reply_bonus(0.05)(
-        ref.Backup(model, 0, 0, ref.Side.UPPER, nothing, nothing)
-    ).width
+    width = reply_bonus(0.05)(ref.Backup(model, 0, 0, ref.Side.UPPER, nothing, nothing)).width
     t, mixes = math.log(10 / 0.025), [np.array([[1.0, 0]]), np.full((1, 8), 1 / 8)]
     ball = math.sqrt((8 + 2 * math.sqrt(8 * t) + 2 * t) / 8 / 100) / 2
     box = math.sqrt(2 * math.log(2 * 16 / 0.025) / 100) / 2
@@ -188,7 +187,7 @@ def test_several_first_states_are_averaged_as_the_log_has_them(table):
     rows = [("x", a, 0, a, 3 * MANY) for a in (0, 1)] + [("y", a, 0, 0, MANY) for a in (0, 1)]
     found = certify(table("state " + ONE_SHOT, rows), "uniform").certificate
     assert [found.gap_lower, found.gap_upper] == pytest.approx([0.75 * 0.5] * 2, abs=1e-6)
-    assert "The Gap is averaged over this log's 2 first states." in found.assumptions
+    assert "averaged over this log's 2 first states, weighted as in" in found.assumptions[-1]
 
 
 def test_steps_are_never_pooled(table):
@@ -243,6 +242,6 @@ def test_quiet_rewards_need_four_times_fewer_rounds(table, horizon, states):
     ]
     model = estimate_log(read_log(table(MARKOV, rows), Layout()))
     plain = rounds_to_certify(model, bonuses.fixed_strategy_bonus(0.05))
-    aware = rounds_to_certify(model, bonuses.variance_bonus(0.05))
+    aware = rounds_to_certify(model, variance_bonus(0.05))
     print(f"H = {horizon}: {plain / aware:.1f} times fewer rounds")
     assert plain >= 4 * aware

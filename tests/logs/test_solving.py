@@ -132,4 +132,4 @@ def test_a_game_too_large_to_search_is_refused_but_can_be_certified():
     log = {"action_1": same, "action_2": same, "reward_1": same % 2, "reward_2": same % 2}
     with pytest.raises(InputError, match="too large for SBSM's search: it has 200 × 200 actions"):
         solve(log)
-    assert certify(log, "uniform").certificate.vacuous
+    assert certify(log, "uniform").rounds == 200

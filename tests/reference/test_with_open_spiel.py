@@ -1,11 +1,18 @@
 """Gap against OpenSpiel's `nash_conv`, which walks the game tree."""
 
+import sys
+
 import numpy as np
-import pyspiel
 import pytest
 
 import reference_impl as ref
 from tests.reference.examples import random_strategy
+
+if sys.version_info >= (3, 15):
+    pytest.importorskip("pyspiel", reason="OpenSpiel has no wheels for this Python")
+
+import pyspiel
+
 from tests.reference.open_spiel_games import GAMES, convert
 
 

@@ -34,7 +34,10 @@ def assumptions(log: Log, model: LogModel, origin: Origin) -> list[str]:
         steps = "step" if horizon == 1 else f"{horizon} steps"
         lines.append(f"The bound covers the first {steps}: the horizon was read from the log.")
     if (first_states := np.count_nonzero(model.start)) > 1:
-        lines.append(f"The Gap is averaged over this log's {first_states:,} first states.")
+        lines.append(
+            f"The Gap is averaged over this log's {first_states:,} first states, weighted as in "
+            "this log. The sampling error of those weights is not covered."
+        )
     return lines
 
 
@@ -42,7 +45,11 @@ def remarks(log: Log, model: LogModel) -> list[str]:
     """What the user may not have meant."""
     lines, own = [], len(log.labels.states)
     if log.columns.unused:
-        lines.append(f"Columns not read: {listing(log.columns.unused)}.")
+        lacking = [part for part in ("step", "state") if part not in log.columns.places]
+        hint = (
+            f" If one is the {' or the '.join(lacking)}, name it with --{' or --'.join(lacking)}."
+        )
+        lines.append(f"Columns not read: {listing(log.columns.unused)}.{hint if lacking else ''}")
     if "next_state" in log.columns.places and "step" not in log.columns.places:
         lines.append("Next states are not read, as there is no step column. Name it with --step.")
     entered = np.unique(log.successors[log.successors != ENDED])

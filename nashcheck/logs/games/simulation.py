@@ -47,10 +47,12 @@ class Sample:
         return shlex.join(words)
 
     def write(self, path: Path) -> None:
-        """As Parquet or TSV if the suffix says so, and otherwise as CSV.
+        """As Parquet, TSV or CSV, as the suffix says.
 
         In text, an apostrophe keeps a spreadsheet from running a label as a formula.
         """
+        if path.suffix.lower() not in ("", ".csv", ".txt", *FORMS):
+            raise InputError(f"--out is {path}, but a log is written as .csv, .tsv or .parquet")
         form = FORMS.get(path.suffix.lower(), CSV)
         named = [self.options.get("state_labels"), *(self.options["action_labels"] or [])]
         labels = [str(label) for some in named for label in some or []]
