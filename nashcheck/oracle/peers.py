@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ValidationError
 
-from nashcheck.oracle.process import Lost, Process, TimedOut
+from nashcheck.oracle.process import Lost, Process, TimedOut, signals_deferred
 from nashcheck.oracle.protocol import VERSION
 from nashcheck.oracle.server import respond
 from nashcheck.oracle.wire import first_problem
@@ -119,7 +119,8 @@ class Command(Peer):
     def _exchange(self, line: bytes) -> bytes:
         if self._process is not None:
             return self._process.exchange(line, self._timeout)
-        self._process = process = Process(self._command)
+        with signals_deferred():
+            self._process = process = Process(self._command)
         try:
             return process.exchange(line, self._timeout + START_UP)
         except Lost:

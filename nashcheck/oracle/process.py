@@ -4,9 +4,10 @@ import os
 import selectors
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from nashcheck.oracle.server import LONGEST_LINE
@@ -21,6 +22,23 @@ class Lost(Exception):
 
 class TimedOut(Lost):
     """It was still silent at the deadline."""
+
+
+@contextmanager
+def signals_deferred() -> Iterator[None]:
+    """Hold back Ctrl-C and its kin. One that came while a process starts would orphan it.
+
+    Handlers are swapped, since the process would inherit a signal mask.
+    """
+    arrived: list[int] = []
+    endings = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    with ExitStack() as afterwards:
+        afterwards.callback(lambda: [signal.raise_signal(number) for number in arrived])
+        for ending in endings if threading.current_thread() is threading.main_thread() else ():
+            if callable(handler := signal.getsignal(ending)):
+                signal.signal(ending, lambda number, _: arrived.append(number))
+                afterwards.callback(signal.signal, ending, handler)
+        yield
 
 
 class Process:

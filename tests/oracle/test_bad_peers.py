@@ -1,5 +1,6 @@
 """A peer that misbehaves gets a clear error, and leaves no process behind."""
 
+import signal
 import sys
 import time
 from pathlib import Path
@@ -159,3 +160,17 @@ class Unruly:
 def test_a_target_that_does_not_exist_is_bad_input(target, words):
     with pytest.raises(InputError, match=words):
         run(target)
+
+
+def test_ctrl_c_while_a_peer_starts_leaves_no_process(monkeypatch):
+    started, true = [], peers.Process
+
+    def start_and_interrupt(command):
+        started.append(true(command))
+        signal.raise_signal(signal.SIGINT)
+        return started[0]
+
+    monkeypatch.setattr(peers, "Process", start_and_interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        run(["sleep", "20"])
+    assert started[0].child.returncode == -signal.SIGKILL

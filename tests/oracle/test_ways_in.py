@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import shlex
 import shutil
 import signal
@@ -61,14 +62,14 @@ def maximin(payoffs, weights):
 def test_an_interrupted_check_ends_its_peer(ending, tmp_path):
     """The peer holds a pipe open, so the pipe's end shows that the peer has ended."""
     os.mkfifo(tmp_path / "alive")
-    peer = "sh", "-c", "exec sleep 600 > alive"
+    peer = "sh", "-c", "exec sleep 20 > alive"
     command = [sys.executable, "-m", "nashcheck", "check", "--", *peer]
     with (
         subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as check,
         (tmp_path / "alive").open() as alive,
     ):
         check.send_signal(ending)
-        assert alive.read() == ""
+        assert select.select([alive], [], [], 15)[0]
         assert b"Traceback" not in check.stderr.read()
     assert check.returncode == 128 + ending
 
