@@ -61,7 +61,10 @@ def equal(
 def within(value: ArrayLike, low: float, high: float) -> Comparison:
     """low ≤ value ≤ high. The sides are the distance from the middle and half the width."""
     distance = abs(np.asarray(value, float) - (low + high) / 2)
-    return replace(at_most(distance, (high - low) / 2), statement=f"{low} ≤ {value!s} ≤ {high}")
+    return replace(
+        at_most(distance, (high - low) / 2),
+        statement=f"{low} ≤ {np.round(np.asarray(value), 4)} ≤ {high}",
+    )
 
 
 def rarely_above(

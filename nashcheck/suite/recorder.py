@@ -49,7 +49,7 @@ class Recorder:
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
         if not (self.findings or self.options.out):
             return
-        self.findings.sort(key=lambda finding: finding.evidence.test)
+        self.findings.sort(key=lambda one: (one.evidence.kind == "rate", one.evidence.test))
         self._save_counterexamples()
         claims = self._judge()
         why_partial = self._why_partial(

@@ -16,13 +16,13 @@ def matrix_equilibria(payoffs: Array) -> tuple[Array, Array]:
     With payoffs Q > 0, the least Σx with Qᵀx ≥ 1 has x ∝ μ, and its multipliers are ∝ ν.
     """
     from scipy.optimize import linprog  # slow to import
-    from scipy.sparse import block_diag
+    from scipy.sparse import block_diag, coo_array
 
     states, rows, columns = payoffs.shape
     positive = 2 + normalise(payoffs, np.zeros_like(payoffs)).payoffs
     found = linprog(
         np.ones(states * rows),
-        A_ub=block_diag(list(-positive.mT)),
+        A_ub=block_diag([coo_array(-matrix.T) for matrix in positive]),
         b_ub=-np.ones(states * columns),
         method="highs-ds",
         options={"primal_feasibility_tolerance": 1e-10, "dual_feasibility_tolerance": 1e-10},
