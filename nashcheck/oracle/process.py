@@ -7,7 +7,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from nashcheck.oracle.server import LONGEST_LINE
@@ -32,13 +32,19 @@ def signals_deferred() -> Iterator[None]:
     """
     arrived: list[int] = []
     endings = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
-    with ExitStack() as afterwards:
-        afterwards.callback(lambda: [signal.raise_signal(number) for number in arrived])
-        for ending in endings if threading.current_thread() is threading.main_thread() else ():
-            if callable(handler := signal.getsignal(ending)):
-                signal.signal(ending, lambda number, _: arrived.append(number))
-                afterwards.callback(signal.signal, ending, handler)
+    heard = endings if threading.current_thread() is threading.main_thread() else ()
+    handlers = {
+        ending: signal.signal(ending, lambda number, _: arrived.append(number))
+        for ending in heard
+        if callable(signal.getsignal(ending))
+    }
+    try:
         yield
+    finally:
+        for ending, handler in handlers.items():
+            signal.signal(ending, handler)
+        for number in arrived:
+            signal.raise_signal(number)
 
 
 class Process:
