@@ -26,7 +26,7 @@ def calls(horizon, states, actions):
     return {
         "Game": partial(ref.Game, game.sizes, game.rewards, game.transitions),
         "gap": partial(ref.gap, game, strategy),
-        "zero_sum_equilibrium": partial(ref.zero_sum_equilibrium, zero_sum, batched_maximin),
+        "zero_sum_equilibrium": partial(ref.zero_sum_equilibrium, zero_sum),
         "occupancy": partial(ref.occupancy, game, strategy),
         "unilateral_coefficient": partial(ref.unilateral_coefficient, game, strategy, cells),
         "sample_dataset": partial(ref.sample_dataset, game, cells, 1e9, rng),
