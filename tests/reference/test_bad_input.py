@@ -173,7 +173,8 @@ REFUSALS = {
     ),
     "choices is for 1 players": lambda: ref.pure_strategy(SIZES, [0]),
     "choices[0] has shape (4,)": lambda: ref.pure_strategy(SIZES, [[0] * 4, 0]),
-    "player is 2": lambda: ref.deviate(PI, 2, PI[0]),
+    "player is 4, but the players are 0 to 3": lambda: ref.deviate([*PI, *PI], 4, PI[0]),
+    "initial_state is 9": lambda: ref.markov_game(X.rewards, X.transitions, 9),
     "deviator is 2": lambda: ref.expected_uncertainty(X.game, PI, X.model, ref.no_bonus, 2),
     "delta is 2": lambda: ref.sbmm_bound(X.model, 1, 1, 2),
     "samples is nan": lambda: ref.log_cover(ref.FULL, SIZES, np.nan, zero_sum=True),
@@ -231,3 +232,8 @@ def test_trajectories_give_their_own_first_state():
 def test_empty_lists_are_an_empty_dataset():
     for data in (ref.from_tuples(SIZES, *[[]] * 5), ref.from_trajectories(SIZES, *[[]] * 3)):
         assert data.counts.sum() == 0
+
+
+def test_a_deterministic_class_below_the_limit_is_listed():
+    members = ref.DETERMINISTIC.members(ref.Sizes(1, 3, (4, 4)))
+    assert len(members[0]) == 16**3

@@ -132,6 +132,7 @@ def test_each_players_batch_axes_broadcast(function):
     assert_close(function(game, [first, second, third]), alone)
 
 
+@pytest.mark.filterwarnings("error")  # as scipy reports a tolerance that it ignores
 def test_an_equilibrium_near_a_tie_has_no_stray_mass():
     """The top left cell is a strict saddle point, by a margin of 1e-4."""
     mu, nu = ref.zero_sum_equilibrium(ref.matrix_game([[0.5, 0.5001], [0.4999, 0.3]]))

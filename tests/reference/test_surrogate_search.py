@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 import pytest
+import scipy.optimize
 
 import reference_impl as ref
 from reference_impl.algorithms import local_search as search
@@ -223,3 +224,43 @@ def test_sbsm_is_within_5_percent_of_a_brute_grid(actions, visits, seed):
     least = least_on_grid(x, {(2, 2): 200, (2, 2, 2): 40, (3, 3): 20}[actions])
     assert least < 1
     assert ref.sbsm(x.model, BONUS).surrogate <= 1.05 * least
+
+
+@pytest.fixture
+def outcomes(monkeypatch):
+    """What each call of scipy's minimiser returned."""
+    found, true = [], scipy.optimize.minimize
+
+    def minimize(*arguments, **options):
+        found.append(true(*arguments, **options))
+        return found[-1]
+
+    monkeypatch.setattr(scipy.optimize, "minimize", minimize)
+    return found
+
+
+def test_a_descent_to_a_vertex_keeps_its_weights_non_negative(outcomes):
+    costs = np.array([[0.0, 1.0, 3.0]])
+    (found,) = descent.descend(lambda at: (at[0] * costs).sum((-2, -1)), [np.full((1, 3), 1 / 3)])
+    assert found.tolist() == [[1, 0, 0]]
+    assert outcomes[0].x.min() == 0
+
+
+def test_a_slow_levelling_is_cut_off_after_60_iterations(outcomes):
+    """One piece, a bowl whose 80 curvatures span six orders of magnitude."""
+    target, steepness = np.random.default_rng(0).dirichlet([5] * 80), np.logspace(0, 6, 80)
+
+    def pieces(point):
+        return [(steepness * (point[0] - target) ** 2).sum(-1, keepdims=True) + 0 * point[0]]
+
+    descent.minimise_maxima(pieces, [np.full((1, 80), 1 / 80)])
+    assert (outcomes[0].nit, outcomes[0].success) == (60, False)
+
+
+def test_the_polish_softens_the_maximum_less_and_less(monkeypatch):
+    x, softened = example((1, 1, (2, 2)), unseen=0, visits=1e6), []
+    monkeypatch.setattr(search, "descend", lambda f, start: softened.append(f(start)) or start)
+    search.polish_by_differences(x.model, BONUS, ref.uniform_strategy(x.sizes))
+    hard = unclipped_surrogate(x, ref.uniform_strategy(x.sizes), 0)
+    assert softened == sorted(softened, reverse=True)
+    assert softened[0] > hard
