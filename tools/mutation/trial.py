@@ -75,9 +75,6 @@ class Surveyor(Plugin):
         super().__init__(pipe)
         self.package = package
 
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        items[:] = [item for item in items if not item.get_closest_marker("xfail")]
-
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         lines: dict[str, set[int]] = defaultdict(set)
