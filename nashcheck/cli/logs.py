@@ -37,7 +37,11 @@ Rewards = Annotated[
 Step = Annotated[str | None, _column("steps, from 0 or from 1. '' reads the log as one-shot.")]
 State = Annotated[str | None, _column("states.")]
 NextState = Annotated[str | None, _column("next states. An empty cell ends the episode.")]
-Count = Annotated[str | None, _column("how many equal rounds each row stands for.")]
+Count = Annotated[str | None, _column("how many rounds each row stands for.")]
+EqualRounds = Annotated[
+    bool,
+    typer.Option("--equal-rounds", help="A counted row's reward is each round's, not their mean."),
+]
 RewardRange = Annotated[
     tuple[float, float],
     typer.Option(metavar="LOW HIGH", help="The least and greatest reward that is possible."),
@@ -86,6 +90,7 @@ def solve(
     state: State = None,
     next_state: NextState = None,
     count: Count = None,
+    equal_rounds: EqualRounds = False,
     reward_range: RewardRange = (0, 1),
     horizon: Horizon = None,
     state_labels: StateLabels = None,
@@ -125,6 +130,7 @@ def certify(
     state: State = None,
     next_state: NextState = None,
     count: Count = None,
+    equal_rounds: EqualRounds = False,
     reward_range: RewardRange = (0, 1),
     horizon: Horizon = None,
     state_labels: StateLabels = None,
@@ -180,7 +186,7 @@ def sample(
 def _keywords(context: typer.Context) -> dict[str, Any]:
     """The options that `solve` and `certify` share, as their Python calls take them."""
     given = context.params
-    plain = ["step", "state", "next_state", "count", "reward_range", "horizon"]
+    plain = ["step", "state", "next_state", "count", "equal_rounds", "reward_range", "horizon"]
     return {
         **{name: given[name] for name in [*plain, "bonus", "delta", "target", "out"]},
         **{name: _split(given[name]) for name in ("actions", "rewards", "state_labels")},

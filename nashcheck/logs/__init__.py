@@ -3,7 +3,8 @@
 source → reading → Log → certifying → Result → presenting
 """
 
-from nashcheck.logs.calls import certify, gap, sample, solve
+from nashcheck.logs.calls import certify, solve
+from nashcheck.logs.games.calls import gap, sample
 from nashcheck.logs.games.simulation import Sample
 from nashcheck.logs.presenting.results import Advice, Certificate, CostlyCell, ExactGap, Result
 from nashcheck.logs.reading.options import LogOptions

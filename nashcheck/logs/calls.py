@@ -1,11 +1,8 @@
-"""The four calls behind the commands of the same names."""
+"""`solve` and `certify`, the calls behind the commands of the same names."""
 
 import math
-import os
 from pathlib import Path
 from typing import Unpack, get_args
-
-import numpy as np
 
 import reference_impl as ref
 from nashcheck.files import write_text
@@ -13,10 +10,9 @@ from nashcheck.logs.certifying.assessment import assess, certificate_of
 from nashcheck.logs.certifying.choice import BonusName, Origin
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
 from nashcheck.logs.certifying.model import estimate_log
-from nashcheck.logs.games.known import GameSource, read_game, strategy_in
-from nashcheck.logs.games.simulation import Sample, simulate
+from nashcheck.logs.outputs import require_output
 from nashcheck.logs.presenting.page import page
-from nashcheck.logs.presenting.results import ExactGap, Result
+from nashcheck.logs.presenting.results import Result
 from nashcheck.logs.reading.documents import Document, read_features, read_strategy
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.log import read_log
@@ -24,7 +20,6 @@ from nashcheck.logs.reading.options import Layout, LogOptions
 from nashcheck.logs.reading.sources import LogSource, PathLike
 from reference_impl import InputError, Strategy
 from reference_impl.arrays import require_delta
-from reference_impl.sampling import MOST_SAMPLES
 
 PAGE_NAME = "certificate.html"
 
@@ -100,7 +95,7 @@ def certify(
     elif method == "uniform":
         chosen, origin = ref.uniform_strategy(data.labels.sizes), "independent"
     else:
-        chosen, lacking = read_strategy(_document(strategy), data.labels, data.layout.case)
+        chosen, lacking = read_strategy(strategy, data.labels, data.layout.case)
         if lacking:  # no log can show that a state is out of every deviation's reach
             names = listing(data.labels.states[s] for s in lacking)
             raise InputError(f"the strategy lacks the states {names}, which a deviation may reach")
@@ -108,53 +103,6 @@ def certify(
     return _published(
         assess(data, model, chosen, method, origin, bonus, delta, target), destination
     )
-
-
-def gap(game: GameSource, strategy: Document | Result) -> ExactGap:
-    """The exact Gap of a strategy, which may also be "uniform", in a known game."""
-    known = read_game(game)
-    chosen, unit, (low, high) = (
-        strategy_in(known, _document(strategy)),
-        known.unit,
-        known.payoff_range,
-    )
-    gains = (high - low) * ref.gaps(unit, chosen)
-    values = (
-        unit.sizes.horizon * low + (high - low) * ref.values(unit, chosen)[0, unit.initial_state]
-    )
-    return ExactGap(float(gains.sum()), gains.tolist(), values.tolist(), (values + gains).tolist())
-
-
-def sample(
-    game: GameSource,
-    episodes: int,
-    *,
-    strategy: Document | Result = "uniform",
-    seed: int = 0,
-    out: PathLike | None = None,
-) -> Sample:
-    """Simulate whole episodes of a known game, and write them to `out` if it is given."""
-    if not (1 <= episodes <= MOST_SAMPLES and episodes == int(episodes)):
-        raise InputError(
-            f"-n is {episodes}, but must be a whole number from 1 to {MOST_SAMPLES:.0e}"
-        )
-    if out is not None:
-        _require_output(Path(out), game, strategy)
-    known = read_game(game)
-    behaviour = strategy_in(known, _document(strategy))
-    drawn = simulate(known, behaviour, int(episodes), np.random.default_rng(seed))
-    if out is not None:
-        drawn.write(Path(out))
-    return drawn
-
-
-def _document(strategy: Document | Result) -> Document:
-    if isinstance(strategy, str) and strategy != "uniform" and not Path(strategy).exists():
-        raise InputError(
-            f"--strategy is {strategy!r}, which is no file. "
-            "Give a file, or `uniform`, or for `certify` also `observed`"
-        )
-    return strategy.to_dict() if isinstance(strategy, Result) else strategy
 
 
 def _require_settings(bonus: str, delta: float, target: float | None) -> None:
@@ -176,18 +124,8 @@ def _page_path(out: PathLike | None, *inputs: object) -> Path | None:
     path = Path(out)
     if path.is_dir() or not (path.suffix or path.exists()):
         path /= PAGE_NAME
-    _require_output(path, *inputs)
+    require_output(path, *inputs)
     return path
-
-
-def _require_output(path: Path, *inputs: object) -> None:
-    if not path.exists():
-        return
-    if not path.is_file():
-        raise InputError(f"--out is {path}, which is a folder or a device. Name a file")
-    files = [Path(one) for one in inputs if isinstance(one, str | os.PathLike)]
-    if any(file.exists() and file.samefile(path) for file in files):
-        raise InputError(f"--out is {path}, which would overwrite an input. Name another file")
 
 
 def _published(result: Result, destination: Path | None) -> Result:

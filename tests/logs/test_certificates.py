@@ -160,7 +160,8 @@ def test_a_mixed_strategy_pays_for_the_grid_by_hand(table):
 def test_the_variance_bonus_by_hand(table):
     rewards, states = np.array([0, 0.2, 0.4, 1]), np.array([0, 0, 1, 1])
     rows = [(0, 0, 0, 0, r, s, 5000) for r, s in zip(rewards, states, strict=True)]
-    model = estimate_log(read_log(table(MARKOV, [*rows, (1, 0, 0, 0, 0, "", 1)]), Layout()))
+    log = table(MARKOV, [*rows, (1, 0, 0, 0, 0, "", 1)])
+    model = estimate_log(read_log(log, Layout(equal_rounds=True)))
     lower, upper = np.array([0.1, 0.5, 0, 0]), np.array([0.2, 0.8, 0, 1])
     n, log_term = 20_000, math.log(6 * 2 * 2 * 4 / 0.05)
     for player, paid in enumerate([rewards, 1 - rewards]):
@@ -205,7 +206,7 @@ def test_the_scope_is_stated(ring):
 
 def test_a_declared_action_without_data_may_be_the_best(table):
     log = table(ONE_SHOT, [("a", "b", 0.25, MANY)])
-    result = certify(log, "observed", action_labels=[["a", "new"], ["b"]])
+    result = certify(log, "observed", action_labels=[["a", "new"], ["b"]], equal_rounds=True)
     assert result.certificate.gap_upper == pytest.approx(0.75, abs=1e-6)
     assert (result.advice.costly_cells[0].actions, result.advice.unplayed_cells) == (
         ["new", "b"],

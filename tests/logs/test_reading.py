@@ -26,7 +26,7 @@ def assert_clean(log):
     assert log.successors.tolist() == [0, -1, -1]
     assert log.counts.tolist() == [4, 2, 4]
     assert log.means.ravel().tolist() == [1.5 / 4, 1, 0.5]
-    assert log.squares.ravel().tolist() == [0.75 / 4, 1, 0.25]
+    assert log.squares.ravel().tolist() == [(3 * 0.25 + 0.75**2) / 4, 1, 0.5]
 
 
 @pytest.fixture

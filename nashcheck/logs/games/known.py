@@ -10,7 +10,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.logs.games.nfg import parse_nfg
-from nashcheck.logs.reading.documents import Document, read_document, read_strategy
+from nashcheck.logs.reading.documents import StrategySource, read_document, read_strategy
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.log import ONLY_STATE, Labels
 from nashcheck.logs.reading.sources import PathLike
@@ -59,7 +59,7 @@ def read_game(source: GameSource) -> KnownGame:
     return _known(numbers("rewards", document["rewards"]), document["transitions"], first)
 
 
-def strategy_in(game: KnownGame, source: Document) -> Strategy:
+def strategy_in(game: KnownGame, source: StrategySource) -> Strategy:
     """The strategy that `source` gives. It may lack states that no single player can lead to."""
     if isinstance(source, str) and source == "uniform":
         return ref.uniform_strategy(game.unit.sizes)

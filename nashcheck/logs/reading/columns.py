@@ -29,6 +29,11 @@ class Columns:
         return [part for part in self.places if part.startswith(stems)]
 
     @property
+    def roles(self) -> dict[str, str]:
+        """The user's name of the column that plays each part."""
+        return {part: self.name(part) for part in self.places}
+
+    @property
     def unused(self) -> list[str]:
         used = set(self.places.values())
         return [name for place, name in enumerate(self.names) if name and place not in used]

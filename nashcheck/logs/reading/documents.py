@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,16 @@ FORMAT = 1
 
 Document = PathLike | Mapping[str, Any] | Sequence[ArrayLike] | Array
 """A JSON file, its contents, or just the arrays that it would hold."""
+
+
+@runtime_checkable
+class Learned(Protocol):
+    """The result of `solve` or `certify`."""
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+StrategySource = Document | Learned
 
 
 def read_document(source: Document, *fields: str) -> Mapping[str, Any]:
@@ -48,12 +58,21 @@ def read_document(source: Document, *fields: str) -> Mapping[str, Any]:
     return document
 
 
-def read_strategy(source: Document, game: Labels, case: Case | None) -> tuple[Strategy, list[int]]:
+def read_strategy(
+    source: StrategySource, game: Labels, case: Case | None
+) -> tuple[Strategy, list[int]]:
     """A strategy in the game's order, and the states that it lacks, where it is uniform.
 
     An action that it lacks has probability 0.
     """
-    document = read_document(source, "strategy")
+    if isinstance(source, str) and not Path(source).exists():
+        raise InputError(
+            f"--strategy is {source!r}, which is no file. "
+            "Give a file, or `uniform`, or for `certify` also `observed`"
+        )
+    document = read_document(
+        source.to_dict() if isinstance(source, Learned) else source, "strategy"
+    )
     parts, players = _list("strategy", document["strategy"]), len(game.actions)
     if len(parts) != players:
         lacks = f": it lacks player {len(parts) + 1}" if len(parts) < players else ""

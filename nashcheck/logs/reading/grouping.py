@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from nashcheck.logs.reading.labels import SPACES, clean, listing, spelt_as, unguarded
 from nashcheck.logs.reading.limits import require_size
+from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import Table
 from reference_impl import Array, InputError
 from reference_impl.sampling import MOST_SAMPLES
@@ -44,10 +45,8 @@ class Rule:
     otherwise: str
 
 
-def group_rows(
-    connection: DuckDBPyConnection, table: Table, reward_range: tuple[float, float]
-) -> Groups:
-    columns, (low, high) = table.columns, map(float, reward_range)
+def group_rows(connection: DuckDBPyConnection, table: Table, layout: Layout) -> Groups:
+    columns, (low, high) = table.columns, map(float, layout.reward_range)
     labels, rewards = columns.parts("action", "state", "next"), columns.parts("reward")
     keys = ", ".join([*labels, *columns.parts("step")])
     number_rules, key_rules = _number_rules(table, low, high), _key_rules(table)
@@ -58,7 +57,10 @@ def group_rows(
     sums = [f"sum({count})::DOUBLE AS rounds"]
     for part in rewards:
         unit = f"(({part}_number - {_double(low)}) / {_double(high - low)})"
-        sums += [f"sum({count} * {unit}) AS {part}", f"sum({count} * {unit} * {unit}) AS {part}_2"]
+        square = f"{unit} * {unit}"
+        if not layout.equal_rounds:  # of all rounds with this mean, 0s and 1s vary the most
+            square = f"if({count} > 1, {unit}, {square})"
+        sums += [f"sum({count} * {unit}) AS {part}", f"sum({count} * {square}) AS {part}_2"]
     connection.execute(
         f"CREATE TABLE groups AS SELECT {keys}, numbers, count(*) AS size, {', '.join(sums)} "
         f"FROM rows GROUP BY {keys}, numbers"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import duckdb
 import numpy as np
@@ -41,7 +41,9 @@ class Log:
     """N different transitions, sorted. `cells` [N] are places in a flat table [H, S, J].
 
     `means` and `squares` [N, columns] are the mean reward and its mean square, with the declared
-    range moved to [0, 1]. A log with one reward column is zero-sum.
+    range moved to [0, 1]. A log with one reward column is zero-sum. A counted row
+    has the greatest mean square that its mean allows, unless its rounds are declared equal.
+    `title_rows` are the lines above the header.
     """
 
     labels: Labels
@@ -54,6 +56,7 @@ class Log:
     columns: Columns
     first_step: int = 0
     skipped_rows: int = 0
+    title_rows: int = 0
 
     @property
     def zero_sum(self) -> bool:
@@ -64,10 +67,10 @@ def read_log(source: LogSource, layout: Layout) -> Log:
     with database() as (connection, scratch):
         try:
             table = open_table(connection, scratch, source, layout)
-            groups = group_rows(connection, table, layout.reward_range)
+            groups = group_rows(connection, table, layout)
         except duckdb.Error as error:
             raise _unreadable(str(error)) from None
-    return assemble(groups, table.columns, layout)
+    return replace(assemble(groups, table.columns, layout), title_rows=table.title_rows)
 
 
 def assemble(groups: Groups, columns: Columns, layout: Layout) -> Log:

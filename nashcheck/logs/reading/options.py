@@ -19,6 +19,7 @@ class LogOptions(TypedDict, total=False):
     state: str | None
     next_state: str | None
     count: str | None
+    equal_rounds: bool
     reward_range: tuple[float, float]
     horizon: int | None
     state_labels: Sequence[object] | None
@@ -32,6 +33,7 @@ class Layout:
 
     A column named "" is not read. `action_labels` has a list for each player, or one for all.
     `case` says whether labels that look alike, such as L and l, are one label or two.
+    `equal_rounds` says that a counted row's reward is that of each of its rounds, not their mean.
     """
 
     actions: Sequence[str] | None = None
@@ -40,6 +42,7 @@ class Layout:
     state: str | None = None
     next_state: str | None = None
     count: str | None = None
+    equal_rounds: bool = False
     reward_range: tuple[float, float] = (0, 1)
     horizon: int | None = None
     state_labels: Sequence[object] | None = None

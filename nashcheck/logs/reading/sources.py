@@ -46,6 +46,7 @@ class Table:
     columns: Columns
     first_row: int = 1
     decimal_mark: str = "."
+    title_rows: int = 0
 
 
 @contextmanager
@@ -124,7 +125,7 @@ def _text_table(connection: DuckDBPyConnection, path: Path, copy: Path, layout: 
         columns={f"column{place}": "VARCHAR" for place in range(len(header))},
         buffer_size=4 * BLOCK,
     )
-    return Table(rows, columns, row + 2, "," if separator == ";" else ".")
+    return Table(rows, columns, row + 2, "," if separator == ";" else ".", row)
 
 
 def _find_header(path: Path, lines: list[str], layout: Layout) -> tuple[int, str, list[str]]:
