@@ -1,7 +1,7 @@
-"""Output files, which appear whole or not at all."""
+"""Output files, which appear whole or not at all, and do not outlast the next run."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,5 +19,18 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(path: Path, text: str) -> None:
+    """In UTF-8. The bytes of a quoted file name that are not UTF-8 are written as escapes."""
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def discard(results: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
+    """Remove an earlier run's `results`, except for any that this run reads as `inputs`.
+
+    A command does this first, so that however it ends nothing old passes for new. It names only
+    files that it would itself write: the folder may hold the user's too.
+    """
+    kept = [path for path in inputs if path.exists()]
+    for path in results:
+        if path.is_file() and not any(map(path.samefile, kept)):
+            path.unlink()

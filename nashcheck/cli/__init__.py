@@ -1,7 +1,10 @@
 """The command line. Commands import their heavy libraries only when they run."""
 
+import io
 import os
+import signal
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -41,22 +44,59 @@ def _options(
 
 
 def main() -> None:
-    """Run a command. Bad input ends with one message and status 2."""
+    """Run a command. Bad input ends with one message and status 2, and a signal with 128 + it."""
+    _prepare_streams()
+    signals = _interrupt_on_signals()
     try:
         try:
             app(prog_name="nashcheck")
         finally:
             sys.stdout.flush()
-    except (SystemExit, ValueError, OSError) as ending:
-        # Typer and Rich end with status 1 when the reader has gone, but here 1 means "failed".
-        if any(isinstance(cause, BrokenPipeError) for cause in (ending, ending.__context__)):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-            sys.exit(READER_GONE)
-        if isinstance(ending, SystemExit):
-            raise
-        from reference_impl import InputError
+    except BaseException as ending:
+        # A library may turn the interruption into an error of its own.
+        sys.exit(128 + signals[0] if signals else _status(ending))
 
-        if not isinstance(ending, InputError | OSError):
-            raise
-        print(f"Error: {ending}", file=sys.stderr)
-        sys.exit(2)
+
+def _prepare_streams() -> None:
+    """A closed stream becomes the null device, and text that cannot be encoded is escaped."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
+            os.set_inheritable(getattr(sys, name).fileno(), True)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _interrupt_on_signals() -> list[int]:
+    """Let a request to end unwind as Ctrl-C does, so that scratch files and workers go too.
+
+    The list fills with the signals that arrive. One that the caller ignores stays ignored.
+    """
+    arrived: list[int] = []
+
+    def interrupt(number: int, frame: object) -> None:
+        arrived.append(number)
+        raise KeyboardInterrupt
+
+    for number in signal.Signals:
+        asks_to_end = number.name in ("SIGINT", "SIGTERM", "SIGHUP")
+        if asks_to_end and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, interrupt)
+    return arrived
+
+
+def _status(ending: BaseException) -> int | str | None:
+    """The exit status. An error that is no fault of the input or the machine is raised again."""
+    # Typer and Rich end with status 1 when the reader has gone, but here 1 means "failed".
+    reader_gone = any(isinstance(one, BrokenPipeError) for one in (ending, ending.__context__))
+    if isinstance(ending, SystemExit) and not reader_gone:
+        return ending.code
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python retries the failed output as it exits
+    if reader_gone:
+        return READER_GONE
+    from reference_impl import InputError
+
+    if not isinstance(ending, InputError | OSError | MemoryError):
+        raise ending
+    print(f"Error: {str(ending) or 'out of memory'}", file=sys.stderr)
+    return 2

@@ -1,6 +1,5 @@
 """`nashcheck check`, `serve` and `vectors`."""
 
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -60,9 +59,6 @@ def check(
     settings = examination.Settings(seed, atol, rtol, excuses, 0 if only else shrink)
     peer = peers.Command(target, timeout)
     out.mkdir(parents=True, exist_ok=True)
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # unwind, so that the peer is ended too
-        if signal.getsignal(ending) == signal.SIG_DFL:
-            signal.signal(ending, lambda number, _: sys.exit(128 + number))
     with peer, Console(stderr=True).status("Starting") as status:
         ops = [only.op] if only else op
         report = runner.run_checks(peer, settings, ops, only, lambda op: status.update(op))

@@ -1,12 +1,11 @@
 from functools import partial
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from unittest.mock import Mock
 
 import pytest
 from typer.testing import CliRunner
 
-from nashcheck.cli import app, oracle
+from nashcheck.cli import app
 from nashcheck.oracle import reference
 from nashcheck.oracle.protocol import OPERATIONS
 
@@ -58,7 +57,6 @@ def mistaken():
 
 @pytest.fixture
 def cli(tmp_path, monkeypatch):
-    """Run a command of nashcheck in an empty folder, and leave pytest's signal handlers alone."""
+    """Run a command of nashcheck in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(oracle, "signal", Mock())
     return lambda *words: CliRunner().invoke(app, words, catch_exceptions=False)

@@ -1,0 +1,117 @@
+"""What every command shares: streams, signals, progress, and the clearing of old results."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from nashcheck import progress
+from nashcheck.cli.options import DEFAULT_OUT, Out, Seed, clearing
+from nashcheck.files import discard
+
+WITH_A_COMMAND = """
+import sys, tempfile, time
+from nashcheck.cli import app, main
+
+@app.command()
+def own():
+    {}
+
+main()
+"""
+
+
+def with_a_command(body):
+    return [sys.executable, "-c", WITH_A_COMMAND.format(body), "own"]
+
+
+@pytest.mark.parametrize("closing", [">&-", "<&-", "2>&-", "<&- >&- 2>&-"])
+@pytest.mark.parametrize("words", ["--version", "--help", "serve"])
+def test_a_closed_stream_is_the_null_device(words, closing):
+    line = f'"$0" -m nashcheck {words} {closing}'
+    done = subprocess.run(["sh", "-c", line, sys.executable], input=b"", capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_gives_one_message():
+    line = '"$0" -m nashcheck --version > /dev/full'
+    done = subprocess.run(["sh", "-c", line, sys.executable], capture_output=True)
+    assert (done.returncode, done.stderr) == (2, b"Error: [Errno 28] No space left on device\n")
+
+
+def test_a_name_that_is_not_utf8_is_printed_with_escapes():
+    command = with_a_command(r"print('caf\udce9')")
+    environment = os.environ | {"PYTHONIOENCODING": "utf-8:strict"}
+    assert subprocess.check_output(command, env=environment) == b"caf\\udce9\n"
+
+
+def test_running_out_of_memory_gives_one_message():
+    done = subprocess.run(with_a_command("raise MemoryError"), capture_output=True)
+    assert (done.returncode, done.stderr) == (2, b"Error: out of memory\n")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_unwinds_the_command_whatever_a_library_makes_of_it(ending, tmp_path):
+    body = """with tempfile.TemporaryDirectory(dir="."):
+        try:
+            print(flush=True)
+            time.sleep(60)
+        except KeyboardInterrupt:
+            raise RuntimeError("query interrupted")"""
+    if signal.getsignal(ending) == signal.SIG_IGN:
+        pytest.skip("the command would inherit deafness to this signal")
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(with_a_command(body), cwd=tmp_path, **pipes) as child:
+        child.stdout.readline()
+        assert any(tmp_path.iterdir())
+        child.send_signal(ending)
+        assert (child.wait(), child.stderr.read()) == (128 + ending, b"")
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("words", "cleared"),
+    [
+        ("", ["nashcheck-out"]),
+        ("--out here", ["here"]),
+        ("--seed -1 --out here", ["here"]),
+        ("--sede 1 --out here", ["here"]),
+        ("--out here --seed", ["here"]),
+        ("--out here -- --help", ["here"]),
+        ("--out here --help", []),
+    ],
+)
+def test_old_results_are_cleared_even_if_an_option_is_refused(words, cleared):
+    app, folders = typer.Typer(), []
+
+    @app.command(cls=clearing(lambda out, options: folders.append(str(out))))
+    def command(seed: Seed = 0, out: Out = DEFAULT_OUT):
+        pass
+
+    CliRunner().invoke(app, words, catch_exceptions=False)
+    assert folders == cleared
+
+
+def test_an_input_is_not_discarded_under_another_name(tmp_path):
+    old, read, link = (tmp_path / name for name in ("old", "read", "link"))
+    old.touch()
+    read.touch()
+    link.symlink_to(read)
+    discard([old, read, tmp_path / "absent"], inputs=[link, tmp_path / "absent"])
+    assert set(tmp_path.iterdir()) == {read, link}
+
+
+def test_a_long_run_shows_its_progress_in_a_log(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.02)
+    with progress.progress() as bars:
+        bars.advance(bars.add_task("finished", total=1))
+        bars.advance(bars.add_task("cells", total=2000), 3)
+        capsys.readouterr()
+        time.sleep(0.3)
+    assert set(capsys.readouterr().err.splitlines()) == {"cells: 3 of 2,000"}
