@@ -10,9 +10,10 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, equal, generated, identical, symbolic, wrong
 from nashcheck.checking.cases import cases
-from nashcheck.checking.events import calibrated_pmvi, true_q
+from nashcheck.checking.events import true_q
 from nashcheck.checking.predicates import bounds_hold, exploited_values
 from nashcheck.generators import games, linear_games, sample_sizes, sizes, unit_arrays
+from nashcheck.papers.pmvi.events import calibrated_pmvi
 from reference_impl.algorithms import pmvi
 from reference_impl.guarantees import feature_uncertainty, from_start
 

@@ -6,10 +6,11 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, generated, wrong
 from nashcheck.checking.cases import cases
-from nashcheck.checking.events import calibrated_bonus, calibrated_sbmm
-from nashcheck.checking.predicates import exploited_values, sbsm_excess
+from nashcheck.checking.predicates import exploited_values
 from nashcheck.generators import games, sample_sizes
-from nashcheck.mistakes import theory
+from nashcheck.papers.cui_du import mistakes as theory
+from nashcheck.papers.cui_du.bounds import sbsm_excess
+from nashcheck.papers.cui_du.events import calibrated_bonus, calibrated_sbmm
 
 zero_sum_cases = cases(games(zero_sum=True), st.one_of(sample_sizes(1, 4), sample_sizes(4, 8)))
 

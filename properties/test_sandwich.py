@@ -6,9 +6,10 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, generated
 from nashcheck.checking.cases import cases
-from nashcheck.checking.events import after, calibrated_bonus, calibrated_sbmm, true_q
+from nashcheck.checking.events import after, true_q
 from nashcheck.checking.predicates import bounds_hold, exploited_values
 from nashcheck.generators import games
+from nashcheck.papers.cui_du.events import calibrated_bonus, calibrated_sbmm
 from reference_impl.strategies import at_step
 
 zero_sum_cases = cases(games(zero_sum=True))

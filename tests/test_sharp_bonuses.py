@@ -9,8 +9,9 @@ import pytest
 
 import reference_impl as ref
 from nashcheck.bonuses import hoeffding
-from nashcheck.experiments import families, learners
+from nashcheck.experiments import families
 from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.experiments import learners
 from nashcheck.seeds import seed_of
 
 DELTA, TARGET = 0.05, 0.1

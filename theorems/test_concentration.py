@@ -9,16 +9,16 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, exact, monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.events import cell_errors, general_sum_excess, zero_sum_excess
+from nashcheck.checking.events import cell_errors
 from nashcheck.checking.scenarios import (
-    general_sum_scenarios,
     random_game,
     random_strategy,
     sampled_case,
     uneven_distribution,
-    zero_sum_scenarios,
 )
 from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.events import general_sum_excess, zero_sum_excess
+from nashcheck.papers.cui_du.scenarios import general_sum_scenarios, zero_sum_scenarios
 from nashcheck.solvers import batched_maximin
 from reference_impl.arrays import divide
 from reference_impl.guarantees import width_of

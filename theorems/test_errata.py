@@ -12,9 +12,9 @@ from mpmath import iv
 import reference_impl as ref
 from nashcheck.checking import at_most, certainly_at_most, equal, refutation, wrong
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.events import general_sum_excess
-from nashcheck.checking.predicates import sbsm_excess
 from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.bounds import sbsm_excess
+from nashcheck.papers.cui_du.events import general_sum_excess
 from reference_impl.guarantees import width_of
 from reference_impl.strategies import at_step
 

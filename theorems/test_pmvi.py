@@ -8,8 +8,8 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, exact, monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.events import least_beta
 from nashcheck.checking.scenarios import random_game, random_linear_game
+from nashcheck.papers.pmvi.events import least_beta
 from nashcheck.solvers import batched_maximin
 
 SIZES, DIMENSION = ref.Sizes(2, 3, (3, 2)), 4

@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 
-import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.bonuses import hoeffding
 from nashcheck.checking import at_most, rate, within, wrong
@@ -13,11 +12,8 @@ from nashcheck.experiments.cells import Table
 from nashcheck.experiments.plots import report_figure
 from nashcheck.experiments.results import measure_here
 from nashcheck.mistakes import Mistake
+from nashcheck.papers.pmvi.mistakes import beta_ignores_dimension
 from nashcheck.profiles import Profile
-
-beta_ignores_dimension = Mistake(
-    "a β that does not grow with d", ref.pmvi_beta, lambda true, _, *rest: true(1, *rest)
-)
 
 
 def measured(run, name):

@@ -11,7 +11,8 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.scenarios import sampled_case, turn_based_scenario, zero_sum_scenarios
+from nashcheck.checking.scenarios import sampled_case
+from nashcheck.papers.cui_du.scenarios import turn_based_scenario, zero_sum_scenarios
 from nashcheck.solvers import batched_maximin
 
 ALGORITHM_MISTAKES = [mistakes.optimisers.strategy_actions_reversed]

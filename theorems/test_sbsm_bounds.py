@@ -10,14 +10,10 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, exact, monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.predicates import sbsm_excess
-from nashcheck.checking.scenarios import (
-    general_sum_scenarios,
-    random_game,
-    random_strategy,
-    with_equilibrium,
-)
+from nashcheck.checking.scenarios import random_game, random_strategy, with_equilibrium
 from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.bounds import sbsm_excess
+from nashcheck.papers.cui_du.scenarios import general_sum_scenarios
 
 CONTROLS = [
     mistakes.optimisers.surrogate_maximised,

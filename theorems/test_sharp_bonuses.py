@@ -15,7 +15,7 @@ from nashcheck.checking import monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.events import cell_errors, every_mix_excess, play_excess
 from nashcheck.checking.predicates import exploited_values
-from nashcheck.experiments.worst_case import worst_products
+from nashcheck.papers.cui_du.experiments.worst_case import worst_products
 from nashcheck.solvers import batched_maximin
 from reference_impl.strategies import at_step
 

@@ -19,8 +19,8 @@ from nashcheck.checking.comparisons import (
     within,
 )
 from nashcheck.checking.controls import wrong
-from nashcheck.claims.catalogue import Claim
 from nashcheck.claims.evidence import Figure, Fit
+from nashcheck.claims.papers import Claim
 
 __all__ = [
     "Claim",

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from hypothesis.strategies import SearchStrategy
 
-from nashcheck.checking.controls import Control, under
+from nashcheck.checking.controls import Control, NeverRan, under
 from nashcheck.checking.search import search, tally_case
 from nashcheck.checking.sources import source_of
 from nashcheck.checking.tally import Tally, tally_entries, tally_trials
 from nashcheck.checking.witnesses import decode, read_witness
-from nashcheck.claims.catalogue import Claim, find_claim
 from nashcheck.claims.evidence import ControlResult, Evidence, Kind, Status, Witness
+from nashcheck.claims.papers import Claim, find_claim
 from nashcheck.profiles import Profile
 from nashcheck.seeds import seed_of
 
@@ -114,8 +114,11 @@ class Check:
         )
 
     def _try(self, control: Control, run: Run) -> ControlResult:
-        with under(control, self.body) as broken:
-            tally = self.measure(broken, replace(run, is_control=True))
+        try:
+            with under(control, self.body) as broken:
+                tally = self.measure(broken, replace(run, is_control=True))
+        except NeverRan as error:
+            return ControlResult(name=f"{control.name} ({error})", caught=False)
         return ControlResult(name=control.name, caught=tally.failure is not None, by=tally.failure)
 
     def _shortfall(self, tally: Tally, controls: Sequence[ControlResult]) -> str | None:

@@ -1,7 +1,7 @@
-"""The papers' good events, computed exactly, and bonuses calibrated to only just satisfy them.
+"""What good events are made of: a backup's error, its ratio to a bonus, and calibration.
 
-Each `*_excess` is the largest |error|/bonus that its event ranges over: the event holds when
-that is at most 1. With the papers' constants it is tiny, and any implication would pass.
+Each `*_excess` is the largest |error|/bonus that it ranges over. An event that the bonus covers
+those errors holds when that is at most 1.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,13 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-import reference_impl as ref
-from nashcheck.checking.cases import Case
-from reference_impl import Array, Backup, Bonus, Cone, Game, Model, Play, Side, Strategy
-from reference_impl.algorithms.pmvi import as_features, ridge
+from reference_impl import Array, Backup, Bonus, Cone, Game, Model, Play, Side
 from reference_impl.arrays import divide
-from reference_impl.classes import Full
-from reference_impl.strategies import at_step
 
 T = TypeVar("T")
 
@@ -50,7 +45,7 @@ def play_excess(
     ratios = []
     for h, play in enumerate(plays):
         error = abs(play.mean(cell_errors(game, model, h, values, player)))
-        ratios.append(_ratio(error, _width(model, bonus, h, values)(play)).max(axis=(-2, -1)))
+        ratios.append(error_ratio(error, _width(model, bonus, h, values)(play)).max(axis=(-2, -1)))
     return np.asarray(np.max(ratios, axis=0))
 
 
@@ -65,57 +60,10 @@ def every_mix_excess(game: Game, model: Model, bonus: Bonus, values: Array, mixe
         cone, errors = _width(model, bonus, h, values), cell_errors(game, model, h, values)
         assert isinstance(cone, Cone)
         for part in (errors.clip(0), (-errors).clip(0)):
-            squares = _ratio(part**2, cone.quadratic).reshape(
+            squares = error_ratio(part**2, cone.quadratic).reshape(
                 *errors.shape[:-1], *game.sizes.actions
             )
             ratios.append(np.sqrt(squares.sum(axis=mixer - 2)).max(axis=(-2, -1)))
-    return np.asarray(np.max(ratios, axis=0))
-
-
-def zero_sum_excess(
-    game: Game, model: Model, bonus: Bonus, strategies: ref.StrategyClass, run: ref.ZeroSumSolution
-) -> Array:
-    """Lemma 6's event G: each player's class against the other's pure actions. [...]"""
-    ratios, steps = [], range(game.sizes.horizon)
-    for mixer, values in enumerate((run.lower, run.upper)):
-        if isinstance(strategies, Full):
-            ratios.append(every_mix_excess(game, model, bonus, values, mixer))
-            continue
-        for option in strategies.options(game.sizes, mixer):
-            pair = ref.deviate(ref.uniform_strategy(game.sizes), mixer, option)
-            plays = [Play(at_step(pair, h), deviator=1 - mixer) for h in steps]
-            ratios.append(play_excess(game, model, bonus, plays, values))
-    return np.asarray(np.max(ratios, axis=0))
-
-
-def general_sum_excess(
-    game: Game, model: Model, bonus: Bonus, strategy: Strategy, run_with: Bonus, deviations: bool
-) -> Array:
-    """Lemma 19's event for one strategy, with Algorithms 2 and 3 using `run_with`. [...]
-
-    With `deviations` it is the enlarged event G+, which covers each (a_j, π_−j) too.
-    """
-    bounds = ref.evaluate(model, strategy, run_with)
-    best = ref.optimistic_best_response(model, strategy, run_with) if deviations else None
-    mixes, ratios = [at_step(strategy, h) for h in range(game.sizes.horizon)], []
-    own = [Play(one) for one in mixes]
-    for j in range(game.sizes.players):
-        both = np.stack([bounds.lower[..., j], bounds.upper[..., j]])
-        ratios.append(play_excess(game, model, bonus, own, both, j).max(0))
-        if best is not None:
-            plays = [Play(one, deviator=j) for one in mixes]
-            ratios.append(play_excess(game, model, bonus, plays, best[..., j], j))
-    return np.asarray(np.max(ratios, axis=0))
-
-
-def least_beta(game: Game, model: Model, features: Array, run: ref.ZeroSumSolution) -> Array:
-    """The least β for PMVI's event E, |φᵀw − r − ⟨P, V⟩| ≤ β √(φᵀΛ⁻¹φ) in every cell. [...]"""
-    ratios, values = [], np.stack([run.lower, run.upper])
-    for h in range(game.sizes.horizon):
-        regression = ridge(as_features(game.sizes, features), model.counts[..., h, :, :])
-        targets = model.rewards[..., h, :, :, 0] + model.expected_next(h, after(h, values))
-        errors = abs(regression.fit(targets) - true_q(game, h, values))
-        ratios.append(_ratio(errors, regression.uncertainty).max(axis=(0, -2, -1)))
     return np.asarray(np.max(ratios, axis=0))
 
 
@@ -132,46 +80,11 @@ def calibrate(attempt: Callable[[float], tuple[Array, T]]) -> tuple[float, T]:
         scale = max(1.02 * float(needed), 1.1 * scale)
 
 
-def calibrated_sbmm(case: Case) -> tuple[Bonus, ref.ZeroSumSolution]:
-    """Eq. 4 scaled until G only just holds, and SBMM's answer with that bonus."""
-    bonus, strategies = case.bonus(zero_sum=True), case.strategy_class
-
-    def attempt(scale: float) -> tuple[Array, ref.ZeroSumSolution]:
-        run = ref.sbmm(case.model, ref.scaled(bonus, scale), strategies)
-        return zero_sum_excess(case.game, case.model, bonus, strategies, run), run
-
-    scale, run = calibrate(attempt)
-    return ref.scaled(bonus, scale), run
-
-
-def calibrated_bonus(case: Case, *, deviations: bool = True) -> Bonus:
-    """Eq. 13 scaled until Lemma 19's event, or G+, only just holds for the case's members."""
-    bonus, members = case.bonus(zero_sum=False), ref.Finite(case.members).members(case.sizes)
-
-    def attempt(scale: float) -> tuple[Array, Bonus]:
-        tried = ref.scaled(bonus, scale)
-        return general_sum_excess(
-            case.game, case.model, bonus, members, tried, deviations
-        ).max(), tried
-
-    return calibrate(attempt)[1]
-
-
-def calibrated_pmvi(game: Game, model: Model, features: Array) -> tuple[float, ref.ZeroSumSolution]:
-    """About the least β for which E holds, and PMVI's answer with it."""
-
-    def attempt(beta: float) -> tuple[Array, ref.ZeroSumSolution]:
-        run = ref.pmvi(model, features, beta)
-        return least_beta(game, model, features, run), run
-
-    return calibrate(attempt)
-
-
 def _width(model: Model, bonus: Bonus, step: int, values: Array) -> Callable[[Play], Array]:
     ahead = after(step, values)
     return bonus(Backup(model, step, 0, Side.LOWER, ahead, ahead)).width
 
 
-def _ratio(error: Array, bonus: Array) -> Array:
+def error_ratio(error: Array, bonus: Array) -> Array:
     """error/bonus, where no error needs no bonus."""
     return np.where(error > 0, divide(error, bonus, at_zero=np.inf), 0)

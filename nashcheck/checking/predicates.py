@@ -6,7 +6,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.checking.comparisons import Comparison, at_most
-from reference_impl import Array, Bonus, Game, Model, Sizes, Strategy
+from reference_impl import Array, Game, Sizes, Strategy
 
 
 def steps_left(sizes: Sizes) -> Array:
@@ -26,18 +26,3 @@ def bounds_hold(
     """lower ≤ truth[0] and truth[1] ≤ upper, all [..., H, S]. A clipped bound could not fail."""
     yield at_most(lower, truth[0], live=lower > 1e-6)
     yield at_most(truth[1], upper, live=upper < steps_left(sizes) - 1e-6)
-
-
-def sbsm_excess(
-    game: Game,
-    strategy: Strategy,
-    model: Model,
-    bonus: Bonus,
-    deviating_from: Strategy | None = None,
-) -> Array:
-    """Σ_j U_j + m U_0 (Lemma 23). U_j is for deviations from `strategy`, unless told otherwise."""
-    players, centre = game.sizes.players, deviating_from or strategy
-    deviations = sum(
-        ref.expected_uncertainty(game, centre, model, bonus, j) for j in range(players)
-    )
-    return np.asarray(deviations + players * ref.expected_uncertainty(game, strategy, model, bonus))

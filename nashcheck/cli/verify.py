@@ -39,7 +39,7 @@ def verify(
     ] = False,
 ) -> None:
     """Check the papers' claims, and write report.json, report.html and report.md."""
-    from nashcheck.claims.catalogue import catalogue
+    from nashcheck.claims.papers import catalogue
     from nashcheck.suite.runner import run_suites
     from nashcheck.suite.selection import Selection
 

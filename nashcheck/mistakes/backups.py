@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nashcheck.mistakes.base import Function, mistake
+from nashcheck.checking.controls import Function, mistake
 from reference_impl import Array, Backup, Bonus, Side, Sizes, backups, bonuses
 
 

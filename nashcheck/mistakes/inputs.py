@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from nashcheck.mistakes.base import Function, mistake
+from nashcheck.checking.controls import Function, mistake
 from reference_impl import Array, Dataset, Model, Strategy, empirical, games, strategies
 from reference_impl.arrays import divide
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nashcheck.mistakes.base import Function, mistake
+from nashcheck.checking.controls import Function, mistake
 from reference_impl import Array, Game, Play, Strategy, coverage, exact, strategies
 
 

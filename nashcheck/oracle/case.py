@@ -56,7 +56,7 @@ class Case:
         """The reference's answer, or the one that it gives when it makes a mistake."""
         if mistake is None:
             return dict(getattr(reference, self.op)(**self.args))
-        with mistake.applied(), np.errstate(all="ignore"):
+        with mistake.applied(must_run=False), np.errstate(all="ignore"):
             return self.answer()
 
     def surrogate(self, strategy: ref.Strategy) -> Array:

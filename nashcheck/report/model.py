@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from nashcheck.claims.catalogue import Claim
 from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.papers import Claim
 from nashcheck.claims.verdicts import MEANINGS, Verdict
 from nashcheck.provenance import Provenance
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nashcheck.claims.catalogue import PAPERS
+from nashcheck.claims.papers import read_paper, shipped_folders
 from nashcheck.claims.verdicts import Verdict
 from nashcheck.report.model import JudgedClaim, Report, count_verdicts
 
@@ -29,7 +29,8 @@ class Summary:
 
 
 def summarise(report: Report) -> Summary:
-    main = [claim for claim in report.claims if claim.source in PAPERS] or report.claims
+    papers = [one.short_name for one in map(read_paper, shipped_folders()) if not one.supplement]
+    main = [claim for claim in report.claims if claim.source in papers] or report.claims
     problems = [claim for claim in report.claims if claim.verdict in ("failed", "vacuous")]
     counts = count_verdicts(main)
     return Summary(

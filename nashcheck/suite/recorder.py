@@ -9,8 +9,8 @@ import pytest
 from pydantic import BaseModel
 
 from nashcheck.checking.statistics import FALSE_ALARM_BUDGET
-from nashcheck.claims.catalogue import Claim, catalogue
 from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.papers import Claim, catalogue
 from nashcheck.claims.verdicts import verdict
 from nashcheck.files import write_text
 from nashcheck.provenance import provenance

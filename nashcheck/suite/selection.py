@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nashcheck.claims.catalogue import catalogue, find_claim
+from nashcheck.claims.papers import catalogue, find_claim
 from nashcheck.suite.layout import suite_files
 from reference_impl import InputError
 

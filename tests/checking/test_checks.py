@@ -4,8 +4,6 @@ import pytest
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-import reference_impl as ref
-from nashcheck import mistakes
 from nashcheck.checking import Claim, at_most, exact, generated, monte_carlo, rarely_above, wrong
 from nashcheck.checking.statistics import allowed_failures, detectable_rate
 from nashcheck.profiles import Profile
@@ -87,14 +85,6 @@ def test_binomial_threshold_and_power_agree_with_scipy():
     allowed = allowed_failures(400, 0.1, 1e-8)
     assert binom.sf(allowed, 400, 0.1) <= 1e-8 < binom.sf(allowed - 1, 400, 0.1)
     assert binom.sf(allowed, 400, detectable_rate(400, allowed)) == pytest.approx(0.99)
-
-
-def test_a_mistake_lasts_for_its_block_only():
-    game = ref.one_shot_game([[[0, 0], [0, 1]], [[1, 0], [1, 1]]])  # each gains 1 by switching
-    strategy = ref.pure_strategy(game.sizes, [0, 0])
-    with mistakes.truth.gap_is_largest_gain.applied():
-        assert ref.gap(game, strategy) == 1
-    assert ref.gap(game, strategy) == 2
 
 
 def test_the_source_includes_helpers_of_the_same_file():

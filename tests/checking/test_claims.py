@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from nashcheck.claims.catalogue import PAPERS, Claim, catalogue, find_claim
 from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.papers import Claim, catalogue, find_claim
 from nashcheck.claims.verdicts import verdict
 from nashcheck.report.maths import typeset
 from reference_impl import InputError
@@ -37,7 +37,7 @@ def test_verdicts(claim, found, planned, expected):
 
 
 def test_the_papers_have_82_claims_of_which_four_are_not_checkable():
-    claims = [claim for claim in catalogue().values() if claim.source in PAPERS]
+    claims = [claim for claim in catalogue().values() if claim.source != "This project"]
     assert len(claims) == 82
     assert sum(claim.why_not_checkable is not None for claim in claims) == 4
     assert all(claim.title and claim.place for claim in claims)

@@ -7,6 +7,7 @@ import reference_impl as ref
 from nashcheck.checking import events
 from nashcheck.checking.cases import Case
 from nashcheck.checking.scenarios import random_game, random_strategy, with_equilibrium
+from nashcheck.papers.cui_du import events as cui_du
 
 
 def case_at(seed, sizes, name):
@@ -37,15 +38,15 @@ def test_the_supremum_over_mixes_matches_a_fine_grid(seed):
 @pytest.mark.parametrize("name", ["full", "deterministic", "finite"])
 def test_the_calibrated_zero_sum_bonus_only_just_suffices(name):
     case = case_at(0, ref.Sizes(3, 2, (2, 3)), name)
-    bonus, run = events.calibrated_sbmm(case)
-    assert 0.7 < events.zero_sum_excess(case.game, case.model, bonus, case.strategy_class, run) <= 1
+    bonus, run = cui_du.calibrated_sbmm(case)
+    assert 0.7 < cui_du.zero_sum_excess(case.game, case.model, bonus, case.strategy_class, run) <= 1
 
 
 def test_the_calibrated_general_sum_bonus_only_just_suffices():
     case = case_at(0, ref.Sizes(3, 2, (2, 3, 2)), "finite")
-    bonus = events.calibrated_bonus(case)
+    bonus = cui_du.calibrated_bonus(case)
     each = [
-        events.general_sum_excess(case.game, case.model, bonus, m, bonus, True)
+        cui_du.general_sum_excess(case.game, case.model, bonus, m, bonus, True)
         for m in case.members
     ]
     assert 0.7 < max(each) <= 1

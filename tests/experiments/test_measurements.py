@@ -7,8 +7,12 @@ import pytest
 
 import reference_impl as ref
 from nashcheck.experiments import EXPERIMENTS, families
-from nashcheck.experiments.learners import samples_needed
-from nashcheck.experiments.worst_case import normalised_error, worst_correlated, worst_products
+from nashcheck.papers.cui_du.experiments.learners import samples_needed
+from nashcheck.papers.cui_du.experiments.worst_case import (
+    normalised_error,
+    worst_correlated,
+    worst_products,
+)
 
 
 @pytest.fixture

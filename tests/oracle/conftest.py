@@ -47,7 +47,7 @@ def mistaken():
 
     def peer(mistake):
         def answer(op, **args):
-            with mistake.applied():
+            with mistake.applied(must_run=False):
                 return getattr(reference, op)(**args)
 
         return SimpleNamespace(**{op: partial(answer, op) for op in OPERATIONS})

@@ -129,9 +129,8 @@ def test_each_designed_case_catches_its_mistake_in_a_peer(op, mistaken, sweep_se
 
 
 def test_every_known_mistake_is_caught(mistaken, sweep_seed):
-    """Those of mistakes/theory.py lie in the theorems' bounds, which no op computes."""
     shown = {case.exposes for op in OPERATIONS for case in designed_cases(op, sweep_seed)}
-    others = [m for m in MISTAKES if m not in shown and "theory" not in m.replacement.__module__]
+    others = [m for m in MISTAKES if m not in shown]
     missed = [
         mistake.name
         for mistake in others

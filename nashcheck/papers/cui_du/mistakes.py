@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from nashcheck.mistakes.base import Function, mistake
+from nashcheck.checking.controls import Function, mistake
 from reference_impl import Bonus, Model, guarantees, scaled
 
 

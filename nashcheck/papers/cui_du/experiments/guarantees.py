@@ -6,10 +6,11 @@ import numpy as np
 from numpy.random import Generator
 
 import reference_impl as ref
-from nashcheck.experiments import families, learners
+from nashcheck.experiments import families
 from nashcheck.experiments.families import Family, Problem, draw, draw_zero_sum
-from nashcheck.experiments.learners import DELTA, certified_gap, log_cover, run_sbmm
-from nashcheck.solvers import batched_maximin, fast_search
+from nashcheck.papers.cui_du.experiments import learners
+from nashcheck.papers.cui_du.experiments.learners import DELTA, certified_gap, log_cover, run_sbmm
+from nashcheck.solvers import fast_search
 from reference_impl import Array, Model
 
 BATCH_CELLS = 128
@@ -28,7 +29,7 @@ def sbmm_gaps(
     model = problem.sample(samples, rng, learners.datasets_for(problem, BATCH_CELLS))
     paper, sharp, plain = (run_sbmm(model, bonus) for bonus in ("paper", "ball", "no_bonus"))
     coefficient = ref.empirical_coefficient(problem.game, problem.nash(), model)
-    return _means(
+    return means(
         coefficient=problem.coefficient(),
         bound=ref.sbmm_bound(model, coefficient, log_cover(model, zero_sum=True), DELTA),
         paper=certified_gap(model, paper),
@@ -47,7 +48,7 @@ def sbsm_gaps(
     paper, sharp, plain = (
         ref.sbsm(model, bonuses[name], search=fast_search) for name in ("paper", "grid", "no_bonus")
     )
-    return _means(
+    return means(
         bound=_sbsm_bound(problem, model),
         paper=paper.surrogate,
         sharp=sharp.surrogate,
@@ -62,28 +63,10 @@ def equilibrium_surrogates(
     """SBSM's objective at the true equilibrium, which needs no search."""
     problem = draw(family, rng, **sizes)
     model = problem.sample(samples, rng)
-    return _means(
+    return means(
         bound=_sbsm_bound(problem, model),
         paper=learners.equilibrium_certificate(problem, "paper")(model),
         sharp=learners.equilibrium_certificate(problem, "grid")(model),
-    )
-
-
-def pmvi_gaps(
-    rng: Generator, samples: float, family: Family = families.circulant, **sizes: int
-) -> dict[str, float]:
-    problem = draw_zero_sum(family, rng, **sizes)
-    game = problem.game
-    features = ref.one_hot_features(game.sizes) if problem.features is None else problem.features
-    model = problem.sample(samples, rng, learners.datasets_for(problem, BATCH_CELLS))
-    beta = ref.pmvi_beta(features.shape[-1], game.sizes.horizon, samples, DELTA)
-    paper, plain = (ref.pmvi(model, features, scale, batched_maximin) for scale in (beta, 0))
-    return _means(
-        dimension=features.shape[-1],
-        bound=4 * beta * ref.relative_uncertainty(game, problem.nash(), model, features),
-        paper=certified_gap(model, paper),
-        gap=ref.gap(game, paper.strategy),
-        no_bonus=ref.gap(game, plain.strategy),
     )
 
 
@@ -102,5 +85,5 @@ def _starved(problem: Problem, rarity: float) -> Problem:
     return replace(problem, distribution=distribution)
 
 
-def _means(**measured: Array | float) -> dict[str, float]:
+def means(**measured: Array | float) -> dict[str, float]:
     return {name: float(np.mean(values)) for name, values in measured.items()}

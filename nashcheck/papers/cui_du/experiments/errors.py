@@ -7,7 +7,11 @@ from numpy.random import Generator
 
 from nashcheck.experiments.declaration import Experiment, Line, Panel, Point, grid
 from nashcheck.experiments.families import Family, Problem, coin_flips, draw
-from nashcheck.experiments.worst_case import normalised_error, worst_correlated, worst_products
+from nashcheck.papers.cui_du.experiments.worst_case import (
+    normalised_error,
+    worst_correlated,
+    worst_products,
+)
 from reference_impl import Array
 
 SAMPLES = 1e9

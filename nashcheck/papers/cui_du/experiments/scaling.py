@@ -4,9 +4,9 @@ import math
 from dataclasses import replace
 from functools import partial
 
-from nashcheck.experiments.builtin import guarantees
 from nashcheck.experiments.declaration import Experiment, Line, Panel, grid
 from nashcheck.experiments.families import sticky
+from nashcheck.papers.cui_du.experiments import guarantees
 
 Range = tuple[float, float]
 
@@ -91,20 +91,6 @@ SBSM_VS_SAMPLES = Experiment(
     ),
 )
 
-PMVI_VS_SAMPLES = Experiment(
-    id="pmvi-vs-samples",
-    caption="On a well-explored linear game PMVI's certificate and true Gap fall like 1/√n, but "
-    "the penalty makes the true Gap over a hundred times that of plain regression.",
-    measure=guarantees.pmvi_gaps,
-    points=grid(samples=[1e4, 1e6, 1e8, 1e10, 1e12], actions=3, horizon=3, states=2),
-    repeats=16,
-    full_repeats=96,
-    panels=samples_panel(
-        "PMVI",
-        [*papers("the theorem", ROOT_N, WITH_LOGS), *true_gaps("paper's bonus", ROOT_N, TRUE_GAP)],
-        1e8,
-    ),
-)
 
 HORIZON = Experiment(
     id="horizon",
@@ -183,22 +169,4 @@ COEFFICIENT = Experiment(
     panels=sbmm_panel(
         "coefficient", "unilateral coefficient C", (0.5, (0.43, 0.52)), (0.5, (0.43, 0.52))
     ),
-)
-
-PMVI_VS_DIMENSION = Experiment(
-    id="pmvi-vs-dimension",
-    caption="Even on evenly explored data PMVI's certificate grows like d^1.5 and not like d, "
-    "because the least eigenvalue of the features' second moment is at most 1/d.",
-    measure=guarantees.pmvi_gaps,
-    points=grid(actions=[3, 6, 12, 24], horizon=2, states=2, samples=1e12),
-    repeats=6,
-    full_repeats=24,
-    panels=[
-        Panel(
-            "dimension",
-            [*papers("the theorem", 1.5, (1.45, 1.6)), *true_gaps("paper's bonus")],
-            "feature dimension d",
-            "Gap of PMVI's output",
-        )
-    ],
 )

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from nashcheck.experiments.declaration import Experiment, Line, Panel, grid
 from nashcheck.experiments.families import Family, cyclic, draw
-from nashcheck.experiments.learners import equilibrium_certificate, samples_needed
+from nashcheck.papers.cui_du.experiments.learners import equilibrium_certificate, samples_needed
 
 POINT_WISE, FLOOR = "tight point-wise", "floor from unseen cells"
 

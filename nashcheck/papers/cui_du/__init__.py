@@ -1,0 +1,1 @@
+"""Cui & Du: SBMM, SBSM and the strategy-wise bonus."""

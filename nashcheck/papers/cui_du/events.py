@@ -1,0 +1,75 @@
+"""The good events of Lemmas 6 and 19, and the paper's bonuses scaled until they only just hold.
+
+Each `*_excess` is the largest |error|/bonus that its event ranges over: the event holds when
+that is at most 1. With the paper's constants it is tiny, and any implication would pass.
+"""
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck.checking.cases import Case
+from nashcheck.checking.events import calibrate, every_mix_excess, play_excess
+from reference_impl import Array, Bonus, Game, Model, Play, Strategy
+from reference_impl.classes import Full
+from reference_impl.strategies import at_step
+
+
+def zero_sum_excess(
+    game: Game, model: Model, bonus: Bonus, strategies: ref.StrategyClass, run: ref.ZeroSumSolution
+) -> Array:
+    """Lemma 6's event G: each player's class against the other's pure actions. [...]"""
+    ratios, steps = [], range(game.sizes.horizon)
+    for mixer, values in enumerate((run.lower, run.upper)):
+        if isinstance(strategies, Full):
+            ratios.append(every_mix_excess(game, model, bonus, values, mixer))
+            continue
+        for option in strategies.options(game.sizes, mixer):
+            pair = ref.deviate(ref.uniform_strategy(game.sizes), mixer, option)
+            plays = [Play(at_step(pair, h), deviator=1 - mixer) for h in steps]
+            ratios.append(play_excess(game, model, bonus, plays, values))
+    return np.asarray(np.max(ratios, axis=0))
+
+
+def general_sum_excess(
+    game: Game, model: Model, bonus: Bonus, strategy: Strategy, run_with: Bonus, deviations: bool
+) -> Array:
+    """Lemma 19's event for one strategy, with Algorithms 2 and 3 using `run_with`. [...]
+
+    With `deviations` it is the enlarged event G+, which covers each (a_j, π_−j) too.
+    """
+    bounds = ref.evaluate(model, strategy, run_with)
+    best = ref.optimistic_best_response(model, strategy, run_with) if deviations else None
+    mixes, ratios = [at_step(strategy, h) for h in range(game.sizes.horizon)], []
+    own = [Play(one) for one in mixes]
+    for j in range(game.sizes.players):
+        both = np.stack([bounds.lower[..., j], bounds.upper[..., j]])
+        ratios.append(play_excess(game, model, bonus, own, both, j).max(0))
+        if best is not None:
+            plays = [Play(one, deviator=j) for one in mixes]
+            ratios.append(play_excess(game, model, bonus, plays, best[..., j], j))
+    return np.asarray(np.max(ratios, axis=0))
+
+
+def calibrated_sbmm(case: Case) -> tuple[Bonus, ref.ZeroSumSolution]:
+    """Eq. 4 scaled until G only just holds, and SBMM's answer with that bonus."""
+    bonus, strategies = case.bonus(zero_sum=True), case.strategy_class
+
+    def attempt(scale: float) -> tuple[Array, ref.ZeroSumSolution]:
+        run = ref.sbmm(case.model, ref.scaled(bonus, scale), strategies)
+        return zero_sum_excess(case.game, case.model, bonus, strategies, run), run
+
+    scale, run = calibrate(attempt)
+    return ref.scaled(bonus, scale), run
+
+
+def calibrated_bonus(case: Case, *, deviations: bool = True) -> Bonus:
+    """Eq. 13 scaled until Lemma 19's event, or G+, only just holds for the case's members."""
+    bonus, members = case.bonus(zero_sum=False), ref.Finite(case.members).members(case.sizes)
+
+    def attempt(scale: float) -> tuple[Array, Bonus]:
+        tried = ref.scaled(bonus, scale)
+        return general_sum_excess(
+            case.game, case.model, bonus, members, tried, deviations
+        ).max(), tried
+
+    return calibrate(attempt)[1]

@@ -1,0 +1,1 @@
+"""This project's own results: the sharp bonuses, and the certificates on logs."""

@@ -1,0 +1,1 @@
+"""Zhong et al.: pessimistic minimax value iteration in linear games."""
