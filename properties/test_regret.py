@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import at_most, generated, wrong
+from nashcheck.checking import at_most, control, generated, wrong
 from nashcheck.checking.cases import cases
 from nashcheck.checking.predicates import exploited_values
 from nashcheck.generators import games, sample_sizes
@@ -50,20 +50,19 @@ def test_regret_against_a_member(case, sign=1):
     controls=[
         mistakes.optimisers.first_reply_only,
         mistakes.optimisers.strategy_actions_reversed,
-        wrong("a bound without the member's own Gap", own_gap=0),
     ],
 )
-def test_sbmm_gap_on_the_good_event(case, own_gap=1):
+def test_sbmm_gap_on_the_good_event(case):
     """Against some members of the class, and for the full class against an equilibrium too."""
     bonus, run = calibrated_sbmm(case)
     rivals = [ref.zero_sum_equilibrium(case.game)] if case.class_name == "full" else []
     rivals = ref.Finite([*rivals, *case.members]).members(case.sizes)
-    bounds = own_gap * ref.gap(case.game, rivals) + sum(
-        deviation_uncertainties(case, rivals, bonus)
-    )
-    bound = bounds.min() + 2 * case.sizes.horizon * run.eps_opt
-    live = bound < case.sizes.horizon and max(case.sizes.actions) > 1
-    yield at_most(ref.gap(case.game, run.strategy), bound, live)
+    gap = ref.gap(case.game, run.strategy)
+    u_1, u_2 = deviation_uncertainties(case, rivals, bonus)
+    term = u_1 + u_2 + 2 * case.sizes.horizon * run.eps_opt
+    bound = (ref.gap(case.game, rivals) + term).min()
+    yield at_most(gap, bound, live=bound < case.sizes.horizon and max(case.sizes.actions) > 1)
+    yield control("a bound without the member's own Gap", at_most(gap, term.min()))
 
 
 @generated(

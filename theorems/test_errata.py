@@ -10,7 +10,7 @@ import numpy as np
 from mpmath import iv
 
 import reference_impl as ref
-from nashcheck.checking import at_most, certainly_at_most, equal, refutation, wrong
+from nashcheck.checking import as_printed, at_most, certainly_at_most, equal, refutation, wrong
 from nashcheck.checking.cases import DELTA
 from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.bounds import sbsm_excess
@@ -132,12 +132,14 @@ def test_deviations_from_the_wrong_strategy(row_rewards, counts, from_equilibriu
     yield at_most(ref.gap(game, ref.sbsm(model, bonus, strategies).strategy), min(bounds))
 
 
-@refutation("cd-cover-finite", correction=wrong("the correction, m log |Π|", factor=2))
-def test_diagonal_class(members, factor=1):
-    """N against S H |Π|, both whole numbers."""
+@refutation("cd-cover-finite")
+def test_diagonal_class(members):
+    """N against S H |Π|, and against the corrected S H |Π|^m. All are whole numbers."""
     sizes = ref.Sizes(1, 1, (2, 2))
     strategies = ref.Finite([ref.pure_strategy(sizes, pair) for pair in members])
-    yield certainly_at_most(round(math.exp(strategies.log_size(sizes, 0))), len(members) ** factor)
+    cover = round(math.exp(strategies.log_size(sizes, 0)))
+    yield as_printed(certainly_at_most(cover, len(members)))
+    yield certainly_at_most(cover, len(members) ** sizes.players)
 
 
 @refutation("cd-pgd-iterations", correction=wrong("the correction, G² for G", power=2))
@@ -155,10 +157,13 @@ def test_too_few_gradient_steps(samples, eps_opt, power=1):
     yield at_most((1 - k) - (t - k * math.hypot(t, 1 - t)), eps_opt)
 
 
-@refutation("pmvi-sketch-ne", correction=wrong("the correction, the other direction", order=-1))
-def test_reversed_equilibrium_step(payoffs, row, order=1):
+@refutation("pmvi-sketch-ne")
+def test_reversed_equilibrium_step(payoffs, row):
     """V* against the value of one row, with the payoffs rescaled to [0, 1]."""
     game = ref.matrix_game((payoffs + 1) / 2)
     star = ref.zero_sum_equilibrium(game)
     deviation = ref.deviate(star, 0, ref.pure_strategy(game.sizes, [row, 0])[0])
-    yield at_most(*[ref.values(game, pair)[0, 0, 0] for pair in (star, deviation)][::order])
+    value = ref.values(game, star)[0, 0, 0]
+    deviation_value = ref.values(game, deviation)[0, 0, 0]
+    yield as_printed(at_most(value, deviation_value))
+    yield at_most(deviation_value, value)

@@ -6,7 +6,7 @@ import numpy as np
 
 from nashcheck import mistakes
 from nashcheck.bonuses import hoeffding
-from nashcheck.checking import at_most, rate, within, wrong
+from nashcheck.checking import accepted_slopes, at_most, control, rate, within, wrong
 from nashcheck.experiments import EXPERIMENTS, Result
 from nashcheck.experiments.cells import Table
 from nashcheck.experiments.plots import report_figure
@@ -23,31 +23,32 @@ def measured(run, name):
     )
 
 
+def misread(result, **instead):
+    """The result, had some of its measurements been the columns named in `instead`."""
+    exchanged = {name: result.table[other] for name, other in instead.items()}
+    return Result.of(result.experiment, Table({**result.table.columns, **exchanged}))
+
+
 def reread(run, experiment, instead):
     """One measurement serves a check and its controls, which read other columns `instead`."""
-    table = _measured_once(experiment, run.profile, run.seed).table
-    misread = {name: table[other] for name, other in dict(instead).items()}
-    return Result.of(experiment, Table({**table.columns, **misread}))
+    return misread(_measured_once(experiment, run.profile, run.seed), **dict(instead))
 
 
 _measured_once = cache(measure_here)
 
 
-def accepted_slopes(run, result):
-    for curve in result.curves:
-        if curve.line.accepted:
-            yield within(curve.slope, *curve.line.accepted)
+def slopes_and_plot(run, result):
+    yield from accepted_slopes(result)
     if not run.is_control:
         yield report_figure(result)
 
 
-@rate(
-    ["cd-no-curse", "cd-corollary-3", "nc-grid"],
-    controls=[wrong("a supremum over correlated strategies", instead={"product": "correlated"})],
-)
-def test_error_follows_the_sum(run, instead=()):
+@rate(["cd-no-curse", "cd-corollary-3", "nc-grid"], EXPERIMENTS["sum-vs-product"])
+def test_error_follows_the_sum(result):
     """The worst normalised error over product strategies, with no bonus formula involved."""
-    yield from accepted_slopes(run, reread(run, EXPERIMENTS["sum-vs-product"], instead))
+    yield from accepted_slopes(result)
+    correlated = misread(result, product="correlated")
+    yield control("a supremum over correlated strategies", *accepted_slopes(correlated))
 
 
 @rate(
@@ -59,7 +60,7 @@ def test_error_follows_the_sum(run, instead=()):
 )
 def test_samples_follow_the_sum(run, instead=()):
     """n/(m² C) for a certified Gap of 0.01, against the sum and the product of the counts."""
-    yield from accepted_slopes(run, reread(run, EXPERIMENTS["samples-vs-players"], instead))
+    yield from slopes_and_plot(run, reread(run, EXPERIMENTS["samples-vs-players"], instead))
 
 
 @rate(
@@ -72,7 +73,7 @@ def test_unseen_cells_keep_the_product(run):
     result = measured(run, "unseen-floor")
     for bonus in "grid", "fixed":
         yield at_most(0.9 * result.table["floor"].mean(1), result.table[bonus].mean(1))
-    yield from accepted_slopes(run, result)
+    yield from slopes_and_plot(run, result)
 
 
 @rate(
@@ -83,7 +84,7 @@ def test_error_follows_the_log_of_the_class(run, instead=()):
     """The worst error among K strategies is 0.65 to 1 times √(2 log 2K), for K up to 4096."""
     result = reread(run, EXPERIMENTS["class-size"], instead)
     yield within((result.table["worst"] / result.table["union_bound"]).mean(1), 0.65, 1)
-    yield from accepted_slopes(run, result)
+    yield from slopes_and_plot(run, result)
 
 
 @rate(
@@ -92,19 +93,23 @@ def test_error_follows_the_log_of_the_class(run, instead=()):
 )
 def test_sbmm_falls_like_root_n(run):
     """Theorem 1's bound, both certificates and the true Gap."""
-    yield from accepted_slopes(run, measured(run, "sbmm-vs-samples"))
+    yield from slopes_and_plot(run, measured(run, "sbmm-vs-samples"))
 
 
-@rate(["cd-theorem-1", "cd-corollary-1"], controls=[mistakes.backups.next_value_dropped])
-def test_sbmm_against_the_horizon(run):
+@rate(
+    ["cd-theorem-1", "cd-corollary-1"],
+    EXPERIMENTS["horizon"],
+    controls=[mistakes.backups.next_value_dropped],
+)
+def test_sbmm_against_the_horizon(result):
     """The paper's certificate grows like H², and the ball's like H where states mix fast."""
-    yield from accepted_slopes(run, measured(run, "horizon"))
+    yield from accepted_slopes(result)
 
 
 @rate(["cd-corollary-1", "nc-ball"], controls=[mistakes.backups.next_value_dropped], full_only=True)
 def test_sbmm_against_the_horizon_on_sticky_states(run):
     """Where the span of the values grows with H, the ball's certificate nears H² too."""
-    yield from accepted_slopes(run, measured(run, "sticky-horizon"))
+    yield from slopes_and_plot(run, measured(run, "sticky-horizon"))
 
 
 @rate(
@@ -112,13 +117,13 @@ def test_sbmm_against_the_horizon_on_sticky_states(run):
 )
 def test_sbmm_against_the_states(run):
     """The certificates grow like √S on uniform data."""
-    yield from accepted_slopes(run, measured(run, "sbmm-vs-states"))
+    yield from slopes_and_plot(run, measured(run, "sbmm-vs-states"))
 
 
 @rate(["cd-corollary-2", "cd-corollary-5"], controls=[mistakes.bonuses.counts_squared])
 def test_sbmm_against_the_coefficient(run):
     """The certificates grow like √C as one cell is starved of data."""
-    yield from accepted_slopes(run, measured(run, "coefficient"))
+    yield from slopes_and_plot(run, measured(run, "coefficient"))
 
 
 @rate(
@@ -128,31 +133,31 @@ def test_sbmm_against_the_coefficient(run):
 )
 def test_sbsm_falls_like_root_n(run):
     """Theorem 3's bound, both certificates and the true Gap, with a local search for three."""
-    yield from accepted_slopes(run, measured(run, "sbsm-vs-samples"))
+    yield from slopes_and_plot(run, measured(run, "sbsm-vs-samples"))
 
 
 @rate(["cd-theorem-3", "cd-corollary-3"], controls=[mistakes.bonuses.factor_s_dropped])
 def test_sbsm_against_the_states(run):
     """The paper's surrogate of the equilibrium grows like S on uniform data."""
-    yield from accepted_slopes(run, measured(run, "sbsm-vs-states"))
+    yield from slopes_and_plot(run, measured(run, "sbsm-vs-states"))
 
 
 @rate(["pmvi-theorem", "pmvi-corollary-explored"], controls=[mistakes.linear.cells_counted_once])
 def test_pmvi_falls_like_root_n(run):
     """4 β RU, the certificate and the true Gap, on a linear game with d < S A B."""
-    yield from accepted_slopes(run, measured(run, "pmvi-vs-samples"))
+    yield from slopes_and_plot(run, measured(run, "pmvi-vs-samples"))
 
 
 @rate(["pmvi-corollary-coverage", "pmvi-corollary-explored"], controls=[beta_ignores_dimension])
 def test_pmvi_against_the_dimension(run):
     """4 β RU and the certificate grow like d^1.5, even on evenly explored data."""
-    yield from accepted_slopes(run, measured(run, "pmvi-vs-dimension"))
+    yield from slopes_and_plot(run, measured(run, "pmvi-vs-dimension"))
 
 
 @rate("cd-unilateral-needed", controls=[mistakes.truth.deviations_ignored])
 def test_gap_falls_only_with_deviations_covered(run):
     """SBMM's Gap is level in n on the equilibrium's own cells, and falls with its deviations."""
-    yield from accepted_slopes(run, measured(run, "coverage"))
+    yield from slopes_and_plot(run, measured(run, "coverage"))
 
 
 @rate(
@@ -166,7 +171,7 @@ def test_grid_bonus_escapes_the_decoy(run, instead=()):
     table = result.table.where(players=8, samples=1e7)
     yield at_most(np.median(table["grid"]), 0.005)
     yield at_most(0.04, np.median(table["point_wise"]))
-    yield from accepted_slopes(run, result)
+    yield from slopes_and_plot(run, result)
 
 
 @rate(
@@ -180,4 +185,4 @@ def test_uniform_data_hide_the_bonus(run, experiment="uniform-data"):
     for bonus in "paper", "grid", "point_wise":
         ratio = result.table[bonus].mean(1) / result.table["no_bonus"].mean(1)
         yield within(ratio, 0.67, 1.5)
-    yield from accepted_slopes(run, result)
+    yield from slopes_and_plot(run, result)

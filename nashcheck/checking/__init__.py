@@ -1,14 +1,6 @@
 """The language in which claims are checked. A check yields the two sides of its inequality."""
 
-from nashcheck.checking.checks import (
-    Run,
-    exact,
-    generated,
-    monte_carlo,
-    rate,
-    refutation,
-    symbolic,
-)
+from nashcheck.checking.checks import Run
 from nashcheck.checking.comparisons import (
     at_most,
     certainly_at_most,
@@ -18,7 +10,16 @@ from nashcheck.checking.comparisons import (
     rarely_above,
     within,
 )
-from nashcheck.checking.controls import wrong
+from nashcheck.checking.controls import as_printed, control, mistake, wrong
+from nashcheck.checking.kinds import (
+    accepted_slopes,
+    exact,
+    generated,
+    monte_carlo,
+    rate,
+    refutation,
+    symbolic,
+)
 from nashcheck.claims.evidence import Figure, Fit
 from nashcheck.claims.papers import Claim
 
@@ -27,12 +28,16 @@ __all__ = [
     "Figure",
     "Fit",
     "Run",
+    "accepted_slopes",
+    "as_printed",
     "at_most",
     "certainly_at_most",
+    "control",
     "equal",
     "exact",
     "generated",
     "identical",
+    "mistake",
     "monte_carlo",
     "provably_at_most",
     "rarely_above",

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl import Array
+from reference_impl import Array, InputError
 
 TOLERANCE = 1e-9
 """Rounding that a floating-point comparison forgives, absolute plus relative."""
@@ -71,7 +71,12 @@ def rarely_above(
     left: ArrayLike, right: ArrayLike, delta: float, live: ArrayLike = True
 ) -> Comparison:
     """With probability 1 − δ, left ≤ right in every entry. Datasets run along the first axis."""
-    return replace(at_most(left, right, live), delta=delta)
+    comparison = replace(at_most(left, right, live), delta=delta)
+    if not 0 <= delta < 1:
+        raise InputError(f"delta is {delta}, but it must be a probability below 1")
+    if comparison.holds.ndim == 0:
+        raise InputError("rarely_above needs one entry for each dataset, along the first axis")
+    return comparison
 
 
 def certainly_at_most(left: Any, right: Any) -> Comparison:

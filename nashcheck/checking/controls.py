@@ -1,14 +1,45 @@
-"""Negative controls: a check counts only if it catches a mistake of the kind it looks for."""
+"""Negative controls: a check counts only if it catches an error of the kind it looks for.
+
+A control is a false statement that the check yields beside the true one (`control`), a wrong
+function that it runs with (`mistake`), or a wrong argument that it is given (`wrong`).
+"""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, partial
-from types import CodeType, FunctionType
+from functools import partial
 from typing import Any
 
+from nashcheck.checking.comparisons import Comparison
+from nashcheck.checking.swapping import diverted
+
 Function = Callable[..., Any]
+
+AS_PRINTED = "the statement as printed"
+
+
+@dataclass(frozen=True)
+class FalseStatement:
+    """Comparisons of which one must fail, on some case."""
+
+    name: str
+    comparisons: Sequence[Comparison]
+
+
+def control(name: str, *comparisons: Comparison) -> FalseStatement:
+    """A false form of the claim, to yield beside the true one. The check must see it fail.
+
+    `yield control("half the radius", at_most(error, radius / 2))`
+    """
+    if not (isinstance(name, str) and comparisons):
+        raise TypeError('write control("what is wrong with it", at_most(left, right))')
+    return FalseStatement(name, comparisons)
+
+
+def as_printed(*comparisons: Comparison) -> FalseStatement:
+    """The paper's own statement, where that is false. The other comparisons are its correction."""
+    return control(AS_PRINTED, *comparisons)
 
 
 class NeverRan(AssertionError):
@@ -35,27 +66,19 @@ class Mistake:
     def applied(self, *, must_run: bool = True) -> Iterator[None]:
         """Within the block, the target makes the mistake, under whatever name it is called.
 
-        Only the function's own code is exchanged, so no module is touched. If nothing calls it,
-        the block raises `NeverRan`, unless `must_run` is false.
+        If nothing calls it, the block raises `NeverRan`, unless `must_run` is false.
         """
-        target: Any = self.target
-        true = FunctionType(target.__code__, target.__globals__, closure=target.__closure__)
-        _exchange_body(true, target.__code__, target.__defaults__, target.__kwdefaults__)
         ran = False
 
         def mistaken(*arguments: Any, **named: Any) -> Any:
             nonlocal ran
             ran = True
-            return self.replacement(true, *arguments, **named)
+            return self.replacement(*arguments, **named)
 
-        code = _forwarding_code(len(true.__code__.co_freevars), inspect.isgeneratorfunction(true))
-        _exchange_body(target, code, None, {"_mistaken": mistaken})
-        try:
+        with diverted(self.target, mistaken):
             yield
-        finally:
-            _exchange_body(target, true.__code__, true.__defaults__, true.__kwdefaults__)
         if must_run and not ran:
-            raise NeverRan(f"nothing called {target.__qualname__}, which it replaces")
+            raise NeverRan(f"nothing called {self.target.__qualname__}, which it replaces")
 
 
 def mistake(name: str, target: Function) -> Callable[[Function], Mistake]:
@@ -63,53 +86,38 @@ def mistake(name: str, target: Function) -> Callable[[Function], Mistake]:
     return partial(Mistake, name, target)
 
 
-def _exchange_body(function: Any, code: CodeType, defaults: Any, keyword_defaults: Any) -> None:
-    function.__code__ = code
-    function.__defaults__ = defaults
-    function.__kwdefaults__ = keyword_defaults
-
-
-@cache
-def _forwarding_code(cells: int, generator: bool) -> CodeType:
-    """Code that passes a call on to `_mistaken`.
-
-    Python accepts it for a function only if both have as many closure cells, and are of one kind.
-    """
-    names = ", ".join(f"cell{number}" for number in range(cells))
-    source = (
-        f"def enclosing({names}):\n"
-        f"    def mistaken(*arguments, _mistaken, **named):\n"
-        f"        return ({'yield from' * generator} _mistaken(*arguments, **named))\n"
-        f"        [{names}]\n"
-        f"    return mistaken\n"
-    )
-    scope: dict[str, Any] = {}
-    exec(source, scope)
-    code: CodeType = scope["enclosing"](*range(cells)).__code__
-    return code
-
-
 @dataclass(frozen=True)
-class Misstatement:
-    """A wrong form of a claim: other values for some of its check's keyword arguments."""
+class WrongArguments:
+    """Other values for some of a check's keyword arguments."""
 
     name: str
     arguments: dict[str, Any]
 
 
-Control = Mistake | Misstatement
+def wrong(name: str, **arguments: Any) -> WrongArguments:
+    """A control that runs the check again with these keyword arguments."""
+    return WrongArguments(name, arguments)
 
 
-def wrong(name: str, **arguments: Any) -> Misstatement:
-    """A control that runs the check with these keyword arguments."""
-    return Misstatement(name, arguments)
+Control = Mistake | WrongArguments
 
 
 @contextmanager
-def under(control: Control, body: Callable[..., Any]) -> Iterator[Callable[..., Any]]:
+def under(control: Control, body: Function) -> Iterator[Function]:
     """The check's body as the control breaks it."""
-    if isinstance(control, Misstatement):
+    if isinstance(control, WrongArguments):
         yield partial(body, **control.arguments)
     else:
         with control.applied():
             yield body
+
+
+def false_statement(name: str, body: Function) -> Function:
+    """The body with one of its false statements in the place of its claim."""
+
+    def restated(**inputs: Any) -> Iterator[Comparison]:
+        for result in body(**inputs):
+            if isinstance(result, FalseStatement) and result.name == name:
+                yield from result.comparisons
+
+    return restated

@@ -9,8 +9,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from reference_impl import Array, Backup, Bonus, Cone, Game, Model, Play, Side
+from reference_impl import Array, Backup, Bonus, Cone, Game, InputError, Model, Play, Side
 from reference_impl.arrays import divide
+
+__all__ = ["backup_errors", "calibrate", "error_ratio"]
 
 T = TypeVar("T")
 
@@ -36,6 +38,15 @@ def cell_errors(game: Game, model: Model, step: int, values: Array, player: int 
     return np.where(
         model.counts[..., step, :, :] > 0, true_q(game, step, values, player) - estimate, 0
     )
+
+
+def backup_errors(game: Game, model: Model, values: Array, player: int = 0) -> Array:
+    """r + ⟨P, V_{h+1}⟩ − r̂ − ⟨P̂, V_{h+1}⟩ for values [..., H, S], and 0 on unseen cells.
+
+    The errors are [..., H, S, J]. V is 0 after the last step.
+    """
+    steps = [cell_errors(game, model, h, values, player) for h in range(game.sizes.horizon)]
+    return np.stack(steps, axis=-3)
 
 
 def play_excess(
@@ -67,10 +78,12 @@ def every_mix_excess(game: Game, model: Model, bonus: Bonus, values: Array, mixe
     return np.asarray(np.max(ratios, axis=0))
 
 
-def calibrate(attempt: Callable[[float], tuple[Array, T]]) -> tuple[float, T]:
-    """About the least scale at which an event holds, and the run at that scale.
+def calibrate(attempt: Callable[[float], tuple[Array | float, T]]) -> tuple[float, T]:
+    """About the least multiple of a bonus for which an event holds, and the run with it.
 
-    `attempt` runs the algorithm at a scale, and says what scale that run's event needs.
+    `attempt(scale)` runs the algorithm with the bonus times `scale`. It returns the scale that
+    this run's errors need, and the run. The errors depend on the scale through V, so the scale
+    rises from 0, by at least a tenth each time, until it is enough.
     """
     scale = 0.0
     while True:
@@ -78,6 +91,8 @@ def calibrate(attempt: Callable[[float], tuple[Array, T]]) -> tuple[float, T]:
         if needed <= scale:
             return scale, result
         scale = max(1.02 * float(needed), 1.1 * scale)
+        if not np.isfinite(scale):
+            raise InputError(f"no multiple of the bonus covers the errors: they need {needed}")
 
 
 def _width(model: Model, bonus: Bonus, step: int, values: Array) -> Callable[[Play], Array]:
@@ -86,5 +101,5 @@ def _width(model: Model, bonus: Bonus, step: int, values: Array) -> Callable[[Pl
 
 
 def error_ratio(error: Array, bonus: Array) -> Array:
-    """error/bonus, where no error needs no bonus."""
-    return np.where(error > 0, divide(error, bonus, at_zero=np.inf), 0)
+    """The multiple of the bonus that each error needs. An error of 0 or less needs none."""
+    return np.where(error <= 0, 0, divide(error, bonus, at_zero=np.inf))

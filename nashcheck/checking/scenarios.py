@@ -16,12 +16,16 @@ from nashcheck.checking.events import true_q
 from reference_impl import Array, Game, Play, Sizes, Strategy
 from reference_impl.strategies import at_step
 
+__all__ = ["random_game", "random_strategy", "uneven_distribution"]
+
 
 def random_strategy(rng: Generator, sizes: Sizes) -> Strategy:
+    """A product strategy whose mixes are uniform on the simplex."""
     return [rng.dirichlet(np.ones(count), sizes.cells[:2]) for count in sizes.actions]
 
 
 def random_game(rng: Generator, sizes: Sizes, *, zero_sum: bool = False) -> Game:
+    """Mean rewards that are uniform on [0, 1], and transitions that are uniform on the simplex."""
     rewards = rng.random((*sizes.cells, sizes.players))
     if zero_sum:
         rewards[..., 1] = 1 - rewards[..., 0]

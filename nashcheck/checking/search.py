@@ -12,12 +12,11 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
-from nashcheck.checking.comparisons import Comparison
-from nashcheck.checking.tally import Tally, first_failure, require_comparison, worst
+from nashcheck.checking.tally import Tally, count, one_case, worst
 from nashcheck.checking.witnesses import encode, readable
 from nashcheck.seeds import seed_of
 
-Body = Callable[..., Iterable[Comparison]]
+Body = Callable[..., Iterable[object]]
 
 EXPLORING_ROUND, STEERED_ROUND = 11, 100
 """Cases in one run of hypothesis. After ten it mostly varies cases that it has seen, so short
@@ -32,18 +31,12 @@ class _Counterexample(Exception):
 
 
 def tally_case(body: Body, inputs: Mapping[str, Any]) -> Tally:
-    """One case: it is non-vacuous if any entry is live, and its ratio is the worst entry's."""
-    tally = Tally()
+    """Run the body on one case. If it breaks, the error shows the case."""
     try:
-        comparisons = list(map(require_comparison, body(**inputs)))
+        return count(body(**inputs), one_case)
     except Exception as error:
         error.add_note(f"on this case:\n{readable(encode(dict(inputs)))}")
         raise
-    live = any(comparison.live.any() for comparison in comparisons)
-    ratios = np.array([worst(comparison.ratios) for comparison in comparisons])
-    tally.add(np.asarray(live), worst(ratios))
-    tally.failure = first_failure(comparisons)
-    return tally
 
 
 def search(
@@ -62,6 +55,8 @@ def search(
         one = passed.get(fingerprint) or tally_case(body, case)
         if total.failure is None and fingerprint not in passed:
             total.add(np.asarray(one.non_vacuous > 0), worst(np.array(one.ratios)))
+            for name, failure in one.controls.items():
+                total.controls[name] = total.controls.get(name) or failure
         if one.failure is not None:
             # Hypothesis runs its smallest failing case last.
             total.failure, total.witness = one.failure, encode(case)

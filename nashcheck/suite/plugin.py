@@ -17,6 +17,7 @@ from nashcheck.checking.statistics import MOST_SAMPLED_CHECKS
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import read_witness, readable
 from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.papers import catalogue
 from nashcheck.profiles import Profile
 from nashcheck.suite.recorder import PROPERTY, Finding, Recorder
 
@@ -92,7 +93,7 @@ class CheckItem(pytest.Item):
             if options.replay:
                 evidence = self.check.replay(read_witness(options.replay))
             else:
-                evidence = self.check.run(options.profile, options.seed)
+                evidence = self.check.run(options.profile, options.seed, self._cases())
         except Exception as error:
             self._record(self.check.evidence(Tally(failure=f"the check broke: {error!r}")))
             raise
@@ -110,6 +111,9 @@ class CheckItem(pytest.Item):
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
+
+    def _cases(self) -> int:
+        return 40 if self.check.claims[0].id in catalogue() else 400
 
     def _record(self, evidence: Evidence) -> None:
         options, claims = self.config.option, self.check.claims

@@ -1,11 +1,27 @@
 """The harness must not let a check that shows nothing pass."""
 
+import json
+import runpy
+
 import pytest
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from nashcheck.checking import Claim, at_most, exact, generated, monte_carlo, rarely_above, wrong
+from nashcheck.checking import (
+    Claim,
+    accepted_slopes,
+    at_most,
+    control,
+    exact,
+    generated,
+    monte_carlo,
+    rarely_above,
+    rate,
+    within,
+    wrong,
+)
 from nashcheck.checking.statistics import allowed_failures, detectable_rate
+from nashcheck.experiments import Experiment, Line, Panel, grid
 from nashcheck.profiles import Profile
 
 CLAIM = Claim(id="demo", statement="For tests.")
@@ -18,7 +34,7 @@ def below(x, bound=1000):
 
 
 def run(check, seed=0):
-    return check.run(Profile.QUICK, seed)
+    return check.run(Profile.QUICK, seed, quick_cases=40)
 
 
 def test_a_true_claim_with_a_caught_control_passes():
@@ -39,7 +55,7 @@ def test_a_false_claim_shrinks_to_its_smallest_counterexample():
     [
         (NUMBERS, [], "no negative control"),
         (st.integers(0, 50), [wrong("a harmless change", bound=2000)], "misses a control"),
-        (st.integers(0, 28), [TOO_LOW], "only 29 of 29"),
+        (st.integers(0, 28), [TOO_LOW], "cases could have failed"),
         (NUMBERS.map(lambda x: x % 5), [TOO_LOW], "only 5 of 5"),  # equal cases count once
     ],
 )
@@ -72,11 +88,11 @@ def test_evidence_depends_on_the_seed_alone():
     assert run(check, 1) == run(check, 1) != run(check, 2)
 
 
-@pytest.mark.parametrize(("rate", "status"), [(0.1, "passed"), (0.3, "failed")])
-def test_sampled_failures_are_judged_against_delta(rate, status):
-    @monte_carlo(CLAIM, controls=[wrong("too many failures", rate=0.5)])
-    def check(run, rate=rate):
-        yield rarely_above(run.rng.random(run.trials), 1 - rate, delta=0.1)
+@pytest.mark.parametrize(("chance", "status"), [(0.1, "passed"), (0.3, "failed")])
+def test_sampled_failures_are_judged_against_delta(chance, status):
+    @monte_carlo(CLAIM, controls=[wrong("too many failures", chance=0.5)])
+    def check(run, chance=chance):
+        yield rarely_above(run.rng.random(run.trials), 1 - chance, delta=0.1)
 
     assert run(check).status == status
 
@@ -92,3 +108,100 @@ def test_the_source_includes_helpers_of_the_same_file():
         yield from below(20, bound)
 
     assert "def below(" in run(exact(CLAIM, controls=[TOO_LOW])(outer)).source
+
+
+@pytest.mark.parametrize(("bound", "status"), [(500, "passed"), (1000, "vacuous")])
+def test_a_false_statement_must_fail_and_counts_for_nothing_else(bound, status):
+    @generated(CLAIM, x=NUMBERS)
+    def check(x):
+        yield at_most(x, 1000)
+        yield control("another bound", at_most(x, bound))
+
+    evidence = run(check)
+    assert (evidence.status, evidence.witness) == (status, None)
+    assert [one.name for one in evidence.controls] == ["another bound"]
+    assert evidence.worst_ratio <= 1
+
+
+def test_a_false_statement_that_the_first_cases_miss_gets_a_longer_search():
+    seen = set()
+
+    @generated(CLAIM, x=NUMBERS)
+    def check(x):
+        seen.add(x)
+        yield at_most(x, 1000)
+        yield control("at most 300 cases exist", at_most(len(seen), 300))
+
+    evidence = run(check)
+    assert (evidence.status, evidence.cases < 300) == ("passed", True)
+
+
+@pytest.mark.parametrize(("chance", "caught"), [(0.1, False), (0.3, True)])
+def test_a_sampled_false_statement_must_fail_more_often_than_delta(chance, caught):
+    @monte_carlo(CLAIM)
+    def check(run):
+        draws = run.rng.random(run.trials)
+        yield rarely_above(draws, 0.95, delta=0.1)
+        yield control("a lower bound", rarely_above(draws, 1 - chance, delta=0.1))
+
+    evidence = run(check)
+    assert (evidence.controls[0].caught, len(evidence.binomial_tests)) == (caught, 1)
+
+
+@pytest.mark.parametrize(("power", "status"), [(-0.5, "passed"), (-0.3, "failed")])
+def test_a_rate_check_measures_and_plots_its_experiment(power, status):
+    experiment = Experiment(
+        id="power",
+        caption="A power of n.",
+        measure=lambda rng, n: {"error": n**power * rng.uniform(1, 1.01)},
+        points=grid(n=[10, 1000, 100_000]),
+        panels=[Panel("n", [Line("error", accepted=(-0.55, -0.45))])],
+    )
+
+    @rate(CLAIM, experiment)
+    def check(result):
+        yield from accepted_slopes(result)
+        yield control("1/n", within(result.fits["error:n"].slope, -1.1, -0.9))
+
+    evidence = run(check)
+    [figure] = evidence.figures
+    assert evidence.status == status
+    assert figure.fits[0].slope == pytest.approx(power, abs=0.01)
+
+
+REFUTATIONS = """
+from nashcheck.checking import *
+CLAIM = Claim(id="square", statement="x ≤ x²", correction="x ≤ x² + 1/4")
+
+@refutation(CLAIM)
+def test_both_forms(x):
+    yield as_printed(at_most(x, x**2))
+    yield at_most(x, x**2 + SLACK)
+
+@refutation(CLAIM, correction=wrong("a quarter more", slack=SLACK))
+def test_one_form(x, slack=0):
+    yield at_most(x, x**2 + slack)
+"""
+
+
+@pytest.mark.parametrize("name", ["both_forms", "one_form"])
+@pytest.mark.parametrize(
+    ("x", "slack", "violation", "message"),
+    [
+        (0.5, 0.25, "0.5 ≤ 0.25 is false", None),
+        (2, 0.25, None, "the printed statement holds on the witness"),
+        (
+            0.5,
+            0.1,
+            "0.5 ≤ 0.25 is false",
+            "the correction fails on the witness too: 0.5 ≤ 0.35 is false",
+        ),
+    ],
+)
+def test_a_refutation_needs_both_its_halves(tmp_path, name, x, slack, violation, message):
+    (tmp_path / "witnesses").mkdir()
+    witness = {"check": f"test_{name}", "inputs": {"x": x}}
+    (tmp_path / "witnesses" / f"{name}.json").write_text(json.dumps(witness))
+    (tmp_path / "errata.py").write_text(REFUTATIONS, encoding="utf-8")
+    evidence = run(runpy.run_path(str(tmp_path / "errata.py"), {"SLACK": slack})[f"test_{name}"])
+    assert (evidence.violation, evidence.message) == (violation, message)

@@ -7,6 +7,7 @@ import reference_impl as ref
 from nashcheck.checking import events
 from nashcheck.checking.cases import Case
 from nashcheck.checking.scenarios import random_game, random_strategy, with_equilibrium
+from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du import events as cui_du
 
 
@@ -56,3 +57,22 @@ def test_a_planted_equilibrium_has_no_gap_and_its_rivals_do():
     case = case_at(0, ref.Sizes(3, 2, (2, 3, 2)), "finite")
     game = with_equilibrium(case.game, case.strategy)
     assert ref.gap(game, case.strategy) < 1e-12 < 0.01 < ref.gap(game, case.members[1])
+
+
+def test_backup_errors_by_hand():
+    """One action and two states. The game stays put and pays 1/2; the data moved, and paid 1."""
+    sizes = ref.Sizes(2, 2, (1,))
+    stay = np.broadcast_to(np.eye(2)[:, None], (2, 2, 1, 2))
+    game = ref.Game(sizes, np.full((2, 2, 1, 1), 0.5), stay)
+    seen = ref.Game(sizes, np.ones((2, 2, 1, 1)), stay[..., ::-1])
+    model = noiseless_model(seen, np.array([[[1], [1]], [[1], [0]]]))
+    errors = events.backup_errors(game, model, np.array([[9.0, 9.0], [1.0, 0.25]]))
+    np.testing.assert_allclose(errors[..., 0], [[0.25, -1.25], [-0.5, 0]])
+
+
+@pytest.mark.parametrize(
+    "needed", [lambda scale: np.inf, lambda scale: np.nan, lambda scale: 1 + 2 * scale]
+)
+def test_a_bonus_that_no_scale_mends_is_an_error(needed):
+    with pytest.raises(ref.InputError, match="no multiple of the bonus"):
+        events.calibrate(lambda scale: (needed(scale), None))

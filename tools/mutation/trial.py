@@ -120,9 +120,8 @@ def run_check(check: Any) -> None:
     from nashcheck.checking import checks
     from nashcheck.profiles import Profile
 
-    checks.CONTROL_CASES = checks.WANTED_CASES[Profile.QUICK]
-    tally = check.measure(check.body, checks.Run(Profile.QUICK, 0, check.name, is_control=True))
-    assert tally.failure is None
+    run = checks.Run(Profile.QUICK, 0, check.name, is_control=True, cases=40)
+    assert check.measure(check.body, run).failure is None
 
 
 def run(pipe: Connection, root: Path, paths: Sequence[str], make_plugin: Any) -> None:
