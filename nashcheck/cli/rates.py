@@ -1,16 +1,26 @@
 """`nashcheck rates`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from nashcheck.cli.options import DEFAULT_OUT, Out, ProfileOption, Seed
+from nashcheck.cli.options import DEFAULT_OUT, Out, ProfileOption, Seed, clearing
 from nashcheck.profiles import Profile
 
 app = typer.Typer()
 
 
-@app.command(epilog="Example: nashcheck rates --experiment sum-vs-product --out headline")
+def _clear(out: Path, options: dict[str, Any]) -> None:
+    from nashcheck.experiments.folder import set_aside
+
+    set_aside(out)
+
+
+@app.command(
+    cls=clearing(_clear),
+    epilog="Example: nashcheck rates --experiment sum-vs-product --out headline",
+)
 def rates(
     profile: ProfileOption = Profile.QUICK,
     experiment: Annotated[
@@ -35,8 +45,8 @@ def rates(
 ) -> None:
     """Run the rate experiments, and write rates.json and each one's SVG, PNG and CSV.
 
-    Finished cells are kept in DIR/.cells, so a stopped run resumes. The exit status is 1 if a
-    slope lies outside its accepted range.
+    A stopped run resumes, and an earlier run's results move to DIR/.earlier. The exit status is 1
+    if a slope lies outside its accepted range.
     """
     from nashcheck.experiments import EXPERIMENTS, run
     from nashcheck.experiments.lookup import find_experiments

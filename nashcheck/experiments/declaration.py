@@ -15,6 +15,9 @@ from nashcheck.experiments.families import Family
 from nashcheck.profiles import Profile
 from reference_impl import InputError
 
+ID = r"\w[\w-]*"
+"""The form of an experiment's id, which names its files."""
+
 Point = Mapping[str, float | str]
 
 Measure = Callable[..., Mapping[str, Any]]
@@ -81,7 +84,7 @@ class Experiment:
     full_repeats: int | None = None
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"\w[\w-]{0,99}", self.id):
+        if not re.fullmatch(ID, self.id) or len(self.id) > 100:
             raise InputError(f"the id {self.id!r} names files: use letters, digits, - and _")
         if min(map(self.repeats_in, Profile)) < 2:
             raise InputError(f"{self.id} needs at least 2 repeats, or it has no intervals")

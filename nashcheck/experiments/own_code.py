@@ -1,7 +1,7 @@
 """The user's own code: telling it from the libraries, loading it, and sending it to workers."""
 
+import hashlib
 import importlib.util
-import io
 import pickle
 import site
 import sys
@@ -40,21 +40,32 @@ def own_modules() -> list[ModuleType]:
     ]
 
 
-def pickled(measure: object, pickler: type = cloudpickle.Pickler) -> bytes:
+def own_files() -> list[str]:
+    return [str(module.__file__) for module in own_modules()]
+
+
+@cache
+def package_digest() -> str:
+    """Of the source of nashcheck and reference_impl, wherever they are installed."""
+    files = [file for package in PACKAGES for file in sorted(package.rglob("[!.]*.py"))]
+    suites = PACKAGES[-1] / "suites"  # only a wheel has them here
+    sources = [file.read_text("utf-8") for file in files if suites not in file.parents]
+    return hashlib.sha256("".join(sources).encode()).hexdigest()
+
+
+def pickled(measure: object) -> bytes:
     """The user's functions go in whole and not by name, so a worker needs no copy of them."""
-    file = io.BytesIO()
     with ExitStack() as registered:
         for module in own_modules():
             if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 registered.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            pickler(file).dump(measure)
+            return bytes(cloudpickle.dumps(measure))
         except (TypeError, pickle.PicklingError) as error:
             raise InputError(
                 f"the measurement uses what workers cannot be sent: {error}"
             ) from error
-    return file.getvalue()
 
 
 def load_file(path: Path) -> ModuleType:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from nashcheck.claims.evidence import Fit
 from nashcheck.experiments.cells import Table, cells_of
-from nashcheck.experiments.declaration import Experiment, Panel
+from nashcheck.experiments.declaration import ID, Experiment, Panel
 from nashcheck.experiments.fits import Curve, curve_of
 from nashcheck.profiles import Profile
 from nashcheck.provenance import Provenance
@@ -22,7 +22,7 @@ class JudgedFit(Fit):
 class Summary(BaseModel):
     """`rejected` names the slopes that lie outside their accepted ranges, or have no fit."""
 
-    id: str
+    id: str = Field(pattern=f"^{ID}$")
     caption: str
     points: int
     repeats: int

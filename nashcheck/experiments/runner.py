@@ -1,23 +1,22 @@
-"""Run experiments on many cores, keep their cells, and write their figures and data."""
+"""Run experiments on many cores, and resume a run that was stopped."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+import numpy as np
+from rich.progress import Progress
 
-from nashcheck.experiments.cells import Table, cells_of
+from nashcheck.experiments.cells import Cell, Table, Values, cells_of
 from nashcheck.experiments.declaration import Experiment
-from nashcheck.experiments.results import Rates, Result
-from nashcheck.experiments.store import Store, fingerprint
+from nashcheck.experiments.folder import set_aside, write_results
+from nashcheck.experiments.journal import Journal
+from nashcheck.experiments.results import Result
 from nashcheck.experiments.workers import Workers, dask_workers, local_workers
-from nashcheck.files import replacing, write_text
 from nashcheck.profiles import Profile
+from nashcheck.progress import progress
 from nashcheck.provenance import provenance
 from reference_impl import InputError
-
-CELLS = ".cells"
-"""The folder, inside the output folder, in which finished cells are kept."""
 
 
 def run(
@@ -30,62 +29,60 @@ def run(
 ) -> list[Result]:
     """Write rates.json, and ID.svg, ID.png and ID.csv for each experiment, into `out`.
 
-    Cells that an earlier run of the same code finished there are not measured again.
+    A run that was stopped there resumes, unless its code or its measurements have changed.
     """
-    out, origin = Path(out), provenance(seed, profile)
-    for name, count in Counter(one.id.casefold() for one in experiments).items():
+    out = Path(out)
+    ids = [experiment.id for experiment in experiments]
+    set_aside(out, dict.fromkeys(ids))
+    for name, count in Counter(map(str.casefold, ids)).items():
         if count > 1:
             raise InputError(f"two experiments have the id {name!r}, and would share their files")
-    stores = [Store(out / CELLS / f"{one.id}-{fingerprint(one.measure)}") for one in experiments]
+    origin = provenance(seed, profile)
+    journals = [Journal(out / ".cells" / f"{name}.jsonl") for name in ids]
     pool = local_workers(jobs) if scheduler is None else dask_workers(scheduler)
-    with pool as workers, _progress() as progress:
+    with pool as workers, progress() as bars:
         results = [
-            _resume(experiment, profile, seed, store, workers, progress)
-            for experiment, store in zip(experiments, stores, strict=True)
+            _measure(experiment, cells_of(experiment, profile, seed), journal, workers, bars)
+            for experiment, journal in zip(experiments, journals, strict=True)
         ]
-        (out / "rates.json").unlink(missing_ok=True)  # it must not describe another run's figures
-        for result in progress.track(results, description="drawing"):
-            _write(result, out)
-    rates = Rates(provenance=origin, experiments=[result.summary() for result in results])
-    write_text(out / "rates.json", rates.model_dump_json(indent=1) + "\n")
+        bars.add_task("drawing", total=None)
+        write_results(results, origin, out)
+    for journal in journals:
+        journal.remove()
     return results
 
 
-def _resume(
+def _measure(
     experiment: Experiment,
-    profile: Profile,
-    seed: int,
-    store: Store,
+    cells: Sequence[Cell],
+    journal: Journal,
     workers: Workers,
-    progress: Progress,
+    bars: Progress,
 ) -> Result:
-    cells = cells_of(experiment, profile, seed)
-    done = {cell.seed: values for cell in cells if (values := store.get(cell)) is not None}
-    task = progress.add_task(experiment.id, total=len(cells), completed=len(done))
-    if missing := [cell for cell in cells if cell.seed not in done]:
-        for cell, values in workers(experiment.measure, missing):
-            store.put(cell, values)
-            done[cell.seed] = values
-            progress.advance(task)
+    """Measure the cells that the journal lacks.
+
+    Data, closures and libraries can change with no edit to the user's code. So the first cell kept
+    at each point is measured again, and if one differs the whole journal is dropped.
+    """
+    task = bars.add_task(experiment.id, total=len(cells))
+    done = journal.read()
+    kept = [cell for cell in cells if cell.seed in done]
+    probes = {str(cell.point): cell for cell in reversed(kept)}
+    again = list(workers(experiment.measure, list(probes.values())))
+    if not all(_agree(values, done[cell.seed]) for cell, values, _ in again):
+        journal.remove()
+        done = {}
+    missing = [cell for cell in cells if cell.seed not in done]
+    bars.advance(task, len(cells) - len(missing))
+    for cell, values, files in workers(experiment.measure, missing):
+        journal.add(cell.seed, values, files)
+        done[cell.seed] = values
+        bars.advance(task)
     return Result.of(experiment, Table.of(cells, [done[cell.seed] for cell in cells]))
 
 
-def _write(result: Result, out: Path) -> None:
-    from nashcheck.experiments.plots import picture  # workers have no use for matplotlib
-
-    write_text(out / f"{result.experiment.id}.csv", result.table.csv())
-    for kind in ("svg", "png"):
-        with replacing(out / f"{result.experiment.id}.{kind}") as scratch:
-            scratch.write_bytes(picture(result, kind))
-
-
-def _progress() -> Progress:
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    return Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
+def _agree(new: Values, old: Values) -> bool:
+    """Up to rounding, which may differ between workers."""
+    return new.keys() == old.keys() and all(
+        np.isclose(new[name], old[name], rtol=1e-9, atol=0, equal_nan=True) for name in new
     )

@@ -1,7 +1,11 @@
 """Where cells are measured: on local cores, or on a Dask cluster. Each yields as they finish."""
 
+import os
 import pickle
 import signal
+import threading
+import time
+import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
@@ -11,11 +15,12 @@ from joblib import Parallel, delayed
 
 from nashcheck.experiments.cells import Cell, Values
 from nashcheck.experiments.declaration import Measure
-from nashcheck.experiments.own_code import describe_error, pickled
-from nashcheck.experiments.store import package_digest
+from nashcheck.experiments.own_code import describe_error, own_files, package_digest, pickled
 from reference_impl import InputError
 
-Finished = tuple[Cell, Values]
+Finished = tuple[Cell, Values, list[str]]
+"""A cell, its values, and the files of the user's that its worker had loaded by then."""
+
 Workers = Callable[[Measure, Sequence[Cell]], Iterator[Finished]]
 
 CONNECT_SECONDS = 10
@@ -28,8 +33,8 @@ def local_workers(jobs: int | None) -> Iterator[Workers]:
     with Parallel(
         jobs or -1,
         return_as="generator_unordered",
-        initializer=signal.signal,  # Ctrl-C is for the parent, which then stops the workers
-        initargs=(signal.SIGINT, signal.SIG_IGN),
+        initializer=_start_worker,
+        initargs=(os.getpid(), uuid.uuid4()),
     ) as parallel:
 
         def spread(measure: Measure, cells: Sequence[Cell]) -> Iterator[Finished]:
@@ -40,6 +45,21 @@ def local_workers(jobs: int | None) -> Iterator[Workers]:
                 raise ChildProcessError(f"a worker died, perhaps out of memory; {KEPT}") from error
 
         yield spread
+
+
+def _start_worker(parent: int, run: uuid.UUID) -> None:
+    """Leave Ctrl-C to the parent, and end when it does, even if it is killed.
+
+    `run` keeps joblib from reusing an earlier run's workers, with the modules that they imported.
+    """
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @contextmanager
@@ -77,7 +97,7 @@ def _unpack(packed: bytes) -> Measure:
 
 
 def _measure(cell: Cell, packed: bytes) -> Finished:
-    return cell, cell.measure(_unpack(packed))
+    return cell, cell.measure(_unpack(packed)), own_files()
 
 
 def _measure_remotely(cell: Cell, packed: bytes, digest: str) -> Finished:

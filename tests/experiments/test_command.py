@@ -22,21 +22,30 @@ LINEAR = "def measure(rng, x): return {'y': x}"
 # The last point waits for as long as the file `hold` exists. Each cell notes that it began.
 HELD = """
     import pathlib, time
-    from dataclasses import dataclass
-
-    @dataclass
-    class Noise:
-        kinds: set
-
-    NOISE = Noise({"one", "two", "three"})
 
     def measure(rng, x):
+        from model import law
+
         with open("begun", "a") as log:
             print(x, file=log)
         while x == 4 and pathlib.Path("hold").exists():
             time.sleep(0.05)
-        return {"y": x + rng.random() / len(NOISE.kinds)}
+        return {"y": law.value(x, rng.random())}
 """
+
+
+@pytest.fixture
+def law(own_file):
+    """Writes the package that `HELD` imports as it runs."""
+    own_file(HELD)
+    Path("model").mkdir()
+    Path("model/__init__.py").touch()
+
+    def write(formula):
+        Path("model/law.py").write_text(f"def value(x, noise): return {formula}")
+
+    write("x + noise")
+    return write
 
 
 def finished(*options):
@@ -45,39 +54,81 @@ def finished(*options):
     return Path("nashcheck-out/mine.csv").read_text()
 
 
-def stopped(how, *options):
-    """Send a signal to the run and its workers, as a terminal does, once 8 cells are kept."""
+def stopped(how, *options, send=os.killpg):
+    """Send a signal once 8 cells are kept, by default to the workers too, as a terminal does.
+
+    Workers share standard error, so its end shows that they have all ended.
+    """
     Path("hold").touch()
-    command = [*COMMAND, *options]
+    journal, command = Path("nashcheck-out/.cells/mine.jsonl"), [*COMMAND, *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as child:
-        while child.poll() is None and len(list(Path().glob("*/.cells/*/[!.]*"))) < 8:
+        while child.poll() is None and not (
+            journal.exists() and journal.read_text().count("seed") >= 8
+        ):
             time.sleep(0.05)
-        os.killpg(child.pid, how)
-        return child.wait(), child.stderr.read()
-
-
-def test_a_killed_run_resumes_and_workers_change_nothing(own_file):
-    own_file(HELD)
-    assert stopped(signal.SIGKILL, "--jobs=1")[0] == -signal.SIGKILL
-    assert [path.name for path in Path("nashcheck-out").iterdir()] == [".cells"]
+        send(child.pid, how)
+        errors = child.communicate(timeout=30)[1]
     Path("hold").unlink()
     Path("begun").unlink()
+    return child.returncode, errors
+
+
+def test_a_killed_run_resumes_and_workers_change_nothing(law):
+    assert stopped(signal.SIGKILL, "--jobs=1")[0] == -signal.SIGKILL
+    assert [path.name for path in Path("nashcheck-out").iterdir()] == [".cells"]
     resumed = finished("--jobs=2")
-    assert Path("begun").read_text().split() == ["4"] * 4
-    CliRunner().invoke(app, ["rates", "--experiment=mine.py", "--jobs=1", "--out=fresh"])
-    assert resumed == Path("fresh/mine.csv").read_text()
+    assert sorted(Path("begun").read_text().split()) == ["1", "2", "4", "4", "4", "4"]
+    assert resumed == finished("--jobs=1")
 
 
-def test_ctrl_c_ends_quietly(own_file):
-    own_file(HELD)
+def test_ctrl_c_ends_quietly(law):
     assert stopped(signal.SIGINT, "--jobs=2") == (130, b"")
 
 
-def test_an_edit_to_a_module_imported_late_discards_the_cells(own_file):
-    own_file("def measure(rng, x):\n    import law\n    return {'y': law.FACTOR * x}")
-    for factor in 2, 3:
-        Path("law.py").write_text(f"FACTOR = {factor}")
-        assert finished("--jobs=1").splitlines()[1] == f"1,0,{factor}.0"
+def test_workers_end_with_a_terminated_run(law):
+    assert stopped(signal.SIGTERM, "--jobs=2", send=os.kill) == (143, b"")
+
+
+def test_workers_end_with_a_killed_run(law):
+    assert stopped(signal.SIGKILL, "--jobs=2", send=os.kill)[0] == -signal.SIGKILL
+
+
+def slope():
+    return json.loads(Path("nashcheck-out/rates.json").read_text())["experiments"][0]["fits"][0][
+        "slope"
+    ]
+
+
+def test_an_edit_to_a_package_gives_the_new_slope(law):
+    for power in 1, 2:
+        law(f"x**{power}")
+        finished("--jobs=1")
+        assert slope() == pytest.approx(power)
+
+
+def test_an_edit_before_the_resume_drops_the_cells_even_if_no_probe_would_show_it(law):
+    stopped(signal.SIGINT, "--jobs=2")
+    law("x + noise if noise > 1e-9 else 0")
+    finished("--jobs=1")
+    assert len(Path("begun").read_text().split()) == 12
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "left"),
+    [
+        ("--experiment=absent.py", 2, set()),
+        ("--jobs=0", 2, set()),
+        ("--experiment=other.py --jobs=1", 0, {"rates.json", "b.csv", "b.png", "b.svg"}),
+        ("--list", 0, {"rates.json", "mine.csv", "mine.png", "mine.svg"}),
+    ],
+)
+def test_no_old_result_outlasts_the_next_run(own_file, nashcheck_command, words, status, left):
+    own_file(LINEAR)
+    Path("other.py").write_text(Path("mine.py").read_text().replace('"mine"', '"b"'))
+    CliRunner().invoke(app, ["rates", "--experiment=mine.py", "--jobs=1"])
+    Path("nashcheck-out/notes.svg").touch()
+    assert nashcheck_command("rates", *words.split(), cwd=".").returncode == status
+    assert {path.name for path in Path("nashcheck-out").glob("[!.]*")} == {"notes.svg", *left}
 
 
 @pytest.mark.parametrize(("accepted", "status"), [((0.9, 1.1), 0), ((1.9, 2.1), 1)])

@@ -4,15 +4,15 @@ import csv
 import json
 import os
 import socket
-from dataclasses import dataclass
-from enum import Enum
-from functools import partial
+import sys
+from contextlib import suppress
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
 import pytest
 
-from nashcheck.experiments import Line, Panel, grid, plots, run, store, workers
+from nashcheck.experiments import Line, Panel, journal, plots, run, workers
 from nashcheck.experiments.plots import picture
 from nashcheck.experiments.results import measure_here
 from reference_impl import InputError
@@ -21,7 +21,7 @@ from reference_impl import InputError
 def test_the_files_hold_the_cells_and_the_fit(experiment, tmp_path):
     (result,) = run(experiment(), out=tmp_path, seed=3, jobs=1)
     names = {path.name for path in tmp_path.iterdir()}
-    assert names == {".cells", "rates.json", "square.csv", "square.png", "square.svg"}
+    assert names == {"rates.json", "square.csv", "square.png", "square.svg"}
     rates = json.loads((tmp_path / "rates.json").read_text())
     (fit,) = rates["experiments"][0]["fits"]
     assert (rates["format"], rates["provenance"]["seed"], fit["name"]) == (1, 3, "y:x")
@@ -49,14 +49,28 @@ def test_a_flat_or_empty_line_is_still_drawn(experiment, value):
     assert (b"slope 0.00" if value == 1 else b"no slope") in svg
 
 
-def test_a_failed_picture_leaves_the_old_one_whole(experiment, tmp_path, monkeypatch):
+def test_a_failed_run_moves_the_old_results_aside(experiment, tmp_path, monkeypatch):
     run(experiment(), out=tmp_path, jobs=1)
-    before = (tmp_path / "square.svg").read_bytes()
+    before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
     monkeypatch.setattr(plots, "picture", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run(experiment(), out=tmp_path, seed=1, jobs=1)
-    assert (tmp_path / "square.svg").read_bytes() == before
-    assert not (tmp_path / "rates.json").exists()
+    assert list(tmp_path.glob("[!.]*")) == []
+    assert {path.name: path.read_bytes() for path in tmp_path.glob(".earlier/*")} == before
+
+
+def test_calls_in_a_loop_keep_each_others_figures(experiment, tmp_path):
+    for name in "first", "second", "first":
+        run(experiment(id=name), out=tmp_path, jobs=1)
+    assert {path.stem for path in tmp_path.glob("*.svg")} == {"first", "second"}
+
+
+@pytest.mark.parametrize("name", ["rates.json", "square.csv", "square.png"])
+def test_a_file_of_the_users_is_not_taken_for_a_result(experiment, tmp_path, name):
+    (tmp_path / name).write_text('{"EUR": 1.1}')
+    with pytest.raises(InputError, match=f"{name} is not a result of rates"):
+        run(experiment(), out=tmp_path, jobs=1)
+    assert (tmp_path / name).read_text() == '{"EUR": 1.1}'
 
 
 def test_two_experiments_cannot_share_files(experiment, tmp_path):
@@ -64,22 +78,63 @@ def test_two_experiments_cannot_share_files(experiment, tmp_path):
         run(experiment(), experiment(id="Square"), out=tmp_path)
 
 
-def test_only_new_or_damaged_cells_are_measured(experiment, tmp_path, capsys):
-    def announced(rng, x):
-        print(x)
-        return {"y": x}
+@pytest.fixture
+def measured(experiment, tmp_path, capsys):
+    """Runs y = x^power, with Ctrl-C at `stop`, and returns each x that was measured and each y."""
 
-    def measured(**changes):
-        seed = changes.pop("seed", 0)
-        run(experiment(measure=announced, **changes), out=tmp_path, seed=seed, jobs=1)
-        return capsys.readouterr().out.split()
+    def go(power=1, stop=None):
+        def announced(rng, x):
+            if x == stop:
+                raise KeyboardInterrupt
+            print(x)
+            return {"y": x**power}
 
-    assert len(measured()) == 16
-    assert measured() == []
-    next((tmp_path / ".cells").glob("*/*.json")).write_text("")
-    assert len(measured()) == 1
-    assert measured(points=grid(x=[8, 16])) == ["16"] * 4
-    assert len(measured(seed=1)) == 16
+        with suppress(KeyboardInterrupt):
+            (result,) = run(experiment(measure=announced), out=tmp_path, jobs=1)
+            assert result.table["y"].tolist() == [[x**power] * 4 for x in (1, 2, 4, 8)]
+        return "".join(sorted(capsys.readouterr().out.split()))
+
+    return go
+
+
+EVERY_CELL = "1111222244448888"
+
+
+def test_a_finished_run_is_not_reused(measured):
+    assert measured() == measured() == EVERY_CELL
+
+
+def test_a_stopped_run_resumes_after_one_probe_at_each_point(measured):
+    assert measured(stop=8) == "111122224444"
+    assert measured() == "124" + "8888"
+
+
+def test_a_cell_that_was_cut_short_is_measured_again(measured, tmp_path):
+    measured(stop=8)
+    path = tmp_path / ".cells/square.jsonl"
+    path.write_bytes(path.read_bytes()[:-9])
+    assert measured() == "124" + "4" + "8888"
+
+
+def test_a_closure_that_changes_before_the_resume_drops_the_cells(measured):
+    """The change does not show at the first point, where x is 1."""
+    measured(stop=8)
+    assert measured(power=2) == "".join(sorted("124" + EVERY_CELL))
+
+
+def test_another_nashcheck_drops_the_cells(measured, monkeypatch):
+    measured(stop=8)
+    monkeypatch.setattr(journal, "package_digest", lambda: "another version")
+    assert measured() == EVERY_CELL
+
+
+def test_workers_forget_the_modules_of_an_earlier_run(experiment, own_file):
+    sys.path.append(str(Path.cwd()))
+    late = experiment(measure=lambda rng, x: {"y": __import__("law").VALUE})
+    for value in 2, 30:
+        Path("law.py").write_text(f"VALUE = {value}")
+        (result,) = run(late, out="out", jobs=2)
+        assert (result.table["y"] == value).all()
 
 
 def test_what_cannot_be_sent_to_a_worker_is_named(experiment, tmp_path):
@@ -99,56 +154,6 @@ def test_a_local_worker_that_dies_is_reported(experiment, tmp_path):
 
 def closure(factor):
     return lambda rng, x: {"y": factor * x}
-
-
-def of_a_class(factor):
-    @dataclass
-    class Law:
-        power: int = 1
-
-        def __call__(self, rng, x):
-            return {"y": factor * x**self.power}
-
-    return Law()
-
-
-def of_an_enum(factor):
-    return closure(Enum("Level", {"HIGH": factor}).HIGH)
-
-
-def as_in_a_notebook(factor):
-    cell = f"def scale(x): return {factor} * x\ndef measure(rng, x): return {{'y': scale(x)}}"
-    exec(cell, names := {"__name__": "__main__"})
-    return names["measure"]
-
-
-@pytest.mark.parametrize(
-    "make",
-    [
-        closure,
-        of_a_class,
-        of_an_enum,
-        as_in_a_notebook,
-        lambda factor: partial(max, key={factor, "a"}),
-    ],
-)
-def test_the_fingerprint_follows_the_measurement(make):
-    assert store.fingerprint(make(2)) == store.fingerprint(make(2)) != store.fingerprint(make(3))
-
-
-def test_the_fingerprint_follows_the_package_and_the_libraries(tmp_path, monkeypatch):
-    def fingerprint():
-        return store.fingerprint(closure(2))
-
-    monkeypatch.setattr(store, "PACKAGES", [tmp_path])
-    monkeypatch.setattr(store, "package_digest", store.package_digest.__wrapped__)
-    (tmp_path / "solvers").mkdir()
-    seen = [fingerprint()]
-    for source in "step = 1", "step = 2":
-        (tmp_path / "solvers" / "newton.py").write_text(source)
-        seen.append(fingerprint())
-    monkeypatch.setattr(store, "_environment", lambda: b"another numpy")
-    assert len({*seen, fingerprint()}) == 4
 
 
 @pytest.fixture(scope="module")
@@ -185,7 +190,7 @@ def test_a_cluster_with_other_code_is_refused(experiment, cluster, tmp_path, mon
     monkeypatch.setattr(workers, "package_digest", lambda: "another version")
     with pytest.raises(InputError, match="other nashcheck code"):
         run(experiment(), out=tmp_path, scheduler=cluster.scheduler_address)
-    assert not list(tmp_path.rglob("*.json"))
+    assert not list(tmp_path.rglob("*.json*"))
 
 
 def test_a_silent_scheduler_is_named(experiment, tmp_path, monkeypatch):
