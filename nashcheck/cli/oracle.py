@@ -2,11 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from nashcheck.cli.options import DEFAULT_OUT, Out, Seed
+from nashcheck.cli.options import DEFAULT_OUT, Out, Seed, clearing
 
 app = typer.Typer()
 
@@ -23,7 +23,19 @@ def _file(text: str) -> typer.models.OptionInfo:
     return option
 
 
-@app.command(epilog=CHECK_EXAMPLES)
+def _clear_report(out: Path, options: dict[str, Any]) -> None:
+    from nashcheck.oracle.runner import discard_report
+
+    discard_report(out, Path(options["replay"]) if options.get("replay") else None)
+
+
+def _clear_vectors(out: Path, options: dict[str, Any]) -> None:
+    from nashcheck.oracle.vectors import discard_vectors
+
+    discard_vectors(out)
+
+
+@app.command(cls=clearing(_clear_report), epilog=CHECK_EXAMPLES)
 def check(
     target: Annotated[
         list[str],
@@ -50,18 +62,19 @@ def check(
     replay: Annotated[Path | None, _file("Check only the case in this witness file.")] = None,
 ) -> None:
     """Check another implementation, and write check.json and check.html."""
-    from rich.console import Console
-
     from nashcheck.oracle import display, examination, known, peers, results, runner
+    from nashcheck.progress import progress
 
     only = results.read_witness(replay) if replay else None
+    if only and op and op != [only.op]:
+        raise typer.BadParameter(f"the witness is for {only.op} alone", param_hint="--op")
     excuses = known.read_known(known_failures) if known_failures else {}
     settings = examination.Settings(seed, atol, rtol, excuses, 0 if only else shrink)
     peer = peers.Command(target, timeout)
     out.mkdir(parents=True, exist_ok=True)
-    with peer, Console(stderr=True).status("Starting") as status:
+    with peer, progress() as bars:
         ops = [only.op] if only else op
-        report = runner.run_checks(peer, settings, ops, only, lambda op: status.update(op))
+        report = runner.run_checks(peer, settings, ops, only, bars)
     runner.write_report(report, out, target, timeout)
     display.show(report, out)
     raise typer.Exit(0 if report.passed else 1)
@@ -75,7 +88,7 @@ def serve() -> None:
     server.serve(reference, sys.stdin.buffer, sys.stdout.buffer)
 
 
-@app.command(epilog="Example: nashcheck vectors --out vectors")
+@app.command(cls=clearing(_clear_vectors), epilog="Example: nashcheck vectors --out vectors")
 def vectors(out: Out = DEFAULT_OUT / "vectors") -> None:
     """Export fixed cases with their answers as JSON: one file for each op, and schema.json."""
     from nashcheck.oracle.vectors import write_vectors

@@ -11,7 +11,7 @@ __all__ = ["parametrize_with_checks", "reference"]
 
 
 def __getattr__(name: str) -> Any:
-    """pytest and hypothesis load on first use, so that a server starts quickly."""
+    """pytest loads on first use, so that a server starts quickly."""
     if name != "parametrize_with_checks":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from nashcheck.oracle.pytest_checks import parametrize_with_checks

@@ -9,7 +9,7 @@ import numpy as np
 import reference_impl as ref
 from nashcheck.mistakes import Mistake
 from nashcheck.oracle.adapter import bonus_of, model_of, reference
-from nashcheck.oracle.protocol import OPERATIONS, Answer, Arguments, Operation
+from nashcheck.oracle.protocol import OPERATIONS, Answer, Arguments, Operation, sizes_of
 from nashcheck.oracle.wire import plain
 from reference_impl import Array, Backup, Side, Sizes
 from reference_impl.algorithms.pmvi import as_features, penalised_q, ridge
@@ -35,11 +35,7 @@ class Case:
 
     @cached_property
     def sizes(self) -> Sizes:
-        """A lone stage problem counts as one step and one state."""
-        if self.op == "maximin":
-            return Sizes(1, 1, self.args["payoffs"].shape)
-        game, data = self.args.get("game"), self.args.get("data", {})
-        return Sizes.of("table", game["rewards"] if game else data["reward_sums"])
+        return sizes_of(self.args)
 
     @property
     def unit(self) -> float:

@@ -11,14 +11,19 @@ from reference_impl import InputError
 
 Known = Mapping[str, str]
 
+LARGEST_FILE = 20_000
+"""In bytes. The cost of parsing TOML can grow with the square of its length."""
+
 
 def read_known(path: Path) -> Known:
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{path} is too large: known failures may take {LARGEST_FILE:,} bytes")
     try:
         entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
-    if (version := entries.pop("format", 1)) != 1:
-        raise InputError(f"{path} has format {version!r}, but this nashcheck reads format 1")
+    if entries.pop("format", 1) != 1:
+        raise InputError(f"{path} is not of format 1, which this nashcheck reads")
     names = {*OPERATIONS, *(f"{op}-{check.name}" for op in OPERATIONS for check in checks_of(op))}
     for name, reason in entries.items():
         if name not in names:

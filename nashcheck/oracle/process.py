@@ -10,10 +10,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from nashcheck.oracle.server import LONGEST_LINE
+from nashcheck.oracle.limits import LONGEST_LINE
 
 MOST_STDERR = 2**20
 """The most bytes that a peer may write to standard error during one request."""
+
+WATCHER = 'read -r line; kill -s KILL -- "-$0"'
+"""Ends a process group once its own input ends, which it does even if this process is killed."""
 
 
 class Lost(Exception):
@@ -54,6 +57,10 @@ class Process:
         pipe = subprocess.PIPE
         self.child = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+        )
+        watch = ["/bin/sh", "-c", WATCHER, str(self.child.pid)]
+        self._watcher = subprocess.Popen(
+            watch, stdin=pipe, stderr=subprocess.DEVNULL, start_new_session=True
         )
         assert self.child.stdin
         assert self.child.stdout
@@ -107,6 +114,8 @@ class Process:
             for pid in (-self.child.pid, *family):
                 with suppress(ProcessLookupError, PermissionError):
                     os.kill(pid, signal.SIGKILL)
+            self._watcher.kill()
+            self._watcher.communicate()
             self.child.wait()
             for pipe in self._pipes:
                 pipe.close()

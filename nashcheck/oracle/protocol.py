@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from reference_impl import Sizes
+
 VERSION = 1
 
 Arguments = Mapping[str, Any]
@@ -91,6 +93,15 @@ OPERATIONS = {
         choice="strategy",
     ),
 }
+
+
+def sizes_of(args: Arguments) -> Sizes:
+    """The sizes of a request's game. A lone stage problem counts as one step and one state."""
+    if "game" in args:
+        return Sizes.of("rewards", args["game"]["rewards"])
+    if "data" in args:
+        return Sizes.of("reward_sums", args["data"]["reward_sums"])
+    return Sizes(1, 1, args["payoffs"].shape)
 
 
 def name_of(implementation: object) -> str:

@@ -7,14 +7,16 @@ from pydantic import BaseModel, ValidationError
 
 from nashcheck.oracle.case import Case
 from nashcheck.oracle.demands import Tolerance
+from nashcheck.oracle.limits import LONGEST_LINE, require_short
+from nashcheck.oracle.peers import as_text
 from nashcheck.oracle.protocol import OPERATIONS
-from nashcheck.oracle.wire import first_problem, read_arguments
+from nashcheck.oracle.wire import first_problem, parse, read_arguments
 from reference_impl import InputError
 
 Status = Literal["passed", "failed", "error", "skipped"]
 
 
-class Witness(BaseModel):
+class Witness(BaseModel, extra="forbid"):
     """The simplest request found on which a check fails, and what is wrong with its answer.
 
     `step`, `state` and `player` are the first place that differs, going back from the last step.
@@ -85,10 +87,13 @@ class Report(BaseModel):
 def read_witness(path: Path) -> Case:
     """The case that a witness file holds."""
     try:
-        witness = Witness.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        with path.open("rb") as file:
+            text = file.read(LONGEST_LINE + 1)
+        require_short(text)
+        witness = Witness.model_validate(parse(text))
         if witness.op not in OPERATIONS:
-            raise InputError(f"op: there is no op {witness.op!r}")
-        case = Case(witness.op, read_arguments(witness.op, witness.args), witness.case)
+            raise InputError(f"op: there is no op {witness.op!r:.80}")
+        case = Case(witness.op, read_arguments(witness.op, witness.args), as_text(witness.case))
         case.expected  # noqa: B018 (the reference refuses a request that is not valid)
     except ValueError as error:
         cause = first_problem(error, "the file") if isinstance(error, ValidationError) else error

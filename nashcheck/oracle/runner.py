@@ -1,11 +1,14 @@
 """`nashcheck check`: examine every op of a peer, and write down what was found."""
 
+import json
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nashcheck.files import write_text
+from rich.progress import Progress
+
+from nashcheck.files import discard, write_text
 from nashcheck.oracle.case import Case
 from nashcheck.oracle.demands import Tolerance
 from nashcheck.oracle.display import page
@@ -22,7 +25,7 @@ def run_checks(
     settings: Settings,
     ops: Sequence[str] | None = None,
     only: Case | None = None,
-    progress: Callable[[str], object] = lambda op: None,
+    bars: Progress | None = None,
     *,
     required: bool = True,
 ) -> Report:
@@ -44,9 +47,8 @@ def run_checks(
         name = as_text(about.name, 80).replace("\n", " ")
         if strange := sorted(set(about.operations) - {"hello", *OPERATIONS}):
             name += f" (its unknown ops {as_text(repr(strange), 200)} were not checked)"
-        for op in ops:
+        for op in bars.track(ops, description="ops") if bars else ops:
             if op in about.operations:
-                progress(op)
                 failed = sum(result.witness is not None for result in results.values())
                 # One fault often fails many ops, so later failures get less time.
                 share = replace(settings, shrink=settings.shrink / (1 + failed))
@@ -65,6 +67,14 @@ def run_checks(
     )
 
 
+def discard_report(out: Path, replayed: Path | None = None) -> None:
+    """Remove what earlier runs wrote, and their replays. A replay keeps the witnesses beside it."""
+    witnesses = [f"witness-{op}.json" for op in OPERATIONS]
+    inputs = [replayed, *(replayed.parent / name for name in witnesses)] if replayed else []
+    for folder in (out, out / "replay"):
+        discard((folder / name for name in ("check.json", "check.html", *witnesses)), inputs)
+
+
 def write_report(report: Report, out: Path, target: Sequence[str], timeout: float) -> None:
     """Write check.json, check.html and a witness file for each failure, with its replay command."""
     options = ["--out", str(out / "replay"), "--timeout", f"{timeout:g}"]
@@ -75,6 +85,7 @@ def write_report(report: Report, out: Path, target: Sequence[str], timeout: floa
         path = out / f"witness-{witness.op}.json"
         witness.file = str(path)
         witness.replay = shlex.join(["nashcheck", "check", "--replay", witness.file, *options])
-        write_text(path, witness.model_dump_json() + "\n")
-    write_text(out / "check.json", report.model_dump_json(indent=1) + "\n")
+        write_text(path, json.dumps(witness.model_dump(), ensure_ascii=False) + "\n")
     write_text(out / "check.html", page(report))
+    text = json.dumps(report.model_dump(), ensure_ascii=False, indent=1)
+    write_text(out / "check.json", text + "\n")

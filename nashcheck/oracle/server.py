@@ -5,12 +5,10 @@ import traceback
 from collections.abc import Mapping
 from typing import IO, Any
 
+from nashcheck.oracle.limits import LONGEST_LINE, require_short
 from nashcheck.oracle.protocol import OPERATIONS, greeting
-from nashcheck.oracle.wire import plain, read_arguments
+from nashcheck.oracle.wire import parse, plain, read_arguments
 from reference_impl import InputError
-
-LONGEST_LINE = 64 * 2**20
-"""The most bytes in one request or answer."""
 
 
 def serve(implementation: object, requests: IO[bytes], answers: IO[bytes]) -> None:
@@ -31,6 +29,8 @@ def respond(implementation: object, line: bytes) -> bytes:
     try:
         request = _request(line)
         identifier = request.get("id")
+        if unknown := request.keys() - {"id", "op", "args"}:
+            raise InputError(f"a request has id, op and args, but no {min(unknown)!r:.80}")
         result = _result(implementation, request.get("op"), request.get("args", {}))
         return _line(identifier, result=plain(result))
     except InputError as error:
@@ -43,8 +43,9 @@ def respond(implementation: object, line: bytes) -> bytes:
 
 
 def _request(line: bytes) -> dict[str, Any]:
+    require_short(line)
     try:
-        request = json.loads(line)
+        request = parse(line)
         if isinstance(request, dict):
             json.dumps(request.get("id"), allow_nan=False)  # it must be fit to send back
             return request

@@ -6,12 +6,13 @@ from typing import Annotated, Any, Literal, Union
 
 from pydantic import BaseModel, Field, TypeAdapter, create_model
 
-from nashcheck.files import write_text
+from nashcheck.files import discard, write_text
 from nashcheck.oracle.case import Case
 from nashcheck.oracle.cases import designed_cases
 from nashcheck.oracle.demands import Tolerance
 from nashcheck.oracle.protocol import OPERATIONS, VERSION
 from nashcheck.oracle.wire import Strict, Table, arguments_model, plain
+from reference_impl import InputError
 from reference_impl.strategies import stack_strategies
 
 
@@ -38,6 +39,16 @@ class Vector(Strict):
         None,
         description="sbsm. The strategy must be a candidate whose entry agrees with surrogate.",
     )
+
+
+def discard_vectors(out: Path) -> None:
+    """Remove an earlier export. A file of the user's with one of its names stops the new one."""
+    marks = {out / f"{op}.json": b'"protocol"' for op in OPERATIONS}
+    marks[out / "schema.json"] = b'"maximin_args"'
+    old = [path for path, mark in marks.items() if path.is_file() and mark in path.read_bytes()]
+    discard(old)
+    for path in filter(Path.exists, marks):
+        raise InputError(f"{path} is not a file of vectors: move it, or choose another folder")
 
 
 def write_vectors(out: Path) -> int:

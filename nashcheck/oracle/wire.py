@@ -1,5 +1,6 @@
 """Between JSON and numpy: nested lists are arrays, and null is infinity."""
 
+import json
 import math
 import reprlib
 from collections.abc import Mapping
@@ -11,16 +12,35 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
+    Field,
     PlainValidator,
     ValidationError,
     create_model,
 )
 from typing_extensions import TypeAliasType
 
+from nashcheck.oracle.limits import MOST_CANDIDATES, MOST_PLAYERS, require_small
 from nashcheck.oracle.protocol import OPERATIONS, Arguments
 from reference_impl import Array, InputError
 
 Nested = TypeAliasType("Nested", "list[float] | list[Nested]")
+
+
+def parse(text: bytes) -> Any:
+    """JSON, or a `ValueError`. A field that is given twice is refused, as one would be ignored."""
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        fields = {}
+        for name, value in pairs:
+            if name in fields:
+                raise ValueError(f"the field {name!r:.80} is given twice")
+            fields[name] = value
+        return fields
+
+    try:
+        return json.loads(text, object_pairs_hook=unique)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def as_array(value: Any) -> Array:
@@ -61,13 +81,17 @@ def _with_axes(count: int) -> AfterValidator:
     def checked(array: Array) -> Array:
         if array.ndim != count:
             raise ValueError(f"must have {count} axes, but has shape {array.shape}")
+        if not array.size:
+            raise ValueError("must not be empty")
         return array
 
     return AfterValidator(checked)
 
 
 Table = Annotated[Any, PlainValidator(as_array, json_schema_input_type=Nested)]
-Strategy = list[Annotated[Table, _with_axes(3)]]
+Strategy = Annotated[
+    list[Annotated[Table, _with_axes(3)]], Field(max_length=MOST_PLAYERS, fail_fast=True)
+]
 
 
 class Strict(BaseModel):
@@ -99,7 +123,7 @@ FORMS: dict[str, Any] = {
     "data": Data,
     "bonus": Bonus,
     "strategy": Strategy,
-    "candidates": list[Strategy],
+    "candidates": Annotated[list[Strategy], Field(max_length=MOST_CANDIDATES, fail_fast=True)],
     "distribution": Table,
     "features": Annotated[Table, _with_axes(4)],
     "payoffs": Annotated[Table, _with_axes(2)],
@@ -118,9 +142,11 @@ def arguments_model(op: str) -> type[BaseModel]:
 def read_arguments(op: str, args: Any) -> Arguments:
     """A request's `args`, as a Python implementation takes them."""
     try:
-        return arguments_model(op).model_validate(args).model_dump(exclude_unset=True)
+        arguments = arguments_model(op).model_validate(args).model_dump(exclude_unset=True)
     except ValidationError as error:
         raise InputError(first_problem(error, "args")) from None
+    require_small(op, arguments)
+    return arguments
 
 
 def first_problem(error: ValidationError, whole: str) -> str:

@@ -1,5 +1,9 @@
 """The designed cases reach the places where faults hide, and stay within the protocol."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -62,3 +66,20 @@ def test_the_seed_decides_the_cases():
     first, again, other = (designed_cases.__wrapped__("gap", seed) for seed in (0, 0, 1))
     assert [case.json for case in first] == [case.json for case in again]
     assert not {case.json for case in first} & {case.json for case in other}
+
+
+def test_another_import_changes_no_case_and_hypothesis_keeps_its_home(tmp_path):
+    (tmp_path / "unrelated.py").write_text(f"NUMBERS = {list(range(1000, 2000))}")
+    script = """
+from hypothesis import configuration
+configuration.set_hypothesis_home_dir("home")
+from nashcheck.oracle.cases import drawn_cases
+print([case.json for op in ("gap", "maximin", "evaluate") for case in drawn_cases(op, 0)])
+assert configuration.storage_directory().path.name == "home"
+"""
+    environment = os.environ | {"PYTHONHASHSEED": "random"}
+    alone, after = (
+        subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)
+        for code in (script, "import unrelated" + script)
+    )
+    assert alone == after

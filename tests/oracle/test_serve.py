@@ -4,6 +4,7 @@ import io
 import json
 import math
 
+import numpy as np
 import pytest
 
 from nashcheck.oracle import reference, server
@@ -23,6 +24,14 @@ def served(*lines):
 
 def line(op, **args):
     return json.dumps({"id": 7, "op": op, "args": args}).encode()
+
+
+def empty(horizon, *actions):
+    """Data of one state, with no samples."""
+    return {
+        "next_counts": np.zeros((horizon, 1, *actions, 1)).tolist(),
+        "reward_sums": np.zeros((horizon, 1, *actions, len(actions))).tolist(),
+    }
 
 
 def test_answers_worked_by_hand():
@@ -59,6 +68,23 @@ def test_answers_worked_by_hand():
         (b"\xff\xfe\xfd", "not JSON"),
         (b"[" * 10**6, "not JSON"),
         (b'{"id": NaN, "op": "hello"}', "not JSON"),
+        (b'{"id": ' + b"9" * 5000 + b"}", "5000 digits"),
+        (b'{"op": "hello", "op": "gap"}', "'op' is given twice"),
+        (b'{"id": 7, "op": "hello", "discount": 0.5}', "no 'discount'"),
+        (b"[" + b"[]," * 3 * 10**6 + b"0]", "for numbers and lists"),
+        (b"[" + b"{}," * 1001 + b"0]", "for objects and fields"),
+        (line("gap", game=PENNIES | {"discount": 0.5}, strategy=HEADS), "game.discount"),
+        (line("gap", game=PENNIES, strategy=HEADS * 11), "at most 20 items"),
+        (line("sbmm", data=empty(2001, 1, 1), bonus=BONUS), "2,001 for steps"),
+        (line("pmvi", data=empty(2001, 1, 1), features=[[[[1]]]], beta=1), "2,001 for steps"),
+        (line("surrogate", data=empty(2001, 1, 1), strategy=HEADS, bonus=BONUS), "2,001 for steps"),
+        (line("sbmm", data=empty(101, 1000, 1), bonus=BONUS), "for H S max(A, B)³"),
+        (line("sbmm", data=empty(1, *[1] * 21), bonus=BONUS), "21 for players"),
+        (line("sbmm", data=empty(251, *[1] * 20), bonus=BONUS), "100,400 for H m²"),
+        (
+            line("sbsm", data=empty(1, 100, 100), candidates=[HEADS] * 2001, bonus=BONUS),
+            "20,010,000 for candidates × cells",
+        ),
         (b"[1, 2]", "must be an object"),
         (b'{"id": 7}', "op is None"),
         (b'{"id": 7, "op": ["gap"]}', "must be one of"),
@@ -72,7 +98,7 @@ def test_answers_worked_by_hand():
         (line("maximin", payoffs=[["1"]], weights=[[0]]), "payoffs: must be a number or"),
         (line("maximin", payoffs=[[None]], weights=[[0]]), "must be a finite number"),
         (line("maximin", payoffs=[[1]], weights=[[-1]]), "must not be negative"),
-        (line("maximin", payoffs=[[]], weights=[[]]), "payoffs has shape"),
+        (line("maximin", payoffs=[[]], weights=[[]]), "payoffs: must not be empty"),
         (line("maximin", payoffs=[[0]] * 1001, weights=[[0]] * 1001), "too large"),
         (line("sbmm", data=ONE_CELL, bonus=BONUS | {"scael": 0}), "bonus.scael"),
         (line("sbmm", data=ONE_CELL, bonus=BONUS | {"delta": 0}), "delta is 0"),

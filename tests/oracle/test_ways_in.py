@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import jsonschema
@@ -58,7 +59,7 @@ def maximin(payoffs, weights):
     assert cli(*replay).exit_code == 0
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_check_ends_its_peer(ending, tmp_path):
     """The peer holds a pipe open, so the pipe's end shows that the peer has ended."""
     os.mkfifo(tmp_path / "alive")
@@ -68,10 +69,11 @@ def test_an_interrupted_check_ends_its_peer(ending, tmp_path):
         subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE) as check,
         (tmp_path / "alive").open() as alive,
     ):
+        time.sleep(0.2)  # the peer's watcher starts just after it
         check.send_signal(ending)
         assert select.select([alive], [], [], 15)[0]
         assert b"Traceback" not in check.stderr.read()
-    assert check.returncode == 128 + ending
+    assert check.returncode == (-ending if ending == signal.SIGKILL else 128 + ending)
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
@@ -104,10 +106,18 @@ def test_known_failures_excuse_only_what_fails(implementation, known, passes, co
         (read_known, "sbmm", "not TOML"),
         (read_known, 'smbm = "typo"', "'smbm' is no op"),
         (read_known, 'sbmm = ""', "needs a reason"),
-        (read_known, "format = 2", "has format 2"),
+        (read_known, "format = 2", "not of format 1"),
+        (read_known, "format = 0x" + "f" * 5000, "not of format 1"),
+        (read_known, "sbmm = " + "9" * 5000, "not TOML"),
+        (read_known, "sbmm = " + "[" * 5000, "not TOML"),
+        (read_known, "a" + ".a" * 10**5 + " = 1", "too large"),
+        (read_witness, "[" * 10**5, "nested too deeply"),
+        (read_witness, '{"step": ' + "9" * 5000 + "}", "5000 digits"),
+        (read_witness, '{"op": "gap", "op": "sbmm"}', "'op' is given twice"),
         (read_witness, "{}", "op: Field required"),
         (read_witness, '{"format": 2}', "format: Input should be 1"),
     ],
+    ids=lambda value: str(value)[:20] if isinstance(value, str) else "",
 )
 def test_a_bad_file_is_refused(read, text, words, tmp_path):
     (tmp_path / "file").write_text(text, encoding="utf-8-sig")

@@ -8,7 +8,7 @@ import numpy as np
 from nashcheck.mistakes import Mistake
 from nashcheck.oracle.agreement import agreement
 from nashcheck.oracle.case import Case
-from nashcheck.oracle.cases.drawn import draw_requests
+from nashcheck.oracle.cases.drawn import drawn_request
 from nashcheck.oracle.cases.known_games import coefficient_designs, gap_designs
 from nashcheck.oracle.cases.linear import pmvi_designs
 from nashcheck.oracle.cases.parts import Design
@@ -19,7 +19,7 @@ from nashcheck.oracle.protocol import OPERATIONS
 from nashcheck.seeds import seed_of
 
 DRAWN = 20
-"""How many cases of each op come from hypothesis."""
+"""How many cases of each op are drawn at random."""
 
 PLAINLY = Tolerance().times(10)
 """A designed case shows its mistake by more than this."""
@@ -52,7 +52,8 @@ def varied_cases(op: str, seed: int) -> list[Case]:
 
 @lru_cache(len(OPERATIONS))
 def drawn_cases(op: str, seed: int) -> list[Case]:
-    return [Case(op, args, "drawn") for args in draw_requests(op, DRAWN, seed_of(op, seed))]
+    rng = np.random.default_rng(seed_of(op, "drawn", seed))
+    return [Case(op, drawn_request(rng, op), "drawn") for _ in range(DRAWN)]
 
 
 def shows(case: Case, mistake: Mistake, tolerance: Tolerance = PLAINLY) -> bool:

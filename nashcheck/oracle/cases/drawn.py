@@ -1,83 +1,46 @@
-"""Cases from the public hypothesis strategies, for the combinations that no design foresees."""
+"""Cases from the designs' recipes at random settings, for combinations that no design foresees.
 
-import tempfile
-from typing import Any
+They come from the seed alone. Hypothesis would mix in constants from whichever modules happen to
+be imported.
+"""
 
-import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity, configuration
-from hypothesis import strategies as st
-from hypothesis.strategies import DrawFn
+from collections.abc import Sequence
+from typing import TypeVar
 
-from nashcheck import generators
-from nashcheck.oracle.cases.linear import beta_with_width
-from nashcheck.oracle.cases.parts import data_args, game_args
-from nashcheck.oracle.cases.stages import away_from_zero
-from nashcheck.oracle.cases.tabular import bonus_with_width
-from nashcheck.oracle.protocol import OPERATIONS, Arguments
+from numpy.random import Generator
 
-WIDTHS = st.sampled_from([0.1, 0.02, 0.4, 0.0])
+from nashcheck.oracle.cases import known_games, linear, stages, tabular
+from nashcheck.oracle.cases.parts import between
+from nashcheck.oracle.protocol import Arguments
+from reference_impl import Sizes
+
+Option = TypeVar("Option")
 
 
-@st.composite
-def requests(draw: DrawFn, op: str) -> Arguments:
-    """The arguments of an op."""
+def drawn_request(rng: Generator, op: str) -> Arguments:
+    def pick(options: Sequence[Option]) -> Option:
+        return options[int(rng.integers(len(options)))]
+
+    width = pick([0.1, 0.02, 0.4, 0.0])
     if op == "maximin":
-        shape = draw(st.tuples(st.integers(1, 6), st.integers(1, 6)))
-        payoffs, weights = draw(generators.unit_arrays(shape)), draw(generators.unit_arrays(shape))
-        scale = draw(st.sampled_from([1, 1e-3, 1e3, 1e-8, 1e8]))
-        return away_from_zero(payoffs - 0.25, 2 * draw(WIDTHS) * weights, scale)
+        shape = pick(range(1, 7)), pick(range(1, 7))
+        scale = pick([1, 1e-3, 1e3, 1e-8, 1e8])
+        return stages.problem(rng, shape, 1, -0.25, 2 * width, scale, pick(["plain", "ties"]))
+
+    few = [1, 2, 2, 3, 3]
+    players = 2 if op in ("sbmm", "pmvi") else pick([2, 2, 3, 3, 4])
+    sizes = Sizes(pick(few), pick(few), tuple(pick(few) for _ in range(players)))
+    style = pick(["mixed", "mixed", "pure", "gaps", "twins"])
+    if op == "gap":
+        return known_games.played(rng, sizes, style)
+    if op == "unilateral_coefficient":
+        thin = pick(range(sizes.horizon))
+        return known_games.covered(rng, sizes, thin, pick([1, 0.05, 1e-6, 0]), style)
+
+    most = 10 ** pick(range(4) if op == "pmvi" else [1, 2, 3, 3, 6, 9, 11])
+    counts = between(most ** pick([0, 0.5, 1]), most, pick([0, 0, 0.2, 0.6]), pick([0, 0.3]))
     if op == "pmvi":
-        game, features = draw(generators.linear_games())
-        data = draw(generators.datasets(game, generators.sample_sizes(0, 5)))
-        beta = beta_with_width(data, features, draw(WIDTHS))
-        return {"data": data_args(data), "features": features, "beta": beta}
-
-    game = draw(generators.games(generators.sizes(2 if op == "sbmm" else None)))
-    names, sizes, strategies = (
-        OPERATIONS[op].arguments,
-        game.sizes,
-        generators.strategies(game.sizes),
-    )
-    args: dict[str, Any] = {}
-    if "game" in names:
-        args["game"] = game_args(game)
-    else:
-        data = draw(generators.datasets(game))
-        log_cover = draw(st.sampled_from([1.0, 12.0, 0.0]))
-        args["data"] = data_args(data)
-        args["bonus"] = bonus_with_width(data, op, draw(WIDTHS), 0.05, log_cover)
-    if "strategy" in names:
-        args["strategy"] = draw(strategies)
-    if "candidates" in names:
-        args["candidates"] = draw(st.lists(strategies, min_size=2, max_size=4))
-    if "distribution" in names:
-        held = draw(generators.data_distributions(sizes))
-        args["distribution"] = held.reshape(*sizes.cells[:2], *sizes.actions)
-    return args
-
-
-def draw_requests(op: str, count: int, seed: int) -> list[Arguments]:
-    drawn: list[Arguments] = []
-
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=count,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
-    )
-    @hypothesis.given(requests(op))
-    def collect(args: Arguments) -> None:
-        drawn.append(args)
-
-    # Even with no database, hypothesis keeps caches, by default in the user's folder.
-    with tempfile.TemporaryDirectory() as scratch:
-        configuration.set_hypothesis_home_dir(scratch)
-        try:
-            collect()
-        finally:
-            configuration.set_hypothesis_home_dir(None)
-    return drawn
+        kind = pick(["positive", "signed", "one-hot", "one is zero"])
+        return linear.request(rng, sizes, counts, kind, pick(range(1, 5)), width, style)
+    log_cover = pick([1.0, 12.0, 0.0])
+    return tabular.request(rng, op, sizes, counts, width, style, pick([2, 4]), log_cover=log_cover)
