@@ -28,28 +28,36 @@ class Cell:
 
     def measure(self, measure: Measure) -> Values:
         try:
-            values = _as_values(measure(np.random.default_rng(self.seed), **self.point))
+            return self._as_values(measure(np.random.default_rng(self.seed), **self.point))
         except Exception as error:
-            raise InputError(f"{self._place}: {describe_error(error)}") from error
-        known = {*self.point, *values}
-        if missing := self.needs - known:
-            raise InputError(
-                f"{self._place}: the panels read {min(missing)!r}, "
-                f"but there are only {', '.join(sorted(known))}"
-            )
-        if twice := values.keys() & {"repeat", *self.point}:
-            raise InputError(f"{self._place}: {min(twice)!r} already names a coordinate")
-        return values
+            place = ", ".join(f"{name}={value}" for name, value in self.point.items())
+            raise InputError(f"{self.experiment} at {place}: {describe_error(error)}") from error
 
-    @property
-    def _place(self) -> str:
-        coordinates = ", ".join(f"{name}={value}" for name, value in self.point.items())
-        return f"{self.experiment} at {coordinates}"
+    def _as_values(self, measured: object) -> Values:
+        """A masked number is missing, and becomes NaN."""
+        if not isinstance(measured, Mapping):
+            raise InputError(f"measure must return a dict, not {type(measured).__name__}")
+        for name, value in measured.items():
+            if not (isinstance(name, str) and name.isidentifier()):
+                raise InputError(f"measure returned the name {name!r}: use letters, digits and _")
+            if name in {"repeat", *self.point}:
+                raise InputError(f"{name!r} already names a coordinate")
+            if np.size(value) != 1 or np.asarray(value).dtype.kind not in "biuf":
+                raise InputError(f"measure returned {name}={value!r}, which is not one number")
+        known = sorted([*self.point, *measured])
+        if missing := self.needs.difference(known):
+            only = ", ".join(known)
+            raise InputError(f"the panels read {min(missing)!r}, but there are only {only}")
+        return {
+            name: np.nan if np.ma.is_masked(value) else float(np.asarray(value).item())
+            for name, value in measured.items()
+        }
 
 
 def cells_of(experiment: Experiment, profile: Profile, seed: int) -> list[Cell]:
     """Point by point. A cell's seed depends on its coordinates, and not on the rest of the grid."""
-    name, needs = experiment.id, frozenset(experiment.names)
+    name = experiment.id
+    needs = frozenset(experiment.names)
     return [
         Cell(name, point, repeat, seed_of(seed, name, sorted(point.items()), repeat), needs)
         for point in experiment.points_in(profile)
@@ -70,12 +78,10 @@ class Table:
             {**cell.point, "repeat": cell.repeat, **measured}
             for cell, measured in zip(cells, values, strict=True)
         ]
-        names, shape = dict.fromkeys(name for row in rows for name in row), cells[-1].repeat + 1
+        names = dict.fromkeys(name for row in rows for name in row)
+        shape = -1, cells[-1].repeat + 1
         return cls(
-            {
-                name: np.reshape([row.get(name, np.nan) for row in rows], (-1, shape))
-                for name in names
-            }
+            {key: np.reshape([row.get(key, np.nan) for row in rows], shape) for key in names}
         )
 
     def __getitem__(self, name: str) -> Array:
@@ -94,14 +100,3 @@ class Table:
         rows = zip(*(column.ravel().tolist() for column in self.columns.values()), strict=True)
         csv.writer(text, lineterminator="\n").writerows([list(self.columns), *rows])
         return text.getvalue()
-
-
-def _as_values(measured: object) -> Values:
-    if not isinstance(measured, Mapping):
-        raise InputError(f"measure must return a dict of numbers, not {type(measured).__name__}")
-    for name, value in measured.items():
-        if not (isinstance(name, str) and name.isidentifier()):
-            raise InputError(f"measure returned the name {name!r}: use letters, digits and _")
-        if np.size(value) != 1 or np.asarray(value).dtype.kind not in "biuf":
-            raise InputError(f"measure returned {name}={value!r}, which is not one number")
-    return {name: float(np.asarray(value).item()) for name, value in measured.items()}

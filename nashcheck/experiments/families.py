@@ -138,7 +138,8 @@ def decoy(sizes: Sizes, rng: Generator) -> Problem:
 def padded(sizes: Sizes, rng: Generator) -> Problem:
     """Matching pennies on each player's first two actions. The others lose against those two."""
     rewards = rng.uniform(0, 1, sizes.actions)
-    rewards[2:, :2], rewards[:2, 2:] = 0.3 * rewards[2:, :2], 1 - 0.3 * rewards[:2, 2:]
+    rewards[2:, :2] *= 0.3
+    rewards[:2, 2:] = 1 - 0.3 * rewards[:2, 2:]
     rewards[:2, :2] = 0.25 + 0.5 * np.eye(2)
     mixes = [np.where(np.arange(count) < 2, 0.5, 0)[None, None] for count in sizes.actions]
     return Problem(ref.matrix_game(rewards), mixes)
@@ -151,9 +152,8 @@ def circulant(sizes: Sizes, rng: Generator) -> Problem:
     """
     dimension = sizes.actions[0]
     latent = np.indices((sizes.states, *sizes.actions)).sum(0) % dimension
-    features = 0.8 * np.eye(dimension)[latent] + 0.2 * rng.dirichlet(
-        np.ones(dimension), latent.shape
-    )
+    noise = rng.dirichlet(np.ones(dimension), latent.shape)
+    features = 0.8 * np.eye(dimension)[latent] + 0.2 * noise
     weights = rng.permuted([np.linspace(0.1, 0.9, dimension)] * sizes.horizon, axis=1)
     measures = rng.dirichlet(np.ones(sizes.states), (sizes.horizon, dimension))
     return Problem(ref.linear_game(features, weights, measures), features=features)

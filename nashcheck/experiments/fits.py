@@ -44,7 +44,8 @@ class Curve:
         if self.fit is not None:
             low, high = self.fit.interval
             facts.append(f"slope {self.fit.slope:z.2f} [{low:z.2f}, {high:z.2f}]")
-            facts += [] if self.line.predicted is None else [f"predicted {self.line.predicted:g}"]
+            if self.line.predicted is not None:
+                facts.append(f"predicted {self.line.predicted:g}")
         elif self.line.fit is not None:
             facts.append("no slope")
         if self.left_out:
@@ -60,12 +61,14 @@ def curve_of(table: Table, panel: Panel, line: Line) -> Curve:
     names = [line.y, panel.x, *filter(None, [panel.holding])]
     columns = np.array([_numbers(table.where(**where), one) for one in names])
     columns = columns[:, np.argsort(columns[1].mean(-1), kind="stable")]
-    means, repeats = columns.mean(-1), columns.shape[-1]
+    means = columns.mean(-1)  # of y, x and what is held: [names, points]
+    repeats = columns.shape[-1]
 
     low, high = line.fit or (np.inf, np.inf)
     wanted = (low <= means[1]) & (means[1] <= high)
     usable = (np.isfinite(means) & (means > 0)).all(0)
-    logs, fitted = np.log(means[:, usable]), wanted[usable]
+    logs = np.log(means[:, usable])
+    fitted = wanted[usable]
     variances = (columns[0, usable] / means[0, usable, None]).var(-1, ddof=1) / repeats
     design = np.column_stack([*logs[1:], np.ones(len(fitted))])[fitted]
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from nashcheck.experiments.results import Rates, Result
-from nashcheck.files import replacing, write_text
+from nashcheck.experiments.declaration import ID
+from nashcheck.experiments.results import Result
+from nashcheck.files import replacing
 from nashcheck.provenance import Provenance
 from reference_impl import InputError
 
@@ -16,18 +17,31 @@ EARLIER = ".earlier"
 KINDS = "csv", "svg", "png"
 
 
+class Listed(BaseModel):
+    id: str = Field(pattern=f"^{ID}$")
+
+
+class Listing(BaseModel):
+    """What a later run reads of rates.json."""
+
+    provenance: object
+    experiments: list[Listed]
+
+
 def set_aside(out: Path, ids: Iterable[str] | None = None) -> None:
     """Move rates.json away, with the files of the experiments `ids`, by default all that it lists.
 
     A file of the user's that has the name of a result stays where it is, and stops the run.
     """
-    summary, listed = out / "rates.json", []
-    if summary.exists():
+    old = []
+    listed = []
+    if (summary := out / "rates.json").exists():
         try:
-            listed = [one.id for one in Rates.model_validate_json(summary.read_bytes()).experiments]
+            listing = Listing.model_validate_json(summary.read_bytes())
         except ValidationError:
             raise _in_the_way(summary) from None
-    old = [summary] if summary.exists() else []
+        listed = [one.id for one in listing.experiments]
+        old.append(summary)
     for name in listed if ids is None else ids:
         files = [path for kind in KINDS if (path := out / f"{name}.{kind}").exists()]
         if files and name not in listed and not _holds_cells(files[0]):
@@ -42,18 +56,33 @@ def write_results(results: Sequence[Result], origin: Provenance, out: Path) -> N
     """Nothing is written until all is drawn, and rates.json comes last."""
     from nashcheck.experiments.plots import picture  # workers have no use for matplotlib
 
-    contents = {
-        f"{result.experiment.id}.{kind}": (
-            result.table.csv().encode() if kind == "csv" else picture(result, kind)
-        )
-        for result in results
-        for kind in KINDS
-    }
+    contents = {}
+    for result in results:
+        contents[f"{result.experiment.id}.csv"] = result.table.csv().encode()
+        for kind in "svg", "png":
+            contents[f"{result.experiment.id}.{kind}"] = picture(result, kind)
+    rates = {"format": 1, "provenance": origin, "experiments": [*map(_summary, results)]}
+    contents["rates.json"] = TypeAdapter(dict).dump_json(rates, indent=1) + b"\n"
     for name, content in contents.items():
         with replacing(out / name) as scratch:
             scratch.write_bytes(content)
-    rates = Rates(provenance=origin, experiments=[result.summary() for result in results])
-    write_text(out / "rates.json", rates.model_dump_json(indent=1) + "\n")
+
+
+def _summary(result: Result) -> dict[str, object]:
+    """`rejected` names the slopes that lie outside their accepted ranges, or have no fit."""
+    points, repeats = result.table["repeat"].shape
+    return {
+        "id": result.experiment.id,
+        "caption": result.experiment.caption,
+        "points": points,
+        "repeats": repeats,
+        "fits": [
+            dict(curve.fit, accepted=curve.line.accepted and [*map(float, curve.line.accepted)])
+            for curve in result.curves
+            if curve.fit
+        ],
+        "rejected": [curve.name for curve in result.curves if curve.rejected],
+    }
 
 
 def _holds_cells(path: Path) -> bool:

@@ -14,13 +14,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, LogLocator, NullLocator
 
 from nashcheck.claims import evidence
-from nashcheck.experiments.declaration import Line, Panel
+from nashcheck.experiments.declaration import Panel
 from nashcheck.experiments.fits import Curve, crossing
 from nashcheck.experiments.results import Result
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
-"""Okabe and Ito's colour-blind-safe palette. Each colour has a marker of its own too."""
-MARKERS = "os^DvPX"
+MARKS = list(zip(COLOURS, "os^DvPX", strict=True))
+"""Okabe and Ito's colour-blind-safe palette, with a marker for each colour."""
 
 STYLE = {
     "axes.spines.right": False,
@@ -33,7 +33,9 @@ STYLE = {
 }
 
 # The layout, in inches. A panel has its title above it, and its x label and legend below.
-AXES_WIDTH, AXES_HEIGHT, LEFT, RIGHT, ABOVE, BELOW, TEXT_LINE = 4.5, 2.7, 0.85, 0.25, 0.4, 0.6, 0.19
+AXES_WIDTH, AXES_HEIGHT = 4.5, 2.7
+LEFT, RIGHT, ABOVE, BELOW = 0.85, 0.25, 0.4, 0.6
+TEXT_LINE = 0.19
 LETTERS_PER_INCH = 14.5
 
 KEY = "95% intervals over {} seeds. Solid: fit. Dotted: predicted slope."
@@ -42,7 +44,8 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def picture(result: Result, kind: str, *, captioned: bool = True) -> bytes:
     """The bytes of an "svg" or a "png" file."""
-    file, metadata = io.BytesIO(), {"Date": None, "Creator": None} if kind == "svg" else None
+    file = io.BytesIO()
+    metadata = {"Date": None, "Creator": None} if kind == "svg" else None
     with matplotlib.style.context(["default", STYLE | {"svg.hashsalt": result.experiment.id}]):
         _draw(result, captioned).savefig(file, format=kind, dpi=130, metadata=metadata)
     return file.getvalue()
@@ -87,14 +90,8 @@ def _draw_panel(axes: Axes, panel: Panel, curves: Sequence[Curve]) -> None:
     pair = [curve for curve in curves if curve.line.y in (panel.crossing or ())]
     if len(pair) == 2 and (x := crossing(*pair)):
         axes.axvline(x, color="0.45", linewidth=0.8, linestyle="--")
-        axes.text(
-            x,
-            1,
-            f"crossover at {x:.3g} ",
-            transform=axes.get_xaxis_transform(),
-            ha="right",
-            va="top",
-        )
+        along_top = axes.get_xaxis_transform()
+        axes.text(x, 1, f"crossover at {x:.3g} ", transform=along_top, ha="right", va="top")
     _tick(axes.xaxis, np.unique(np.concatenate([curve.x for curve in curves])).tolist())
     _tick(axes.yaxis, [])
     axes.grid(color="0.92", linewidth=0.6)
@@ -105,17 +102,14 @@ def _draw_panel(axes: Axes, panel: Panel, curves: Sequence[Curve]) -> None:
 
 
 def _draw_curve(axes: Axes, curve: Curve, number: int) -> Any:
-    colour, marker = COLOURS[number % len(COLOURS)], MARKERS[number % len(MARKERS)]
+    colour, marker = MARKS[number % len(MARKS)]
     gaps = np.full(len(curve.x), np.nan)
     ends = np.ravel([curve.y / curve.spread, curve.y * curve.spread, gaps], order="F")
     axes.plot(np.repeat(curve.x, 3), ends, color=colour, linewidth=1)
-    whole = curve.fit is not None and curve.fitted.all()
-    style: dict[str, Any] = {
-        "linewidth": 0 if whole else 0.6,
-        "markersize": 4.5,
-        "fillstyle": "none",
-    }
-    (handle,) = axes.plot(curve.x, curve.y, color=colour, marker=marker, **style)
+    joining = 0 if curve.fit and curve.fitted.all() else 0.6
+    (handle,) = axes.plot(
+        curve.x, curve.y, marker, ls="-", lw=joining, ms=4.5, color=colour, fillstyle="none"
+    )
     if curve.fit is not None:
         log_x, log_y = np.log(curve.x[curve.fitted]), np.log(curve.y[curve.fitted])
         span = log_x[[0, -1]]
@@ -126,12 +120,10 @@ def _draw_curve(axes: Axes, curve: Curve, number: int) -> Any:
     return handle
 
 
-def _label(line: Line) -> str:
-    return line.label or ", ".join([line.y, *(f"{k} = {v}" for k, v in line.where.items())])
-
-
 def _legend_entry(curve: Curve) -> str:
-    return ": ".join(filter(None, [_label(curve.line), curve.describe().replace("-", "−")]))
+    line = curve.line
+    label = line.label or ", ".join([line.y, *(f"{k} = {v}" for k, v in line.where.items())])
+    return ": ".join(filter(None, [label, curve.describe().replace("-", "−")]))
 
 
 def _tick(axis: Axis, values: Sequence[float]) -> None:

@@ -2,40 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
-
-from pydantic import BaseModel, Field
 
 from nashcheck.claims.evidence import Fit
 from nashcheck.experiments.cells import Table, cells_of
-from nashcheck.experiments.declaration import ID, Experiment, Panel
+from nashcheck.experiments.declaration import Experiment, Panel
 from nashcheck.experiments.fits import Curve, curve_of
 from nashcheck.profiles import Profile
-from nashcheck.provenance import Provenance
 from reference_impl import InputError
-
-
-class JudgedFit(Fit):
-    accepted: tuple[float, float] | None
-
-
-class Summary(BaseModel):
-    """`rejected` names the slopes that lie outside their accepted ranges, or have no fit."""
-
-    id: str = Field(pattern=f"^{ID}$")
-    caption: str
-    points: int
-    repeats: int
-    fits: list[JudgedFit]
-    rejected: list[str]
-
-
-class Rates(BaseModel):
-    """rates.json."""
-
-    format: Literal[1] = 1
-    provenance: Provenance
-    experiments: list[Summary]
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +40,8 @@ class Result:
 
     def __str__(self) -> str:
         """The id, and a line for each slope."""
-        rows, width = [self.experiment.id], max(len(curve.name) for curve in self.curves)
+        rows = [self.experiment.id]
+        width = max(len(curve.name) for curve in self.curves)
         for curve in (curve for curve in self.curves if curve.line.fit):
             facts = [curve.describe()]
             if accepted := curve.line.accepted:
@@ -75,21 +49,6 @@ class Result:
                 facts.append(f"{verdict} {accepted[0]:g} to {accepted[1]:g}")
             rows.append(f"  {curve.name:{width}}  {', '.join(facts)}")
         return "\n".join(rows)
-
-    def summary(self) -> Summary:
-        points, repeats = self.table["repeat"].shape
-        return Summary(
-            id=self.experiment.id,
-            caption=self.experiment.caption,
-            points=points,
-            repeats=repeats,
-            fits=[
-                JudgedFit(**dict(curve.fit), accepted=curve.line.accepted)
-                for curve in self.curves
-                if curve.fit
-            ],
-            rejected=[curve.name for curve in self.curves if curve.rejected],
-        )
 
 
 def measure_here(experiment: Experiment, profile: Profile = Profile.QUICK, seed: int = 0) -> Result:

@@ -138,6 +138,7 @@ def test_the_status_says_whether_the_slopes_are_accepted(own_file, accepted, sta
     rates = json.loads(Path("nashcheck-out/rates.json").read_text())
     assert done.exit_code == status
     assert ("OUTSIDE 1.9 to 2.1" in done.stdout) == bool(status)
+    assert rates["experiments"][0]["fits"][0]["accepted"] == list(accepted)
     assert rates["experiments"][0]["rejected"] == ["y:x"] * status
 
 

@@ -97,3 +97,10 @@ def with_false_equilibrium(sizes, rng):
 def test_an_unfit_family_is_refused(name, family, message):
     with pytest.raises(ref.InputError, match=message):
         measure_here(EXPERIMENTS[name].on(family, id="mine"))
+
+
+def test_a_masked_measurement_is_missing(experiment):
+    hidden = experiment(measure=lambda rng, x: {"y": np.ma.array([x], mask=x == 2)})
+    result = measure_here(hidden)
+    assert np.isnan(result.table["y"][:, 0]).tolist() == [False, True, False, False]
+    assert result.fits == {}
