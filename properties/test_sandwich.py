@@ -1,15 +1,17 @@
 """On the good event, the pessimistic and optimistic values enclose the true ones."""
 
-import numpy as np
-
 import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, generated
 from nashcheck.checking.cases import cases
 from nashcheck.checking.events import after, true_q
-from nashcheck.checking.predicates import bounds_hold, exploited_values
 from nashcheck.generators import games
 from nashcheck.papers.cui_du.events import calibrated_bonus, calibrated_sbmm
+from nashcheck.papers.cui_du.sandwich import (
+    gap_below_surrogate,
+    general_sum_sandwich,
+    zero_sum_sandwich,
+)
 from reference_impl.strategies import at_step
 
 zero_sum_cases = cases(games(zero_sum=True))
@@ -49,9 +51,7 @@ def test_one_step_pessimism(case):
 def test_zero_sum_sandwich(case):
     """SBMM over each class, with the least bonus for which G holds, at every step and state."""
     _, run = calibrated_sbmm(case)
-    yield from bounds_hold(
-        case.sizes, run.lower, exploited_values(case.game, run.strategy), run.upper
-    )
+    yield from zero_sum_sandwich(case.game, run.strategy, run.lower, run.upper)
 
 
 @generated(
@@ -66,9 +66,7 @@ def test_zero_sum_sandwich(case):
 def test_general_sum_sandwich(case):
     """Algorithm 2 with the least bonus for which Lemma 19's event holds, for every player."""
     bounds = ref.evaluate(case.model, case.strategy, calibrated_bonus(case, deviations=False))
-    truth = ref.values(case.game, case.strategy)
-    lower, truth, upper = (np.moveaxis(v, -1, 0) for v in (bounds.lower, truth, bounds.upper))
-    yield from bounds_hold(case.sizes, lower, (truth, truth), upper)
+    yield from general_sum_sandwich(case.game, case.strategy, bounds.lower, bounds.upper)
 
 
 @generated(
@@ -86,5 +84,4 @@ def test_gap_below_surrogate(case):
     yield at_most(ref.gaps(case.game, case.strategy), bound, live=bound < horizon)
 
     run = ref.sbsm(case.model, bonus, case.strategy_class)
-    trivial = case.sizes.players * horizon
-    yield at_most(ref.gap(case.game, run.strategy), run.surrogate, live=run.surrogate < trivial)
+    yield gap_below_surrogate(case.game, run.strategy, run.surrogate)

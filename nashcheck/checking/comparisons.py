@@ -12,6 +12,17 @@ TOLERANCE = 1e-9
 """Rounding that a floating-point comparison forgives, absolute plus relative."""
 
 
+@dataclass(frozen=True)
+class Tolerance:
+    """A comparison forgives absolute + relative · |right side|."""
+
+    absolute: float
+    relative: float
+
+    def times(self, factor: float) -> "Tolerance":
+        return Tolerance(factor * self.absolute, factor * self.relative)
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """Arrays of one shape. An entry is `live` if it could have failed.
@@ -25,6 +36,14 @@ class Comparison:
     live: Array
     statement: str = "{left} ≤ {right}"
     delta: float | None = None
+    is_equality: bool = False
+
+    def holds_within(self, tolerance: Tolerance) -> Array:
+        """Where it holds at this tolerance. Infinity equals only itself."""
+        size = abs(np.where(np.isfinite(self.right), self.right, 0))
+        slack = tolerance.absolute + tolerance.relative * size
+        below = self.left <= self.right + slack
+        return np.asarray(below & (self.left >= self.right - slack) if self.is_equality else below)
 
     @property
     def ratios(self) -> Array:
@@ -46,16 +65,16 @@ def at_most(
 ) -> Comparison:
     """left ≤ right. `live` marks where that is not trivial; an infinite right side always is."""
     a, b, could_fail = np.broadcast_arrays(np.asarray(left, float), np.asarray(right, float), live)
-    slack = tolerance * (1 + abs(np.where(np.isfinite(b), b, 0)))
-    return Comparison(a, b, np.asarray(a <= b + slack), np.asarray(could_fail & (b < np.inf)))
+    exactly = Comparison(a, b, np.asarray(a <= b), np.asarray(could_fail & (b < np.inf)))
+    return replace(exactly, holds=exactly.holds_within(Tolerance(tolerance, tolerance)))
 
 
 def equal(
     left: ArrayLike, right: ArrayLike, live: ArrayLike = True, tolerance: float = TOLERANCE
 ) -> Comparison:
     """left = right."""
-    below, above = at_most(left, right, live, tolerance), at_most(right, left, live, tolerance)
-    return replace(below, holds=np.asarray(below.holds & above.holds), statement="{left} = {right}")
+    sides = replace(at_most(left, right, live), statement="{left} = {right}", is_equality=True)
+    return replace(sides, holds=sides.holds_within(Tolerance(tolerance, tolerance)))
 
 
 def within(value: ArrayLike, low: float, high: float) -> Comparison:

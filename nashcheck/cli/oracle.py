@@ -70,7 +70,7 @@ def check(
         raise typer.BadParameter(f"the witness is for {only.op} alone", param_hint="--op")
     excuses = known.read_known(known_failures) if known_failures else {}
     settings = examination.Settings(seed, atol, rtol, excuses, 0 if only else shrink)
-    peer = peers.Command(target, timeout)
+    peer = peers.Peer(target, timeout)
     out.mkdir(parents=True, exist_ok=True)
     with peer, progress() as bars:
         ops = [only.op] if only else op

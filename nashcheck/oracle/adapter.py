@@ -1,16 +1,21 @@
 """The reference, as an object with the protocol's ops for methods."""
 
-from typing import Any
+from dataclasses import dataclass
 
 import reference_impl as ref
 from nashcheck.oracle.protocol import Answer, Arguments, greeting
 from nashcheck.solvers import batched_maximin
 from reference_impl import Array, Strategy
 from reference_impl.algorithms import sbmm
+from reference_impl.empirical import EmpiricalGame
+from reference_impl.solvers.certificate import StageSolver
 
 
+@dataclass(frozen=True)
 class Reference:
     """Every op of the protocol. docs/protocol.md gives the arguments and the results."""
+
+    solver: StageSolver = batched_maximin
 
     def hello(self) -> Answer:
         return greeting(self)
@@ -41,26 +46,25 @@ class Reference:
         return {"surrogate": float(ref.surrogate(model_of(data), strategy, bonus_of(**bonus)))}
 
     def sbsm(self, data: Arguments, candidates: list[Strategy], bonus: Arguments) -> Answer:
-        model = model_of(data)
-        found = ref.sbsm(model, bonus_of(**bonus), ref.Finite(candidates))
+        found = ref.sbsm(model_of(data), bonus_of(**bonus), ref.Finite(candidates))
         return {"strategy": found.strategy, "surrogate": float(found.surrogate)}
 
     def maximin(self, payoffs: Array, weights: Array) -> Answer:
-        found = sbmm.maximin(payoffs, weights, None, 0, batched_maximin)
+        found = sbmm.maximin(payoffs, weights, None, 0, self.solver)
         return {"mix": found.mixes, "value": float(found.values)}
 
     def sbmm(self, data: Arguments, bonus: Arguments) -> Answer:
         width = bonus_of(**bonus, zero_sum=True)
-        return _zero_sum(ref.sbmm(model_of(data), width, solver=batched_maximin))
+        return _zero_sum(ref.sbmm(model_of(data), width, solver=self.solver))
 
     def pmvi(self, data: Arguments, features: Array, beta: float) -> Answer:
-        return _zero_sum(ref.pmvi(model_of(data), features, beta, solver=batched_maximin))
+        return _zero_sum(ref.pmvi(model_of(data), features, beta, solver=self.solver))
 
 
 reference = Reference()
 
 
-def model_of(data: Arguments) -> ref.Model:
+def model_of(data: Arguments) -> EmpiricalGame:
     """The empirical game of the protocol's `data`."""
     return ref.estimate(ref.from_counts(**data))
 
@@ -73,5 +77,5 @@ def bonus_of(
     return ref.scaled(formula(log_cover, delta), scale)
 
 
-def _zero_sum(found: ref.ZeroSumSolution) -> dict[str, Any]:
+def _zero_sum(found: ref.ZeroSumSolution) -> Answer:
     return {"strategy": found.strategy, "lower": found.lower, "upper": found.upper}

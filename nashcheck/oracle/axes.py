@@ -14,7 +14,7 @@ Axis = str | int
 """The name of an axis. That of player j's actions is the number j."""
 
 Axes = tuple[Axis, ...]
-Edit = Callable[[str, Array, Axes], Array]
+Edit = Callable[[str, Array, Axes], Any]
 
 LAST_AXIS = {
     "rewards": "player",

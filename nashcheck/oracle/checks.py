@@ -1,71 +1,59 @@
 """The one list of checks that the command line and pytest both run."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from nashcheck.oracle import agreement
-from nashcheck.oracle.axes import Axis, take, take_players
-from nashcheck.oracle.case import Case
-from nashcheck.oracle.demands import Demand, Finding, Tolerance, first_unmet
-from nashcheck.oracle.peers import PeerError, as_text
+from nashcheck.checking.comparisons import Tolerance
+from nashcheck.oracle.agreement import optimal_choice, same_values
+from nashcheck.oracle.axes import take, take_players
 from nashcheck.oracle.properties import properties
-from nashcheck.oracle.protocol import OPERATIONS, Answer
+from nashcheck.oracle.protocol import OPERATIONS, Answer, Fault
+from nashcheck.oracle.request import Request
+from nashcheck.oracle.requirements import Requirement, first_fault
 
-Ask = Callable[[Case], Answer]
-
-
-@dataclass(frozen=True)
-class Check:
-    """`demands` asks the peer about a case, and says what the answers must satisfy."""
-
-    name: str
-    demands: Callable[[Case, Ask], Iterator[Demand]]
-
-    def __call__(self, case: Case, ask: Ask, tolerance: Tolerance) -> Finding | None:
-        try:
-            with np.errstate(all="ignore"):  # a peer's numbers may be of any size
-                return first_unmet(self.demands(case, ask), tolerance)
-        except agreement.Malformed as error:
-            return Finding(as_text(str(error)))
-        except PeerError as error:
-            return Finding(str(error), "error", hung=error.hung)
+Ask = Callable[[Request], Answer]
+"""Gives the peer's answer, or raises a `Fault`."""
 
 
-def relabelled(case: Case, ask: Ask) -> Iterator[Demand]:
+def relabelled(request: Request, ask: Ask) -> Iterator[Requirement]:
     """Renumbering the states, the actions and the players renumbers the values, and no more.
 
     Zero-sum players keep their places, as the upper bound is not the lower one's mirror image.
     """
-    sizes, args = case.sizes, case.args
-    counts: dict[Axis, int] = {"state": sizes.states, **dict(enumerate(sizes.actions))}
-    orders = {axis: _rotation(count) for axis, count in counts.items()}
-    for axis, order in orders.items():
-        args = take(args, axis, order)
+    sizes = request.sizes
+    args = take(request.args, "state", [*range(1, sizes.states), 0])
+    for player, count in enumerate(sizes.actions):
+        args = take(args, player, [*range(1, count), 0])
     if "strategy" in args or "candidates" in args:
-        orders["player"] = _rotation(sizes.players)
-        args = take_players(args, orders["player"])
+        args = take_players(args, [*range(1, sizes.players), 0])
 
-    before, after = ask(case), dict(ask(Case(case.op, args, case.name)))
-    for name, output in case.operation.values.items():
-        for position, label in enumerate(output.axes):
-            if label in orders:
-                after[name] = after[name].take(np.argsort(orders[label]), position)
-    for demand in agreement.same_values(case, after, before):
-        rule = "labels mean nothing: each index k of a state, action or player became k − 1"
-        yield replace(demand, subject=f"relabelled, {demand.subject}", equation=rule, slack=2.5)
-
-
-def _rotation(count: int) -> list[int]:
-    return [*range(1, count), 0]
+    before = ask(request)
+    after = dict(ask(Request(request.op, args, request.name)))
+    for name, output in request.operation.values.items():
+        for axis in {"state", "player"}.intersection(output.axes):
+            after[name] = np.roll(after[name], 1, output.axes.index(axis))
+    rule = "labels mean nothing: each index k of a state, action or player became k − 1"
+    for same in same_values(request, after, before):
+        yield replace(same, subject=f"relabelled, {same.subject}", equation=rule, slack=2.5)
 
 
-VALUES = Check("values", lambda case, ask: agreement.same_values(case, ask(case), case.expected))
-STRATEGY = Check("strategy", lambda case, ask: agreement.optimal_choice(case, ask(case)))
-PROPERTIES = Check("properties", lambda case, ask: properties(case, ask(case)))
-RELABELLING = Check("relabelling", relabelled)
+CHECKS: dict[str, Callable[[Request, Ask], Iterator[Requirement]]] = {
+    "values": lambda request, ask: same_values(request, ask(request), request.expected),
+    "strategy": lambda request, ask: optimal_choice(request, ask(request)),
+    "properties": lambda request, ask: properties(request, ask(request)),
+    "relabelling": relabelled,
+}
+"""Each asks the peer about a request, and says what the answers must satisfy."""
 
 
-def checks_of(op: str) -> list[Check]:
-    return [VALUES, *([STRATEGY] if OPERATIONS[op].choice else []), PROPERTIES, RELABELLING]
+def checks_of(op: str) -> list[str]:
+    return [name for name in CHECKS if name != "strategy" or OPERATIONS[op].choice]
+
+
+def judge(check: str, request: Request, ask: Ask, tolerance: Tolerance) -> Fault | None:
+    try:
+        return first_fault(CHECKS[check](request, ask), tolerance)
+    except Fault as unanswered:
+        return unanswered

@@ -1,44 +1,38 @@
 """Name the known mistake, if there is one, that would give a peer's answers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
+from nashcheck.checking.comparisons import Tolerance
 from nashcheck.mistakes import MISTAKES, Mistake
-from nashcheck.oracle.agreement import Malformed, agreement, same_earnings, same_values
-from nashcheck.oracle.case import Case
+from nashcheck.oracle.agreement import agreement, same_earnings, same_values
 from nashcheck.oracle.checks import Ask
-from nashcheck.oracle.demands import Demand, Tolerance, first_unmet
-from nashcheck.oracle.peers import PeerError
+from nashcheck.oracle.protocol import Fault
+from nashcheck.oracle.request import Request
+from nashcheck.oracle.requirements import first_fault
 
 
 def diagnose(
-    failing: Sequence[Case], others: Sequence[Case], ask: Ask, tolerance: Tolerance
+    failing: Sequence[Request], others: Sequence[Request], ask: Ask, tolerance: Tolerance
 ) -> list[str]:
-    """The mistakes that fail on the failing cases as the peer does, and share its other values.
+    """The mistakes that fail on the failing requests as the peer does, and share its other values.
 
-    One small case fits many mistakes by chance; all the cases together do not.
+    One small request fits many mistakes by chance; all of them together do not.
     """
 
-    def met(demands: Iterator[Demand]) -> bool:
-        return first_unmet(demands, tolerance) is None
-
-    def explains(mistake: Mistake, case: Case) -> bool:
-        theirs = ask(case)
+    def explains(mistake: Mistake, request: Request) -> bool:
         try:
-            wrong = case.answer(mistake)
-            if not met(same_values(case, theirs, wrong)):
+            theirs = ask(request)
+            wrong = request.mistaken(mistake)
+            if first_fault(same_values(request, theirs, wrong), tolerance):
                 return False
-            if case not in failing:
-                return True
             # Wrong values are evidence enough. Tied strategies could then differ in worth.
-            right_values = met(same_values(case, wrong, case.expected))
-            return not met(agreement(case, wrong)) and (
-                not right_values or met(same_earnings(case, theirs, wrong))
-            )
-        except (ValueError, ArithmeticError):  # the mistake breaks this op outright
+            wrong_values = same_values(request, wrong, request.expected)
+            if request not in failing or first_fault(wrong_values, tolerance):
+                return True
+            fails = first_fault(agreement(request, wrong), tolerance) is not None
+            return fails and not first_fault(same_earnings(request, theirs, wrong), tolerance)
+        except (Fault, ValueError, ArithmeticError):  # no answer, from the peer or the mistake
             return False
 
-    try:
-        cases = [*failing, *others]
-        return [one.name for one in MISTAKES if all(explains(one, case) for case in cases)]
-    except (Malformed, PeerError):
-        return []
+    requests = [*failing, *others]
+    return [one.name for one in MISTAKES if all(explains(one, request) for request in requests)]

@@ -11,9 +11,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from nashcheck.oracle.demands import readable
+from nashcheck.oracle.peers import as_text
 from nashcheck.oracle.protocol import OPERATIONS
-from nashcheck.oracle.results import OperationResult, Report, Witness
+from nashcheck.oracle.requirements import readable
+from nashcheck.oracle.results import FailedRequest, OperationResult, RunResult
 from nashcheck.pages import render
 
 COLOURS = {"passed": "green", "failed": "red", "error": "red", "skipped": "dim"}
@@ -31,13 +32,13 @@ def remark(result: OperationResult) -> str:
     )
 
 
-def verdict(report: Report) -> str:
+def verdict(report: RunResult) -> str:
     statuses = [result.status for result in report.operations]
     counts = ", ".join(f"{statuses.count(one)} {one}" for one in COLOURS if one in statuses)
     return f"{'Passed' if report.passed else 'Failed'}: {counts}."
 
 
-def facts(witness: Witness) -> Iterator[tuple[str, str]]:
+def facts(witness: FailedRequest) -> Iterator[tuple[str, str]]:
     """What there is to say about a failure, apart from its numbers."""
     if witness.equation:
         yield "equation", witness.equation
@@ -58,21 +59,22 @@ def arguments(args: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
             yield prefix + name, json.dumps(value)
 
 
-def side_by_side(witness: Witness) -> list[tuple[str, str, str, bool]]:
+def side_by_side(witness: FailedRequest) -> list[tuple[str, str, str, bool]]:
     """Each value's name, what was expected, what was received, and whether they differ."""
-    rows, unit = [], float(witness.op != "maximin")
-    for name in OPERATIONS[witness.op].values if witness.received else []:
-        assert witness.received
+    if not witness.received:
+        return []
+    rows = []
+    unit = float(witness.op != "maximin")
+    for name in OPERATIONS[witness.op].values:
         sides = np.array([witness.expected[name], witness.received[name]], dtype=float)
         alike = np.isclose(sides[0], sides[1], 1e-8, 1e-8 * unit, equal_nan=True)
         for index in np.ndindex(sides.shape[1:]):
             wanted, got = (readable(side[index], unit).replace("nan", "inf") for side in sides)
-            differs = not alike[index]
-            rows.append((name + "".join(f"[{i}]" for i in index), wanted, got, differs))
+            rows.append((name + "".join(f"[{i}]" for i in index), wanted, got, not alike[index]))
     return rows
 
 
-def choices(witness: Witness) -> Iterator[tuple[str, str]]:
+def choices(witness: FailedRequest) -> Iterator[tuple[str, str]]:
     """The strategy received, and one of those that would pass."""
     if (name := OPERATIONS[witness.op].choice) and witness.received:
         for label, answer in (("received", witness.received), ("optimal", witness.expected)):
@@ -80,11 +82,11 @@ def choices(witness: Witness) -> Iterator[tuple[str, str]]:
             yield f"{label} {name}", json.dumps(rounded)
 
 
-def describe(witness: Witness) -> str:
+def describe(witness: FailedRequest) -> str:
     """A failure as plain text."""
     lines = [*facts(witness), *arguments(witness.args), *choices(witness)]
     width = max(len(label) for label, _ in lines)
-    body = [f"{label:{width}}  {_cut(text)}" for label, text in lines]
+    body = [f"{label:{width}}  {as_text(text, LONGEST_ARGUMENT)}" for label, text in lines]
     if rows := side_by_side(witness):
         shown = rows if len(rows) <= MOST_ROWS else [row for row in rows if row[3]][-MOST_ROWS:]
         body += ["", f"{'':24}{'expected':>18}{'received':>18}"]
@@ -95,11 +97,7 @@ def describe(witness: Witness) -> str:
     return heading + "\n" + textwrap.indent("\n".join(body), "  ")
 
 
-def _cut(text: str) -> str:
-    return text if len(text) <= LONGEST_ARGUMENT else text[:LONGEST_ARGUMENT] + " …"
-
-
-def show(report: Report, out: Path) -> None:
+def show(report: RunResult, out: Path) -> None:
     """Print the failures, and then the table, which so stays in view."""
     console = Console(markup=False, highlight=False, emoji=False)
     for result in report.operations:
@@ -121,7 +119,7 @@ def show(report: Report, out: Path) -> None:
     console.print(*closing, sep="\n", soft_wrap=True)
 
 
-def page(report: Report) -> str:
+def page(report: RunResult) -> str:
     helpers = (remark, verdict, facts, arguments, side_by_side, choices)
     template = Path(__file__).with_name("check.html")
     return render(template, report=report, **{helper.__name__: helper for helper in helpers})

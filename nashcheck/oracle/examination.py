@@ -1,19 +1,18 @@
 """Run the checks of one op, and make a witness of what fails."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
-from nashcheck.oracle.agreement import Malformed, read_answer
-from nashcheck.oracle.case import Case
+from nashcheck.checking.comparisons import Tolerance
+from nashcheck.oracle.answers import Answers
 from nashcheck.oracle.cases import cases_of, designed_cases
-from nashcheck.oracle.checks import RELABELLING, STRATEGY, VALUES, Check, checks_of
-from nashcheck.oracle.demands import Finding, Tolerance
+from nashcheck.oracle.checks import checks_of, judge
 from nashcheck.oracle.diagnosis import diagnose
-from nashcheck.oracle.known import Known, reason_for
-from nashcheck.oracle.peers import Peer, PeerError
-from nashcheck.oracle.protocol import Answer
-from nashcheck.oracle.results import CheckResult, OperationResult, Witness
+from nashcheck.oracle.peers import Peer
+from nashcheck.oracle.protocol import Fault
+from nashcheck.oracle.request import Request
+from nashcheck.oracle.results import CheckResult, FailedRequest, OperationResult
 from nashcheck.oracle.shrinking import shrink
 from nashcheck.oracle.wire import plain
 from reference_impl.arrays import non_negative
@@ -21,12 +20,12 @@ from reference_impl.arrays import non_negative
 
 @dataclass(frozen=True)
 class Settings:
-    """`shrink` is the seconds that one witness may take to shrink."""
+    """`known` are the known failures, and `shrink` the seconds that a witness may take."""
 
     seed: int = 0
     atol: float = 1e-6
     rtol: float = 1e-6
-    known: Known = field(default_factory=dict)
+    known: Mapping[str, str] = field(default_factory=dict)
     shrink: float = 4.0
 
     def __post_init__(self) -> None:
@@ -35,109 +34,73 @@ class Settings:
 
     @property
     def tolerance(self) -> Tolerance:
-        return Tolerance(absolute=self.atol, relative=self.rtol)
+        return Tolerance(self.atol, self.rtol)
 
 
-@dataclass(frozen=True)
-class Failure:
-    check: Check
-    case: Case
-    finding: Finding
-
-
-class Answers:
-    """A peer's answers. Each case is sent once, however many checks look at it."""
-
-    def __init__(self, peer: Peer) -> None:
-        self.peer = peer
-        self.outcomes: dict[Case, Answer | Malformed | PeerError] = {}
-
-    def __call__(self, case: Case) -> Answer:
-        if case not in self.outcomes:
-            try:
-                self.outcomes[case] = read_answer(case, self.peer.request(case.op, case.json))
-            except (Malformed, PeerError) as error:
-                self.outcomes[case] = error
-        if isinstance(outcome := self.outcomes[case], Exception):
-            raise outcome
-        return outcome
-
-    @property
-    def all_readable(self) -> bool:
-        return not any(isinstance(outcome, Exception) for outcome in self.outcomes.values())
-
-
-def examine(peer: Peer, op: str, settings: Settings, only: Case | None = None) -> OperationResult:
+def examine(
+    peer: Peer, op: str, settings: Settings, only: Request | None = None
+) -> OperationResult:
     """Run each check up to its first failure, on the run's cases or on `only` one.
 
     Once an answer cannot even be read the other checks are skipped: they would say the same.
     """
-    ask, checks, failures = Answers(peer), [], []
+    ask = Answers(peer)
+    outcome = OperationResult(op=op, status="passed")
+    failures = {}
     for check in checks_of(op):
-        if not ask.all_readable:
-            checks.append(CheckResult(name=check.name, status="skipped"))
+        result = CheckResult(name=check, status="passed" if ask.all_readable else "skipped")
+        outcome.checks.append(result)
+        if result.status == "skipped":
             continue
-        cases = [only] if only else _cases(check, op, settings.seed)
-        failure = _first_failure(check, cases, ask, settings.tolerance)
-        result = CheckResult(name=check.name, status="passed")
-        if failure:
-            result.status, result.message = failure.finding.status, failure.finding.message
-            result.known = reason_for(settings.known, op, check.name)
-            failures.append((result.known is not None, failure))
-        checks.append(result)
-
-    outcome = OperationResult(op=op, status="passed", cases=len(ask.outcomes), checks=checks)
+        stride = 3 if check == "relabelling" else 1  # it costs a request of its own
+        for request in [only] if only else islice(cases_of(op, settings.seed), 0, None, stride):
+            if fault := judge(check, request, ask, settings.tolerance):
+                result.status = fault.status
+                result.message = fault.message
+                result.known = settings.known.get(f"{op}-{check}", settings.known.get(op))
+                failures[check] = request, fault
+                break
+    outcome.cases = len(ask.outcomes)
     if failures:
-        _, failure = min(failures, key=lambda pair: pair[0])
-        outcome.status, outcome.witness = failure.finding.status, _witness(failure, ask, settings)
+        first = min(outcome.faults, key=lambda result: result.known is not None)
+        outcome.status = first.status
+        outcome.witness = _witness(first.name, *failures[first.name], ask, settings)
     return outcome
 
 
-def _cases(check: Check, op: str, seed: int) -> Iterable[Case]:
-    """Relabelling costs a request of its own, so it takes every third case."""
-    return islice(cases_of(op, seed), 0, None, 3 if check is RELABELLING else 1)
-
-
-def _first_failure(
-    check: Check, cases: Iterable[Case], ask: Answers, tolerance: Tolerance
-) -> Failure | None:
-    for case in cases:
-        if finding := check(case, ask, tolerance):
-            return Failure(check, case, finding)
-    return None
-
-
-def _witness(failure: Failure, ask: Answers, settings: Settings) -> Witness:
-    check, op, tolerance = failure.check, failure.case.op, settings.tolerance
+def _witness(
+    check: str, failing: Request, fault: Fault, ask: Answers, settings: Settings
+) -> FailedRequest:
+    tolerance = settings.tolerance
     readable = ask.all_readable
-    case, finding = shrink(
-        failure.case, failure.finding, lambda case: check(case, ask, tolerance), settings.shrink
-    )
+    request = failing
+    if not fault.hung:  # each try would cost the whole timeout
+        request = shrink(check, failing, ask, tolerance, settings.shrink)
+        fault = judge(check, request, ask, tolerance) or fault
     diagnosis = []
-    if readable and check in (VALUES, STRATEGY):
-        diagnosis = diagnose(
-            [case, failure.case], designed_cases(op, settings.seed), ask, tolerance
-        )
+    if readable and check in ("values", "strategy"):
+        others = designed_cases(request.op, settings.seed)
+        diagnosis = diagnose([request, failing], others, ask, tolerance)
     repeats = True
     if settings.shrink and readable and not diagnosis:
-        ask.peer.restart()
-        repeats = check(case, Answers(ask.peer), tolerance) is not None
-    received = ask.outcomes[case]
-    return Witness(
-        op=op,
-        check=check.name,
-        case=case.name,
-        message=finding.message,
-        equation=finding.equation,
-        step=finding.place.get("step"),
-        state=finding.place.get("state"),
-        player=finding.place.get("player"),
+        ask.peer.stop()
+        repeats = judge(check, request, Answers(ask.peer), tolerance) is not None
+    received = ask.outcomes[request]
+    return FailedRequest(
+        op=request.op,
+        check=check,
+        case=request.name,
+        message=fault.message,
+        equation=fault.equation,
+        step=fault.place.get("step"),
+        state=fault.place.get("state"),
+        player=fault.place.get("player"),
         diagnosis=diagnosis,
         repeats=repeats,
-        horizon=case.sizes.horizon,
-        states=case.sizes.states,
-        actions=list(case.sizes.actions),
-        args=plain(case.args),
-        expected=plain(case.expected),
-        received=None if isinstance(received, Exception) else plain(received),
+        horizon=request.sizes.horizon,
+        states=request.sizes.states,
+        actions=list(request.sizes.actions),
+        args=plain(request.args),
+        expected=plain(request.expected),
+        received=None if isinstance(received, Fault) else plain(received),
     )

@@ -14,7 +14,8 @@ def load(target: str) -> object:
     module, _, name = target.rpartition(":")
     folder = Path.cwd()
     if module.endswith(".py"):
-        folder, module = (folder / module).parent, Path(module).stem
+        folder = (folder / module).parent
+        module = Path(module).stem
     sys.path.insert(0, str(folder))
     try:
         found: object = importlib.import_module(module)

@@ -9,13 +9,11 @@ from nashcheck.oracle.protocol import OPERATIONS
 from nashcheck.oracle.results import OperationResult
 from reference_impl import InputError
 
-Known = Mapping[str, str]
-
 LARGEST_FILE = 20_000
 """In bytes. The cost of parsing TOML can grow with the square of its length."""
 
 
-def read_known(path: Path) -> Known:
+def read_known(path: Path) -> dict[str, str]:
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path} is too large: known failures may take {LARGEST_FILE:,} bytes")
     try:
@@ -24,7 +22,7 @@ def read_known(path: Path) -> Known:
         raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
     if entries.pop("format", 1) != 1:
         raise InputError(f"{path} is not of format 1, which this nashcheck reads")
-    names = {*OPERATIONS, *(f"{op}-{check.name}" for op in OPERATIONS for check in checks_of(op))}
+    names = {*OPERATIONS, *(f"{op}-{check}" for op in OPERATIONS for check in checks_of(op))}
     for name, reason in entries.items():
         if name not in names:
             raise InputError(f"{path}: {name!r} is no op, nor an op and check like sbmm-strategy")
@@ -33,11 +31,7 @@ def read_known(path: Path) -> Known:
     return entries
 
 
-def reason_for(known: Known, op: str, check: str) -> str | None:
-    return known.get(f"{op}-{check}", known.get(op))
-
-
-def stale_entries(known: Known, result: OperationResult) -> Iterator[str]:
+def stale_entries(known: Mapping[str, str], result: OperationResult) -> Iterator[str]:
     """A complaint for each entry of this op that excuses nothing."""
     outcomes = {f"{result.op}-{check.name}": check.status for check in result.checks}
     for name in known:

@@ -6,13 +6,12 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from pydantic import BaseModel, ValidationError
 
 from nashcheck.oracle.process import Lost, Process, TimedOut, signals_deferred
-from nashcheck.oracle.protocol import VERSION
+from nashcheck.oracle.protocol import VERSION, Fault
 from nashcheck.oracle.server import respond
 from nashcheck.oracle.wire import first_problem
 from reference_impl import InputError
@@ -21,14 +20,7 @@ START_UP = 10.0
 """Seconds that a new process has, on top of the timeout, to answer `hello`."""
 
 OBJECT_NAME = re.compile(r"(\w[\w.-]*|.+\.py):[\w.]*")
-
-
-class PeerError(Exception):
-    """The peer answered with an error, or not in the protocol, or not at all."""
-
-    def __init__(self, message: str, *, hung: bool = False) -> None:
-        super().__init__(message)
-        self.hung = hung
+HOST = [sys.executable, "-P", "-B", "-u", "-m", "nashcheck.oracle.host"]
 
 
 class Hello(BaseModel):
@@ -38,125 +30,104 @@ class Hello(BaseModel):
 
 
 class Peer:
-    """Requests go out as lines of JSON, so no peer can touch the checker's own arrays."""
+    """A Python object in this process, or else "MODULE:OBJECT" or a command in another.
 
-    _requests = 0
+    A process that is lost is started again. Requests always go out as lines of JSON, so no peer
+    can touch the checker's own arrays.
+    """
+
+    def __init__(self, target: object, timeout: float = 20) -> None:
+        if not 0 < timeout < math.inf:
+            raise InputError(f"timeout is {timeout:g}, but it must be a positive number of seconds")
+        self._object = target() if isinstance(target, type) else target
+        self._command = _command_of(target)
+        self._timeout = timeout
+        self._process: Process | None = None
+        self._sent = 0
 
     def hello(self) -> Hello:
         try:
-            about = Hello.model_validate(self.request("hello", "{}"))
+            about = Hello.model_validate(self.send("hello", "{}"))
         except ValidationError as error:
             problem = first_problem(error, "result")
-            raise PeerError(f"the result of hello is wrong: {problem}") from None
+            raise Fault(f"the result of hello is wrong: {problem}", "error") from None
         if about.protocol != VERSION:
-            raise PeerError(f"the peer speaks protocol {about.protocol}, not {VERSION}")
+            raise Fault(f"the peer speaks protocol {about.protocol}, not {VERSION}", "error")
         return about
 
-    def request(self, op: str, args: str) -> Any:
+    def send(self, op: str, args: str) -> Any:
         """The `result` of an op, whose `args` are JSON already."""
-        self._requests += 1
-        line = f'{{"id": {self._requests}, "op": "{op}", "args": {args}}}\n'
+        if self._command and not self._process and op != "hello":
+            self.hello()
+        self._sent += 1
+        line = f'{{"id": {self._sent}, "op": "{op}", "args": {args}}}\n'
         try:
-            answer = _envelope(self._exchange(line.encode()), self._requests)
+            answer = _envelope(self._exchange(line.encode()), self._sent)
         except Lost as lost:
-            message = f"the peer {lost}{self._abandon()}"
-            raise PeerError(message, hung=isinstance(lost, TimedOut)) from None
+            self._give_up(lost, op)
         if answer.get("error") is not None:
-            raise PeerError(f"the peer answered with an error: {as_text(str(answer['error']))}")
+            words = as_text(str(answer["error"]))
+            raise Fault(f"the peer answered with an error: {words}", "error")
         return answer["result"]
 
-    def restart(self) -> None:
-        """Forget all earlier requests, if that can be done."""
-
     def _exchange(self, line: bytes) -> bytes:
-        raise NotImplementedError
+        if not self._command:
+            try:
+                return respond(self._object, line)
+            except SystemExit as error:
+                raise Lost(f"called exit({error.code!r:.80})") from None
+        if self._process:
+            return self._process.exchange(line, self._timeout)
+        with signals_deferred():
+            self._process = Process(self._command)
+        return self._process.exchange(line, self._timeout + START_UP)
 
-    def _abandon(self) -> str:
-        """Give up a conversation that is out of step, and return the peer's last words."""
-        return ""
+    def _give_up(self, lost: Lost, op: str) -> NoReturn:
+        """End a conversation that is out of step, and quote the peer's last words."""
+        message = f"the peer {lost}"
+        if process := self._process:
+            self.stop()
+            lines = process.stderr[-1200:].decode(errors="replace").strip().splitlines()
+            words = as_text("\n".join(lines[-12:]))
+            not_found = op == "hello" and process.child.returncode == os.EX_USAGE
+            if not_found and self._command[:-1] == HOST:
+                raise InputError(words) from None
+            message += f"\nIts standard error ends:\n{words}" if words else ""
+        raise Fault(message, "error", hung=isinstance(lost, TimedOut)) from None
+
+    def stop(self, grace: float = 0) -> None:
+        """End the process, if there is one. The next request starts another."""
+        if self._process:
+            self._process.stop(grace)
+            self._process = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        pass
+        self.stop(grace=0 if any(exception) else 1)
 
 
-class InProcess(Peer):
-    """A Python object in this process, where a debugger can reach it and no timeout can."""
-
-    def __init__(self, implementation: object) -> None:
-        self._implementation = implementation
-
-    def _exchange(self, line: bytes) -> bytes:
-        try:
-            return respond(self._implementation, line)
-        except SystemExit as error:
-            raise Lost(f"called exit({error.code!r:.80})") from None
-
-
-class Command(Peer):
-    """A program, or MODULE:OBJECT in a Python of its own. Once lost, it is started again."""
-
-    def __init__(self, target: Sequence[str], timeout: float) -> None:
-        if not 0 < timeout < math.inf:
-            raise InputError(f"timeout is {timeout:g}, but it must be a positive number of seconds")
-        self._hosted = names_an_object(target)
-        if not self._hosted and shutil.which(target[0]) is None:
-            raise InputError(
-                f"{target[0]!r} is neither MODULE:OBJECT nor a program that can be run"
-            )
-        host = [sys.executable, "-P", "-B", "-u", "-m", "nashcheck.oracle.host"]
-        self._command = [*host, *target] if self._hosted else list(target)
-        self._timeout = timeout
-        self._process: Process | None = None
-
-    def request(self, op: str, args: str) -> Any:
-        if self._process is None and op != "hello":
-            self.hello()
-        return super().request(op, args)
-
-    def _exchange(self, line: bytes) -> bytes:
-        if self._process is not None:
-            return self._process.exchange(line, self._timeout)
-        with signals_deferred():
-            self._process = process = Process(self._command)
-        try:
-            return process.exchange(line, self._timeout + START_UP)
-        except Lost:
-            if self._hosted and process.child.returncode == os.EX_USAGE:
-                raise InputError(_last_words(process)) from None
-            raise
-
-    def _abandon(self) -> str:
-        assert self._process is not None
-        words = _last_words(self._process)
-        self.restart()
-        return f"\nIts standard error ends:\n{words}" if words else ""
-
-    def restart(self, grace: float = 0) -> None:
-        """End the process. The next request starts another."""
-        if self._process is not None:
-            self._process.stop(grace)
-            self._process = None
-
-    def __exit__(self, *exception: object) -> None:
-        self.restart(grace=0 if any(exception) else 1)
+def _command_of(target: object) -> list[str]:
+    """The words that start the peer. An object has none."""
+    if not isinstance(target, str | list):
+        return []
+    words = [target] if isinstance(target, str) else [str(word) for word in target]
+    if names_an_object(words):
+        return [*HOST, *words]
+    if shutil.which(words[0]) is None:
+        raise InputError(f"{words[0]!r} is neither MODULE:OBJECT nor a program that can be run")
+    return words
 
 
-def names_an_object(target: Sequence[str]) -> bool:
-    return len(target) == 1 and OBJECT_NAME.fullmatch(target[0]) is not None
+def names_an_object(words: list[str]) -> bool:
+    return len(words) == 1 and OBJECT_NAME.fullmatch(words[0]) is not None
 
 
 def as_text(text: str, most: int = 1500) -> str:
     """A peer's words, cut short, with control characters spelt out so that they do nothing."""
     safe = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text[:most])
     return safe + ("…" if len(text) > most else "")
-
-
-def _last_words(process: Process) -> str:
-    lines = process.stderr[-1200:].decode(errors="replace").strip().splitlines()
-    return as_text("\n".join(lines[-12:]))
 
 
 def _envelope(output: bytes, identifier: int) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from nashcheck.oracle.limits import LONGEST_LINE
 
@@ -62,26 +63,26 @@ class Process:
         self._watcher = subprocess.Popen(
             watch, stdin=pipe, stderr=subprocess.DEVNULL, start_new_session=True
         )
-        assert self.child.stdin
-        assert self.child.stdout
-        assert self.child.stderr
-        self._pipes = self.child.stdin, self.child.stdout, self.child.stderr
-        os.set_blocking(self.child.stdin.fileno(), False)
+        self._pipes: list[Any] = [self.child.stdin, self.child.stdout, self.child.stderr]
+        os.set_blocking(self._pipes[0].fileno(), False)
         self.stderr = bytearray()
         """What it wrote there during the latest request."""
 
     def exchange(self, request: bytes, timeout: float) -> bytes:
         """Send a line, and return what comes back once it holds a line's end."""
         stdin, stdout, stderr = (pipe.fileno() for pipe in self._pipes)
-        answer, self.stderr = bytearray(), bytearray()
-        unsent, deadline = request, time.monotonic() + timeout
+        answer = bytearray()
+        self.stderr.clear()
+        unsent = request
+        deadline = time.monotonic() + timeout
         with selectors.DefaultSelector() as pipes:
             pipes.register(stdin, selectors.EVENT_WRITE)
             pipes.register(stdout, selectors.EVENT_READ, answer)
             pipes.register(stderr, selectors.EVENT_READ, self.stderr)
             while True:
                 # Its pipes may outlive it in a child, so their end is no sign of its own.
-                status, ready = self.child.poll(), pipes.select(0.05)
+                status = self.child.poll()
+                ready = pipes.select(0.05)
                 for pipe, _ in ready:
                     if pipe.fd == stdin:
                         unsent = _write(stdin, unsent)
@@ -137,7 +138,8 @@ def _ending(status: int) -> str:
 
 def _family(leader: int) -> set[int]:
     """The leader's session and all its descendants, where /proc tells: some leave the group."""
-    parents, family = {}, set()
+    parents = {}
+    family = set()
     for entry in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, ValueError):
             _, parent, _, session = (entry / "stat").read_bytes().rpartition(b")")[2].split()[:4]

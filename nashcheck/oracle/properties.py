@@ -9,90 +9,97 @@ from dataclasses import replace
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.checking.predicates import exploited_values, steps_left
-from nashcheck.oracle.agreement import as_mixes
-from nashcheck.oracle.case import Case
-from nashcheck.oracle.demands import Demand
+from nashcheck.checking.comparisons import at_most, equal
+from nashcheck.checking.predicates import steps_left
+from nashcheck.oracle.agreement import as_distributions
 from nashcheck.oracle.protocol import BY_PLAYER, BY_STATE, Answer
-from reference_impl.arrays import divide
+from nashcheck.oracle.request import Request
+from nashcheck.oracle.requirements import Requirement
+from nashcheck.papers.cui_du import sandwich
 from reference_impl.solvers.certificate import onto_simplex
 
 IN_EMPIRICAL_GAME = "in the empirical game, where the good event is certain"
 
 
-def properties(case: Case, answer: Answer) -> Iterator[Demand]:
+def properties(request: Request, answer: Answer) -> Iterator[Requirement]:
     """Errors that are each within the tolerance may add up over the steps and the players."""
-    slack = (case.sizes.horizon + case.sizes.players + 1) ** 2
-    for statement in STATEMENTS[case.op]:
-        yield from (replace(demand, slack=slack) for demand in statement(case, answer))
+    slack = (request.sizes.horizon + request.sizes.players + 1) ** 2
+    for statement in STATEMENTS[request.op]:
+        for requirement in statement(request, answer):
+            yield replace(requirement, unit=request.unit, slack=slack)
 
 
-def gains_add_up(case: Case, answer: Answer) -> Iterator[Demand]:
-    best, own = answer["best_response_values"], answer["values"]
+def gains_add_up(request: Request, answer: Answer) -> Iterator[Requirement]:
+    own, best = answer["values"], answer["best_response_values"]
     rule = "a best response earns at least what the strategy does"
-    yield Demand("best_response_values", best, "be at least", own, rule, ("player",))
-    yield Demand("gap", answer["gap"], "be", (best - own).sum(), "Gap is the sum of the gains")
+    yield Requirement("best_response_values", at_most(own, best), rule, ("player",), on_right=True)
+    yield Requirement("gap", equal(answer["gap"], (best - own).sum()), "Gap sums the gains")
 
 
-def coefficient_covers_actions(case: Case, answer: Answer) -> Iterator[Demand]:
+def coefficient_covers_actions(request: Request, answer: Answer) -> Iterator[Requirement]:
     rule = "C(π) ≥ max A_j, as every action at s_1 needs data (Definition 2)"
-    yield Demand("coefficient", answer["coefficient"], "be at least", max(case.sizes.actions), rule)
+    covers = at_most(max(request.sizes.actions), answer["coefficient"])
+    yield Requirement("coefficient", covers, rule, on_right=True)
 
 
-def values_in_range(case: Case, answer: Answer) -> Iterator[Demand]:
+def values_in_range(request: Request, answer: Answer) -> Iterator[Requirement]:
     rule = "values are projected onto [0, the number of steps left]"
-    for name, output in case.operation.values.items():
-        most = steps_left(case.sizes).reshape(-1, *[1] * (len(output.axes) - 1))
-        yield Demand(name, answer[name], "be at least", 0, rule, output.axes)
-        yield Demand(name, answer[name], "be at most", most, rule, output.axes)
+    for name, output in request.operation.values.items():
+        most = steps_left(request.sizes).reshape(-1, *[1] * (len(output.axes) - 1))
+        yield Requirement(name, at_most(0, answer[name]), rule, output.axes, on_right=True)
+        yield Requirement(name, at_most(answer[name], most), rule, output.axes)
 
 
-def value_enclosed(case: Case, answer: Answer) -> Iterator[Demand]:
-    truth = ref.values(empirical_game(case), case.args["strategy"])
+def value_enclosed(request: Request, answer: Answer) -> Iterator[Requirement]:
+    game = empirical_game(request)
+    below, above = sandwich.general_sum_sandwich(game, request.args["strategy"], **answer)
     rule = f"V̲ ≤ V^π ≤ V̄ {IN_EMPIRICAL_GAME} (Lemma 20)"
-    yield Demand("lower", answer["lower"], "be at most", truth, rule, BY_PLAYER)
-    yield Demand("upper", answer["upper"], "be at least", truth, rule, BY_PLAYER)
+    yield Requirement("lower", below, rule, BY_PLAYER)
+    yield Requirement("upper", above, rule, BY_PLAYER, on_right=True)
 
 
-def best_response_bounded(case: Case, answer: Answer) -> Iterator[Demand]:
-    truth = ref.best_response_values(empirical_game(case), case.args["strategy"])
+def best_response_bounded(request: Request, answer: Answer) -> Iterator[Requirement]:
+    truth = ref.best_response_values(empirical_game(request), request.args["strategy"])
     rule = f"V^{{*,π_−j}} ≤ V̄ {IN_EMPIRICAL_GAME} (Proposition 4 and Lemma 20)"
-    yield Demand("upper", answer["upper"], "be at least", truth, rule, BY_PLAYER)
+    yield Requirement("upper", at_most(truth, answer["upper"]), rule, BY_PLAYER, on_right=True)
 
 
-def gap_bounded(case: Case, answer: Answer) -> Iterator[Demand]:
-    strategy = answer["strategy"] if case.op == "sbsm" else case.args["strategy"]
-    gap = ref.gap(empirical_game(case), [as_mixes(part) for part in strategy])
+def gap_bounded(request: Request, answer: Answer) -> Iterator[Requirement]:
+    strategy = as_distributions(answer.get("strategy") or request.args["strategy"])
+    bounded = sandwich.gap_below_surrogate(empirical_game(request), strategy, answer["surrogate"])
     rule = f"Gap ≤ surrogate {IN_EMPIRICAL_GAME} (Lemma 21)"
-    yield Demand("surrogate", answer["surrogate"], "be at least", gap, rule)
+    yield Requirement("surrogate", bounded, rule, on_right=True)
 
 
-def stage_value_enclosed(case: Case, answer: Answer) -> Iterator[Demand]:
-    payoffs, value = case.args["payoffs"], answer["value"]
-    rule = "a mix earns no less than the best pure action, and no more than the pure minimax"
-    best_pure, minimax = (payoffs - case.args["weights"]).min(1).max(), payoffs.max(0).min()
-    yield Demand("value", value, "be at least", best_pure, rule, unit=case.unit)
-    yield Demand("value", value, "be at most", minimax, rule, unit=case.unit)
+def stage_value_enclosed(request: Request, answer: Answer) -> Iterator[Requirement]:
+    payoffs = request.args["payoffs"]
+    best_pure = (payoffs - request.args["weights"]).min(1).max()
+    rule = "the value is no less than the best pure action's, and no more than the pure minimax"
+    yield Requirement("value", at_most(best_pure, answer["value"]), rule, on_right=True)
+    yield Requirement("value", at_most(answer["value"], payoffs.max(0).min()), rule)
 
 
-def exploitation_enclosed(case: Case, answer: Answer) -> Iterator[Demand]:
-    game = empirical_game(case)
+def exploitation_enclosed(request: Request, answer: Answer) -> Iterator[Requirement]:
+    game = empirical_game(request)
     first = game.rewards[..., :1]
     game = replace(game, rewards=np.concatenate([first, 1 - first], -1))
-    floor, ceiling = exploited_values(game, [as_mixes(part) for part in answer["strategy"]])
+    strategy = as_distributions(answer["strategy"])
+    below, above = sandwich.zero_sum_sandwich(game, strategy, answer["lower"], answer["upper"])
     rule = f"V̲ ≤ V^{{μ,*}} and V^{{*,ν}} ≤ V̄ {IN_EMPIRICAL_GAME} (Lemma 8)"
-    yield Demand("lower", answer["lower"], "be at most", floor, rule, BY_STATE)
-    yield Demand("upper", answer["upper"], "be at least", ceiling, rule, BY_STATE)
+    yield Requirement("lower", below, rule, BY_STATE)
+    yield Requirement("upper", above, rule, BY_STATE, on_right=True)
 
 
-def empirical_game(case: Case) -> ref.Game:
+def empirical_game(request: Request) -> ref.Game:
     """The game whose means are the data's averages. Unseen cells may be anything."""
-    counts, sums = case.args["data"]["next_counts"], case.args["data"]["reward_sums"]
-    rewards = divide(sums, counts.sum(-1, keepdims=True), at_zero=0.5)
-    return ref.markov_game(rewards, onto_simplex(counts), case.args["data"].get("initial_state", 0))
+    model = request.model
+    rewards = np.where(model.counts[..., None] > 0, model.rewards, 0.5)
+    return ref.Game(
+        model.sizes, rewards, onto_simplex(model.transitions), int(model.start.argmax())
+    )
 
 
-STATEMENTS: dict[str, list[Callable[[Case, Answer], Iterator[Demand]]]] = {
+STATEMENTS: dict[str, list[Callable[[Request, Answer], Iterator[Requirement]]]] = {
     "gap": [gains_add_up],
     "unilateral_coefficient": [coefficient_covers_actions],
     "evaluate": [values_in_range, value_enclosed],

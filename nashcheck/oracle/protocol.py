@@ -1,8 +1,8 @@
 """Version 1 of the protocol: what each op takes and gives. docs/protocol.md is the full text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from reference_impl import Sizes
 
@@ -13,6 +13,17 @@ Arguments = Mapping[str, Any]
 
 Answer = Mapping[str, Any]
 """An op's result by field, with numpy arrays for the numbers."""
+
+
+@dataclass(eq=False)
+class Fault(Exception):
+    """What is wrong with an answer, and where. `status` is "error" if there was none to judge."""
+
+    message: str
+    status: Literal["failed", "error"] = "failed"
+    equation: str | None = None
+    place: dict[str, int] = field(default_factory=dict)
+    hung: bool = False
 
 
 @dataclass(frozen=True)

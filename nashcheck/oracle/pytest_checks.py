@@ -9,7 +9,7 @@ import pytest
 from nashcheck.oracle.display import describe, remark
 from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.known import read_known
-from nashcheck.oracle.peers import Command, InProcess, Peer
+from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import OPERATIONS, name_of
 from nashcheck.oracle.runner import run_checks
 from reference_impl import InputError
@@ -55,7 +55,7 @@ class OperationCheck:
 
     def __call__(self, implementation: object) -> None:
         __tracebackhide__ = True
-        with self._peer(implementation) as peer:
+        with Peer(implementation, self.timeout) as peer:
             report = run_checks(peer, self.settings, [self.op], required=False)
         result = next(result for result in report.operations if result.op == self.op)
         if result.witness and not result.excused:
@@ -66,12 +66,6 @@ class OperationCheck:
             pytest.skip(f"the implementation has no {self.op}")
         if result.faults:
             pytest.xfail(remark(result))
-
-    def _peer(self, implementation: object) -> Peer:
-        if isinstance(implementation, str | list):
-            words = [implementation] if isinstance(implementation, str) else implementation
-            return Command([str(word) for word in words], self.timeout)
-        return InProcess(implementation() if isinstance(implementation, type) else implementation)
 
 
 def _name(implementation: object) -> str:

@@ -5,19 +5,19 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from nashcheck.oracle.case import Case
-from nashcheck.oracle.demands import Tolerance
+from nashcheck.checking.comparisons import Tolerance
 from nashcheck.oracle.limits import LONGEST_LINE, require_short
 from nashcheck.oracle.peers import as_text
 from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.request import Request
 from nashcheck.oracle.wire import first_problem, parse, read_arguments
 from reference_impl import InputError
 
 Status = Literal["passed", "failed", "error", "skipped"]
 
 
-class Witness(BaseModel, extra="forbid"):
-    """The simplest request found on which a check fails, and what is wrong with its answer.
+class FailedRequest(BaseModel, extra="forbid"):
+    """A witness: the simplest request found on which a check fails, and what is wrong.
 
     `step`, `state` and `player` are the first place that differs, going back from the last step.
     `repeats` is false if a new process was tried, and passed.
@@ -60,7 +60,7 @@ class OperationResult(BaseModel):
     status: Status
     cases: int = 0
     checks: list[CheckResult] = []
-    witness: Witness | None = None
+    witness: FailedRequest | None = None
 
     @property
     def faults(self) -> list[CheckResult]:
@@ -72,7 +72,7 @@ class OperationResult(BaseModel):
         return all(check.known for check in self.faults)
 
 
-class Report(BaseModel):
+class RunResult(BaseModel):
     """`problems` fail the run without belonging to one op."""
 
     format: Literal[1] = 1
@@ -84,18 +84,20 @@ class Report(BaseModel):
     operations: list[OperationResult]
 
 
-def read_witness(path: Path) -> Case:
-    """The case that a witness file holds."""
+def read_witness(path: Path) -> Request:
+    """The request that a witness file holds."""
     try:
         with path.open("rb") as file:
             text = file.read(LONGEST_LINE + 1)
         require_short(text)
-        witness = Witness.model_validate(parse(text))
+        witness = FailedRequest.model_validate(parse(text))
         if witness.op not in OPERATIONS:
             raise InputError(f"op: there is no op {witness.op!r:.80}")
-        case = Case(witness.op, read_arguments(witness.op, witness.args), as_text(witness.case))
-        case.expected  # noqa: B018 (the reference refuses a request that is not valid)
+        request = Request(
+            witness.op, read_arguments(witness.op, witness.args), as_text(witness.case)
+        )
+        request.expected  # noqa: B018 (the reference refuses a request that is not valid)
     except ValueError as error:
         cause = first_problem(error, "the file") if isinstance(error, ValidationError) else error
         raise InputError(f"{path} is not a witness of format 1: {cause}") from None
-    return case
+    return request

@@ -9,14 +9,13 @@ from pathlib import Path
 from rich.progress import Progress
 
 from nashcheck.files import discard, write_text
-from nashcheck.oracle.case import Case
-from nashcheck.oracle.demands import Tolerance
 from nashcheck.oracle.display import page
 from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.known import stale_entries
-from nashcheck.oracle.peers import Peer, PeerError, as_text, names_an_object
-from nashcheck.oracle.protocol import OPERATIONS
-from nashcheck.oracle.results import OperationResult, Report
+from nashcheck.oracle.peers import Peer, as_text, names_an_object
+from nashcheck.oracle.protocol import OPERATIONS, Fault
+from nashcheck.oracle.request import Request
+from nashcheck.oracle.results import OperationResult, RunResult
 from reference_impl import InputError
 
 
@@ -24,11 +23,11 @@ def run_checks(
     peer: Peer,
     settings: Settings,
     ops: Sequence[str] | None = None,
-    only: Case | None = None,
+    only: Request | None = None,
     bars: Progress | None = None,
     *,
     required: bool = True,
-) -> Report:
+) -> RunResult:
     """Check those of `ops`, by default all, that the peer has.
 
     It must have one of them; or, if they are not `required`, at least some other op.
@@ -37,11 +36,12 @@ def run_checks(
     if unknown := [op for op in ops if op not in OPERATIONS]:
         raise InputError(f"there is no op {unknown[0]!r}; the ops are {', '.join(OPERATIONS)}")
     results = {op: OperationResult(op=op, status="skipped") for op in OPERATIONS}
-    name, problems = "no name", []
+    name = "no name"
+    problems = []
     try:
         about = peer.hello()
-    except PeerError as error:
-        problems.append(f"hello failed: {error}")
+    except Fault as fault:
+        problems.append(f"hello failed: {fault.message}")
         results |= {op: OperationResult(op=op, status="error") for op in ops}
     else:
         name = as_text(about.name, 80).replace("\n", " ")
@@ -57,7 +57,7 @@ def run_checks(
                 problems += stale_entries(settings.known, results[op])
         if not set(wanted := ops if required else OPERATIONS) & set(about.operations):
             problems.append(f"nothing was checked: it has none of the ops {', '.join(wanted)}")
-    return Report(
+    return RunResult(
         implementation=name,
         seed=settings.seed,
         tolerance=settings.tolerance,
@@ -75,10 +75,10 @@ def discard_report(out: Path, replayed: Path | None = None) -> None:
         discard((folder / name for name in ("check.json", "check.html", *witnesses)), inputs)
 
 
-def write_report(report: Report, out: Path, target: Sequence[str], timeout: float) -> None:
+def write_report(report: RunResult, out: Path, target: list[str], timeout: float) -> None:
     """Write check.json, check.html and a witness file for each failure, with its replay command."""
     options = ["--out", str(out / "replay"), "--timeout", f"{timeout:g}"]
-    if (tolerance := report.tolerance) != Tolerance():
+    if (tolerance := report.tolerance) != Settings().tolerance:
         options += ["--atol", str(tolerance.absolute), "--rtol", str(tolerance.relative)]
     options += target if names_an_object(target) else ["--", *target]
     for witness in filter(None, (result.witness for result in report.operations)):

@@ -1,21 +1,29 @@
-"""Make a failing case as small and as plain as it can be while it still fails."""
+"""Make a failing request as small and as plain as it can be while it still fails."""
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import chain, combinations
-from typing import Any
+from itertools import combinations
 
 import numpy as np
 
+from nashcheck.checking.comparisons import Tolerance
 from nashcheck.oracle.axes import Axes, Axis, map_tables, renormalised, take, take_players
-from nashcheck.oracle.case import Case
-from nashcheck.oracle.demands import Finding
+from nashcheck.oracle.checks import Ask, judge
 from nashcheck.oracle.protocol import Arguments
+from nashcheck.oracle.request import Request
 from reference_impl import Array
 from reference_impl.arrays import divide
 
-CLEARLY = 100
-"""A fault may fade to this multiple of the tolerance, and no further: it could turn into noise."""
+MARGINS = 100, 30, 10, 3, 1
+"""A fault must keep the greatest of these multiples of the tolerance, or it could fade to noise."""
+
+PLAINEST: dict[str, list[float]] = {
+    "initial_state": [0],
+    "scale": [0.0, 1.0, 0.1, 0.01, 0.001],
+    "beta": [0.0, 1.0, 0.1],
+    "log_cover": [0.0, 1.0],
+    "delta": [0.05],
+}
 
 ROUNDINGS: tuple[Callable[[Array], Array], ...] = (
     np.zeros_like,
@@ -26,37 +34,34 @@ ROUNDINGS: tuple[Callable[[Array], Array], ...] = (
 )
 
 
-def shrink(
-    case: Case, finding: Finding, examine: Callable[[Case], Finding | None], seconds: float
-) -> tuple[Case, Finding]:
-    """The simplest case found in this time on which `examine` finds a fault of the same kind.
+def shrink(check: str, request: Request, ask: Ask, tolerance: Tolerance, seconds: float) -> Request:
+    """The simplest request found in this time on which the check finds a fault of the same kind.
 
-    A hang is not shrunk, and ends the shrinking: each try would cost the whole timeout.
+    A hang ends the search, since each costs the whole timeout.
     """
-    deadline, floor = time.monotonic() + seconds, min(finding.excess / 2, CLEARLY)
-    tried = {case.json}
-    while not finding.hung:
-        for args in chain(_smaller(case), _plainer_settings(case), _plainer_tables(case)):
-            if time.monotonic() >= deadline:
-                return case, finding
-            simpler = Case(case.op, args, case.name)
-            if simpler.json in tried:
-                continue
-            tried.add(simpler.json)
-            found = examine(simpler)
-            if found and found.hung:
-                return case, finding
-            if found and found.status == finding.status and found.excess >= floor:
-                case, finding = simpler, found
-                break
-        else:
+    deadline = time.monotonic() + seconds
+    for margin in MARGINS:
+        if fault := judge(check, request, ask, tolerance.times(margin)):
             break
-    return case, finding
+    tried = {request.json}
+    proposals = _simpler(request)
+    while fault and time.monotonic() < deadline and (args := next(proposals, None)):
+        simpler = Request(request.op, args, request.name)
+        if simpler.json not in tried:
+            tried.add(simpler.json)
+            found = judge(check, simpler, ask, tolerance.times(margin))
+            if found and found.hung:
+                break
+            if found and found.status == fault.status:
+                request = simpler
+                proposals = _simpler(request)
+    return request
 
 
-def _smaller(case: Case) -> Iterator[Arguments]:
-    """Fewer candidates, steps, states, players, actions or features."""
-    args, sizes = case.args, case.sizes
+def _simpler(request: Request) -> Iterator[Arguments]:
+    """Fewer candidates, steps, states, actions, features or players, and then plainer numbers."""
+    args = request.args
+    sizes = request.sizes
     for kept in _subsets(len(args.get("candidates", []))):
         yield {**args, "candidates": [args["candidates"][k] for k in kept]}
     lengths: dict[Axis, int] = {"step": sizes.horizon, "state": sizes.states}
@@ -67,50 +72,36 @@ def _smaller(case: Case) -> Iterator[Arguments]:
     if sizes.players > 2:
         others = combinations(range(sizes.players), sizes.players - 1)
         yield from (take_players(args, kept) for kept in others)
+    yield from _plainer_settings(args)
+    digits = _digits(args)
+    yield from (plainer for plainer in _plainer_tables(args) if _digits(plainer) < digits)
 
 
 def _subsets(length: int) -> Iterator[list[int]]:
     """Proper subsets of range(length): the ends, the halves, and all but one."""
-    whole, half = list(range(length)), length // 2
+    whole = list(range(length))
     if length > 1:
-        yield from (whole[-1:], whole[:1], whole[half:], whole[:half])
+        yield from (whole[-1:], whole[:1], whole[length // 2 :], whole[: length // 2])
         yield from (whole[:k] + whole[k + 1 :] for k in whole)
 
 
-def _plainer_settings(case: Case) -> Iterator[Arguments]:
-    """Each single number, set to a value that stands earlier in its list."""
-    plainest: dict[str, list[float]] = {
-        "initial_state": [0],
-        "scale": [0.0, 1.0, 0.1, 0.01, 0.001],
-        "beta": [0.0, 1.0, 0.1],
-        "log_cover": [0.0, 1.0],
-        "delta": [0.05],
-    }
-
-    def variants(holder: Arguments) -> Iterator[Arguments]:
-        for name, value in holder.items():
-            if isinstance(value, dict):
-                yield from ({**holder, name: inner} for inner in variants(value))
-            for plain in plainest.get(name, []):
-                if plain == value:
-                    break
-                yield {**holder, name: plain}
-
-    return variants(case.args)
+def _plainer_settings(args: Arguments) -> Iterator[Arguments]:
+    """Each single number, set to a value that stands before its own in `PLAINEST`."""
+    for name, value in args.items():
+        if isinstance(value, dict):
+            yield from ({**args, name: inner} for inner in _plainer_settings(value))
+        for plain in PLAINEST.get(name, []):
+            if plain == value:
+                break
+            yield {**args, name: plain}
 
 
-def _plainer_tables(case: Case) -> Iterator[Arguments]:
+def _plainer_tables(args: Arguments) -> Iterator[Arguments]:
     """Smaller counts, and numbers with fewer digits."""
-    args, length = case.args, _digits(case.args)
-    names = ("rewards", "transitions", "distribution", "strategy", "features", "payoffs", "weights")
-    proposals = chain(
-        (
-            {**args, "data": data}
-            for data in (_plainer_data(args["data"]) if "data" in args else ())
-        ),
-        (_edited(args, name, rounded) for name in names for rounded in ROUNDINGS),
-    )
-    return (simpler for simpler in proposals if _digits(simpler) < length)
+    if "data" in args:
+        yield from ({**args, "data": data} for data in _plainer_data(args["data"]))
+    names = "rewards", "transitions", "distribution", "strategy", "features", "payoffs", "weights"
+    yield from (_edited(args, name, rounded) for name in names for rounded in ROUNDINGS)
 
 
 def _edited(args: Arguments, target: str, rounded: Callable[[Array], Array]) -> Arguments:
@@ -138,9 +129,5 @@ def _plainer_data(data: Arguments) -> Iterator[Arguments]:
 def _digits(args: Arguments) -> int:
     """How much there is to read in the tables. It falls at every step, so shrinking ends."""
     texts: list[str] = []
-
-    def read(name: str, table: Array, axes: Axes) -> Any:
-        texts.extend(f"{entry:.12g}" for entry in table.flat if entry)
-
-    map_tables(args, read)
+    map_tables(args, lambda _, table, axes: texts.extend(f"{x:.12g}" for x in table.flat if x))
     return sum(map(len, texts))

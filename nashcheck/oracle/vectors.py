@@ -6,18 +6,19 @@ from typing import Annotated, Any, Literal, Union
 
 from pydantic import BaseModel, Field, TypeAdapter, create_model
 
+from nashcheck.checking.comparisons import Tolerance
 from nashcheck.files import discard, write_text
-from nashcheck.oracle.case import Case
 from nashcheck.oracle.cases import designed_cases
-from nashcheck.oracle.demands import Tolerance
+from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.protocol import OPERATIONS, VERSION
+from nashcheck.oracle.request import Request
 from nashcheck.oracle.wire import Strict, Table, arguments_model, plain
 from reference_impl import InputError
 from reference_impl.strategies import stack_strategies
 
 
 class Stages(Strict):
-    """One player's stage problems, [H][S][own action][reply], in the form of the op maximin."""
+    """One player's problems for the op maximin, [H][S][own action][other's action]."""
 
     payoffs: Table
     weights: Table
@@ -45,8 +46,7 @@ def discard_vectors(out: Path) -> None:
     """Remove an earlier export. A file of the user's with one of its names stops the new one."""
     marks = {out / f"{op}.json": b'"protocol"' for op in OPERATIONS}
     marks[out / "schema.json"] = b'"maximin_args"'
-    old = [path for path, mark in marks.items() if path.is_file() and mark in path.read_bytes()]
-    discard(old)
+    discard(path for path in marks if path.is_file() and marks[path] in path.read_bytes())
     for path in filter(Path.exists, marks):
         raise InputError(f"{path} is not a file of vectors: move it, or choose another folder")
 
@@ -61,9 +61,9 @@ def write_vectors(out: Path) -> int:
     return sum(map(len, cases.values()))
 
 
-def _vector(case: Case) -> dict[str, Any]:
+def _vector(case: Request) -> dict[str, Any]:
     assert case.exposes
-    tolerance = Tolerance()
+    tolerance = Settings().tolerance
     vector: dict[str, Any] = {
         "name": case.name,
         "exposes": case.exposes.name,

@@ -10,7 +10,7 @@ import pytest
 from nashcheck.oracle import peers
 from nashcheck.oracle.display import describe, page
 from nashcheck.oracle.examination import Settings
-from nashcheck.oracle.peers import Command
+from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.runner import run_checks
 from reference_impl import InputError
 
@@ -33,7 +33,7 @@ def python(code):
 
 
 def run(target, timeout=30, settings=QUICK):
-    with Command(target, timeout) as peer:
+    with Peer(target, timeout) as peer:
         return run_checks(peer, settings)
 
 

@@ -3,11 +3,11 @@
 import pytest
 
 from nashcheck.mistakes import MISTAKES
+from nashcheck.oracle.answers import Answers
 from nashcheck.oracle.cases import cases_of, designed_cases
-from nashcheck.oracle.checks import STRATEGY, VALUES, checks_of
-from nashcheck.oracle.demands import Tolerance
-from nashcheck.oracle.examination import Answers
-from nashcheck.oracle.peers import InProcess
+from nashcheck.oracle.checks import checks_of, judge
+from nashcheck.oracle.examination import Settings
+from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import OPERATIONS
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -108,9 +108,9 @@ FAULTS = {
 
 def caught(implementation, op, cases):
     """The first disagreement, if any: what `examine` finds, without the other checks' cost."""
-    ask = Answers(InProcess(implementation))
-    checks = [check for check in checks_of(op) if check in (VALUES, STRATEGY)]
-    findings = (check(case, ask, Tolerance()) for case in cases for check in checks)
+    ask = Answers(Peer(implementation))
+    checks = [check for check in checks_of(op) if check in ("values", "strategy")]
+    findings = (judge(check, case, ask, Settings().tolerance) for case in cases for check in checks)
     return next(filter(None, findings), None)
 
 

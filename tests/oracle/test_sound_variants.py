@@ -10,12 +10,12 @@ import reference_impl as ref
 from nashcheck.oracle import reference
 from nashcheck.oracle.adapter import bonus_of, model_of
 from nashcheck.oracle.examination import Settings, examine
-from nashcheck.oracle.peers import InProcess
+from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import OPERATIONS
 
 
 def assert_passes(implementation, op, seed):
-    result = examine(InProcess(implementation), op, Settings(seed, shrink=0))
+    result = examine(Peer(implementation), op, Settings(seed, shrink=0))
     assert result.status == "passed", result.witness
     assert result.cases > 50
 

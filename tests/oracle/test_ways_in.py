@@ -18,7 +18,7 @@ import pytest
 from nashcheck.oracle import parametrize_with_checks, reference
 from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.known import read_known
-from nashcheck.oracle.peers import Command, InProcess
+from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import OPERATIONS
 from nashcheck.oracle.results import read_witness
 from nashcheck.oracle.runner import run_checks
@@ -78,7 +78,7 @@ def test_an_interrupted_check_ends_its_peer(ending, tmp_path):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 def test_the_javascript_example_passes(examples):
-    with Command(["node", str(examples / "peer.js")], 60) as peer:
+    with Peer(["node", str(examples / "peer.js")], 60) as peer:
         report = run_checks(peer, Settings()).model_dump()
     ops = "gap", "evaluate", "best_response", "surrogate", "sbsm"
     assert statuses(report) == dict.fromkeys(ops, "passed")
@@ -95,7 +95,7 @@ def test_the_javascript_example_passes(examples):
     ],
 )
 def test_known_failures_excuse_only_what_fails(implementation, known, passes, complaint):
-    report = run_checks(InProcess(implementation), Settings(known=known, shrink=0))
+    report = run_checks(Peer(implementation), Settings(known=known, shrink=0))
     assert report.passed == passes
     assert [complaint in problem for problem in report.problems] == [True] * bool(complaint)
 

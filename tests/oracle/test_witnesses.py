@@ -6,26 +6,27 @@ import numpy as np
 import pytest
 
 from nashcheck import mistakes
+from nashcheck.checking import equal
 from nashcheck.oracle import reference
-from nashcheck.oracle.case import Case
 from nashcheck.oracle.cases import designed_cases
-from nashcheck.oracle.demands import Demand, Tolerance, first_unmet
 from nashcheck.oracle.examination import Settings, examine
-from nashcheck.oracle.peers import InProcess
+from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.properties import properties
 from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.request import Request
+from nashcheck.oracle.requirements import Requirement, first_fault
 from nashcheck.oracle.wire import read_arguments
 
 UNHURRIED = Settings(shrink=600)
 
 
 def sizes_of(witness):
-    return Case(witness.op, read_arguments(witness.op, witness.args), "").sizes
+    return Request(witness.op, read_arguments(witness.op, witness.args), "").sizes
 
 
 def edited(op, edit):
     """A peer with one op: the reference's result, after `edit(result, **args)`."""
-    return InProcess(SimpleNamespace(**{op: lambda **a: edit(getattr(reference, op)(**a), **a)}))
+    return Peer(SimpleNamespace(**{op: lambda **a: edit(getattr(reference, op)(**a), **a)}))
 
 
 def failing(result):
@@ -34,7 +35,7 @@ def failing(result):
 
 def test_a_missing_factor_s_shrinks_to_two_states_and_is_named(mistaken):
     """With one state the factor is 1, so two states are the least that can show it."""
-    peer = InProcess(mistaken(mistakes.bonuses.factor_s_dropped))
+    peer = Peer(mistaken(mistakes.bonuses.factor_s_dropped))
     witness = examine(peer, "best_response", UNHURRIED).witness
     assert (sizes_of(witness).cells, sizes_of(witness).players) == ((1, 2, 1), 2)
     assert witness.diagnosis == ["a bonus that lacks the factor S"]
@@ -45,14 +46,14 @@ def test_a_missing_factor_s_shrinks_to_two_states_and_is_named(mistaken):
 
 def test_right_values_with_a_wrong_strategy_fail_and_are_named(mistaken):
     mistake = mistakes.optimisers.strategy_steps_reversed
-    result = examine(InProcess(mistaken(mistake)), "sbmm", UNHURRIED)
+    result = examine(Peer(mistaken(mistake)), "sbmm", UNHURRIED)
     assert failing(result) == ["strategy", "properties"]
     assert sizes_of(result.witness).cells == (2, 1, 2)
     assert result.witness.diagnosis == [mistake.name]
 
 
 def test_a_fault_in_another_implementation_is_named_too(plain):
-    peer = InProcess(plain("+ np.eye(phi.shape[1])", "+ 2 * np.eye(phi.shape[1])"))
+    peer = Peer(plain("+ np.eye(phi.shape[1])", "+ 2 * np.eye(phi.shape[1])"))
     witness = examine(peer, "pmvi", Settings(shrink=0)).witness
     assert witness.diagnosis == [mistakes.linear.ridge_doubled.name]
 
@@ -67,7 +68,7 @@ def test_an_unknown_fault_gets_no_diagnosis():
 
 def test_a_mistake_that_fits_only_the_small_case_is_not_named(plain):
     """S − 1 for S looks like a missing factor S with two states, but not with three."""
-    peer = InProcess(plain("else self.states)", "else max(self.states - 1, 1))"))
+    peer = Peer(plain("else self.states)", "else max(self.states - 1, 1))"))
     witness = examine(peer, "best_response", Settings(shrink=0)).witness
     assert (witness.states, witness.diagnosis) == (2, [])
 
@@ -91,14 +92,14 @@ def test_a_stale_cache_fails_and_is_marked_as_not_repeating():
         return seen.setdefault(game["rewards"].tobytes() + game["transitions"].tobytes(), result)
 
     peer = edited("gap", cached)
-    peer.restart = seen.clear
+    peer.stop = seen.clear
     witness = examine(peer, "gap", UNHURRIED).witness
     assert witness.case == "an earlier case with another strategy"
     assert not witness.repeats
 
 
 def test_a_dependence_on_labels_fails_relabelling(mistaken):
-    peer = InProcess(mistaken(mistakes.truth.first_deviator_only))
+    peer = Peer(mistaken(mistakes.truth.first_deviator_only))
     assert "relabelling" in failing(examine(peer, "unilateral_coefficient", Settings(shrink=0)))
 
 
@@ -120,7 +121,7 @@ def test_each_op_has_a_property_that_can_fail(op, shift):
     moved = {name: np.asarray(case.expected[name]) + shift for name in case.operation.values}
     if op == "unilateral_coefficient":
         moved["coefficient"] = shift
-    broken = first_unmet(properties(case, case.expected | moved), Tolerance())
+    broken = first_fault(properties(case, case.expected | moved), Settings().tolerance)
     one_sided = op in ("unilateral_coefficient", "surrogate", "sbsm")
     assert (broken is None) == (one_sided and shift > 0)
 
@@ -128,8 +129,8 @@ def test_each_op_has_a_property_that_can_fail(op, shift):
 def test_the_place_is_the_first_that_backward_induction_meets():
     received = np.zeros((3, 2, 2))
     received[0, 0, 0] = received[1, 1, 0] = received[1, 1, 1] = 1
-    demand = Demand("lower", received, "be", 0, "", ("step", "state", "player"))
-    assert first_unmet([demand], Tolerance()).place == {"step": 1, "state": 1, "player": 0}
+    zero = Requirement("lower", equal(received, 0), "", ("step", "state", "player"))
+    assert first_fault([zero], Settings().tolerance).place == {"step": 1, "state": 1, "player": 0}
 
 
 @pytest.mark.parametrize(
@@ -144,7 +145,8 @@ def test_the_place_is_the_first_that_backward_induction_meets():
     ],
 )
 def test_the_tolerance_is_absolute_plus_relative(received, expected, agree):
-    assert (first_unmet([Demand("x", received, "be", expected, "")], Tolerance()) is None) == agree
+    same = Requirement("x", equal(received, expected), "")
+    assert (same.fault(Settings().tolerance) is None) == agree
 
 
 def test_a_wider_tolerance_admits_a_rougher_answer():

@@ -10,14 +10,13 @@ from typing import TypeVar
 from numpy.random import Generator
 
 from nashcheck.oracle.cases import known_games, linear, stages, tabular
-from nashcheck.oracle.cases.parts import between
-from nashcheck.oracle.protocol import Arguments
+from nashcheck.oracle.cases.parts import Parts, between
 from reference_impl import Sizes
 
 Option = TypeVar("Option")
 
 
-def drawn_request(rng: Generator, op: str) -> Arguments:
+def drawn_request(rng: Generator, op: str) -> Parts:
     def pick(options: Sequence[Option]) -> Option:
         return options[int(rng.integers(len(options)))]
 

@@ -1,75 +1,72 @@
 """Designed cases for the ops on a known game: `gap` and `unilateral_coefficient`."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
 import reference_impl as ref
+from nashcheck.checking.scenarios import random_game
 from nashcheck.mistakes import inputs, truth
-from nashcheck.oracle.axes import renormalised
-from nashcheck.oracle.cases.parts import Design, designer, game_args, random_game, random_strategy
-from reference_impl import Sizes
+from nashcheck.oracle.cases.parts import Design, Parts, designer, styled_game, styled_strategy
+from reference_impl import Array, Sizes
+from reference_impl.solvers.certificate import onto_simplex
 
-ONE_SHOT, TWO, THREE = Sizes(1, 1, (2, 3)), Sizes(3, 4, (2, 3)), Sizes(4, 3, (3, 2, 4))
+ONE_SHOT = Sizes(1, 1, (2, 3))
+TWO = Sizes(3, 4, (2, 3))
+THREE = Sizes(4, 3, (3, 2, 4))
 WIDE = Sizes(1, 1, (13, 12))
 
 
-def played(rng: Generator, sizes: Sizes, style: str = "mixed") -> dict[str, Any]:
-    game = game_args(random_game(rng, sizes, style))
-    return {"game": game, "strategy": random_strategy(rng, sizes, style.replace("twins", "mixed"))}
+def played(rng: Generator, sizes: Sizes, style: str = "mixed") -> Parts:
+    return {"game": styled_game(rng, sizes, style), "strategy": styled_strategy(rng, sizes, style)}
 
 
-def near_equilibrium(rng: Generator, distance: float) -> dict[str, Any]:
+def near_equilibrium(rng: Generator, distance: float) -> Parts:
     """A zero-sum game's equilibrium, mixed with a little uniform play."""
-    tables = game_args(random_game(rng, TWO))
-    game = ref.zero_sum_game(tables["rewards"][..., 0], tables["transitions"], 1)
+    game = replace(random_game(rng, TWO, zero_sum=True), initial_state=1)
     parts = zip(ref.zero_sum_equilibrium(game), ref.uniform_strategy(TWO), strict=True)
     strategy = [(1 - distance) * exact + distance * uniform for exact, uniform in parts]
-    return {"game": game_args(game), "strategy": strategy}
+    return {"game": game, "strategy": strategy}
 
 
 def covered(
     rng: Generator, sizes: Sizes, thin: int, share: float = 1e-3, style: str = "mixed"
-) -> dict[str, Any]:
+) -> Parts:
     """Uneven data, in which one needed cell of step `thin` has only `share` of its due."""
-    args, held = played(rng, sizes, style), rng.uniform(0.3, 1, sizes.cells)
-    held[thin].flat[rng.choice(np.flatnonzero(_needed(args)[thin]))] *= share
-    return _with_distribution(args, held)
+    parts = played(rng, sizes, style)
+    held = rng.uniform(0.3, 1, sizes.cells)
+    held[thin].flat[rng.choice(np.flatnonzero(ref.unilateral_occupancy(**parts)[thin]))] *= share
+    return _with_distribution(parts, held)
 
 
-def just_covered(rng: Generator, sizes: Sizes, style: str) -> dict[str, Any]:
+def just_covered(rng: Generator, sizes: Sizes, style: str) -> Parts:
     """Data on every cell that a deviation can reach, and on no other."""
-    args = played(rng, sizes, style)
-    return _with_distribution(args, rng.uniform(0.3, 1, sizes.cells) * (_needed(args) > 0))
+    parts = played(rng, sizes, style)
+    needed = ref.unilateral_occupancy(**parts) > 0
+    return _with_distribution(parts, rng.uniform(0.3, 1, sizes.cells) * needed)
 
 
-def rarely_reached(rng: Generator, through: str, held_there: float) -> dict[str, Any]:
+def rarely_reached(rng: Generator, through: str, held_there: float) -> Parts:
     """The peak is in a cell that is needed with a probability near 1e-18."""
-    args, held = played(rng, TWO), rng.uniform(0.3, 1, TWO.cells)
-    if through == "transitions":
-        args["game"]["transitions"][-2, ..., 0] *= 1e-18
-        args["game"]["transitions"] = renormalised(through, args["game"]["transitions"])
-    else:
-        for part in args["strategy"]:
-            part[-1, 0, 0] = 1e-18
-        args["strategy"] = [renormalised(through, part) for part in args["strategy"]]
+    parts = played(rng, TWO)
+    rare = [part[-1, 0] for part in parts["strategy"]]
+    for chances in rare if through == "strategy" else [parts["game"].transitions[-2]]:
+        chances[..., 0] *= 1e-18
+        chances[:] = onto_simplex(chances)
+    held = rng.uniform(0.3, 1, TWO.cells)
     held[-1, 0, 0] = held_there
-    return _with_distribution(args, held)
+    return _with_distribution(parts, held)
 
 
-def _needed(args: dict[str, Any]) -> ref.Array:
-    return ref.unilateral_occupancy(ref.markov_game(**args["game"]), args["strategy"])
-
-
-def _with_distribution(args: dict[str, Any], held: ref.Array) -> dict[str, Any]:
-    shape = args["game"]["rewards"].shape[:-1]
-    return args | {"distribution": renormalised("distribution", held.reshape(shape))}
+def _with_distribution(parts: Parts, held: Array) -> Parts:
+    return parts | {"distribution": onto_simplex(held.reshape(len(held), -1)).reshape(held.shape)}
 
 
 def _shapes(design: Callable[..., Design]) -> list[Design]:
-    order, start = inputs.column_major_actions, inputs.game_starts_in_state_zero
+    order = inputs.column_major_actions
+    start = inputs.game_starts_in_state_zero
     return [
         design("a first state other than 0", start, sizes=Sizes(2, 3, (3, 2))),
         design("a strategy that varies by step", inputs.strategy_stationary, sizes=TWO),
@@ -84,7 +81,8 @@ def _shapes(design: Callable[..., Design]) -> list[Design]:
 
 
 def gap_designs() -> list[Design]:
-    design, near = designer(played, sizes=THREE), designer(near_equilibrium)
+    design = designer(played, sizes=THREE)
+    near = designer(near_equilibrium)
     return [
         design("one step and one state", truth.gap_is_largest_gain, sizes=ONE_SHOT),
         *_shapes(design),
@@ -101,9 +99,10 @@ def gap_designs() -> list[Design]:
 
 
 def coefficient_designs() -> list[Design]:
-    peak, hole = designer(covered, sizes=THREE, thin=-1), designer(covered, sizes=TWO, share=0)
-    just, rare = designer(just_covered), designer(rarely_reached, through="transitions")
-    zeros, dust = truth.zero_over_zero_infinite, truth.rare_cells_dropped
+    peak = designer(covered, sizes=THREE, thin=-1)
+    hole = designer(covered, sizes=TWO, share=0, exposes=truth.uncovered_cells_passed_over)
+    just = designer(just_covered, exposes=truth.zero_over_zero_infinite)
+    rare = designer(rarely_reached, through="transitions", exposes=truth.rare_cells_dropped)
     return [
         peak("one step and one state", truth.deviations_ignored, sizes=ONE_SHOT),
         *_shapes(peak),
@@ -118,12 +117,12 @@ def coefficient_designs() -> list[Design]:
         peak("a peak that a later player sets", truth.first_deviator_only),
         peak("a peak that the last player sets", truth.last_player_never_deviates),
         peak("a cell of probability 1e-16", truth.divisor_floored, share=1e-16),
-        hole("no data on a cell at the first step", truth.uncovered_cells_passed_over, thin=0),
-        hole("no data on a cell at the last step", truth.uncovered_cells_passed_over, thin=-1),
-        just("0/0 away from the first state", zeros, sizes=TWO, style="mixed"),
-        just("0/0 where two players would have to deviate", zeros, sizes=THREE, style="pure"),
-        just("0/0 in states that cannot be reached", zeros, sizes=TWO, style="gaps"),
-        rare("no data behind a transition of 1e-18", dust, held_there=0),
-        rare("no data behind an action of 1e-18", dust, held_there=0, through="strategy"),
-        rare("a ratio of two tiny probabilities", dust, held_there=1e-21),
+        hole("no data on a cell at the first step", thin=0),
+        hole("no data on a cell at the last step", thin=-1),
+        just("0/0 away from the first state", sizes=TWO, style="mixed"),
+        just("0/0 where two players would have to deviate", sizes=THREE, style="pure"),
+        just("0/0 in states that cannot be reached", sizes=TWO, style="gaps"),
+        rare("no data behind a transition of 1e-18", held_there=0),
+        rare("no data behind an action of 1e-18", held_there=0, through="strategy"),
+        rare("a ratio of two tiny probabilities", held_there=1e-21),
     ]

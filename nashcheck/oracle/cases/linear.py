@@ -10,43 +10,31 @@ from numpy.random import Generator
 
 import reference_impl as ref
 from nashcheck.mistakes import backups, inputs, linear, optimisers
-from nashcheck.oracle.cases.parts import (
-    Counts,
-    Design,
-    between,
-    by_step,
-    data_args,
-    designer,
-    mixes,
-    random_data,
-    with_unseen_state,
-)
-from nashcheck.oracle.protocol import Arguments
-from reference_impl import Array, Dataset, Sizes
+from nashcheck.oracle.cases import parts
+from nashcheck.oracle.cases.parts import Counts, Design, Parts, between, by_step, designer
+from reference_impl import Array, Sizes
 
-PLAIN, SQUARE, FEW = Sizes(3, 2, (3, 4)), Sizes(3, 3, (3, 3)), between(3, 60)
+PLAIN = Sizes(3, 2, (3, 4))
+SQUARE = Sizes(3, 3, (3, 3))
+FEW = between(3, 60)
 
 
 def random_features(rng: Generator, sizes: Sizes, kind: str, dimension: int) -> Array:
     """Features [S, A, B, d] of length at most 1."""
     if kind == "one-hot":
         return ref.one_hot_features(sizes)
-    features = mixes(rng, (sizes.states, *sizes.actions, dimension))
+    features = rng.dirichlet([0.8] * dimension, (sizes.states, *sizes.actions))
     features *= rng.uniform(0.6, 1, (*features.shape[:-1], 1))
     match kind:
         case "signed":
             features[..., 1:] *= rng.choice([-1, 1], features[..., 1:].shape)
         case "dependent":
-            features[..., 0], features[..., -1] = features[..., 1], 0
+            features[..., 0] = features[..., 1]
+            features[..., -1] = 0
             features /= math.sqrt(2)
         case "one is zero":
             features[:, 0, 0] = 0
     return features.round(3) * 0.99
-
-
-def beta_with_width(data: Dataset, features: Array, width: float) -> float:
-    """A β for which Γ is about `width` on a typical cell."""
-    return float(f"{width * math.sqrt(1 + data.counts.sum((1, 2)).max() / features.shape[-1]):.2g}")
 
 
 def request(
@@ -57,16 +45,18 @@ def request(
     dimension: int = 5,
     width: float = 0.08,
     style: str = "mixed",
-) -> Arguments:
-    data = random_data(rng, sizes, counts, style)
+) -> Parts:
+    """β is such that Γ is about `width` on a typical cell."""
+    data = parts.random_data(rng, sizes, counts, style)
     features = random_features(rng, sizes, kind, dimension)
-    beta = beta_with_width(data, features, width)
-    return {"data": data_args(data), "features": features, "beta": beta}
+    beta = width * math.sqrt(1 + data.counts.sum((1, 2)).max() / features.shape[-1])
+    return {"data": data, "features": features, "beta": float(f"{beta:.2g}")}
 
 
 def pmvi_designs() -> list[Design]:
-    design, tabular = designer(request), designer(request, kind="one-hot")
-    sparse, huge = between(2, 9, unseen=0.3, once=0.3), between(1e7, 4e7)
+    design = designer(request)
+    tabular = designer(request, kind="one-hot")
+    sparse = between(2, 9, unseen=0.3, once=0.3)
     return [
         tabular("one step and one state", linear.penalty_dropped, sizes=Sizes(1, 1, (2, 2))),
         tabular("two steps", backups.next_value_dropped, sizes=Sizes(2, 1, (3, 2))),
@@ -77,8 +67,8 @@ def pmvi_designs() -> list[Design]:
         tabular("mixes that vary by step", optimisers.strategy_steps_reversed, sizes=SQUARE),
         tabular("two different stage games", linear.lower_game_for_both, width=0.2),
         tabular("tied actions", linear.penalty_sign_flipped, style="twins", counts=between(9, 9)),
-        tabular("a state with no data", backups.next_values_swapped, counts=with_unseen_state),
-        tabular("n near 1e9", linear.cells_counted_once, counts=huge),
+        tabular("a state with no data", backups.next_values_swapped, counts=parts.unseen_state),
+        tabular("n near 1e9", linear.cells_counted_once, counts=between(1e7, 4e7)),
         design("features that overlap", linear.covariance_diagonal),
         design("every size equal", optimisers.strategy_uniform, sizes=SQUARE, dimension=3),
         design("features shorter than 1", linear.features_normalised),

@@ -1,4 +1,4 @@
-"""The pieces that designed cases are built from, in the protocol's form."""
+"""The pieces that designed cases are built from."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,13 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+from nashcheck.checking.scenarios import random_game, random_strategy
 from nashcheck.mistakes import Mistake
 from nashcheck.oracle.protocol import Arguments
 from reference_impl import Array, Dataset, Game, Sizes
 from reference_impl.sampling import multinomial
+from reference_impl.solvers.certificate import onto_simplex
 
 Counts = Callable[[Generator, Sizes], Array]
 """Draws the visits n_h(s, a): [H, S, J]."""
+
+Parts = dict[str, Any]
+"""An op's arguments, with a `Game`, a `Dataset` and a distribution as the reference has them."""
 
 
 @dataclass(frozen=True)
@@ -23,64 +28,69 @@ class Design:
 
     name: str
     exposes: Mistake
-    draw: Callable[[Generator], Arguments]
+    draw: Callable[[Generator], Parts]
 
 
-def designer(recipe: Callable[..., Arguments], **shared: Any) -> Callable[..., Design]:
-    """A way to write designs as `design(name, mistake, **settings of the recipe)`."""
-    return lambda name, exposes, **own: Design(name, exposes, partial(recipe, **shared | own))
+def designer(recipe: Callable[..., Parts], **shared: Any) -> Callable[..., Design]:
+    """A way to write designs as `design(name, mistake, **settings of the recipe)`.
 
-
-def game_args(game: Game) -> dict[str, Any]:
-    return {
-        "rewards": game.sizes.unflatten(game.rewards),
-        "transitions": game.sizes.unflatten(game.transitions),
-        "initial_state": game.initial_state,
-    }
-
-
-def data_args(data: Dataset) -> dict[str, Any]:
-    return {
-        "next_counts": data.sizes.unflatten(data.next_counts).astype(np.int64),
-        "reward_sums": data.sizes.unflatten(data.reward_sums),
-        "initial_state": data.initial_state,
-    }
-
-
-def mixes(rng: Generator, shape: tuple[int, ...], style: str = "mixed") -> Array:
-    """Distributions along the last axis: "mixed", "pure", or "gaps" for some zeros."""
-    weights = rng.dirichlet(np.full(shape[-1], 0.8), shape[:-1]) + 0.01
-    if style != "mixed":
-        least = weights.max(-1) if style == "pure" else np.median(weights, axis=-1)
-        weights = weights * (weights >= least[..., None])
-    return np.asarray(weights / weights.sum(-1, keepdims=True))
-
-
-def random_strategy(
-    rng: Generator, sizes: Sizes, style: str = "mixed", batch: tuple[int, ...] = ()
-) -> list[Array]:
-    """A strategy that varies by step and state."""
-    return [mixes(rng, (*batch, *sizes.cells[:2], count), style) for count in sizes.actions]
-
-
-def random_game(rng: Generator, sizes: Sizes, style: str = "mixed") -> Game:
-    """A general-sum game that starts anywhere. Any other `style` has rewards of 0, ½ and 1.
-
-    "pure" has deterministic transitions, and "twins" gives each player two equal actions.
+    Designs that share their mistake may leave it out.
     """
-    rewards = rng.random((*sizes.cells, sizes.players))
-    transitions = mixes(rng, (*sizes.cells, sizes.states), "mixed" if style == "twins" else style)
-    rewards = rewards.round(3) if style == "mixed" else np.round(2 * rewards) / 2
+    usual = shared.pop("exposes", None)
+    return lambda name, exposes=usual, **own: Design(name, exposes, partial(recipe, **shared | own))
+
+
+def as_arguments(parts: Parts) -> Arguments:
+    """The protocol's form, in which each player's action has an axis of its own."""
+    args = dict(parts)
+    if game := parts.get("game"):
+        args["game"] = {
+            "rewards": game.sizes.unflatten(game.rewards),
+            "transitions": game.sizes.unflatten(game.transitions),
+            "initial_state": game.initial_state,
+        }
+        if "distribution" in parts:
+            args["distribution"] = game.sizes.unflatten(parts["distribution"][..., None])[..., 0]
+    if data := parts.get("data"):
+        args["data"] = {
+            "next_counts": data.sizes.unflatten(data.next_counts).astype(np.int64),
+            "reward_sums": data.sizes.unflatten(data.reward_sums),
+            "initial_state": data.initial_state,
+        }
+    return args
+
+
+def _thinned(distributions: Array, style: str) -> Array:
+    """The style "pure" keeps only the likeliest outcome, and "gaps" the likelier half."""
+    if style not in ("pure", "gaps"):
+        return distributions
+    least = np.quantile(distributions, 1 if style == "pure" else 0.5, axis=-1, keepdims=True)
+    return onto_simplex(distributions * (distributions >= least))
+
+
+def styled_strategy(rng: Generator, sizes: Sizes, style: str = "mixed") -> list[Array]:
+    return [_thinned(part, style) for part in random_strategy(rng, sizes)]
+
+
+def styled_game(rng: Generator, sizes: Sizes, style: str = "mixed") -> Game:
+    """A random game that starts anywhere. Any other style than "mixed" has rewards 0, ½ and 1.
+
+    "pure" and "gaps" thin the transitions, and "twins" gives each player two equal actions.
+    """
+    game = random_game(rng, sizes)
+    rewards = game.rewards.round(3) if style == "mixed" else np.round(2 * game.rewards) / 2
+    actions = np.indices(sizes.actions).reshape(sizes.players, -1)
     if style == "twins":
-        actions = np.indices(sizes.actions).reshape(sizes.players, -1)
-        twin = np.ravel_multi_index(tuple(np.where(actions == 1, 0, actions)), sizes.actions)
-        rewards, transitions = rewards[:, :, twin], transitions[:, :, twin]
-    return Game(sizes, rewards, transitions, int(rng.integers(sizes.states)))
+        actions[actions == 1] = 0
+    acts_as = np.ravel_multi_index(tuple(actions), sizes.actions)
+    transitions = _thinned(game.transitions, style)[:, :, acts_as]
+    return Game(sizes, rewards[:, :, acts_as], transitions, int(rng.integers(sizes.states)))
 
 
 def random_data(rng: Generator, sizes: Sizes, counts: Counts, style: str = "mixed") -> Dataset:
     """Data from such a game. Reward sums are not whole numbers, as rewards need not be 0 or 1."""
-    game, visits = random_game(rng, sizes, style), counts(rng, sizes).astype(np.int64)
+    game = styled_game(rng, sizes, style)
+    visits = counts(rng, sizes).astype(np.int64)
     sums = (game.rewards * visits[..., None]).round(3)
     return Dataset(sizes, sums, multinomial(rng, visits, game.transitions), game.initial_state)
 
@@ -101,7 +111,7 @@ def by_step(*factors: float) -> Counts:
     return lambda rng, sizes: between(5, 50)(rng, sizes) * np.reshape(factors, (-1, 1, 1))
 
 
-def with_unseen_state(rng: Generator, sizes: Sizes) -> Array:
+def unseen_state(rng: Generator, sizes: Sizes) -> Array:
     """One state has no data after the first step, though there are transitions into it."""
     counts = between(20, 500)(rng, sizes)
     counts[1:, rng.integers(sizes.states)] = 0

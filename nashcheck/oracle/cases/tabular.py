@@ -14,23 +14,17 @@ from numpy.random import Generator
 import reference_impl as ref
 from nashcheck.mistakes import backups, bonuses, inputs, optimisers
 from nashcheck.oracle.adapter import bonus_of
-from nashcheck.oracle.cases.parts import (
-    Counts,
-    Design,
-    between,
-    by_step,
-    data_args,
-    designer,
-    random_data,
-    random_strategy,
-    with_unseen_state,
-)
-from nashcheck.oracle.protocol import Arguments
+from nashcheck.oracle.cases import parts
+from nashcheck.oracle.cases.parts import Counts, Design, Parts, between, by_step, designer
 from reference_impl import Dataset, Sizes
 from reference_impl.solvers.certificate import onto_simplex
 from reference_impl.strategies import stack_strategies
 
-PLAIN, SQUARE, PAIR = Sizes(3, 2, (4, 3, 2)), Sizes(3, 3, (3, 3, 3)), Sizes(2, 3, (2, 3))
+TABULAR_OPS = "evaluate", "best_response", "surrogate", "sbsm", "sbmm"
+
+PLAIN = Sizes(3, 2, (4, 3, 2))
+SQUARE = Sizes(3, 3, (3, 3, 3))
+PAIR = Sizes(2, 3, (2, 3))
 WIDE = Sizes(1, 1, (13, 12))
 ENOUGH = between(30, 3000)
 
@@ -39,9 +33,9 @@ def bonus_with_width(
     data: Dataset, op: str, width: float, delta: float, log_cover: float
 ) -> dict[str, float]:
     """A bonus that is about `width` for a pure play of a cell with the median count."""
-    model, zero_sum = ref.estimate(data), op == "sbmm"
-    iota = float((ref.zero_sum_iota if zero_sum else ref.general_sum_iota)(model, delta))
-    complexity = log_cover * (1 if zero_sum else data.sizes.states)
+    model = ref.estimate(data)
+    iota = float((ref.zero_sum_iota if op == "sbmm" else ref.general_sum_iota)(model, delta))
+    complexity = log_cover * (1 if op == "sbmm" else data.sizes.states)
     typical = np.median(model.counts[model.counts > 0]) if model.counts.any() else 1
     root = data.sizes.horizon * math.sqrt(complexity * iota / typical)
     whole = root + math.sqrt(iota) / max(model.samples.min(), 1)
@@ -57,26 +51,29 @@ def request(
     style: str = "mixed",
     candidates: int = 5,
     **bonus: Any,
-) -> dict[str, Any]:
+) -> Parts:
     """Without a `width` the bonus has no scale but the one given. `sbmm` keeps two players."""
     sizes = replace(sizes, actions=sizes.actions[: 2 if op == "sbmm" else None])
-    data = random_data(rng, sizes, counts, style)
+    data = parts.random_data(rng, sizes, counts, style)
     bonus = {"delta": rng.integers(1, 40) / 100, "log_cover": rng.integers(5, 300) / 10} | bonus
     bonus = bonus if width is None else bonus_with_width(data, op, width, **bonus)
-    args: dict[str, Any] = {"data": data_args(data), "bonus": bonus}
-    style = "mixed" if style == "twins" else style
+    args: Parts = {"data": data, "bonus": bonus}
     if op == "sbsm":
         # The best of many make a close race, which another objective would decide otherwise.
-        pool = random_strategy(rng, sizes, style, batch=(candidates + 18,))
-        scores = ref.surrogate(ref.estimate(data), pool, bonus_of(**bonus))
-        best = rng.permutation(scores.argsort()[:candidates])
-        args["candidates"] = [[part[k] for part in pool] for k in best]
+        pool = [parts.styled_strategy(rng, sizes, style) for _ in range(candidates + 18)]
+        args["candidates"] = [pool[k] for k in rng.permutation(_ranking(args, pool)[:candidates])]
     elif op != "sbmm":
-        args["strategy"] = random_strategy(rng, sizes, style)
+        args["strategy"] = parts.styled_strategy(rng, sizes, style)
     return args
 
 
-def rare_action(rng: Generator, op: str) -> Arguments:
+def _ranking(args: Parts, field: list[Any]) -> ref.Array:
+    """The indices of these strategies, from the least surrogate up."""
+    model = ref.estimate(args["data"])
+    return ref.surrogate(model, stack_strategies(field), bonus_of(**args["bonus"])).argsort()
+
+
+def rare_action(rng: Generator, op: str) -> Parts:
     """An action of probability 9e-7 whose cells, seen once, make nearly all of the bonus."""
 
     def counts(rng: Generator, sizes: Sizes) -> ref.Array:
@@ -88,7 +85,7 @@ def rare_action(rng: Generator, op: str) -> Arguments:
     return args
 
 
-def race(rng: Generator, place: int, candidates: int, lead: float | None = None) -> Arguments:
+def race(rng: Generator, place: int, candidates: int, lead: float | None = None) -> Parts:
     """The best candidate stands at `place`. With a `lead`, the rest are within it of the best."""
     args = request(rng, "sbsm", PAIR, candidates=candidates)
     field = args["candidates"]
@@ -97,27 +94,24 @@ def race(rng: Generator, place: int, candidates: int, lead: float | None = None)
             [onto_simplex(a + lead * b) for a, b in zip(field[0], other, strict=True)]
             for other in field[1:]
         ]
-    model = ref.estimate(ref.from_counts(**args["data"]))
-    best = ref.surrogate(model, stack_strategies(field), bonus_of(**args["bonus"])).argmin()
+    best = _ranking(args, field)[0]
     field[place], field[best] = field[best], field[place]
     return args
 
 
 def tabular_designs(op: str) -> list[Design]:
-    """For `evaluate`, `best_response`, `surrogate`, `sbsm` and `sbmm`."""
     special = _zero_sum_designs() if op == "sbmm" else _general_sum_designs(op)
     return [*_bonus_designs(op), *_data_designs(op), *special]
 
 
 def _bonus_designs(op: str) -> list[Design]:
-    design, paper = designer(request, op=op), designer(request, op=op, width=None)
+    design = designer(request, op=op)
+    paper = designer(request, op=op, width=None)
     last_term = designer(request, op=op, log_cover=0.0)
-    floored = (
-        bonuses.zero_sum_log_cover_floored
-        if op == "sbmm"
-        else bonuses.general_sum_log_cover_floored
-    )
-    uneven, few = between(1, 1000), between(1, 4)
+    floored = bonuses.general_sum_log_cover_floored
+    if op == "sbmm":
+        floored = bonuses.zero_sum_log_cover_floored
+    few = between(1, 4)
     return [
         design("one step and one state", backups.bonus_dropped, sizes=Sizes(1, 1, (2, 2))),
         design("two steps", backups.next_value_dropped, sizes=Sizes(2, 1, (3, 2))),
@@ -125,7 +119,9 @@ def _bonus_designs(op: str) -> list[Design]:
         design("every size equal", bonuses.roots_summed, sizes=SQUARE),
         design("a narrow bonus", bonuses.scale_ignored, width=0.003),
         design("a bonus that is turned off", bonuses.zero_scale_ignored, width=0),
-        design("some values clipped", backups.clipped_at_the_end, counts=uneven, width=0.9),
+        design(
+            "some values clipped", backups.clipped_at_the_end, counts=between(1, 999), width=0.9
+        ),
         design("values clipped above", backups.clipped_to_horizon, style="gaps", width=0.3),
         paper("every value clipped", backups.never_clipped, counts=few, scale=1.0),
         paper("the paper's bonus", bonuses.iota_in_bits, counts=between(1e7, 1e8), scale=1.0),
@@ -144,26 +140,20 @@ def _bonus_designs(op: str) -> list[Design]:
 
 
 def _data_designs(op: str) -> list[Design]:
-    design, paper = designer(request, op=op), designer(request, op=op, width=None)
-    some_unseen, sparse = between(30, 3000, unseen=0.15), between(2, 9, unseen=0.3, once=0.4)
+    design = designer(request, op=op)
+    paper = designer(request, op=op, width=None)
+    late = designer(request, op=op, sizes=Sizes(2, 3, (3, 3)), counts=between(30, 3000, 0.25))
+    wide = designer(request, op=op, width=0.3)
+    some_unseen = between(30, 3000, unseen=0.15)
+    sparse = between(2, 9, unseen=0.3, once=0.4)
     return [
         design("unseen cells", backups.unseen_cells_worth_nothing, counts=some_unseen),
         design("unseen cells and the bonus", bonuses.unseen_cells_counted_once, counts=sparse),
-        design(
-            "unseen cells at late steps",
-            backups.unseen_cells_worth_steps_left,
-            sizes=Sizes(2, 3, (3, 3)),
-            counts=between(30, 3000, unseen=0.25),
-        ),
+        late("unseen cells at late steps", backups.unseen_cells_worth_steps_left),
         design("cells seen once", inputs.once_seen_cells_dropped, counts=between(2, 9, once=0.4)),
         design("every cell seen once", inputs.averages_smoothed, counts=between(1, 1)),
-        design("a state with no data", backups.next_values_swapped, counts=with_unseen_state),
-        design(
-            "a step with no data",
-            inputs.empty_steps_passed_over,
-            counts=by_step(1, 1, 0),
-            width=0.3,
-        ),
+        design("a state with no data", backups.next_values_swapped, counts=parts.unseen_state),
+        wide("a step with no data", inputs.empty_steps_passed_over, counts=by_step(1, 1, 0)),
         paper("no data at all", backups.never_clipped, counts=by_step(0, 0, 0)),
         paper("counts past 2^31", inputs.counts_wrapped, counts=between(2.2e9, 4.2e9), scale=1.0),
         paper("counts past 2^32", inputs.counts_wrapped, counts=between(5e9, 2e11), scale=1.0),
@@ -180,9 +170,7 @@ def _data_designs(op: str) -> list[Design]:
 def _general_sum_designs(op: str) -> list[Design]:
     design = designer(request, op=op)
     start = design("a first state other than 0", inputs.data_starts_in_state_zero, sizes=PAIR)
-    last = design(
-        "a best action that is the last of many", optimisers.last_action_untried, sizes=WIDE
-    )
+    last = design("the last of many actions is best", optimisers.last_action_untried, sizes=WIDE)
     extra = {
         "best_response": [last, design("a best action", optimisers.best_response_averaged)],
         "surrogate": [last, start],
@@ -207,7 +195,8 @@ def _general_sum_designs(op: str) -> list[Design]:
 
 
 def _selection_designs() -> list[Design]:
-    design, last = designer(race, candidates=5), optimisers.last_candidate_skipped
+    design = designer(race, candidates=5)
+    last = optimisers.last_candidate_skipped
     return [
         design("one candidate", backups.bonus_dropped, place=0, candidates=1),
         design("the first candidate wins", optimisers.first_candidate_skipped, place=0),
@@ -228,9 +217,7 @@ def _zero_sum_designs() -> list[Design]:
         design("a second reward that is not 1 − r₁", inputs.second_reward_read),
         design("mixed solutions", optimisers.pure_actions_only),
         design("a bonus that moves the mix", optimisers.norm_added_afterwards, width=0.3),
-        design(
-            "a mix that needs the last of many actions", optimisers.last_row_unplayed, sizes=WIDE
-        ),
+        design("the last of many actions is needed", optimisers.last_row_unplayed, sizes=WIDE),
         design("mixes that vary by step", optimisers.strategy_steps_reversed),
         design("uneven mixes", optimisers.strategy_uniform, sizes=SQUARE),
     ]
