@@ -16,7 +16,7 @@ from benchmarks.measures import peak_megabytes
 from benchmarks.peers import clarabel_solver, cvxpy_solver, ecos_solver
 from nashcheck.bonuses.hoeffding import ball_bonus, grid_bonus
 from nashcheck.solvers import batched_maximin, fast_search
-from reference_impl.solvers.certificate import normalise
+from reference_impl.numerics.duality import normalise
 from tests.reference.open_spiel_games import convert
 from tests.solvers.problems import random_game, random_model, sampled_model, stage_problems
 

@@ -13,7 +13,7 @@ from hypothesis.strategies import DrawFn, SearchStrategy
 
 import reference_impl as ref
 from reference_impl import Array, Dataset, Game, Sizes, Strategy
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 
 __all__ = ["data_distributions", "datasets", "games", "linear_games", "sizes", "strategies"]
 

@@ -14,8 +14,9 @@ from nashcheck.checking.events import true_q
 from nashcheck.checking.predicates import bounds_hold, exploited_values
 from nashcheck.generators import games, linear_games, sample_sizes, sizes, unit_arrays
 from nashcheck.papers.pmvi.events import calibrated_pmvi
-from reference_impl.algorithms import pmvi
 from reference_impl.guarantees import feature_uncertainty, from_start
+from reference_impl.numerics.arguments import as_features
+from reference_impl.pmvi import ridge
 
 UP_TO_1E8 = sample_sizes(0, 8)
 
@@ -64,13 +65,13 @@ def test_ridge_gradient(prior=1):
 def test_ridge_on_counts_is_ridge_on_tuples(inputs):
     """The reference's regression on counts, against least squares on the tuples one by one."""
     case, features = inputs
-    phi, counts = pmvi.as_features(case.sizes, features), case.model.counts[0]
+    phi, counts = as_features(case.sizes, features), case.model.counts[0]
     visits, wins = counts.ravel().astype(int), case.data.reward_sums[0, ..., 0].ravel()
     design = np.repeat(phi.reshape(len(visits), -1), visits, axis=0)
     rewards = np.concatenate([np.arange(n) < won for n, won in zip(visits, wins, strict=True)])
     prior = np.eye(phi.shape[-1])
     weights = np.linalg.lstsq(np.vstack([design, prior]), np.append(rewards, 0 * prior[0]))[0]
-    regression = pmvi.ridge(phi, counts)
+    regression = ridge(phi, counts)
     yield equal(regression.fit(case.model.rewards[0, ..., 0]), phi @ weights, live=rewards.any())
     yield equal(
         regression.uncertainty**2, (phi @ np.linalg.inv(design.T @ design + prior) * phi).sum(-1)
@@ -160,7 +161,7 @@ def test_coverage_bounds_the_uncertainty(inputs, power=1):
     That is at least the printed hypothesis's c₁K, so the bound that is checked is the sharper.
     """
     (case, features), star = inputs, ref.zero_sum_equilibrium(inputs[0].game)
-    phi, size = pmvi.as_features(case.sizes, features), case.sizes
+    phi, size = as_features(case.sizes, features), case.sizes
     grams = np.einsum("hsa,sad,sae->hde", case.model.counts, phi, phi) + np.eye(phi.shape[-1])
     largest = 0
     for j, count in enumerate(size.actions):

@@ -2,26 +2,24 @@
 
     game → dataset → empirical game → algorithm(bonus) → strategy and value bounds
 
-Axes always come in the order [..., H, S, J, last]: any batch axes, the step, the state, the joint
-action as one flat axis, and then the player or the next state. Steps count from 0. Equation
-numbers are those of Cui & Du.
+Start with the algorithm: sbmm.py (Cui & Du's Algorithm 1), sbsm.py (their Algorithms 2, 3 and 4) or
+pmvi.py (Zhong et al.). Their loops call the equations in backups.py and bonuses.py, on the
+empirical game of empirical.py. Nothing in numerics/ is needed to follow them.
+
+Equation numbers are those of Cui & Du. The code departs from the papers' notation in these ways:
+
+- Steps and players count from 0. So the paper's H − h + 1 is H − h here, and player 1 is 0.
+- Every line works on all states at once, and on any batch of datasets or strategies.
+- Axes come in the order [..., H, S, J, last]: the batch, the step, the state, the joint action a
+  or (a, b) as one flat axis, and then the player or the next state.
+- An underlined symbol is `lower`, and an overlined one is `upper`.
+- A *cell* is a triple (h, s, a). It is *unseen* if n_h(s, a) = 0, that is, if a ∉ K_h(s).
+- A *mix* is one player's distribution over their actions in one step and state, such as μ_h^s.
 """
 
-from reference_impl.algorithms.evaluation import (
-    ValueBounds,
-    evaluate,
-    optimistic_best_response,
-    surrogate,
-    surrogates,
-)
-from reference_impl.algorithms.local_search import local_search
-from reference_impl.algorithms.minimax import ZeroSumSolution
-from reference_impl.algorithms.pmvi import one_hot_features, pmvi, pmvi_beta
-from reference_impl.algorithms.sbmm import sbmm
-from reference_impl.algorithms.sbsm import GeneralSumSolution, sbsm
-from reference_impl.arrays import Array, InputError
-from reference_impl.backups import Backup, Bonus, Cone, Margin, Side, stage_value
+from reference_impl.backups import Backup, Bonus, Margin, Side, stage_value
 from reference_impl.bonuses import (
+    Cone,
     general_sum_bonus,
     general_sum_iota,
     no_bonus,
@@ -50,29 +48,30 @@ from reference_impl.games import (
     turn_based_game,
     zero_sum_game,
 )
+from reference_impl.gradient import projected_gradient
 from reference_impl.guarantees import (
     expected_uncertainty,
     relative_uncertainty,
     sbmm_bound,
     sbsm_bound,
 )
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.checks import InputError
+from reference_impl.numerics.cone import cone_program
+from reference_impl.numerics.contractions import joint
+from reference_impl.numerics.duality import Maximin, StageSolver
+from reference_impl.numerics.search.local import local_search
+from reference_impl.pmvi import one_hot_features, pmvi, pmvi_beta
+from reference_impl.results import GeneralSumSolution, ValueBounds, ZeroSumSolution
 from reference_impl.sampling import (
     sample_dataset,
     sample_episodes,
     sample_outcomes,
     uniform_distribution,
 )
-from reference_impl.solvers.certificate import Maximin, StageSolver
-from reference_impl.solvers.cone import cone_program
-from reference_impl.solvers.gradient import projected_gradient
-from reference_impl.strategies import (
-    Play,
-    Strategy,
-    deviate,
-    joint,
-    pure_strategy,
-    uniform_strategy,
-)
+from reference_impl.sbmm import sbmm
+from reference_impl.sbsm import evaluate, optimistic_best_response, sbsm, surrogate, surrogates
+from reference_impl.strategies import Play, Strategy, deviate, pure_strategy, uniform_strategy
 
 __all__ = [
     "DETERMINISTIC",

@@ -1,4 +1,7 @@
-"""One step of value iteration with a bonus. SBMM and Algorithms 2 and 3 are all made of it."""
+"""The equations that every algorithm's loop shares: the Q table and the projection.
+
+A *backup* is one step of value iteration: it estimates V_h from V_{h+1}.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,14 +9,14 @@ from enum import IntEnum
 
 import numpy as np
 
-from reference_impl.arrays import Array, divide
 from reference_impl.empirical import Model
 from reference_impl.games import Sizes
+from reference_impl.numerics.arrays import Array, divide
 from reference_impl.strategies import Play
 
 
 class Side(IntEnum):
-    """Which bound is wanted. Its value is the sign that the bonus takes."""
+    """The pessimistic estimate V̲ or the optimistic V̄. Its value is the sign of the bonus."""
 
     LOWER = -1
     UPPER = 1
@@ -21,7 +24,11 @@ class Side(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Backup:
-    """One bound on one player's value at one step, with the bounds [..., S] of the next step."""
+    """Which estimate is being made, and from what: V̲_{h,j} or V̄_{h,j}, for h = `step`.
+
+    `next_lower` and `next_upper` are V̲_{h+1,j} and V̄_{h+1,j} [..., S]. Q reads only the one of
+    its own side. The paper's bonuses read neither, but others may read both.
+    """
 
     model: Model
     step: int
@@ -32,7 +39,7 @@ class Backup:
 
     @property
     def next_value(self) -> Array:
-        """V̲_{h+1} for a lower bound, V̄_{h+1} for an upper one."""
+        """V̲_{h+1} for a lower estimate, and V̄_{h+1} for an upper one: [..., S]."""
         return self.next_lower if self.side is Side.LOWER else self.next_upper
 
     @property
@@ -42,37 +49,58 @@ class Backup:
 
 
 Width = Callable[[Play], Array]
-"""b_h(s, π) for each option of a play: [..., S, K]."""
-
-
-@dataclass(frozen=True, eq=False)
-class Cone:
-    """The width √(Σ_a π(a)² quadratic(a)) + Σ_a π(a) linear(a), from two tables [..., S, J].
-
-    It is convex in each π_j, and SBMM's stage problem with it is a cone program.
-    """
-
-    quadratic: Array
-    linear: Array
-
-    def __call__(self, play: Play) -> Array:
-        return np.asarray(np.sqrt(play.squared.mean(self.quadratic)) + play.mean(self.linear))
+"""The paper's b_h(s, π), as a function of how the players act: [..., S, K]."""
 
 
 @dataclass(frozen=True, eq=False)
 class Margin:
-    """What a bonus does at one backup: its width, and the Q that it gives to unseen cells."""
+    """What a bonus says at one backup: b_h is `width`, and Q is `unseen` where n_h(s, a) = 0."""
 
     width: Width
     unseen: Array | float
 
 
 Bonus = Callable[[Backup], Margin]
+"""A rule that gives b_h at any backup. bonuses.py has the paper's."""
+
+
+def q_and_bonus(backup: Backup, bonus: Bonus) -> tuple[Array, Width]:
+    """The table Q_h(s, a) [..., S, J], and the function b_h(s, ·).
+
+        Q̲ = r̂ + ⟨P̂, V̲_{h+1}⟩                         eq. 2 and 11
+        Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{a ∉ K_h(s)}     eq. 6 and 14
+
+    Outside K_h(s), the set of seen joint actions, r̂ and P̂ are 0. So there Q̲ is 0 and Q̄ is H.
+    The bonus supplies these two numbers (`bonuses.unseen_value`), since sharper ones use others.
+    """
+    margin = bonus(backup)
+    q = np.where(backup.counts > 0, empirical_q(backup), margin.unseen)
+    return q, margin.width
+
+
+def empirical_q(backup: Backup) -> Array:
+    """r̂_{h,j}(s, a) + ⟨P̂_h(s, a), V_{h+1,j}⟩, with the V of the backup's side: [..., S, J]."""
+    rewards = backup.model.rewards[..., backup.step, :, :, backup.player]
+    return rewards + backup.model.expected_next(backup.step, backup.next_value)
+
+
+def project(value: Array, sizes: Sizes, step: int) -> Array:
+    """proj_[0, H − h + 1]. `step` counts from 0 and the paper's h from 1, so the top is H − step.
+
+    >>> project(np.array([-1.0, 1.5, 9.0]), Sizes(horizon=3, states=3, actions=(1,)), step=1)
+    array([0. , 1.5, 2. ])
+    """
+    return np.asarray(np.minimum(np.maximum(value, 0), sizes.horizon - step))
+
+
+def inverse_counts(backup: Backup) -> Array:
+    """1/n_h(s, a), and 0 on unseen cells, which the sums over K_h(s) leave out: [..., S, J]."""
+    return divide(1.0, backup.counts)
 
 
 @dataclass(frozen=True, eq=False)
 class StageValue:
-    """E_π Q(s, a) ∓ b_h(s, π), unclipped, as a function of the play (eq. 3, 7, 12 and 15)."""
+    """E_π Q(s, a) ∓ b_h(s, π) before the projection, as a function of the play: [..., S, K]."""
 
     q: Array
     width: Width
@@ -82,24 +110,6 @@ class StageValue:
         return np.asarray(play.mean(self.q) + self.side * self.width(play))
 
 
-def inverse_counts(backup: Backup) -> Array:
-    """1/n_h(s, a), and 0 on unseen cells, which the sums over K_h(s) leave out: [..., S, J]."""
-    return divide(1.0, backup.counts)
-
-
-def empirical_q(backup: Backup) -> Array:
-    """r̂ + ⟨P̂, V_{h+1}⟩ (eq. 2 and 11): [..., S, J]."""
-    model, h = backup.model, backup.step
-    return model.rewards[..., h, :, :, backup.player] + model.expected_next(h, backup.next_value)
-
-
 def stage_value(backup: Backup, bonus: Bonus) -> StageValue:
-    """Q, with unseen cells filled in (eq. 6 and 14), and the bonus to go with it."""
-    margin = bonus(backup)
-    q = np.where(backup.counts > 0, empirical_q(backup), margin.unseen)
-    return StageValue(q, margin.width, backup.side)
-
-
-def project(value: Array, sizes: Sizes, step: int) -> Array:
-    """proj_[0, H − h + 1]. The paper counts h from 1, and `step` counts from 0."""
-    return value.clip(0, sizes.horizon - step)
+    """V̲^π_h or V̄^π_h (eq. 3 and 7) as a function of π_h, to study or to search over."""
+    return StageValue(*q_and_bonus(backup, bonus), backup.side)

@@ -1,64 +1,101 @@
-"""The paper's bonuses. Each is a function from a `Backup` to a `Margin`."""
+"""The paper's bonuses: eq. 4, eq. 13 and the point-wise bonus.
+
+Each is made from its constants, and is then a function from a `Backup` to a `Margin`, whose
+`width` is b_h(s, ·). For two players, π(a) = μ(a) ν(b).
+"""
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from reference_impl.arrays import Array, non_negative, require_delta
-from reference_impl.backups import Backup, Bonus, Cone, Margin, Side, inverse_counts
+from reference_impl.backups import Backup, Bonus, Margin, Side, inverse_counts
 from reference_impl.empirical import Model, fewest_samples, most_samples
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.checks import non_negative, require_delta
+from reference_impl.strategies import Play
 
 Iota = Callable[[Model, float], Array]
 
 
-def zero_sum_iota(model: Model, delta: float) -> Array:
-    """ι = 32 log(2 A B S H n/δ), as at eq. 4: [...]."""
-    require_delta(delta)
-    log_cells = math.log(math.prod(model.sizes.cells))
-    return np.asarray(
-        32 * (math.log(2) + log_cells - math.log(delta) + np.log(most_samples(model)))
-    )
+@dataclass(frozen=True, eq=False)
+class Cone:
+    """b(s, π) = √(Σ_a π(a)² quadratic(s, a)) + Σ_a π(a) linear(s, a), for tables [..., S, J].
 
+    All the paper's bonuses have this form. It makes eq. 5 a second-order cone program.
 
-def general_sum_iota(model: Model, delta: float) -> Array:
-    """ι = 32 log(16 ∏A_j m S H n/δ), as at eq. 13: [...]."""
-    require_delta(delta)
-    log_cells = math.log(16 * model.sizes.players * math.prod(model.sizes.cells))
-    return np.asarray(32 * (log_cells - math.log(delta) + np.log(most_samples(model))))
+    >>> uniform = Play([np.full((1, 2), 0.5), np.full((1, 2), 0.5)])
+    >>> Cone(quadratic=np.ones((1, 4)), linear=np.full((1, 4), 0.1))(uniform)  # √(4/16) + 0.1
+    array([[0.6]])
+    """
 
+    quadratic: Array
+    linear: Array
 
-def unseen_value(backup: Backup) -> float:
-    """Q on an unseen cell: 0 in a lower bound (eq. 1) and H in an upper one (eq. 6 and 14)."""
-    return 0 if backup.side is Side.LOWER else backup.model.sizes.horizon
+    def __call__(self, play: Play) -> Array:
+        return np.asarray(np.sqrt(play.squared.mean(self.quadratic)) + play.mean(self.linear))
 
 
 def strategy_wise(backup: Backup, complexity: float, iota: Array) -> Margin:
-    """b = H √(Σ_{a ∈ K} π(a)²/n_h(s, a) · complexity · ι) + √ι/n."""
-    horizon, samples = backup.model.sizes.horizon, fewest_samples(backup.model)
+    """Eq. 4 and 13, which differ only in the complexity and in ι [...]:
+
+        b_h(s, π) = H √(Σ_{a ∈ K_h(s)} π(a)²/n_h(s, a) · complexity · ι) + √ι/n.
+
+    H enters the root as H². The last term is read as standing outside the root, as the proof of
+    Proposition 6 treats it. As Σ_a π(a) = 1, it is the `linear` entry of every cell.
+    """
+    horizon = backup.model.sizes.horizon
     quadratic = (horizon**2 * complexity * iota)[..., None, None] * inverse_counts(backup)
-    constant = np.full(quadratic.shape, (np.sqrt(iota) / samples)[..., None, None])
-    return Margin(Cone(quadratic, constant), unseen_value(backup))
+    last_term = np.sqrt(iota) / fewest_samples(backup.model)
+    linear = np.zeros(quadratic.shape) + last_term[..., None, None]
+    return Margin(Cone(quadratic, linear), unseen_value(backup))
+
+
+def unseen_value(backup: Backup) -> float:
+    """Q on an unseen cell: 0 in Q̲ (by eq. 1 and 10), and H in Q̄ (eq. 6 and 14)."""
+    return 0 if backup.side is Side.LOWER else backup.model.sizes.horizon
 
 
 def zero_sum_bonus(log_cover: float, delta: float) -> Bonus:
-    """Eq. 4, whose complexity is log N(Π)."""
+    """Eq. 4, SBMM's bonus. Its complexity is log N(Π), which is `log_cover`."""
     non_negative("log_cover", log_cover)
     require_delta(delta)
-    return lambda backup: strategy_wise(backup, log_cover, zero_sum_iota(backup.model, delta))
+
+    def margin(backup: Backup) -> Margin:
+        return strategy_wise(backup, log_cover, zero_sum_iota(backup.model, delta))
+
+    return margin
+
+
+def zero_sum_iota(model: Model, delta: float) -> Array:
+    """Eq. 4's ι = 32 log(2 A B S H n/δ): [...]. Its printed h is read as H, as in Lemma 6."""
+    require_delta(delta)
+    cells = math.prod(model.sizes.cells)  # A B S H
+    return np.asarray(32 * (math.log(2 * cells) - math.log(delta) + np.log(most_samples(model))))
 
 
 def general_sum_bonus(log_cover: float, delta: float) -> Bonus:
-    """Eq. 13, whose complexity is S log N(Π)."""
+    """Eq. 13, SBSM's bonus. Its complexity is S log N(Π), where log N(Π) is `log_cover`."""
     non_negative("log_cover", log_cover)
     require_delta(delta)
-    return lambda backup: strategy_wise(
-        backup, backup.model.sizes.states * log_cover, general_sum_iota(backup.model, delta)
-    )
+
+    def margin(backup: Backup) -> Margin:
+        complexity = backup.model.sizes.states * log_cover
+        return strategy_wise(backup, complexity, general_sum_iota(backup.model, delta))
+
+    return margin
+
+
+def general_sum_iota(model: Model, delta: float) -> Array:
+    """Eq. 13's ι = 32 log(16 ∏A_j m S H n/δ): [...]."""
+    require_delta(delta)
+    events = 16 * model.sizes.players * math.prod(model.sizes.cells)  # 16 m ∏A_j S H
+    return np.asarray(32 * (math.log(events) - math.log(delta) + np.log(most_samples(model))))
 
 
 def point_wise_bonus(delta: float, iota: Iota = zero_sum_iota) -> Bonus:
-    """b^point = H Σ_{a ∈ K} π(a) √(ι/n_h(s, a)), the bonus that section 3 compares with."""
+    """b^point = H Σ_{a ∈ K_h(s)} π(a) √(ι/n_h(s, a)), the bonus that section 3 compares with."""
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:

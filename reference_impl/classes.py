@@ -6,15 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reference_impl.arrays import Array, InputError, non_negative
 from reference_impl.games import Sizes
-from reference_impl.strategies import (
-    Strategy,
-    as_strategy,
-    batch_shape,
-    pure_strategy,
-    stack_strategies,
-)
+from reference_impl.numerics.arguments import as_strategy
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.checks import InputError, non_negative
+from reference_impl.numerics.tables import batch_shape
+from reference_impl.strategies import Strategy, pure_strategy, stack_strategies
 
 MOST_MEMBERS = 2**20
 """The most deterministic strategies that are listed one by one."""
@@ -44,7 +41,8 @@ class Deterministic:
 
     def members(self, sizes: Sizes) -> Strategy:
         """All J^(HS) strategies, along a first axis."""
-        places, joint_actions = sizes.horizon * sizes.states, sizes.joint_actions
+        places = sizes.horizon * sizes.states
+        joint_actions = sizes.joint_actions
         if places * math.log2(joint_actions) > math.log2(MOST_MEMBERS):
             raise InputError(
                 f"the deterministic class has {joint_actions}^{places} members, "
@@ -87,7 +85,8 @@ class Finite:
 
 StrategyClass = Full | Deterministic | Finite
 
-FULL, DETERMINISTIC = Full(), Deterministic()
+FULL = Full()
+DETERMINISTIC = Deterministic()
 
 
 def require_class(strategies: StrategyClass) -> None:
@@ -95,8 +94,16 @@ def require_class(strategies: StrategyClass) -> None:
         raise InputError("strategies must be FULL, DETERMINISTIC or Finite(a list of strategies)")
 
 
+def marginals(strategies: StrategyClass, sizes: Sizes, player: int) -> Sequence[Array | None]:
+    """Π_{h,j}(s) for each step h: the player's K mixes [S, K, A_j], or None for all mixes."""
+    require_class(strategies)
+    if isinstance(strategies, Full):
+        return [None] * sizes.horizon
+    return list(strategies.options(sizes, player).transpose(1, 2, 0, 3))
+
+
 def cover_resolution(sizes: Sizes, samples: float, *, zero_sum: bool) -> float:
-    """ε_cover, from the proof of Lemma 6 (zero-sum) or of Lemma 19."""
+    """ε_cover = 1/(m ΣA_j H² n²), as in Lemma 19's proof. Lemma 6's (zero-sum) has no m."""
     non_negative("samples", samples)
     players = 1 if zero_sum else sizes.players
     return 1 / (players * sum(sizes.actions) * (sizes.horizon * max(float(samples), 1)) ** 2)

@@ -3,19 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.arrays import Array, divide
-from reference_impl.empirical import Model, fewest_samples, sizes_of
+from reference_impl.empirical import Model, fewest_samples
 from reference_impl.games import Game
-from reference_impl.sampling import as_distribution
-from reference_impl.strategies import (
-    Play,
-    Strategy,
-    as_strategy,
-    at_step,
-    batch_shape,
-    deviate,
-    joint,
-)
+from reference_impl.numerics.arguments import as_distribution, as_strategy, sizes_of
+from reference_impl.numerics.arrays import Array, divide
+from reference_impl.numerics.contractions import joint
+from reference_impl.numerics.tables import batch_shape
+from reference_impl.strategies import Play, Strategy, at_step, deviate
 
 
 def occupancy(game: Game, strategy: Strategy) -> Array:
@@ -30,8 +24,8 @@ def occupancy(game: Game, strategy: Strategy) -> Array:
 
 def reach(game: Game, strategy: Strategy, player: int) -> Array:
     """The player's best probability, against π_−j, of being in s at step h: [..., H, S]."""
-    sizes, batch = game.sizes, batch_shape(strategy)
-    best = np.zeros((*batch, sizes.horizon, sizes.states))
+    sizes = game.sizes
+    best = np.zeros((*batch_shape(strategy), sizes.horizon, sizes.states))
     for target_step in range(sizes.horizon):
         # One backward induction for each target state, along the second-last axis.
         chance = np.eye(sizes.states)
@@ -60,13 +54,13 @@ def largest_ratio(needed: Array, held: Array) -> Array:
 
 
 def unilateral_coefficient(game: Game, strategy: Strategy, distribution: ArrayLike) -> Array:
-    """C(π) (Definition 2): [...]."""
+    """Definition 2: C(π) = max over h, j, π′_j, s, a of d_h^{π′_j,π_−j}(s, a)/d_h(s, a). [...]"""
     held = as_distribution(game.sizes, distribution)
     return largest_ratio(unilateral_occupancy(game, strategy), held)
 
 
 def empirical_coefficient(game: Game, strategy: Strategy, model: Model) -> Array:
-    """Ĉ(π) (Definition 3), with d̂ = n_h(s, a)/n: [...]."""
+    """Definition 3: Ĉ(π) is C(π) with d̂_h(s, a) = n_h(s, a)/n in place of d_h. [...]"""
     sizes_of(model, game.sizes)
     held = model.counts / fewest_samples(model)[..., None, None, None]
     return largest_ratio(unilateral_occupancy(game, strategy), held)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.arrays import (
-    Array,
-    divide,
+from reference_impl.games import Sizes, flat_tables
+from reference_impl.numerics.arrays import Array, divide
+from reference_impl.numerics.checks import (
     indices,
     non_negative,
     numbers,
@@ -15,7 +15,6 @@ from reference_impl.arrays import (
     require_shape,
     unit_interval,
 )
-from reference_impl.games import Sizes, flat_tables
 
 
 @dataclass(eq=False)
@@ -31,7 +30,8 @@ class Dataset:
     initial_state: int = 0
 
     def __post_init__(self) -> None:
-        sizes, cells = self.sizes, (*self.next_counts.shape[:-4], *self.sizes.cells)
+        sizes = self.sizes
+        cells = (*self.next_counts.shape[:-4], *sizes.cells)
         require_shape("next_counts", self.next_counts, (*cells, sizes.states), "[H, S, J, S]")
         require_shape("reward_sums", self.reward_sums, (*cells, sizes.players), "[H, S, J, m]")
         counts = non_negative("next_counts", sizes.unflatten(self.next_counts))
@@ -69,7 +69,8 @@ def from_tuples(
     step = indices("steps", steps, sizes.horizon).ravel()
     state = indices("states", states, sizes.states)
     successor = indices("next_states", next_states, sizes.states)
-    action, reward = numbers("actions", actions), unit_interval("rewards", rewards)
+    action = numbers("actions", actions)
+    reward = unit_interval("rewards", rewards)
     if action.size == reward.size == 0:  # an empty list has lost its second axis
         action = reward = np.zeros((0, sizes.players))
     require_shape("states", state, step.shape, "[N]")
@@ -102,7 +103,8 @@ def from_trajectories(
     Unless it is given, s_1 is the state in which the trajectories start.
     """
     state = indices("states", states, sizes.states)
-    action, reward = numbers("actions", actions), unit_interval("rewards", rewards)
+    action = numbers("actions", actions)
+    reward = unit_interval("rewards", rewards)
     if state.size == action.size == reward.size == 0:
         return from_tuples(sizes, [], [], [], [], [], initial_state or 0)
     require_shape("states", state, (*state.shape[:1], sizes.horizon + 1), "[K, H + 1]")

@@ -5,9 +5,10 @@ from typing import Protocol
 
 import numpy as np
 
-from reference_impl.arrays import Array, InputError, divide
 from reference_impl.datasets import Dataset
-from reference_impl.games import Game, Sizes, expectation
+from reference_impl.games import Sizes
+from reference_impl.numerics.arrays import Array, divide
+from reference_impl.numerics.contractions import expectation
 
 
 class Model(Protocol):
@@ -30,7 +31,7 @@ class Model(Protocol):
 
     @property
     def start(self) -> Array:
-        """The distribution of the first state: [S]."""
+        """The distribution of the first state: [S]. In the papers it is always s_1."""
 
     def expected_next(self, step: int, value: Array) -> Array:
         """⟨P̂_h(s, a), V⟩, which is 0 on unseen cells: [..., S] to [..., S, J]."""
@@ -52,7 +53,18 @@ class EmpiricalGame:
 
 
 def estimate(data: Dataset) -> EmpiricalGame:
-    """r̂ and P̂: each cell's averages, and 0 where it is unseen (eq. 1 and 10)."""
+    """Eq. 1 and 10: r̂ and P̂ are each cell's averages where n_h(s, a) > 0, and 0 elsewhere.
+
+        r̂_{h,j}(s, a) = (the sum of player j's rewards in the cell) / n_h(s, a)
+        P̂_h(s′ | s, a) = (how often the cell led to s′) / n_h(s, a)
+
+    A lone player's first action has paid 3 in 4 tries, and the second is unseen:
+
+    >>> from reference_impl import from_counts
+    >>> model = estimate(from_counts([[[[4], [0]]]], [[[[3], [0]]]]))
+    >>> model.rewards.ravel(), model.transitions.ravel()
+    (array([0.75, 0.  ]), array([1., 0.]))
+    """
     counts = data.counts
     return EmpiricalGame(
         sizes=data.sizes,
@@ -64,17 +76,11 @@ def estimate(data: Dataset) -> EmpiricalGame:
     )
 
 
-def sizes_of(model: Model, expected: Sizes | None = None) -> Sizes:
-    """The sizes of what must be a model, and of the `expected` game if one is given."""
-    if isinstance(model, Dataset | Game):
-        raise InputError(f"model is a {type(model).__name__}; pass estimate(dataset)")
-    if expected not in (None, model.sizes):
-        raise InputError(f"model has {model.sizes}, but the game has {expected}")
-    return model.sizes
-
-
 def fewest_samples(model: Model) -> Array:
-    """The paper's n where it divides: the least n_h, and at least 1. [...]"""
+    """The paper's n where it divides: the least n_h, and at least 1. [...]
+
+    The paper has n samples at every step. If steps differ, this choice makes the bonus larger.
+    """
     return np.asarray(np.maximum(model.samples.min(-1), 1))
 
 

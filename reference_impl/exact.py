@@ -1,19 +1,22 @@
-"""The truth in a known game: values, best responses, Gap and the zero-sum equilibrium."""
+"""The truth in a known game (Cui & Du, section 2): values, best responses, Gap and equilibria."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from reference_impl.arrays import Array, InputError
 from reference_impl.games import Game
-from reference_impl.solvers.linear import matrix_equilibria
-from reference_impl.strategies import Play, Strategy, as_strategy, at_step, batch_shape
+from reference_impl.numerics.arguments import as_strategy
+from reference_impl.numerics.arrays import Array, without_noise
+from reference_impl.numerics.checks import InputError
+from reference_impl.numerics.simplex import matrix_equilibria
+from reference_impl.numerics.tables import batch_shape
+from reference_impl.strategies import Play, Strategy, at_step
 
 Gain = Callable[[int, Play], Array]
 """What a play earns at a step, in each state and for each of its options: [..., S, K]."""
 
-DUST = 1e-9
-"""A solver's probabilities below this stand for 0."""
+ROUNDING_PER_STEP = 1e-9
+"""How far rounding could put a best response below the strategy's own value."""
 
 
 def expected_total(game: Game, strategy: Strategy, gain: Gain, deviator: int | None) -> Array:
@@ -28,35 +31,45 @@ def expected_total(game: Game, strategy: Strategy, gain: Gain, deviator: int | N
 
 
 def reward_of(game: Game, player: int) -> Gain:
+    """E_{a ∼ π} r_{h,j}(s, a)."""
     return lambda h, play: play.mean(game.rewards[h, :, :, player])
 
 
 def values(game: Game, strategy: Strategy) -> Array:
-    """V^π_{h,j}(s): [..., H, S, m]."""
-    strategy, players = as_strategy(game.sizes, strategy), range(game.sizes.players)
+    """V^π_{h,j}(s) = E_π Σ_{t ≥ h} r_{t,j}: [..., H, S, m]."""
+    strategy = as_strategy(game.sizes, strategy)
 
     def rewards(h: int, play: Play) -> Array:
-        return np.array([reward_of(game, j)(h, play) for j in players])
+        return np.array([reward_of(game, j)(h, play) for j in range(game.sizes.players)])
 
     return np.moveaxis(expected_total(game, strategy, rewards, None), 0, -1)
 
 
 def best_response_values(game: Game, strategy: Strategy) -> Array:
-    """V^{*,π_−j}_{h,j}(s): [..., H, S, m]."""
-    strategy, players = as_strategy(game.sizes, strategy), range(game.sizes.players)
+    """V^{*,π_−j}_{h,j}(s) = max over π_j of V^{π_j,π_−j}_{h,j}(s): [..., H, S, m]."""
+    strategy = as_strategy(game.sizes, strategy)
+    players = range(game.sizes.players)
     return np.stack([expected_total(game, strategy, reward_of(game, j), j) for j in players], -1)
 
 
 def gaps(game: Game, strategy: Strategy) -> Array:
     """What each player gains by deviating, V^{*,π_−j}_{1,j}(s_1) − V^π_{1,j}(s_1): [..., m]."""
     gains = best_response_values(game, strategy) - values(game, strategy)
-    if gains.min() < -DUST * game.sizes.horizon:
+    if gains.min() < -ROUNDING_PER_STEP * game.sizes.horizon:
         raise ArithmeticError(f"a best response loses {-gains.min():.3g}, more than rounding can")
     return np.asarray(np.maximum(gains[..., 0, game.initial_state, :], 0))
 
 
 def gap(game: Game, strategy: Strategy) -> Array:
-    """Gap(π), the sum of the players' gains: [...]."""
+    """Gap(π) = Σ_j V^{*,π_−j}_{1,j}(s_1) − V^π_{1,j}(s_1), which is PMVI's SubOpt too: [...].
+
+    In matching pennies, if both players pick heads, the loser gains 1 by switching:
+
+    >>> import reference_impl as ref
+    >>> game = ref.matrix_game([[1, 0], [0, 1]])
+    >>> float(gap(game, ref.pure_strategy(game.sizes, [0, 0])))
+    1.0
+    """
     return np.asarray(gaps(game, strategy).sum(-1))
 
 
@@ -69,12 +82,6 @@ def zero_sum_equilibrium(game: Game) -> Strategy:
     value = np.zeros(sizes.states)
     for h in reversed(range(sizes.horizon)):
         q = game.rewards[h, :, :, 0] + game.expected_next(h, value)
-        mu[h], nu[h] = map(without_dust, matrix_equilibria(q.reshape(-1, *sizes.actions)))
+        mu[h], nu[h] = map(without_noise, matrix_equilibria(sizes.matrices(q)))
         value = Play([mu[h], nu[h]]).mean(q)[:, 0]
     return [mu, nu]
-
-
-def without_dust(mixes: Array) -> Array:
-    """Mixes with a solver's rounding noise set to 0."""
-    kept = np.where(mixes < DUST, 0, mixes)
-    return np.asarray(kept / kept.sum(-1, keepdims=True))

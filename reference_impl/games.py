@@ -8,9 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.arrays import (
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.checks import (
     ROUNDING,
-    Array,
     InputError,
     distributions,
     indices,
@@ -19,11 +19,12 @@ from reference_impl.arrays import (
     require_shape,
     unit_interval,
 )
+from reference_impl.numerics.contractions import expectation
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """H, S and (A_1, ..., A_m)."""
+    """H, S and (A_1, ..., A_m). A *cell* is a triple (h, s, a): step, state and joint action."""
 
     horizon: int
     states: int
@@ -61,6 +62,10 @@ class Sizes:
         """[..., J, last] as [..., A_1, ..., A_m, last]."""
         return table.reshape(*table.shape[:-2], *self.actions, table.shape[-1])
 
+    def matrices(self, table: Array) -> Array:
+        """[..., J] as [..., A, B]: the first player has the rows, and the second the columns."""
+        return table.reshape(*table.shape[:-1], *self.actions)
+
     def require_two_players(self, what: str) -> None:
         if self.players != 2:
             raise InputError(f"{what} needs two players, but there are {self.players}")
@@ -77,7 +82,8 @@ class Game:
 
     def __post_init__(self) -> None:
         sizes = self.sizes
-        self.rewards, self.transitions = np.asarray(self.rewards), np.asarray(self.transitions)
+        self.rewards = np.asarray(self.rewards)
+        self.transitions = np.asarray(self.transitions)
         require_shape("rewards", self.rewards, (*sizes.cells, sizes.players), "[H, S, J, m]")
         require_shape("transitions", self.transitions, (*sizes.cells, sizes.states), "[H, S, J, S]")
         rewards = unit_interval("rewards", sizes.unflatten(self.rewards))
@@ -96,18 +102,12 @@ class Game:
         return expectation(self.transitions[step], value)
 
 
-def expectation(transitions: Array, value: Array) -> Array:
-    """The mean of `value` [..., S] under each row of `transitions` [..., S, J, S]."""
-    *batch, states, joint_actions, _ = transitions.shape
-    means: Array = np.matvec(transitions.reshape(*batch, -1, states), value)
-    return means.reshape(*means.shape[:-1], states, joint_actions)
-
-
 def flat_tables(
     names: tuple[str, str], by_player: ArrayLike, by_next_state: ArrayLike
 ) -> tuple[Sizes, Array, Array]:
     """Tables [H, S, A_1, ..., A_m, m] and [H, S, A_1, ..., A_m, S], the joint action flattened."""
-    first, second = numbers(names[0], by_player), numbers(names[1], by_next_state)
+    first = numbers(names[0], by_player)
+    second = numbers(names[1], by_next_state)
     sizes = Sizes.of(names[0], first)
     require_shape(names[0], first, (*first.shape[:-1], sizes.players), "[H][S][A1]..[Am][m]")
     require_shape(names[1], second, (*first.shape[:-1], sizes.states), "[H][S][A1]..[Am][S]")
@@ -157,7 +157,8 @@ def linear_game(
 
     φ is `features` [S, A, B, d] with ‖φ‖ ≤ 1, θ is `reward_weights` [H, d], μ `measures` [H, d, S].
     """
-    phi, theta = numbers("features", features), numbers("reward_weights", reward_weights)
+    phi = numbers("features", features)
+    theta = numbers("reward_weights", reward_weights)
     mu = numbers("measures", measures)
     if phi.ndim != 4 or theta.ndim != 2:
         raise InputError("features needs axes [S][A][B][d], and reward_weights [H][d]")

@@ -3,14 +3,16 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.algorithms.pmvi import as_features, ridge
-from reference_impl.arrays import Array, indices
 from reference_impl.backups import Backup, Bonus, Side
 from reference_impl.bonuses import general_sum_iota, zero_sum_iota
-from reference_impl.empirical import Model, fewest_samples, sizes_of
+from reference_impl.empirical import Model, fewest_samples
 from reference_impl.exact import Gain, expected_total
 from reference_impl.games import Game
-from reference_impl.strategies import Strategy, as_strategy
+from reference_impl.numerics.arguments import as_features, as_strategy, sizes_of
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.checks import indices
+from reference_impl.pmvi import ridge
+from reference_impl.strategies import Strategy
 
 
 def width_of(model: Model, bonus: Bonus) -> Gain:
@@ -26,7 +28,8 @@ def unseen_mass(model: Model) -> Gain:
 
 def uncertainty(model: Model, bonus: Bonus) -> Gain:
     """b̂_h(s, π) = 2 b_h(s, π) + H Σ_{a ∉ K_h(s)} π(a) (sections 3.2 and 4.1)."""
-    width, unseen = width_of(model, bonus), unseen_mass(model)
+    width = width_of(model, bonus)
+    unseen = unseen_mass(model)
     return lambda h, play: 2 * width(h, play) + model.sizes.horizon * unseen(h, play)
 
 
@@ -48,14 +51,16 @@ def expected_uncertainty(
 
 def sbmm_bound(model: Model, coefficient: Array, log_cover: float, delta: float) -> Array:
     """Theorem 1's statistical term, 4 H² √(S log N(Π) Ĉ ι/n): [...]."""
-    sizes, iota = model.sizes, zero_sum_iota(model, delta)
+    sizes = model.sizes
+    iota = zero_sum_iota(model, delta)
     root = np.sqrt(sizes.states * log_cover * coefficient * iota / fewest_samples(model))
     return np.asarray(4 * sizes.horizon**2 * root)
 
 
 def sbsm_bound(model: Model, coefficient: Array, log_cover: float, delta: float) -> Array:
     """Theorem 3's statistical term, 4 m H² S √(Ĉ log N(Π) ι/n): [...]."""
-    sizes, iota = model.sizes, general_sum_iota(model, delta)
+    sizes = model.sizes
+    iota = general_sum_iota(model, delta)
     root = np.sqrt(coefficient * log_cover * iota / fewest_samples(model))
     return np.asarray(4 * sizes.players * sizes.horizon**2 * sizes.states * root)
 
@@ -69,8 +74,9 @@ def feature_uncertainty(model: Model, features: ArrayLike) -> Gain:
 def relative_uncertainty(
     game: Game, equilibrium: Strategy, model: Model, features: ArrayLike
 ) -> Array:
-    """PMVI's RU(D, s_1) at one equilibrium: [...].
+    """PMVI's RU(D, s_1) at one equilibrium (π*, ν*): [...].
 
+    It is the most of E Σ_h √(φ_hᵀ Λ_h⁻¹ φ_h) under any (π*, ν) or (π, ν*).
     The slides take the least over all equilibria, so this is an upper bound if there are several.
     """
     sizes_of(model, game.sizes)

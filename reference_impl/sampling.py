@@ -7,10 +7,13 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from reference_impl.arrays import Array, distributions, indices, numbers, require_shape
 from reference_impl.datasets import Dataset
 from reference_impl.games import Game, Sizes
-from reference_impl.strategies import Strategy, as_strategy, at_step, joint
+from reference_impl.numerics.arguments import as_distribution, as_strategy
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.checks import indices, require_shape
+from reference_impl.numerics.contractions import joint
+from reference_impl.strategies import Strategy, at_step
 
 MOST_SAMPLES = 10**15
 """Beyond this numpy's binomial sampler is measurably wrong."""
@@ -19,14 +22,6 @@ MOST_SAMPLES = 10**15
 def uniform_distribution(sizes: Sizes) -> Array:
     """The data distribution d_h(s, a) = 1/(S J): [H, S, J]."""
     return np.full(sizes.cells, 1 / (sizes.states * sizes.joint_actions))
-
-
-def as_distribution(sizes: Sizes, distribution: ArrayLike) -> Array:
-    """A data distribution d_h(s, a), given as [H, S, J] or [H, S, A_1, ..., A_m], as [H, S, J]."""
-    table = numbers("distribution", distribution)
-    if table.shape != sizes.cells:
-        require_shape("distribution", table, (*sizes.cells[:2], *sizes.actions), "[H][S][A1]..[Am]")
-    return distributions("distribution", table, axes=table.ndim - 1).reshape(sizes.cells)
 
 
 def multinomial(rng: Generator, trials: Array, probabilities: Array) -> Array:
@@ -60,7 +55,8 @@ def sample_episodes(
     game: Game, behaviour: Strategy, episodes: float, rng: Generator, batch: tuple[int, ...] = ()
 ) -> Dataset:
     """K whole trajectories of a behaviour strategy. The steps depend on one another."""
-    sizes, behaviour = game.sizes, as_strategy(game.sizes, behaviour, "behaviour")
+    sizes = game.sizes
+    behaviour = as_strategy(sizes, behaviour, "behaviour")
     next_counts = np.zeros((*batch, *sizes.cells, sizes.states), dtype=int)
     present = np.zeros((*batch, sizes.states), dtype=int)
     present[..., game.initial_state] = indices("episodes", episodes, MOST_SAMPLES + 1)

@@ -20,8 +20,8 @@ from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.events import general_sum_excess, zero_sum_excess
 from nashcheck.papers.cui_du.scenarios import general_sum_scenarios, zero_sum_scenarios
 from nashcheck.solvers import batched_maximin
-from reference_impl.arrays import divide
 from reference_impl.guarantees import width_of
+from reference_impl.numerics.arrays import divide
 from reference_impl.strategies import at_step
 
 NEEDED_SHARE = 0.26

@@ -14,7 +14,7 @@ from nashcheck.checking import monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
 from nashcheck.mistakes import Mistake
 from reference_impl import Array, Backup, Play, Side, Sizes
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 
 
 @dataclass(frozen=True)

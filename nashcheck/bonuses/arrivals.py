@@ -12,8 +12,8 @@ import numpy as np
 
 from nashcheck.bonuses.hoeffding import rounded_square, unseen_value
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play, Side
-from reference_impl.arrays import require_delta
 from reference_impl.backups import inverse_counts
+from reference_impl.numerics.checks import require_delta
 
 
 class ModelWithSuccessors(Model, Protocol):

@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Play, Side, Sizes
-from reference_impl.arrays import require_delta
 from reference_impl.backups import inverse_counts
+from reference_impl.numerics.checks import require_delta
 
 
 def ball_bonus(delta: float) -> Bonus:

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from reference_impl import Array, Backup, Bonus, Cone, Game, InputError, Model, Play, Side
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 
 __all__ = ["backup_errors", "calibrate", "error_ratio"]
 

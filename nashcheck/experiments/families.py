@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 import reference_impl as ref
 from reference_impl import Array, Game, InputError, Model, Sizes, Strategy
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 
 
 @dataclass(frozen=True, eq=False)

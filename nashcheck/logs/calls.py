@@ -19,7 +19,7 @@ from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout, LogOptions
 from nashcheck.logs.reading.sources import LogSource, PathLike
 from reference_impl import InputError, Strategy
-from reference_impl.arrays import require_delta
+from reference_impl.numerics.checks import require_delta
 
 PAGE_NAME = "certificate.html"
 

@@ -6,28 +6,37 @@ from typing import Any
 import numpy as np
 
 from nashcheck.checking.controls import Function, mistake
-from reference_impl import Array, Backup, Bonus, Side, Sizes, backups, bonuses
+from reference_impl import Array, Backup, Bonus, Cone, Play, Side, Sizes, backups, bonuses
 
 
-@mistake("a bonus that is never applied", backups.stage_value)
+@mistake("a bonus that is never applied", backups.q_and_bonus)
 def bonus_dropped(true: Function, backup: Backup, bonus: Bonus) -> Any:
     return true(backup, bonuses.scaled(bonus, 0))
 
 
-@mistake("a bonus that is applied at half its size", backups.stage_value)
+@mistake("a bonus that is applied at half its size", backups.q_and_bonus)
 def bonus_halved(true: Function, backup: Backup, bonus: Bonus) -> Any:
     return true(backup, bonuses.scaled(bonus, 0.5))
 
 
-@mistake("a bonus that is applied twice", backups.stage_value)
+@mistake("a bonus that is applied twice", backups.q_and_bonus)
 def bonus_doubled(true: Function, backup: Backup, bonus: Bonus) -> Any:
     return true(backup, bonuses.scaled(bonus, 2))
 
 
-@mistake("a bonus with the wrong sign", backups.stage_value)
+class _NegatedRoot(Cone):
+    """A cone whose root is subtracted. A cone program cannot take that, so SBMM ignores it."""
+
+    def __call__(self, play: Play) -> Any:
+        return play.mean(self.linear) - np.sqrt(play.squared.mean(self.quadratic))
+
+
+@mistake("a bonus with the wrong sign", backups.q_and_bonus)
 def bonus_sign_flipped(true: Function, backup: Backup, bonus: Bonus) -> Any:
-    value = true(backup, bonus)
-    return replace(value, side=Side(-value.side))
+    q, width = true(backup, bonus)
+    if isinstance(width, Cone):
+        return q, _NegatedRoot(width.quadratic, -width.linear)
+    return q, lambda play: -width(play)
 
 
 @mistake("an upper bound that adds no H on unseen cells", bonuses.unseen_value)

@@ -7,7 +7,8 @@ import numpy as np
 
 from nashcheck.checking.controls import Function, mistake
 from reference_impl import Array, Dataset, Model, Strategy, empirical, games, strategies
-from reference_impl.arrays import divide
+from reference_impl.numerics.arguments import as_strategy
+from reference_impl.numerics.arrays import divide
 
 
 @mistake("a game that always starts in state 0", games.markov_game)
@@ -88,7 +89,7 @@ def strategy_stationary(true: Function, strategy: Strategy, step: int) -> Any:
     return true(strategy, 0)
 
 
-@mistake("a strategy whose probabilities below 1e-6 are taken as 0", strategies.as_strategy)
+@mistake("a strategy whose probabilities below 1e-6 are taken as 0", as_strategy)
 def rare_actions_dropped(true: Function, *arguments: Any) -> Any:
     kept = [np.where(part < 1e-6, 0, part) for part in true(*arguments)]
     return [divide(part, part.sum(-1, keepdims=True)) for part in kept]

@@ -6,52 +6,83 @@ from typing import Any
 import numpy as np
 
 from nashcheck.checking.controls import Function, mistake
-from reference_impl import Array, Backup, Side, backups
-from reference_impl.algorithms import pmvi
+from reference_impl import (
+    Array,
+    Backup,
+    Cone,
+    Margin,
+    Maximin,
+    Model,
+    StageSolver,
+    cone_program,
+    sbmm,
+)
+from reference_impl.backups import empirical_q
+from reference_impl.numerics.arguments import as_features
+from reference_impl.pmvi import Ridge, penalty, pmvi, ridge
 
 
-@mistake("a penalty Γ with the wrong sign", pmvi.penalised_q)
-def penalty_sign_flipped(true: Function, backup: Backup, fit: pmvi.Ridge, beta: float) -> Any:
-    return true(backup, fit, -beta)
+@mistake("a penalty Γ with the wrong sign", penalty)
+def penalty_sign_flipped(true: Function, regression: Ridge, beta: float) -> Any:
+    return true(regression, -beta)
 
 
-@mistake("a penalty Γ that is never applied", pmvi.penalised_q)
-def penalty_dropped(true: Function, backup: Backup, fit: pmvi.Ridge, beta: float) -> Any:
-    return true(backup, fit, 0)
+@mistake("a penalty Γ that is never applied", penalty)
+def penalty_dropped(true: Function, regression: Ridge, beta: float) -> Any:
+    return true(regression, 0)
 
 
-@mistake("a ridge penalty of 2 where 1 belongs", pmvi.ridge)
+@mistake("a ridge penalty of 2 where 1 belongs", ridge)
 def ridge_doubled(true: Function, features: Array, counts: Array) -> Any:
-    return true(features, counts, penalty=2)
+    return true(features, counts, regulariser=2)
 
 
-@mistake("a regression that counts each seen cell once", pmvi.ridge)
+@mistake("a regression that counts each seen cell once", ridge)
 def cells_counted_once(true: Function, features: Array, counts: Array) -> Any:
     return true(features, counts.clip(0, 1))
 
 
-@mistake("a penalty Γ that lacks its square root", pmvi.penalised_q)
-def penalty_root_dropped(true: Function, backup: Backup, fit: pmvi.Ridge, beta: float) -> Any:
-    return true(backup, fit, beta * fit.uncertainty)
+@mistake("a penalty Γ that lacks its square root", penalty)
+def penalty_root_dropped(true: Function, regression: Ridge, beta: float) -> Any:
+    return true(regression, beta * regression.uncertainty)
 
 
-@mistake("a regression that keeps only the diagonal of Λ", pmvi.ridge)
+@mistake("a regression that keeps only the diagonal of Λ", ridge)
 def covariance_diagonal(true: Function, features: Array, counts: Array) -> Any:
     diagonal = 1 + np.einsum("...sa,sad->...d", counts, features**2)
-    return pmvi.Ridge(counts, features / np.sqrt(diagonal)[..., None, None, :])
+    return Ridge(counts, features / np.sqrt(diagonal)[..., None, None, :])
 
 
-@mistake("features that are rescaled to length 1", pmvi.ridge)
+@mistake("features that are rescaled to length 1", ridge)
 def features_normalised(true: Function, features: Array, counts: Array) -> Any:
     return true(features / np.linalg.norm(features, axis=-1, keepdims=True).clip(1e-12), counts)
 
 
-@mistake("a Q that is not clipped before its matrix game is solved", pmvi.penalised_q)
-def q_not_clipped(true: Function, backup: Backup, fit: pmvi.Ridge, beta: float) -> Any:
-    q = fit.fit(backups.empirical_q(backup)) + backup.side * beta * fit.uncertainty
-    return q.reshape(*q.shape[:-1], *backup.model.sizes.actions)
+@mistake("a Q that is not clipped before its matrix game is solved", pmvi)
+def q_not_clipped(
+    true: Function, model: Model, features: Array, beta: float, solver: StageSolver = cone_program
+) -> Any:
+    """SBMM clips after it solves. Here it gets the bonus that turns its Q into φᵀw ∓ Γ."""
+    phi = as_features(model.sizes, features)
+
+    def bonus(backup: Backup) -> Margin:
+        regression = ridge(phi, backup.counts)
+        q = empirical_q(backup)
+        linear = backup.side * (regression.fit(q) - q) + penalty(regression, beta)
+        return Margin(Cone(np.zeros_like(linear), linear), unseen=0)
+
+    return sbmm(model, bonus, solver=solver)
 
 
-@mistake("a min-player who comes from the lower game", pmvi.penalised_q)
-def lower_game_for_both(true: Function, backup: Backup, fit: pmvi.Ridge, beta: float) -> Any:
-    return true(replace(backup, side=Side.LOWER), fit, beta)
+@mistake("a min-player who comes from the lower game", pmvi)
+def lower_game_for_both(
+    true: Function, model: Model, features: Array, beta: float, solver: StageSolver = cone_program
+) -> Any:
+    games = []  # at each step, Q̲ and then −Q̄ᵀ
+
+    def on_lower_game(payoffs: Array, weights: Array) -> Maximin:
+        games.append(payoffs)
+        return solver(payoffs if len(games) % 2 else -games[-2].mT, weights)
+
+    solution = true(model, features, beta, on_lower_game)
+    return replace(solution, upper=solution.lower)

@@ -6,9 +6,9 @@ import reference_impl as ref
 from nashcheck.oracle.protocol import Answer, Arguments, greeting
 from nashcheck.solvers import batched_maximin
 from reference_impl import Array, Strategy
-from reference_impl.algorithms import sbmm
 from reference_impl.empirical import EmpiricalGame
-from reference_impl.solvers.certificate import StageSolver
+from reference_impl.numerics.duality import StageSolver
+from reference_impl.sbmm import maximin
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Reference:
         return {"strategy": found.strategy, "surrogate": float(found.surrogate)}
 
     def maximin(self, payoffs: Array, weights: Array) -> Answer:
-        found = sbmm.maximin(payoffs, weights, None, 0, self.solver)
+        found = maximin(payoffs, weights, None, self.solver)
         return {"mix": found.mixes, "value": float(found.values)}
 
     def sbmm(self, data: Arguments, bonus: Arguments) -> Answer:

@@ -10,7 +10,8 @@ from nashcheck.oracle.protocol import BY_PLAYER, SURROGATE, Answer
 from nashcheck.oracle.request import Request
 from nashcheck.oracle.requirements import Requirement
 from reference_impl import Array
-from reference_impl.solvers.certificate import onto_simplex, reply_values
+from reference_impl.numerics.arrays import onto_simplex
+from reference_impl.numerics.duality import column_values
 
 
 def agreement(request: Request, answer: Answer) -> Iterator[Requirement]:
@@ -74,11 +75,13 @@ def _earnings(request: Request, answer: Answer) -> Array:
     """
     if request.op == "maximin":
         (mix,) = as_distributions([answer["mix"]])
-        return np.asarray(reply_values(request.args["payoffs"], request.args["weights"], mix).min())
+        return np.asarray(
+            column_values(request.args["payoffs"], request.args["weights"], mix).min()
+        )
     strategy = as_distributions(answer["strategy"])
     if request.op == "sbsm":
         return request.surrogate(strategy)
-    first, second = (reply_values(*request.stages[j], strategy[j]).min(-1) for j in (0, 1))
+    first, second = (column_values(*request.stages[j], strategy[j]).min(-1) for j in (0, 1))
     return np.stack([first, -second], -1).clip(0, steps_left(request.sizes)[..., None])
 
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from nashcheck.oracle.protocol import Arguments
 from reference_impl import Array
-from reference_impl.arrays import divide
-from reference_impl.solvers.certificate import onto_simplex
+from reference_impl.numerics.arrays import divide, onto_simplex
 
 Axis = str | int
 """The name of an axis. That of player j's actions is the number j."""

@@ -15,7 +15,7 @@ from nashcheck.oracle.request import Request
 from nashcheck.oracle.results import CheckResult, FailedRequest, OperationResult
 from nashcheck.oracle.shrinking import shrink
 from nashcheck.oracle.wire import plain
-from reference_impl.arrays import non_negative
+from reference_impl.numerics.checks import non_negative
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from nashcheck.oracle.protocol import BY_PLAYER, BY_STATE, Answer
 from nashcheck.oracle.request import Request
 from nashcheck.oracle.requirements import Requirement
 from nashcheck.papers.cui_du import sandwich
-from reference_impl.solvers.certificate import onto_simplex
+from reference_impl.numerics.arrays import onto_simplex
 
 IN_EMPIRICAL_GAME = "in the empirical game, where the good event is certain"
 

@@ -12,7 +12,7 @@ from nashcheck.oracle.checks import Ask, judge
 from nashcheck.oracle.protocol import Arguments
 from nashcheck.oracle.request import Request
 from reference_impl import Array
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 
 MARGINS = 100, 30, 10, 3, 1
 """A fault must keep the greatest of these multiples of the tolerance, or it could fade to noise."""

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nashcheck.solvers.newton import Expansion, Iterate, Simplices, batch_last, diagonal, gram
 from reference_impl import Array, Maximin
-from reference_impl.solvers.attempts import Attempt, accepted_error, best_attempt
-from reference_impl.solvers.certificate import as_problems
-from reference_impl.solvers.cone import CONE_ATTEMPTS
+from reference_impl.numerics.attempts import Attempt, accepted_error, best_attempt
+from reference_impl.numerics.cone import CONE_ATTEMPTS
+from reference_impl.numerics.duality import as_problems
+from reference_impl.numerics.newton import Expansion, Iterate, Simplices, batch_last, diagonal, gram
 
 CHUNK = 2**16
 """The most matrix entries that are worked on at once. It caps the memory, and suits the cache."""
@@ -22,25 +22,32 @@ def batched_maximin(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
     """
     q, w = as_problems(payoffs, weights)
     *batch, rows, columns = q.shape
-    q, w = q.reshape(-1, rows, columns), w.reshape(-1, rows, columns)
-    mixes, values, errors = np.empty((len(q), rows)), np.empty(len(q)), np.empty(len(q))
+    q = q.reshape(-1, rows, columns)
+    w = w.reshape(-1, rows, columns)
+    mixes = np.empty((len(q), rows))
+    values, errors = np.empty((2, len(q)))
     chunks = -(-len(q) // max(CHUNK // (rows * max(rows, columns)), 1))
     for k in range(chunks):
         chunk = slice(k * len(q) // chunks, (k + 1) * len(q) // chunks)
         found = best_attempt(q[chunk], w[chunk], ATTEMPTS)
-        mixes[chunk], values[chunk], errors[chunk] = found.mixes, found.values, found.errors
+        mixes[chunk] = found.mixes
+        values[chunk] = found.values
+        errors[chunk] = found.errors
     return Maximin(mixes, values, errors).reshape(batch)
 
 
-@np.errstate(all="ignore")  # a problem that breaks down ends in NaN, which the certificate rejects
+@np.errstate(all="ignore")  # a problem that breaks down ends in NaN, and goes to the next method
 def interior_point(
     payoffs: Array, weights: Array, caution: float, iterations: int
 ) -> tuple[Array, Array, Array]:
     """μ, ν and the directions u for problems [N, A, B] of size 1. Solved ones leave the batch."""
     count, rows, columns = payoffs.shape
-    q, squares = batch_last(payoffs), batch_last(weights**2)
+    q = batch_last(payoffs)
+    squares = batch_last(weights**2)
     now = Iterate.uniform(Simplices([rows]), Simplices([columns]), count)
-    found, live, least = now.point.copy(), np.arange(count), q.min(axis=(0, 1))
+    found = now.point.copy()
+    active = np.arange(count)
+    least = q.min(axis=(0, 1))
     for _ in range(iterations):
         norms = np.sqrt(np.einsum("abn,an->bn", squares, now.x**2)) + 1e-150
         slopes = squares * now.x[:, None] / norms
@@ -48,25 +55,27 @@ def interior_point(
         values = np.einsum("abn,an->bn", jacobian, now.x)
         ascent = np.einsum("abn,bn->an", jacobian, now.y)
 
-        lower, upper = values.min(0) / now.x.sum(0), ascent.max(0) / now.y.sum(0)
+        lower = values.min(0) / now.x.sum(0)
+        upper = ascent.max(0) / now.y.sum(0)
         unsolved = upper - lower > 0.9 * accepted_error(least, lower)
         if not unsolved.all():
-            found[:, live] = now.point
+            found[:, active] = now.point
             if not unsolved.any():
                 break
             now = now.only(unsolved)
-            live, least, q, squares, norms, slopes, jacobian, values, ascent = (
+            active, least, q, squares, norms, slopes, jacobian, values, ascent = (
                 array.compress(unsolved, -1)
-                for array in (live, least, q, squares, norms, slopes, jacobian, values, ascent)
+                for array in (active, least, q, squares, norms, slopes, jacobian, values, ascent)
             )
 
         bend = now.y / norms
         curvature = gram(slopes * -bend, slopes)
         diagonal(curvature)[...] += np.einsum("abn,bn->an", squares, bend)
         now = now.step(Expansion(values, jacobian, ascent, curvature), caution)
-    found[:, live] = now.point
-    mixes, replies = found[:rows].T, found[rows:].T
-    return mixes, replies, weights * mixes[..., None]
+    found[:, active] = now.point
+    mu = found[:rows].T
+    nu = found[rows:].T
+    return mu, nu, weights * mu[..., None]
 
 
 def quicker_of(together: Attempt, one_by_one: Attempt, steps: int) -> Attempt:

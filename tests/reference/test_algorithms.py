@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
-from reference_impl.algorithms.pmvi import ridge
+from reference_impl.pmvi import ridge
 from tests.reference import slow_loops as slow
 from tests.reference.examples import (
     ANY_PLAYERS,
@@ -160,9 +160,17 @@ def test_ridge_on_one_hot_features_shrinks_each_cell_alone(penalty):
     counts, means = np.array([[0, 1, 5], [1e15, 2, 9]]), np.linspace(0.1, 2, 6).reshape(2, 3)
     features = ref.one_hot_features(ref.Sizes(4, 2, (1, 3)))
     assert_close(features, np.eye(6).reshape(2, 1, 3, 6))
-    regression = ridge(features[:, 0], counts, penalty)
-    assert_close(regression.fit(means), means * counts / (counts + penalty))
-    assert_close(regression.uncertainty * np.sqrt(counts + penalty), np.ones((2, 3)))
+    for regression in (ridge(features[:, 0], counts, penalty), ridge(None, counts, penalty)):
+        assert_close(regression.fit(means), means * counts / (counts + penalty))
+        assert_close(regression.uncertainty * np.sqrt(counts + penalty), np.ones((2, 3)))
+
+
+@pytest.mark.parametrize("shape", TWO_PLAYERS, ids=str)
+def test_pmvi_without_features_is_pmvi_with_one_hot_ones(shape):
+    x = example(shape, visits=50)
+    implicit = ref.pmvi(x.model, None, 0.5)
+    explicit = ref.pmvi(x.model, ref.one_hot_features(x.sizes), 0.5)
+    assert_close([implicit.lower, implicit.upper], [explicit.lower, explicit.upper], 1e-8)
 
 
 def numbers_in(answer):
@@ -182,6 +190,7 @@ def numbers_in(answer):
         lambda x, model: ref.sbmm(model, ZERO_SUM, ref.Finite(some_strategies(x.sizes))),
         lambda x, model: ref.sbmm(model, ZERO_SUM),
         lambda x, model: ref.pmvi(model, ref.one_hot_features(x.sizes), 3),
+        lambda x, model: ref.pmvi(model, None, 3),
     ],
 )
 def test_a_batch_of_datasets_gives_each_ones_answer(algorithm):

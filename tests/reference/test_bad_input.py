@@ -126,11 +126,7 @@ REFUSALS = {
     "candidates[1] is for 1": lambda: ref.sbmm(X.model, ref.no_bonus, ref.Finite([PI, PI[:1]])),
     "has 6^8 members, but at most 1048576": lambda: ref.DETERMINISTIC.members(SIZES),
     "has 2^21 members": lambda: ref.DETERMINISTIC.members(ref.Sizes(3, 7, (2,))),
-    "starts[0] is for 1": (
-        lambda: ref.local_search(
-            X.model, ref.no_bonus, [PI[:1]], minimise=lambda _, starts: [s[0] for s in starts]
-        )
-    ),
+    "starts[0] is for 1": (lambda: ref.local_search(X.model, ref.no_bonus, [PI[:1]])),
     "one dataset at a time": lambda: ref.sbsm(batched_model([X, X]), ref.no_bonus),
     "distribution has shape (4, 2, 3)": lambda: ref.unilateral_coefficient(X.game, PI, HELD[0]),
     "distribution has shape (2, 4, 7)": (

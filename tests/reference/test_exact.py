@@ -87,7 +87,7 @@ def test_zero_sum_equilibrium_earns_the_minimax_value_everywhere(shape):
     assert_close(steps_left - best[..., 1], minimax, 1e-8)
 
 
-def test_an_equilibrium_has_no_dust_to_make_its_coefficient_infinite():
+def test_an_equilibrium_has_no_noise_to_make_its_coefficient_infinite():
     game = ref.matrix_game([[0.5, 0.9], [0.1, 0.7]])
     equilibrium = ref.zero_sum_equilibrium(game)
     assert [part.tolist() for part in equilibrium] == [[[[1, 0]]], [[[1, 0]]]]

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
-from reference_impl.algorithms.local_search import stage_at
-from reference_impl.algorithms.pmvi import ridge
-from reference_impl.solvers.certificate import normalise
+from reference_impl.numerics.duality import normalise
+from reference_impl.numerics.search.objective import stage_at
+from reference_impl.pmvi import ridge
 from tests.reference.examples import example
 
 
@@ -29,6 +29,7 @@ def frozen_records():
         ref.cone_program(zeros, zeros),
         normalise(zeros, zeros),
         ridge(np.ones((2, 2, 1)), zeros),
+        ridge(None, zeros),
         stage_at(x.model, ref.no_bonus, 0, zeros, zeros),
     ]
 

@@ -1,4 +1,4 @@
-"""The stage solvers and their certificate, against closed forms and scipy."""
+"""The stage solvers and their duality gap, against closed forms and scipy."""
 
 from math import sqrt
 
@@ -7,10 +7,10 @@ import pytest
 from scipy.optimize import brentq
 
 import reference_impl as ref
-from reference_impl.solvers.attempts import accepted_error, best_attempt
-from reference_impl.solvers.certificate import certify, normalise
-from reference_impl.solvers.cone import CONE_ATTEMPTS
-from reference_impl.solvers.gradient import nearest_in_simplex
+from reference_impl.gradient import nearest_in_simplex
+from reference_impl.numerics.attempts import accepted_error, best_attempt
+from reference_impl.numerics.cone import CONE_ATTEMPTS
+from reference_impl.numerics.duality import normalise, with_duality_gap
 from tests.reference import slow_loops as slow
 from tests.reference.examples import assert_close
 
@@ -22,12 +22,12 @@ def problem(shape, weight=1.0):
     return 3 * rng.random(shape) + 1, weight * rng.random(shape) * (rng.random(shape) > 0.2)
 
 
-def replies(q, w, mix):
+def columns(q, w, mix):
     return np.array([mix @ q[:, b] - sqrt(sum((mix * w[:, b]) ** 2)) for b in range(q.shape[1])])
 
 
 def best_value(q, w):
-    return slow.maximin(lambda mix: replies(q, w, mix), len(q))
+    return slow.maximin(lambda mix: columns(q, w, mix), len(q))
 
 
 def nearest(point):
@@ -43,22 +43,22 @@ def test_problems_are_brought_to_size_1():
     assert_close([restored.values, restored.errors], [[3, 7, 0.25], [1, 0, 0.125]])
 
 
-def test_the_certificate_of_an_arbitrary_answer():
+def test_the_duality_gap_of_an_arbitrary_answer():
     (q, w), rng = problem((3, 4)), np.random.default_rng(1)
-    mix, reply, u = rng.dirichlet([1] * 3), rng.dirichlet([1] * 4), rng.normal(size=(3, 4))
-    lower = min(replies(q, w, mix))
+    mix, nu, u = rng.dirichlet([1] * 3), rng.dirichlet([1] * 4), rng.normal(size=(3, 4))
+    lower = min(columns(q, w, mix))
     units = [abs(column) / sqrt(column @ column) for column in u.T]
-    upper = max(sum(reply[b] * (q[:, b] - w[:, b] * units[b]) for b in range(4)))
-    found = certify(q, w, 7 * mix, reply / 2, u)
+    upper = max(sum(nu[b] * (q[:, b] - w[:, b] * units[b]) for b in range(4)))
+    found = with_duality_gap(q, w, 7 * mix, nu / 2, u)
     assert_close([*found.mixes, found.values, found.errors], [*mix, lower, upper - lower])
     assert lower < best_value(q, w) < upper
 
 
 @pytest.mark.parametrize("junk", [np.nan, np.inf, 0, -1])
-def test_a_solver_that_returns_junk_is_certified_as_uniform(junk):
+def test_a_solver_that_returns_junk_counts_as_uniform(junk):
     q, w = problem((3, 4))
-    found = certify(q, w, np.full(3, junk), np.full(4, junk), np.full((3, 4), junk))
-    lower, upper = min(replies(q, w, np.full(3, 1 / 3))), (q - (junk == -1) * w / sqrt(3)).mean(1)
+    found = with_duality_gap(q, w, np.full(3, junk), np.full(4, junk), np.full((3, 4), junk))
+    lower, upper = min(columns(q, w, np.full(3, 1 / 3))), (q - (junk == -1) * w / sqrt(3)).mean(1)
     assert_close(
         [*found.mixes, found.values, found.errors], [*[1 / 3] * 3, lower, max(upper) - lower]
     )
@@ -91,8 +91,8 @@ def test_later_attempts_get_the_unsolved_problems_and_count_only_if_better():
     assert asked == [3]
 
 
-def test_an_uncertified_answer_is_never_returned():
-    with pytest.raises(ArithmeticError, match="error is 2e-08 of its size"):
+def test_an_answer_with_a_wide_gap_is_never_returned():
+    with pytest.raises(ArithmeticError, match="gap is 2e-08 of its size"):
         best_attempt([-np.eye(2)] * 2, np.zeros((2, 2, 2)), [off_by(0, 2e-8)])
 
 
@@ -102,7 +102,7 @@ def test_the_cone_program_finds_the_maximin_value(shape, weight, capfd):
     q, w = problem(shape, weight)
     found = ref.cone_program(q, w)
     assert_close(found.values, best_value(q, w) if weight else slow.matrix_value(q), 1e-7)
-    assert_close(found.values, min(replies(q, w, found.mixes)))
+    assert_close(found.values, min(columns(q, w, found.mixes)))
     assert_close(found.mixes.sum(), 1)
     assert found.mixes.min() >= 0
     assert 0 <= found.errors <= 5e-10 * max(3, weight)
@@ -161,13 +161,13 @@ def test_projected_gradient_averages_the_textbook_iterates(shape, steps):
     radius, lipschitz = np.linalg.norm(np.eye(len(q))[0] - mix), size * (sqrt(len(q)) + 1)
     for _ in range(steps):
         iterates.append(mix)
-        b = replies(q, w, mix).argmin()
+        b = columns(q, w, mix).argmin()
         gradient = q[:, b] - mix * w[:, b] ** 2 / (np.linalg.norm(mix * w[:, b]) or 1)
         mix = nearest(mix + radius / (lipschitz * sqrt(steps)) * gradient)
     assert_close(ref.projected_gradient(q, w, steps).mixes, np.mean(iterates, axis=0))
 
 
-def test_projected_gradient_certifies_its_promised_error():
+def test_projected_gradient_meets_its_promised_error():
     q, w = problem((3, 5), weight=2)
     found = ref.projected_gradient(q, w)
     assert found.values == ref.projected_gradient(q, w, steps=2000).values

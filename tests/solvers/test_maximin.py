@@ -6,9 +6,9 @@ from scipy.optimize import linprog
 
 import reference_impl as ref
 from nashcheck.solvers import batched_maximin, maximin
-from reference_impl.arrays import divide
-from reference_impl.solvers.attempts import best_attempt
-from reference_impl.solvers.certificate import certify, normalise
+from reference_impl.numerics.arrays import divide
+from reference_impl.numerics.attempts import best_attempt
+from reference_impl.numerics.duality import normalise, with_duality_gap
 from tests.solvers.problems import (
     at_stake,
     earned,
@@ -29,7 +29,7 @@ def by_interior_point(payoffs, weights, caution=0.01, iterations=24):
     """The errors of the method alone, with no other to fall back on."""
     unit = normalise(payoffs, weights)
     q, w = unit.payoffs, unit.weights
-    return certify(q, w, *maximin.interior_point(q, w, caution, iterations)).errors
+    return with_duality_gap(q, w, *maximin.interior_point(q, w, caution, iterations)).errors
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)

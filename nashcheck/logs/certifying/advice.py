@@ -9,7 +9,7 @@ from nashcheck.logs.certifying.intervals import gap_interval, guessing
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Backup, Bonus, Play, Side, Strategy
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 from reference_impl.strategies import at_step
 
 MOST_TRIES = 8

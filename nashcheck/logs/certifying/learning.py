@@ -1,7 +1,6 @@
 """Strategies from a log. The certificate holds for any of them, so learning is free to guess."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -14,11 +13,8 @@ from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.limits import require_searchable
 from nashcheck.logs.reading.log import Log
 from nashcheck.solvers import batched_maximin, fast_search
-from reference_impl import Array, Backup, Bonus, Maximin, Strategy
-from reference_impl.algorithms.minimax import minimax_iteration
-from reference_impl.algorithms.pmvi import Ridge, penalised_q
-from reference_impl.arrays import divide
-from reference_impl.exact import without_dust
+from reference_impl import Array, Bonus, Strategy
+from reference_impl.numerics.arrays import divide, without_noise
 from reference_impl.sampling import MOST_SAMPLES
 
 Algorithm = Literal["sbmm", "sbsm", "pmvi"]
@@ -68,10 +64,10 @@ def _cones(log: Log, name: BonusName, delta: float) -> list[Bonus]:
 
 
 def _tidied(log: Log, model: LogModel, strategy: Strategy) -> Strategy:
-    """Without the added states or the solver's dust, and uniform where there are no data."""
+    """Without the added states or the solver's noise, and uniform where there are no data."""
     own = slice(len(log.labels.states))
     played = model.counts[:, own].any(-1, keepdims=True)
-    return [np.where(played, without_dust(part[:, own]), 1 / part.shape[-1]) for part in strategy]
+    return [np.where(played, without_noise(part[:, own]), 1 / part.shape[-1]) for part in strategy]
 
 
 def _pmvi(
@@ -84,29 +80,7 @@ def _pmvi(
     else:
         beta = 0 if name == "none" else sizes.horizon / 2 * box_radius(sizes, delta)
     model = replace(model, counts=np.minimum(model.counts, MOST_SAMPLES))
-    if features is None:
-        return minimax_iteration(model, partial(_one_hot_stage, beta)).strategy
-    if sizes.states > own:  # the absorbing state gets a feature to itself
+    if features is not None and sizes.states > own:  # the absorbing state gets a feature to itself
         features = np.pad(features, [(0, sizes.states - own), (0, 0), (0, 0), (0, 1)])
         features[own, :, :, -1] = 1
     return ref.pmvi(model, features, beta, batched_maximin).strategy
-
-
-@dataclass(frozen=True, eq=False)
-class OneHotRidge(Ridge):
-    """With one-hot features Λ is diagonal, so `whitened` [S, J] keeps just 1/√(n + 1)."""
-
-    def fit(self, mean_targets: Array) -> Array:
-        return np.asarray(self.counts * mean_targets * self.whitened**2)
-
-    @property
-    def uncertainty(self) -> Array:
-        return self.whitened
-
-
-def _one_hot_stage(beta: float, lower: Backup, upper: Backup) -> tuple[Maximin, Maximin]:
-    """PMVI's stage without a matrix of side S A B."""
-    regression = OneHotRidge(lower.counts, 1 / np.sqrt(lower.counts + 1))
-    games = penalised_q(lower, regression, beta), -penalised_q(upper, regression, beta).mT
-    first, second = (batched_maximin(game, np.zeros_like(game)) for game in games)
-    return first, second

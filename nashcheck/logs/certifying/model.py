@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from nashcheck.logs.reading.log import ENDED, Log
 from reference_impl import Array, Sizes, Strategy
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from nashcheck.logs.reading.log import ONLY_STATE, Labels
 from nashcheck.logs.reading.sources import PathLike
 from nashcheck.logs.reading.text import read_text
 from reference_impl import Array, Game, InputError, Strategy
-from reference_impl.arrays import numbers
+from reference_impl.numerics.checks import numbers
 
 GameSource = PathLike | Mapping[str, Any] | Game
 """A .json or .nfg file, the contents of the former, or a game of the reference."""

@@ -10,7 +10,7 @@ from nashcheck.logs.presenting import text
 from nashcheck.logs.presenting.results import Result
 from nashcheck.pages import render
 from reference_impl import Array
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 
 MOST_ROWS = 200
 MOST_COLUMNS = 64

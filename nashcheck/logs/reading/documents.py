@@ -15,7 +15,7 @@ from nashcheck.logs.reading.options import Case
 from nashcheck.logs.reading.sources import PathLike
 from nashcheck.logs.reading.text import read_text
 from reference_impl import Array, InputError, Strategy
-from reference_impl.arrays import distributions, numbers, require_shape
+from reference_impl.numerics.checks import distributions, numbers, require_shape
 
 FORMAT = 1
 

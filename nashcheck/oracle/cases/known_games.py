@@ -11,7 +11,7 @@ from nashcheck.checking.scenarios import random_game
 from nashcheck.mistakes import inputs, truth
 from nashcheck.oracle.cases.parts import Design, Parts, designer, styled_game, styled_strategy
 from reference_impl import Array, Sizes
-from reference_impl.solvers.certificate import onto_simplex
+from reference_impl.numerics.arrays import onto_simplex
 
 ONE_SHOT = Sizes(1, 1, (2, 3))
 TWO = Sizes(3, 4, (2, 3))

@@ -12,8 +12,8 @@ from nashcheck.checking.scenarios import random_game, random_strategy
 from nashcheck.mistakes import Mistake
 from nashcheck.oracle.protocol import Arguments
 from reference_impl import Array, Dataset, Game, Sizes
+from reference_impl.numerics.arrays import onto_simplex
 from reference_impl.sampling import multinomial
-from reference_impl.solvers.certificate import onto_simplex
 
 Counts = Callable[[Generator, Sizes], Array]
 """Draws the visits n_h(s, a): [H, S, J]."""

@@ -17,7 +17,7 @@ from nashcheck.oracle.adapter import bonus_of
 from nashcheck.oracle.cases import parts
 from nashcheck.oracle.cases.parts import Counts, Design, Parts, between, by_step, designer
 from reference_impl import Dataset, Sizes
-from reference_impl.solvers.certificate import onto_simplex
+from reference_impl.numerics.arrays import onto_simplex
 from reference_impl.strategies import stack_strategies
 
 TABULAR_OPS = "evaluate", "best_response", "surrogate", "sbsm", "sbmm"

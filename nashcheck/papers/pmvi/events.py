@@ -5,7 +5,8 @@ import numpy as np
 import reference_impl as ref
 from nashcheck.checking.events import after, calibrate, error_ratio, true_q
 from reference_impl import Array, Game, Model
-from reference_impl.algorithms.pmvi import as_features, ridge
+from reference_impl.numerics.arguments import as_features
+from reference_impl.pmvi import ridge
 
 
 def least_beta(game: Game, model: Model, features: Array, run: ref.ZeroSumSolution) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from reference_impl import Array, joint
-from reference_impl.arrays import divide
+from reference_impl.numerics.arrays import divide
 from reference_impl.strategies import Mixes
 
 STARTS, SWEEPS = 24, 12

@@ -9,31 +9,32 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nashcheck.solvers.newton import Expansion, Iterate, Simplices, batch_last
-from nashcheck.solvers.nudges import by_player, nudged
-from reference_impl import Array
-from reference_impl.algorithms.local_search import Stage
-from reference_impl.solvers.descent import DIFFERENCE
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.newton import Expansion, Iterate, Simplices, batch_last
+from reference_impl.numerics.search.differences import DIFFERENCE, by_player, perturbed
+from reference_impl.numerics.search.objective import Stage
 from reference_impl.strategies import Mixes
 
 LEAST_DESCENTS = 64
 """With few states, starts are added up to this many descents. They cost next to nothing."""
 
-WORK, FEWEST_STARTS = 3e6, 3
+FEWEST_STARTS = 3
+WORK = 3e6
 """A round of one descent costs about A (J + A²). Large games get only the starts that fit."""
 
 CHUNK = 2**19
 """The most joint-action probabilities that are worked on at once. It caps the memory."""
 
 ROUNDS = 30
-PRECISION, NOISE = 2e-4, 1e-11
+NOISE = 1e-11
+PRECISION = 2e-4
 """A descent ends when a round promises less than this share of the surrogate, plus the noise."""
 
 OPTIMISM = 8
 """It is given up when so many times the promise would not catch up with its state's best."""
 
-DUST = 0.01
-"""Interior points have no zeros. Probabilities below DUST/A become 0 if that does no harm."""
+TINY = 0.01
+"""Interior points have no zeros. Probabilities below TINY/A become 0 if that does no harm."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class StageSurrogate:
 
     def linearise(self, points: Array, states: Array) -> tuple[Array, Array]:
         """The gains [A, N], and their slopes towards each action [A, A, N]."""
-        gains = self.gains(nudged(self.players, points.T), states)
+        gains = self.gains(perturbed(self.players, points.T), states)
         return gains[0], (gains[1:] - gains[0]) / DIFFERENCE
 
     def total(self, gains: Array) -> Array:
@@ -58,20 +59,22 @@ class StageSurrogate:
         return np.asarray(np.maximum.reduceat(gains, firsts).sum(0))
 
 
-def all_states_at_once(stage: Stage, starts: Mixes) -> Mixes:
+def minimise_stage(stage: Stage, starts: Mixes) -> Mixes:
     """Descend from every start [K, S, A_j], and keep the best end in each state."""
     surrogate = StageSurrogate(stage, Simplices([start.shape[-1] for start in starts]))
-    size, joint_actions = sum(surrogate.players.lengths), stage.pessimistic[0].q.shape[-1]
+    size = sum(surrogate.players.lengths)
+    joint_actions = stage.pessimistic[0].q.shape[-1]
     affordable = max(int(WORK / (size * (joint_actions + size**2))), FEWEST_STARTS)
     stacked = np.concatenate(_topped_up(starts), axis=-1)[:affordable]
     tries, count, _ = stacked.shape
-    points, scores = batch_last(stacked.swapaxes(0, 1).reshape(-1, size)), np.empty(count * tries)
+    points = batch_last(stacked.swapaxes(0, 1).reshape(-1, size))
+    scores = np.empty(count * tries)
     states = np.repeat(np.arange(count), tries)
     length = max(CHUNK // ((1 + size) * max(size, joint_actions)), 1)
     for first in range(0, len(states), length):
         chunk = slice(first, first + length)
         ends = _descend(surrogate, points[:, chunk], states[chunk])
-        points[:, chunk], scores[chunk] = _without_dust(surrogate, *ends, states[chunk])
+        points[:, chunk], scores[chunk] = _with_zeros(surrogate, *ends, states[chunk])
     # Where nothing is known every mix ties, and the first start, the uniform one, should win.
     best = (scores.reshape(count, tries) + NOISE * (np.arange(tries) > 0)).argmin(-1)
     return by_player(surrogate.players, points.T[tries * np.arange(count) + best])
@@ -79,7 +82,8 @@ def all_states_at_once(stage: Stage, starts: Mixes) -> Mixes:
 
 def _topped_up(starts: Mixes) -> Mixes:
     tries, states, _ = starts[0].shape
-    rng, shape = np.random.default_rng(0), (max(LEAST_DESCENTS // states - tries, 0), states)
+    rng = np.random.default_rng(0)
+    shape = (max(LEAST_DESCENTS // states - tries, 0), states)
     return [np.concatenate([one, rng.dirichlet([0.1] * one.shape[-1], shape)]) for one in starts]
 
 
@@ -87,29 +91,34 @@ def _descend(surrogate: StageSurrogate, starts: Array, states: Array) -> tuple[A
     """Points that are no worse than `starts`, and their surrogates. `states` is sorted."""
     points = starts.copy()
     gains, slopes = surrogate.linearise(points, states)
-    scores, penalty = surrogate.total(gains), abs(slopes).max(axis=(0, 1)) / 2
+    scores = surrogate.total(gains)
+    penalty = abs(slopes).max(axis=(0, 1)) / 2
     _, firsts, group = np.unique(states, return_index=True, return_inverse=True)
-    (live,) = np.nonzero(penalty > PRECISION * abs(scores) / len(points))  # the rest are flat
-    gains, slopes, penalty = (array.take(live, -1) for array in (gains, slopes, penalty))
+    (active,) = np.nonzero(penalty > PRECISION * abs(scores) / len(points))  # the rest are flat
+    gains, slopes, penalty = (array.take(active, -1) for array in (gains, slopes, penalty))
     for _ in range(ROUNDS):
-        here, score = points[:, live], scores[live]
+        here = points[:, active]
+        score = scores[active]
         negligible = PRECISION * abs(score) + NOISE
         trial = proximal_point(surrogate.players, here, gains, slopes, penalty, negligible / 10)
         promise = score - surrogate.total(gains + np.einsum("abn,an->bn", slopes, trial - here))
-        record = np.minimum.reduceat(scores, firsts)[group[live]]
+        record = np.minimum.reduceat(scores, firsts)[group[active]]
         hopeful = (promise > negligible) & (score - OPTIMISM * promise <= record)
         if not hopeful.any():
             break
-        live, trial, promise, gains, slopes, penalty = (
-            array.compress(hopeful, -1) for array in (live, trial, promise, gains, slopes, penalty)
+        active, trial, promise, gains, slopes, penalty = (
+            array.compress(hopeful, -1)
+            for array in (active, trial, promise, gains, slopes, penalty)
         )
 
-        new_gains, new_slopes = surrogate.linearise(trial, states[live])
+        new_gains, new_slopes = surrogate.linearise(trial, states[active])
         new_scores = surrogate.total(new_gains)
-        kept = (scores[live] - new_scores) / promise
+        kept = (scores[active] - new_scores) / promise
         better = kept > 0
-        points[:, live[better]], scores[live[better]] = trial[:, better], new_scores[better]
-        gains, slopes = np.where(better, new_gains, gains), np.where(better, new_slopes, slopes)
+        points[:, active[better]] = trial[:, better]
+        scores[active[better]] = new_scores[better]
+        gains = np.where(better, new_gains, gains)
+        slopes = np.where(better, new_slopes, slopes)
         penalty = penalty * np.where(kept > 0.7, 1 / 3, np.where(kept > 0.25, 1, 4))
     return points, scores
 
@@ -120,10 +129,11 @@ def proximal_point(
 ) -> Array:
     """The x with the least Σ_j max (gains + slopes · d) + penalty ‖d‖²/2, for d = x − centre."""
     scale = abs(slopes).max(axis=(0, 1)) + penalty
-    jacobian, penalty, error = -slopes / scale, penalty / scale, error / scale
-    at_centre, curvature = -gains / scale, np.eye(len(centre))[..., None] * penalty
+    at_centre, jacobian, penalty, error = (one / scale for one in (-gains, -slopes, penalty, error))
+    curvature = np.eye(len(centre))[..., None] * penalty
     now = Iterate.uniform(players, players, len(scale))
-    found, unsolved = centre, np.ones(len(scale), dtype=bool)
+    found = centre
+    unsolved = np.ones(len(scale), dtype=bool)
     for _ in range(15):
         if not unsolved.any():
             break
@@ -136,10 +146,10 @@ def proximal_point(
     return np.asarray(found / players.totals(found))
 
 
-def _without_dust(
+def _with_zeros(
     surrogate: StageSurrogate, points: Array, scores: Array, states: Array
 ) -> tuple[Array, Array]:
-    swept = np.where(points < DUST / len(points), 0, points)
-    swept /= surrogate.players.totals(swept)
-    swept_scores = surrogate.total(surrogate.gains(swept.T, states))
-    return np.where(swept_scores <= scores, swept, points), np.minimum(swept_scores, scores)
+    rounded = np.where(points < TINY / len(points), 0, points)
+    rounded /= surrogate.players.totals(rounded)
+    rounded_scores = surrogate.total(surrogate.gains(rounded.T, states))
+    return np.where(rounded_scores <= scores, rounded, points), np.minimum(rounded_scores, scores)

@@ -1,12 +1,11 @@
-"""The array type, and the checks that stand between a caller's arrays and the mathematics."""
+"""The checks that stand between a caller's arrays and the mathematics."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[Any]
+from reference_impl.numerics.arrays import Array
 
 ROUNDING = 1e-5
 """How far a probability or a reward may stray before it counts as wrong. It covers float32."""
@@ -24,12 +23,17 @@ def require(name: str, values: Array, holds: Array, rule: str, verb: str = "is")
         raise InputError(f"{name}{place} {verb} {values[index]:.10g}, but {rule}")
 
 
-def numbers(name: str, values: ArrayLike) -> Array:
-    """`values` as a float64 array with no NaN and no infinity."""
+def floats(name: str, values: ArrayLike) -> Array:
+    """`values` as a float64 array."""
     try:
-        array = np.asarray(values, dtype=float)
+        return np.asarray(values, dtype=float)
     except (TypeError, ValueError, OverflowError):
         raise InputError(f"{name} must be a rectangular array of numbers") from None
+
+
+def numbers(name: str, values: ArrayLike) -> Array:
+    """`values` as a float64 array with no NaN and no infinity."""
+    array = floats(name, values)
     require(name, array, np.isfinite(array), "it must be a finite number")
     return array
 
@@ -76,9 +80,7 @@ def require_delta(delta: float) -> None:
         raise InputError(f"delta is {delta}, but it must lie strictly between 0 and 1")
 
 
-def divide(numerator: ArrayLike, denominator: ArrayLike, at_zero: float = 0.0) -> Array:
-    """The quotient, with `at_zero` wherever the denominator is 0."""
-    zero = np.equal(denominator, 0)
-    if not np.count_nonzero(zero):
-        return np.asarray(np.divide(numerator, denominator))
-    return np.where(zero, at_zero, np.divide(numerator, np.where(zero, 1, denominator)))
+def require_players(name: str, parts: Sequence[ArrayLike], players: int) -> None:
+    """Raise unless there is one part for each player."""
+    if len(parts) != players:
+        raise InputError(f"{name} is for {len(parts)} players, but the game has {players}")

@@ -4,7 +4,7 @@ For payoffs Q [..., A, B] and weights w [..., A, B] ≥ 0 the problem is
 
     max over μ of  min_b  μ·Q[:, b] − ‖μ ∘ w[:, b]‖.
 
-Any μ gives a lower bound. As ‖x‖ ≥ u·x for every ‖u‖ ≤ 1, any mix ν over b with unit
+Any μ gives a lower bound. As ‖x‖ ≥ u·x for every ‖u‖ ≤ 1, any mix ν over the columns b with unit
 directions u_b gives the upper bound  max_a Σ_b ν_b (Q[a, b] − w[a, b] u_b[a]).
 """
 
@@ -14,15 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.arrays import (
-    Array,
-    InputError,
-    divide,
-    non_negative,
-    numbers,
-    require,
-    require_shape,
-)
+from reference_impl.numerics.arrays import Array, divide, onto_simplex
+from reference_impl.numerics.checks import InputError, non_negative, numbers, require, require_shape
 
 LARGEST = 1e300
 """Differences of larger payoffs could overflow."""
@@ -30,7 +23,11 @@ LARGEST = 1e300
 
 @dataclass(frozen=True, eq=False)
 class Maximin:
-    """Mixes [..., A], what each is sure to earn [...], and how far that may be from the best."""
+    """Answers to stage problems.
+
+    `mixes` is μ [..., A]. `values` [...] is what μ earns against the worst column. `errors` [...]
+    bounds how much more the best μ would earn, so it is an ε_opt for eq. 8.
+    """
 
     mixes: Array
     values: Array
@@ -43,6 +40,7 @@ class Maximin:
 
 
 StageSolver = Callable[[Array, Array], Maximin]
+"""Solves the stage problems with these payoffs and weights [..., A, B]."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +60,8 @@ class Normalised:
 
 def as_problems(payoffs: ArrayLike, weights: ArrayLike) -> tuple[Array, Array]:
     """Payoffs and weights [..., A, B], checked."""
-    q, w = numbers("payoffs", payoffs), non_negative("weights", weights)
+    q = numbers("payoffs", payoffs)
+    w = non_negative("weights", weights)
     if q.ndim < 2 or 0 in q.shape[-2:]:
         raise InputError(f"payoffs has shape {q.shape}, but needs axes [A][B] with A, B ≥ 1")
     require_shape("weights", w, q.shape, "that of payoffs")
@@ -79,10 +78,9 @@ def normalise(payoffs: ArrayLike, weights: ArrayLike) -> Normalised:
     return Normalised((q - offset[..., None, None]) / unit, w / unit, offset, scale)
 
 
-def reply_values(payoffs: Array, weights: Array, mixes: Array) -> Array:
-    """μ·Q[:, b] − ‖μ ∘ w[:, b]‖ for each pure reply b: [..., B]."""
-    row = mixes[..., None, :]
-    return np.asarray(row @ payoffs - np.sqrt(row**2 @ weights**2))[..., 0, :]
+def column_values(payoffs: Array, weights: Array, mixes: Array) -> Array:
+    """μ·Q[:, b] − ‖μ ∘ w[:, b]‖ for each column b: [..., B]."""
+    return np.asarray(np.vecmat(mixes, payoffs) - np.sqrt(np.vecmat(mixes**2, weights**2)))
 
 
 def unit_columns(vectors: Array) -> Array:
@@ -90,24 +88,13 @@ def unit_columns(vectors: Array) -> Array:
     return divide(vectors, np.sqrt((vectors * vectors).sum(-2, keepdims=True)))
 
 
-def dual_bound(payoffs: Array, weights: Array, replies: Array, directions: Array) -> Array:
-    """The upper bound from a mix ν [..., B] and directions u [..., A, B]: [...]."""
-    rows = (payoffs - weights * unit_columns(abs(directions))) @ replies[..., None]
-    return np.asarray(rows.max(axis=(-2, -1)))
+def with_duality_gap(payoffs: Array, weights: Array, mu: Array, nu: Array, u: Array) -> Maximin:
+    """What μ [..., A] earns, and its distance from the upper bound of ν [..., B] and u [..., A, B].
 
-
-def onto_simplex(points: Array) -> Array:
-    """A solver's nearly feasible points as distributions; uniform where it returned nothing."""
-    kept = np.where(np.isfinite(points) & (points > 0), points, 0)
-    return divide(kept, kept.sum(-1, keepdims=True), at_zero=1 / points.shape[-1])
-
-
-def certify(
-    payoffs: Array, weights: Array, mixes: Array, replies: Array, directions: Array
-) -> Maximin:
-    """What `mixes` earns, and its distance from the upper bound. That distance is ε_opt."""
-    mixes = onto_simplex(mixes)
-    lower = reply_values(payoffs, weights, mixes).min(-1)
-    directions = np.where(np.isfinite(directions), directions, 0)
-    upper = dual_bound(payoffs, weights, onto_simplex(replies), directions)
-    return Maximin(mixes, lower, np.maximum(upper - lower, 0))
+    The three may be a solver's raw output. They are first made feasible.
+    """
+    mu = onto_simplex(mu)
+    lower = column_values(payoffs, weights, mu).min(-1)
+    directions = unit_columns(np.where(np.isfinite(u), abs(u), 0))
+    upper = np.matvec(payoffs - weights * directions, onto_simplex(nu)).max(-1)
+    return Maximin(mu, lower, np.maximum(upper - lower, 0))

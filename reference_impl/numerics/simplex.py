@@ -6,8 +6,8 @@ point leaves tiny probabilities on unused actions, which would make C(π) infini
 
 import numpy as np
 
-from reference_impl.arrays import Array
-from reference_impl.solvers.certificate import normalise, onto_simplex
+from reference_impl.numerics.arrays import Array, onto_simplex
+from reference_impl.numerics.duality import normalise
 
 
 def matrix_equilibria(payoffs: Array) -> tuple[Array, Array]:
@@ -29,5 +29,5 @@ def matrix_equilibria(payoffs: Array) -> tuple[Array, Array]:
     )
     if not found.success:
         raise ArithmeticError(f"the simplex method failed: {found.message}")
-    replies = -found.ineqlin.marginals.reshape(states, columns)
-    return onto_simplex(found.x.reshape(states, rows)), onto_simplex(replies)
+    multipliers = -found.ineqlin.marginals.reshape(states, columns)
+    return onto_simplex(found.x.reshape(states, rows)), onto_simplex(multipliers)

@@ -4,10 +4,11 @@ from itertools import accumulate
 
 import numpy as np
 
-from nashcheck.solvers.newton import Simplices
-from reference_impl import Array
-from reference_impl.solvers.descent import DIFFERENCE
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.newton import Simplices
 from reference_impl.strategies import Mixes
+
+DIFFERENCE = 1e-7
 
 
 def by_player(players: Simplices, points: Array) -> Mixes:
@@ -16,7 +17,7 @@ def by_player(players: Simplices, points: Array) -> Mixes:
     return [points[..., end - size : end] for size, end in zip(players.lengths, ends, strict=True)]
 
 
-def nudged(players: Simplices, points: Array) -> Array:
+def perturbed(players: Simplices, points: Array) -> Array:
     """Points [S, ΣA_j], and then each moved a little towards each action: [1 + ΣA_j, S, ΣA_j].
 
     The moved points are still mixes, so a bonus is never asked about anything else.

@@ -14,7 +14,7 @@ from typing import Self
 
 import numpy as np
 
-from reference_impl import Array
+from reference_impl.numerics.arrays import Array
 
 FIRST_SLACK = 0.15
 """Where the slacks start, on problems of size 1."""
@@ -85,7 +85,8 @@ class Iterate:
 
     def only(self, kept: Array) -> "Iterate":
         """The problems for which `kept` [N] is true."""
-        point, slack = self.point.compress(kept, -1), self.slack.compress(kept, -1)
+        point = self.point.compress(kept, -1)
+        slack = self.slack.compress(kept, -1)
         return Iterate(self.own, self.groups, point, slack)
 
     def step(self, pieces: Expansion, caution: float) -> "Iterate":
@@ -102,7 +103,8 @@ class Iterate:
             return change, slack_change, fraction / np.maximum(shrinkage, fraction)
 
         def moved(change: Array, slack_change: Array, length: Array) -> Iterate:
-            point, slack = self.point + length * change, self.slack + length * slack_change
+            point = self.point + length * change
+            slack = self.slack + length * slack_change
             return Iterate(self.own, self.groups, point, slack)
 
         change, slack_change, length = move(0.0)
@@ -114,7 +116,9 @@ class Iterate:
         self, pieces: Expansion, stiffness: Array
     ) -> Callable[[Array | float], Array]:
         """The change of (x, y) as a function of the push τ/point, with y's change eliminated."""
-        size, own, groups = len(self.x), self.own, self.groups
+        size = len(self.x)
+        own = self.own
+        groups = self.groups
         give = 1 / (stiffness[size:] + LEAST_STIFFNESS)
         share = give / groups.totals(give)
         centred = pieces.jacobian - groups.totals(pieces.jacobian * share)
@@ -163,7 +167,8 @@ def _solver_within(own: Simplices, matrix: Array) -> Callable[[Array], Array]:
     rows = np.zeros((total, total + size, count))
     rows[:size, :size] = matrix + (own.members.T @ own.members)[..., None]
     rows[:size, size:total] = own.members.T[..., None]
-    pivots, inverse = diagonal(rows[:, :total]), rows[:, total:]
+    pivots = diagonal(rows[:, :total])
+    inverse = rows[:, total:]
     diagonal(inverse[:size])[...] = 1
     pivots *= 1 + 1e-15  # or rounding could take a pivot to 0 where the optimum is not unique
     for k in range(1, total):

@@ -8,13 +8,13 @@ import clarabel
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.arrays import Array
-from reference_impl.solvers.attempts import best_attempt
-from reference_impl.solvers.certificate import Maximin
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.attempts import best_attempt
+from reference_impl.numerics.duality import Maximin
 
 
 def cone_program(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
-    """Solve stage problems [..., A, B] one at a time, and certify each answer."""
+    """Solve stage problems [..., A, B] one at a time, each with its duality gap."""
     return best_attempt(payoffs, weights, CONE_ATTEMPTS)
 
 
@@ -35,16 +35,19 @@ def _clarabel(
 
     cones = [clarabel.ZeroConeT(1), clarabel.NonnegativeConeT(rows)]
     cones += [clarabel.SecondOrderConeT(rows + 1)] * columns
-    costs, bounds = [0.0] * rows + [-1.0], [1.0] + [0.0] * (rows + columns * (rows + 1))
+    costs = [0.0] * rows + [-1.0]
+    bounds = [1.0] + [0.0] * (rows + columns * (rows + 1))
     no_quadratic, constraints = map(copy, sparsity_patterns(rows, columns))
 
-    mixes, multipliers = np.empty((count, rows)), np.empty((count, columns * (rows + 1)))
+    mixes = np.empty((count, rows))
+    multipliers = np.empty((count, columns * (rows + 1)))
     for k, entries in enumerate(constraint_entries(payoffs, weights)):
         constraints.data = entries
         answer = clarabel.DefaultSolver(
             no_quadratic, costs, constraints, bounds, cones, settings
         ).solve()
-        mixes[k], multipliers[k] = answer.x[:rows], answer.z[rows + 1 :]
+        mixes[k] = answer.x[:rows]
+        multipliers[k] = answer.z[rows + 1 :]
     by_cone = multipliers.reshape(count, columns, rows + 1)
     return mixes, by_cone[..., 0], by_cone[..., 1:].mT
 
@@ -57,7 +60,8 @@ def constraint_entries(payoffs: Array, weights: Array) -> Array:
     count, rows, columns = payoffs.shape
     entries = np.empty((count, rows, 1 + columns, 2))
     entries[:, :, 0] = 1, -1
-    entries[:, :, 1:, 0], entries[:, :, 1:, 1] = -payoffs, -weights
+    entries[:, :, 1:, 0] = -payoffs
+    entries[:, :, 1:, 1] = -weights
     return np.hstack([entries.reshape(count, rows * (1 + columns) * 2), np.ones((count, columns))])
 
 

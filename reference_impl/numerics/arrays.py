@@ -1,0 +1,31 @@
+"""The array type, and arithmetic on arrays that is safe at zero."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+
+SOLVER_NOISE = 1e-9
+"""A solver's probabilities below this stand for 0."""
+
+
+def divide(numerator: ArrayLike, denominator: ArrayLike, at_zero: float = 0.0) -> Array:
+    """The quotient, with `at_zero` wherever the denominator is 0."""
+    divisor = np.asarray(denominator)
+    if np.count_nonzero(divisor) == divisor.size:
+        return np.asarray(np.divide(numerator, divisor))
+    zero = divisor == 0
+    return np.where(zero, at_zero, np.divide(numerator, divisor + zero))
+
+
+def onto_simplex(points: Array) -> Array:
+    """A solver's nearly feasible points as distributions; uniform where it returned nothing."""
+    kept = np.where(np.isfinite(points) & (points > 0), points, 0)
+    return divide(kept, kept.sum(-1, keepdims=True), at_zero=1 / points.shape[-1])
+
+
+def without_noise(mixes: Array) -> Array:
+    """Mixes with a solver's rounding noise set to 0."""
+    return onto_simplex(np.where(mixes < SOLVER_NOISE, 0, mixes))

@@ -1,0 +1,52 @@
+"""Sums over joint actions and next states, arranged so that they need little time and memory."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from reference_impl.numerics.arrays import Array
+
+
+def joint(mixes: Sequence[Array]) -> Array:
+    """π(a) = ∏_j π_j(a_j): from arrays [..., A_j] to one array [..., J].
+
+    >>> joint([np.array([0.5, 0.5]), np.array([0.2, 0.8])])
+    array([0.1, 0.4, 0.1, 0.4])
+    """
+    if len(mixes) <= 1:
+        return mixes[0] if mixes else np.ones(1)
+    half = len(mixes) // 2
+    product: Array = joint(mixes[:half])[..., :, None] * joint(mixes[half:])[..., None, :]
+    return product.reshape(*product.shape[:-2], -1)
+
+
+def averager(mixes: Sequence[Array], kept: int | None) -> Callable[[Array], Array]:
+    """The function that averages a table [..., J] over the mixes of all players but `kept`.
+
+    Its result is [..., A_kept], or [..., 1] if no player is kept. It averages out the half of the
+    players that `kept` is not in, then half of the rest, and so on. So no large product is formed.
+    """
+    if kept is None:
+        whole = joint(mixes)
+        return lambda table: np.vecdot(table, whole)[..., None]
+    if len(mixes) == 1:
+        return lambda table: table
+    half = len(mixes) // 2
+    if kept < half:
+        last = joint(mixes[half:])
+        rest = averager(mixes[:half], kept)
+        return lambda table: rest(np.matvec(_split(table, -1, last.shape[-1]), last))
+    first = joint(mixes[:half])
+    rest = averager(mixes[half:], kept - half)
+    return lambda table: rest(np.matvec(_split(table, first.shape[-1], -1).mT, first))
+
+
+def _split(table: Array, rows: int, columns: int) -> Array:
+    return table.reshape(*table.shape[:-1], rows, columns)
+
+
+def expectation(transitions: Array, value: Array) -> Array:
+    """The mean of `value` [..., S] under each row of `transitions` [..., S, J, S]: [..., S, J]."""
+    *batch, states, joint_actions, _ = transitions.shape
+    means = np.matvec(transitions.reshape(*batch, -1, states), value)
+    return _split(means, states, joint_actions)

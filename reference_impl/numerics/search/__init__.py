@@ -1,0 +1,1 @@
+"""A local search for the least surrogate over the full class, which the paper leaves open."""

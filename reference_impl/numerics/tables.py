@@ -1,0 +1,44 @@
+"""The batch axes, and tables of values that a loop can index as the paper does: V[h] or V[h, j]."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reference_impl.empirical import Model
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.checks import InputError
+from reference_impl.strategies import Strategy
+
+
+def batch_shape(tables: Sequence[Array]) -> tuple[int, ...]:
+    """The leading axes `...` of a strategy, or of any tables [..., H, S, ·] together."""
+    batches = {table.shape[:-3] for table in tables}
+    try:
+        return np.broadcast_shapes(*batches)
+    except ValueError:
+        raise InputError(f"the batch axes {sorted(batches)} do not broadcast") from None
+
+
+def for_each_dataset(candidates: Strategy, model: Model) -> Strategy:
+    """Strategies along a first axis, shaped so that each meets every dataset of a batch."""
+    dataset_axes = tuple(range(1, model.counts.ndim - 2))
+    return [np.expand_dims(part, dataset_axes) for part in candidates]
+
+
+def zero_sum_table(model: Model) -> Array:
+    """Zeros [H + 1, ..., S], to hold V_h(s)."""
+    return np.zeros((model.sizes.horizon + 1, *model.counts.shape[:-3], model.sizes.states))
+
+
+def value_table(model: Model, strategy: Strategy, values: Array | float = 0.0) -> Array:
+    """A table [H + 1, m, ..., S] for V_{h,j}(s). It holds `values` [..., H, S, m], and then 0."""
+    sizes = model.sizes
+    batch = batch_shape([model.counts, *strategy])
+    table = np.zeros((sizes.horizon + 1, sizes.players, *batch, sizes.states))
+    as_result(table)[...] = values
+    return table
+
+
+def as_result(table: Array) -> Array:
+    """A view of a `value_table` as [..., H, S, m], without V_{H+1}."""
+    return table[:-1].transpose(*range(2, table.ndim - 1), 0, -1, 1)

@@ -1,0 +1,109 @@
+"""Algorithm 1 of Cui & Du: strategy-wise bonus and maximin optimisation (SBMM)."""
+
+import numpy as np
+
+from reference_impl.backups import Backup, Bonus, Side, Width, project, q_and_bonus
+from reference_impl.bonuses import Cone
+from reference_impl.classes import FULL, StrategyClass, marginals
+from reference_impl.empirical import Model
+from reference_impl.games import Sizes
+from reference_impl.numerics.arguments import sizes_of
+from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.checks import InputError
+from reference_impl.numerics.cone import cone_program
+from reference_impl.numerics.duality import Maximin, StageSolver, column_values
+from reference_impl.numerics.tables import zero_sum_table
+from reference_impl.results import ZeroSumSolution, zero_sum_solution
+
+
+def sbmm(
+    model: Model,
+    bonus: Bonus,
+    strategies: StrategyClass = FULL,
+    solver: StageSolver = cone_program,
+) -> ZeroSumSolution:
+    """Algorithm 1, on the first player's rewards.
+
+    `model` is the empirical game of the dataset (eq. 1), `bonus` is b_h (the paper's is
+    `zero_sum_bonus`, eq. 4), and `strategies` is Π. `solver` solves eq. 5 when Π is `FULL`.
+
+    In matching pennies, with each cell seen 10⁸ times, both players mix evenly:
+
+    >>> import reference_impl as ref
+    >>> counts = np.full((1, 1, 2, 2, 1), 1e8)
+    >>> wins = np.stack([np.eye(2), 1 - np.eye(2)], axis=-1)
+    >>> model = ref.estimate(ref.from_counts(counts, counts * wins))
+    >>> run = sbmm(model, ref.zero_sum_bonus(log_cover=1, delta=0.05))
+    >>> run.strategy[0].round(3)
+    array([[[0.5, 0.5]]])
+    >>> run.lower.round(3), run.upper.round(3)  # 1/2 ∓ √(ι/(2 · 10⁸)), with ι near 794
+    (array([[0.498]]), array([[0.502]]))
+    """
+    sizes = sizes_of(model)
+    sizes.require_two_players("SBMM")
+    max_class = marginals(strategies, sizes, player=0)  # Π^max_h(s)
+    min_class = marginals(strategies, sizes, player=1)  # Π^min_h(s)
+    mu = {}
+    nu = {}
+    errors = []
+
+    lower = zero_sum_table(model)  # V̲_h, with V̲_{H+1} = 0
+    upper = zero_sum_table(model)  # V̄_h, with V̄_{H+1} = 0
+    for h in reversed(range(sizes.horizon)):
+        ahead = lower[h + 1], upper[h + 1]
+
+        # Player 1 maximises V̲^{μ,ν} = E Q̲ − b against the worst pure ν.
+        q_lower, b = q_and_bonus(Backup(model, h, 0, Side.LOWER, *ahead), bonus)  # eq. 2 and 4
+        payoffs, weights = stage_problem(q_lower, b, sizes)  # eq. 3
+        first = maximin(payoffs, weights, max_class[h], solver)  # eq. 5
+        mu[h] = first.mixes  # μ̲_h
+        lower[h] = project(first.values, sizes, h)  # V̲_h = proj{min over pure ν of V̲^{μ̲,ν}}
+
+        # Player 2 minimises V̄^{μ,ν} = E Q̄ + b against the best pure μ. That is player 1's
+        # problem for −Q̄, with the matrices transposed so that player 2 has the rows.
+        q_upper, b = q_and_bonus(Backup(model, h, 0, Side.UPPER, *ahead), bonus)  # eq. 6 and 4
+        payoffs, weights = stage_problem(-q_upper, b, sizes)  # eq. 7, negated
+        second = maximin(payoffs.mT, weights.mT, min_class[h], solver)
+        nu[h] = second.mixes  # ν̄_h
+        upper[h] = project(-second.values, sizes, h)  # V̄_h = proj{max over pure μ of V̄^{μ,ν̄}}
+
+        errors += [first.errors, second.errors]  # ε_opt of eq. 8 and 9 is their greatest
+    return zero_sum_solution(mu, nu, lower, upper, errors)  # π^output = (μ̲, ν̄)
+
+
+def stage_problem(q: Array, bonus: Width, sizes: Sizes) -> tuple[Array, Array]:
+    """Eq. 3 for a pure ν, as payoffs and weights [..., S, A, B], from Q [..., S, J].
+
+    When ν plays the action b, the sums in a `Cone` keep only column b. So
+
+        E_{μ,ν} Q − b_h(s, μ, ν)  =  μ · payoffs[:, b] − ‖μ ∘ weights[:, b]‖,
+
+    where payoffs = Q − linear, weights = √quadratic, and ∘ multiplies entry by entry.
+    """
+    if not isinstance(bonus, Cone):
+        raise InputError("SBMM needs a bonus whose width is a Cone")
+    payoffs = q - bonus.linear
+    weights = np.sqrt(bonus.quadratic) + np.zeros(payoffs.shape)
+    return sizes.matrices(payoffs), sizes.matrices(weights)
+
+
+def maximin(payoffs: Array, weights: Array, options: Array | None, solver: StageSolver) -> Maximin:
+    """Eq. 5 in each state: max over μ of min over b of μ · payoffs[:, b] − ‖μ ∘ weights[:, b]‖.
+
+    μ ranges over the K `options` [S, K, A] of a finite class, or for None over the whole simplex.
+    The answer holds μ [..., S, A], the minimum over b at that μ [..., S], and its ε_opt (eq. 8).
+
+    Of two pure rows, the second guarantees more, 0.3 − 0.1:
+
+    >>> payoffs = np.array([[[0.9, 0.2], [0.3, 0.6]]])
+    >>> best = maximin(payoffs, np.full((1, 2, 2), 0.1), np.eye(2)[None], cone_program)
+    >>> best.mixes, best.values
+    (array([[0., 1.]]), array([0.2]))
+    """
+    if options is None:
+        return solver(payoffs, weights)
+    values = column_values(payoffs[..., None, :, :], weights[..., None, :, :], options)
+    guaranteed = values.min(-1)  # over the opponent's actions b: [..., S, K]
+    best = guaranteed.argmax(-1)
+    mixes = options[np.arange(len(options)), best]
+    return Maximin(mixes, guaranteed.max(-1), errors=np.zeros(best.shape))

@@ -1,1 +1,0 @@
-"""Solvers of SBMM's stage problem, and the certificate that judges their answers."""
