@@ -63,6 +63,7 @@ def check(
 ) -> None:
     """Check another implementation, and write check.json and check.html."""
     from nashcheck.oracle import display, examination, known, peers, results, runner
+    from nashcheck.oracle.protocol import OPERATIONS
     from nashcheck.progress import progress
 
     only = results.read_witness(replay) if replay else None
@@ -74,7 +75,8 @@ def check(
     out.mkdir(parents=True, exist_ok=True)
     with peer, progress() as bars:
         ops = [only.op] if only else op
-        report = runner.run_checks(peer, settings, ops, only, bars)
+        task = bars.add_task("ops", total=len(set(ops or OPERATIONS)))
+        report = runner.run_checks(peer, settings, ops, only, lambda: bars.advance(task))
     runner.write_report(report, out, target, timeout)
     display.show(report, out)
     raise typer.Exit(0 if report.passed else 1)

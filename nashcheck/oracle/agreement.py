@@ -31,7 +31,8 @@ def optimal_choice(request: Request, answer: Answer) -> Iterator[Requirement]:
     """The strategy consists of distributions, and earns what the reference's does."""
     if request.op == "maximin":
         axes: tuple[str, ...] = ()
-        least, total = np.min(answer["mix"]), np.sum(answer["mix"])
+        least = np.min(answer["mix"])
+        total = np.sum(answer["mix"])
     else:
         axes = BY_PLAYER
         least = np.stack([part.min(-1) for part in answer["strategy"]], -1)

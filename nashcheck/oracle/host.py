@@ -34,7 +34,8 @@ def load(target: str) -> object:
 
 def main(target: str) -> None:
     # The protocol moves to private descriptors: what the object prints goes to standard error.
-    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     try:

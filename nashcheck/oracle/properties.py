@@ -30,7 +30,8 @@ def properties(request: Request, answer: Answer) -> Iterator[Requirement]:
 
 
 def gains_add_up(request: Request, answer: Answer) -> Iterator[Requirement]:
-    own, best = answer["values"], answer["best_response_values"]
+    own = answer["values"]
+    best = answer["best_response_values"]
     rule = "a best response earns at least what the strategy does"
     yield Requirement("best_response_values", at_most(own, best), rule, ("player",), on_right=True)
     yield Requirement("gap", equal(answer["gap"], (best - own).sum()), "Gap sums the gains")

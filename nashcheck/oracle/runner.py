@@ -2,11 +2,9 @@
 
 import json
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-
-from rich.progress import Progress
 
 from nashcheck.files import discard, write_text
 from nashcheck.oracle.display import page
@@ -24,7 +22,7 @@ def run_checks(
     settings: Settings,
     ops: Sequence[str] | None = None,
     only: Request | None = None,
-    bars: Progress | None = None,
+    after_each: Callable[[], object] = lambda: None,
     *,
     required: bool = True,
 ) -> RunResult:
@@ -47,12 +45,13 @@ def run_checks(
         name = as_text(about.name, 80).replace("\n", " ")
         if strange := sorted(set(about.operations) - {"hello", *OPERATIONS}):
             name += f" (its unknown ops {as_text(repr(strange), 200)} were not checked)"
-        for op in bars.track(ops, description="ops") if bars else ops:
+        for op in ops:
             if op in about.operations:
                 failed = sum(result.witness is not None for result in results.values())
                 # One fault often fails many ops, so later failures get less time.
                 share = replace(settings, shrink=settings.shrink / (1 + failed))
                 results[op] = examine(peer, op, share, only)
+            after_each()
             if only is None:
                 problems += stale_entries(settings.known, results[op])
         if not set(wanted := ops if required else OPERATIONS) & set(about.operations):

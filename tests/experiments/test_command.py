@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -48,9 +49,14 @@ def law(own_file):
     return write
 
 
+def complaints(errors):
+    """Standard error, less the progress that a slow machine shows."""
+    return re.sub(r"(?m)^(mine: \d+ of 12|drawing)\n", "", errors)
+
+
 def finished(*options):
     done = subprocess.run([*COMMAND, *options], capture_output=True, text=True, check=True)
-    assert done.stderr == ""
+    assert complaints(done.stderr) == ""
     return Path("nashcheck-out/mine.csv").read_text()
 
 
@@ -70,7 +76,7 @@ def stopped(how, *options, send=os.killpg):
         errors = child.communicate(timeout=30)[1]
     Path("hold").unlink()
     Path("begun").unlink()
-    return child.returncode, errors
+    return child.returncode, complaints(errors.decode())
 
 
 def test_a_killed_run_resumes_and_workers_change_nothing(law):
@@ -82,11 +88,11 @@ def test_a_killed_run_resumes_and_workers_change_nothing(law):
 
 
 def test_ctrl_c_ends_quietly(law):
-    assert stopped(signal.SIGINT, "--jobs=2") == (130, b"")
+    assert stopped(signal.SIGINT, "--jobs=2") == (130, "")
 
 
 def test_workers_end_with_a_terminated_run(law):
-    assert stopped(signal.SIGTERM, "--jobs=2", send=os.kill) == (143, b"")
+    assert stopped(signal.SIGTERM, "--jobs=2", send=os.kill) == (143, "")
 
 
 def test_workers_end_with_a_killed_run(law):

@@ -65,7 +65,8 @@ def test_an_output_name_need_not_be_utf8(tmp_path, nashcheck_command):
     name = os.fsdecode(b"caf\xe9")
     (tmp_path / "mine.py").write_text("def maximin(**args): return {}")
     done = nashcheck_command("check", "--shrink=0", "--out", name, "mine:", cwd=tmp_path)
-    assert (done.returncode, done.stderr) == (1, "")
+    assert done.returncode == 1
+    assert "Traceback" not in done.stderr
     witness = tmp_path / name / "witness-maximin.json"
     assert json.loads(witness.read_bytes())["file"] == f"{name}/witness-maximin.json"
     assert read_witness(witness).op == "maximin"

@@ -15,6 +15,7 @@ import jsonschema
 import numpy as np
 import pytest
 
+from nashcheck import progress
 from nashcheck.oracle import parametrize_with_checks, reference
 from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.known import read_known
@@ -37,10 +38,17 @@ def statuses(report):
 def test_serve_passes_and_only_the_results_are_written(cli, tmp_path):
     serve = sys.executable, "-m", "nashcheck", "serve"
     run = cli("check", "--op", "gap", "--op", "maximin", "--out", "out", "--", *serve)
-    assert (run.exit_code, run.stderr) == (0, "")
+    assert run.exit_code == 0
+    assert all(line.startswith("ops: ") for line in run.stderr.splitlines())
     report = json.loads((tmp_path / "out/check.json").read_text(encoding="utf-8"))
     assert (report["format"], statuses(report)) == (1, {"gap": "passed", "maximin": "passed"})
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["check.html", "check.json", "out"]
+
+
+def test_a_long_check_counts_its_ops_in_a_log(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.02)
+    (tmp_path / "slow.py").write_text("import time\ndef maximin(**args): time.sleep(0.5)")
+    assert "ops: 6 of 9\n" in cli("check", "--shrink=0", "slow:").stderr
 
 
 def test_a_failure_replays_until_it_is_mended(cli, tmp_path):
