@@ -115,3 +115,18 @@ def test_a_long_run_shows_its_progress_in_a_log(monkeypatch, capsys):
         capsys.readouterr()
         time.sleep(0.3)
     assert set(capsys.readouterr().err.splitlines()) == {"cells: 3 of 2,000"}
+
+
+def test_a_terminated_solve_leaves_no_copy_of_the_log(tmp_path):
+    """The log is not in UTF-8, so it is read through a copy."""
+    rows = "café,R,1,0\r\nL,L,0,1\r\n" * 10**6
+    (tmp_path / "log.csv").write_text("action_1,action_2,reward_1,reward_2\r\n" + rows, "utf-16")
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    command = [sys.executable, "-m", "nashcheck", "solve", "log.csv"]
+    environment = os.environ | {"TMPDIR": str(scratch)}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment) as solve:
+        while solve.poll() is None and not any(scratch.glob("*/*")):
+            time.sleep(0.005)
+        solve.terminate()
+    assert (solve.returncode, list(scratch.iterdir())) == (128 + signal.SIGTERM, [])
