@@ -20,8 +20,8 @@ from nashcheck.checking.kinds import (
     refutation,
     symbolic,
 )
+from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Figure, Fit
-from nashcheck.claims.papers import Claim
 
 __all__ = [
     "Claim",

@@ -12,15 +12,15 @@ from nashcheck.checking.search import tally_case
 from nashcheck.checking.sources import source_of
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import decode
+from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import ControlResult, Evidence, Kind, Status, Witness
-from nashcheck.claims.papers import Claim
+from nashcheck.claims.papers import QUICK_CASES
 from nashcheck.profiles import Profile
 from nashcheck.seeds import seed_of
 
 FEWEST_CASES = 30
 """A generated or sampled check with fewer non-vacuous cases than this is vacuous."""
 
-QUICK_CASES = 400
 FULL_CASES = 1200
 CONTROL_CASES = 2000
 TRIALS = {Profile.QUICK: 400, Profile.FULL: 4000}
@@ -54,9 +54,12 @@ Measure = Callable[[Function, Run], Tally]
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """`measure` runs a body, the true one or a broken one, and counts what it yields."""
+    """`measure` runs a body, the true one or a broken one, and counts what it yields.
 
-    claims: Sequence[Claim]
+    `claims` are declared here, or are the ids of those in a paper's files.
+    """
+
+    claims: Sequence[str | Claim]
     kind: Kind
     body: Function
     measure: Measure
@@ -68,6 +71,8 @@ class Check:
     def __post_init__(self) -> None:
         if not inspect.isgeneratorfunction(self.body):
             raise TypeError(f"{self.name} must yield its comparisons, such as at_most(left, right)")
+        if not self.claims:
+            raise TypeError(f"{self.name} names no claim")
         if not all(isinstance(control, Control) for control in self.controls):
             raise TypeError(
                 f"{self.name}: `controls` takes mistakes and wrong(...); yield a control(...)"
@@ -76,6 +81,10 @@ class Check:
     @property
     def name(self) -> str:
         return self.body.__name__
+
+    @property
+    def claim_ids(self) -> list[str]:
+        return [claim if isinstance(claim, str) else claim.id for claim in self.claims]
 
     def run(self, profile: Profile, seed: int, quick_cases: int = QUICK_CASES) -> Evidence:
         """Run the check, and if it passes each of its controls."""

@@ -14,8 +14,8 @@ from nashcheck.checking.controls import AS_PRINTED, Control, Function, as_printe
 from nashcheck.checking.search import search
 from nashcheck.checking.tally import Tally, count, each_dataset, each_entry
 from nashcheck.checking.witnesses import decode, read_witness
+from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Kind
-from nashcheck.claims.papers import Claim, find_claim
 from nashcheck.experiments import Experiment, Result
 from nashcheck.experiments.results import measure_here
 from nashcheck.profiles import Profile
@@ -129,6 +129,5 @@ def _computed(body: Function, run: Run) -> Tally:
 def _declare(
     claims: Claims, kind: Kind, measure: Measure, controls: Sequence[Control], **flags: bool
 ) -> Decorator:
-    named = [claims] if isinstance(claims, str | Claim) else claims
-    found = [find_claim(claim) if isinstance(claim, str) else claim for claim in named]
-    return lambda body: Check(found, kind, body, measure, controls, **flags)
+    named = [claims] if isinstance(claims, str | Claim) else list(claims)
+    return lambda body: Check(named, kind, body, measure, controls, **flags)

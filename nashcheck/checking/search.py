@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
 from nashcheck.checking.tally import Tally, count, one_case, worst
-from nashcheck.checking.witnesses import encode, readable
+from nashcheck.checking.witnesses import encode
+from nashcheck.claims.evidence import readable
 from nashcheck.seeds import seed_of
 
 Body = Callable[..., Iterable[object]]
@@ -35,7 +36,7 @@ def tally_case(body: Body, inputs: Mapping[str, Any]) -> Tally:
     try:
         return count(body(**inputs), one_case)
     except Exception as error:
-        error.add_note(f"on this case:\n{readable(encode(dict(inputs)))}")
+        error.add_note(f"on this case:\n{readable(encode(dict(inputs)), '  ')}")
         raise
 
 

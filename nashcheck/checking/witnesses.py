@@ -1,6 +1,14 @@
-"""Witnesses: the inputs of one check as JSON, so that they replay on any install."""
+"""Witnesses: the inputs of one check as JSON, so that they replay on any install.
 
-from dataclasses import fields
+What JSON lacks is written {"$tag": content}. A witness holds data alone: reading one imports
+nothing, and builds only dataclasses, named tuples and enumerations that are already loaded.
+"""
+
+import math
+import sys
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -11,70 +19,98 @@ from nashcheck.checking.cases import Case
 from nashcheck.claims.evidence import Witness
 from reference_impl import Dataset, Game, InputError, Sizes
 
-RECORDS: dict[str, Any] = {record.__name__: record for record in (Sizes, Game, Dataset, Case)}
+RECORDS: dict[str, type] = {record.__name__: record for record in (Sizes, Game, Dataset, Case)}
+"""These go by their names alone. Any other class goes by FILE.Class."""
+
+COLLECTIONS: dict[str, type] = {kind.__name__: kind for kind in (tuple, set, frozenset)}
+NUMBERS: dict[str, type] = {kind.__name__: kind for kind in (float, complex, Fraction)}
 
 
 def encode(value: Any) -> Any:
-    """Plain JSON. Arrays, tuples and the project's records become {"$Type": content}."""
-    if type(value) in RECORDS.values():
-        content = {field.name: getattr(value, field.name) for field in fields(value)}
-        return {f"${type(value).__name__}": encode(content)}
+    """Plain JSON. An object that could not be rebuilt is only described."""
     match value:
+        case Enum():
+            return {f"${_tag(type(value))}": {"value": encode(value.value)}}
         case np.ndarray():
-            return {"$array": value.tolist()}
+            entries = value.tolist()
+            implied = np.array(entries)
+            same = (implied.dtype, implied.shape) == (value.dtype, value.shape)
+            layout = {} if same else {"dtype": value.dtype.str, "shape": list(value.shape)}
+            return {"$array": encode(entries), **layout}
         case np.generic():
-            return value.item()
-        case tuple():
-            return {"$tuple": encode(list(value))}
+            return encode(value.item())
+        case None | bool() | int() | str():
+            return value
+        case float() if math.isfinite(value):
+            return value
+        case float() | complex() | Fraction():
+            return {f"${type(value).__name__}": str(value)}
         case list():
             return [encode(item) for item in value]
+        case dict() if all(isinstance(key, str) and not key.startswith("$") for key in value):
+            return {key: encode(item) for key, item in value.items()}
         case dict():
-            return {str(key): encode(item) for key, item in value.items()}
-        case None | bool() | int() | float() | str():
-            return value
+            return {"$dict": [encode(list(pair)) for pair in value.items()]}
+    if is_dataclass(value) and not isinstance(value, type):
+        content = {field.name: getattr(value, field.name) for field in fields(value) if field.init}
+        return {f"${_tag(type(value))}": encode(content)}
+    if hasattr(value, "_asdict"):
+        return {f"${_tag(type(value))}": encode(value._asdict())}
+    if type(value) in COLLECTIONS.values():
+        return {f"${type(value).__name__}": encode(list(value))}
     return {"$repr": repr(value)}
 
 
 def decode(value: Any) -> Any:
     """The inverse of `encode`."""
-    match value:
-        case list():
-            return [decode(item) for item in value]
-        case {"$array": entries}:
-            return np.array(entries)
-        case {"$tuple": items}:
-            return tuple(decode(items))
-        case {"$repr": text}:
-            raise InputError(f"this witness holds an object that cannot be rebuilt: {text}")
-        case dict():
-            content = {key: decode(item) for key, item in value.items()}
-            name = next((name for name in RECORDS if f"${name}" in content), None)
-            return content if name is None else RECORDS[name](**content[f"${name}"])
-    return value
-
-
-def readable(encoded: Any, indent: str = "  ") -> str:
-    """Encoded inputs for a terminal: one field a line, without the type tags."""
-    lines = []
-    for name, value in encoded.items():
-        plain = _untagged(value)
-        nested = isinstance(plain, dict)
-        lines.append(
-            f"{indent}{name}:" + (f"\n{readable(plain, indent + '  ')}" if nested else f" {plain}")
-        )
-    return "\n".join(lines)
-
-
-def _untagged(value: Any) -> Any:
-    if isinstance(value, dict) and all(key.startswith("$") for key in value) and value:
-        return _untagged(next(iter(value.values())))
-    return [_untagged(item) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [decode(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    content = {key: decode(item) for key, item in value.items()}
+    tag = next((key[1:] for key in content if key.startswith("$")), None)
+    if tag is None:
+        return content
+    inner = content[f"${tag}"]
+    if tag == "repr":
+        raise InputError(f"it holds an object that cannot be rebuilt: {inner}. Use a dataclass")
+    if tag == "array":
+        array = np.array(inner, content.get("dtype"))
+        return array.reshape(content.get("shape", array.shape))
+    if built_in := (COLLECTIONS | NUMBERS | {"dict": dict}).get(tag):
+        return built_in(inner)
+    return _record_named(tag)(**inner)
 
 
 def read_witness(path: Path) -> Witness:
+    """A saved witness, whose inputs are known to decode."""
     try:
-        return Witness.model_validate_json(path.read_bytes())
+        witness = Witness.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        decode(witness.inputs)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"])) or "the file"
         raise InputError(f"{path} is not a witness: {place}: {problem['msg']}") from None
+    except (ArithmeticError, AttributeError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is not a witness that can be replayed: {error}") from None
+    return witness
+
+
+def _tag(kind: type) -> str:
+    if kind in RECORDS.values():
+        return kind.__name__
+    file = getattr(sys.modules.get(kind.__module__), "__file__", None) or kind.__module__
+    return f"{Path(file).stem}.{kind.__name__}"
+
+
+def _record_named(tag: str) -> type:
+    if tag in RECORDS:
+        return RECORDS[tag]
+    for module in reversed(list(sys.modules.values())):
+        kind = getattr(module, "__dict__", {}).get(tag.rpartition(".")[2])
+        holds_data = isinstance(kind, type) and (
+            is_dataclass(kind) or issubclass(kind, Enum) or hasattr(kind, "_asdict")
+        )
+        if holds_data and isinstance(kind, type) and _tag(kind) == tag:
+            return kind
+    raise InputError(f"it holds a {tag}, but no file of the suite declares that at its top level")

@@ -35,6 +35,11 @@ class Fit(BaseModel):
     interval: tuple[float, float]
     predicted: float | None = None
 
+    def __str__(self) -> str:
+        low, high = self.interval
+        predicted = "" if self.predicted is None else f", predicted {self.predicted:g}"
+        return f"{self.name}: slope {self.slope:.2f} [{low:.2f}, {high:.2f}]{predicted}"
+
 
 class Figure(BaseModel):
     """An experiment's plot, as the text of an SVG file."""
@@ -74,3 +79,26 @@ class Evidence(BaseModel):
     binomial_tests: list[BinomialTest] = []
     figures: list[Figure] = []
     replay: str = ""
+
+
+def readable(inputs: dict[str, Any], indent: str = "") -> str:
+    """A witness's inputs for a reader: one field a line, without the type tags."""
+    lines = []
+    for name, value in inputs.items():
+        plain = _untagged(value)
+        if isinstance(plain, dict) and plain:
+            lines += [f"{indent}{name}:", readable(plain, indent + "  ")]
+        else:
+            lines.append(f"{indent}{name}: {plain}")
+    return "\n".join(lines)
+
+
+def _untagged(value: Any) -> Any:
+    match value:
+        case list():
+            return [_untagged(item) for item in value]
+        case dict() if value and next(iter(value)).startswith("$"):
+            return _untagged(next(iter(value.values())))
+        case dict():
+            return {key: _untagged(item) for key, item in value.items()}
+    return value

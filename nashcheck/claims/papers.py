@@ -1,39 +1,24 @@
-"""A paper is a folder: paper.toml describes it, and other TOML files hold its claims."""
+"""A paper is a folder: paper.toml describes it, and it holds its claims and its checks."""
 
-import tomllib
-from difflib import get_close_matches
+import os
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveInt
 
+from nashcheck.claims.claim import Claim
+from nashcheck.claims.tables import read_tables, record
 from reference_impl import InputError
 
 SHIPPED = Path(__file__).resolve().parents[1] / "papers"
 
-
-class Claim(BaseModel):
-    """A statement as printed. Its checks test `correction` instead, if there is one."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-    id: str
-    statement: str
-    title: str = ""
-    source: str = "Your own"
-    place: str = ""
-    maths: str = ""
-    hypotheses: tuple[str, ...] = ()
-    rests_on: tuple[str, ...] = ()
-    correction: str | None = None
-    corrected_maths: str = ""
-    counterexample: str = ""
-    remark: str = ""
-    why_not_checkable: str | None = None
-    headline: bool = False
+QUICK_CASES = 400
+"""The non-vacuous cases that a quick search wants, unless the paper says otherwise."""
 
 
 class Paper(BaseModel):
+    """paper.toml. docs/papers.md describes each field."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     title: str
@@ -41,34 +26,78 @@ class Paper(BaseModel):
     source: str = ""
     short_name: str = ""
     caveat: str = ""
+    notation: dict[str, str] = {}
     supplement: bool = False
     checks: tuple[str, ...] = (".",)
-    notation: dict[str, str] = {}
+    quick_cases: PositiveInt = QUICK_CASES
 
-
-def shipped_folders() -> list[Path]:
-    """The papers that are installed with nashcheck."""
-    return sorted(path.parent for path in SHIPPED.glob("*/paper.toml"))
+    @property
+    def name(self) -> str:
+        """What its claims give as their `source`."""
+        return self.short_name or self.title
 
 
 def read_paper(folder: Path) -> Paper:
-    return Paper(**tomllib.loads((folder / "paper.toml").read_text(encoding="utf-8")))
+    path = folder / "paper.toml"
+    if not path.is_file():
+        raise InputError(
+            f"{folder} has no paper.toml. `nashcheck init DIR` writes one to start from"
+        )
+    return record(Paper, read_tables(path), str(path))
 
 
-@cache
-def catalogue() -> dict[str, Claim]:
-    """The shipped papers' claims by id."""
-    claims: dict[str, Claim] = {}
-    for folder in shipped_folders():
-        source = read_paper(folder).short_name
-        for path in sorted([*folder.glob("claims.toml"), *folder.glob("claims/*.toml")]):
-            tables = tomllib.loads(path.read_text(encoding="utf-8"))
-            claims |= {name: Claim(id=name, source=source, **rest) for name, rest in tables.items()}
+def read_claims(folder: Path) -> list[Claim]:
+    """Those in claims.toml and in claims/*.toml, each of which has one table for each claim."""
+    source = read_paper(folder).name
+    claims = []
+    for path in sorted([*folder.glob("claims.toml"), *folder.glob("claims/[!.]*.toml")]):
+        for name, table in read_tables(path).items():
+            if not isinstance(table, dict) or table.get("id", name) != name:
+                raise InputError(f"{path}: {name}: a claim is one table, headed by its id as [ID]")
+            claims.append(
+                record(Claim, {"id": name, "source": source} | table, f"{path}: [{name}]")
+            )
     return claims
 
 
-def find_claim(name: str) -> Claim:
-    if name not in catalogue():
-        nearest = get_close_matches(name.lower(), catalogue(), n=3, cutoff=0)
-        raise InputError(f"there is no claim {name!r}; the nearest are {', '.join(nearest)}")
-    return catalogue()[name]
+def check_files(folder: Path) -> list[Path]:
+    """The paper's files of checks.
+
+    Each entry of `checks` is looked for in its folder, and then in those above, so that papers can
+    share checks. An entry is a file, or a folder and so every test_*.py under it.
+    """
+    files = []
+    for entry in read_paper(folder).checks:
+        places = (home / entry for home in (folder, *folder.parents))
+        place = next((place.resolve() for place in places if place.exists()), None)
+        if place is None:
+            raise InputError(f"{folder / 'paper.toml'}: checks: there is no {entry!r}")
+        files += [place] if place.is_file() else _test_files(place)
+    return list(dict.fromkeys(files))
+
+
+@cache
+def shipped_folders() -> tuple[Path, ...]:
+    """The papers that are installed with nashcheck, with the supplements last."""
+    folders = sorted(path.parent for path in SHIPPED.glob("*/paper.toml"))
+    return tuple(sorted(folders, key=lambda folder: read_paper(folder).supplement))
+
+
+@cache
+def shipped_claims() -> dict[str, Claim]:
+    """Their claims by id. Any other paper may rest on them."""
+    return {claim.id: claim for folder in shipped_folders() for claim in read_claims(folder)}
+
+
+def _test_files(top: Path) -> list[Path]:
+    """Hidden folders, virtual environments and other papers are passed over."""
+    found: list[Path] = []
+    for folder, inner, _ in os.walk(top):
+        found += Path(folder).glob("test_*.py")
+        inner[:] = [name for name in inner if not _is_apart(Path(folder, name))]
+    return sorted(found)
+
+
+def _is_apart(folder: Path) -> bool:
+    marks = "pyvenv.cfg", "conda-meta", "paper.toml"
+    return folder.name.startswith(".") or any((folder / mark).exists() for mark in marks)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal
 
+from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Evidence
-from nashcheck.claims.papers import Claim
 
 Verdict = Literal[
     "proved", "supported", "corrected", "refuted", "not_checkable", "vacuous", "failed", "not_run"

@@ -46,10 +46,9 @@ def own_files() -> list[str]:
 
 @cache
 def package_digest() -> str:
-    """Of the source of nashcheck and reference_impl, wherever they are installed."""
+    """Of the source of nashcheck and reference_impl, less the checks that a wheel adds."""
     files = [file for package in PACKAGES for file in sorted(package.rglob("[!.]*.py"))]
-    suites = PACKAGES[-1] / "suites"  # only a wheel has them here
-    sources = [file.read_text("utf-8") for file in files if suites not in file.parents]
+    sources = [file.read_text("utf-8") for file in files if not file.name.startswith("test_")]
     return hashlib.sha256("".join(sources).encode()).hexdigest()
 
 
@@ -68,9 +67,9 @@ def pickled(measure: object) -> bytes:
             ) from error
 
 
-def load_file(path: Path) -> ModuleType:
+def load_file(path: Path, name: str = "") -> ModuleType:
     """Import a Python file. As in a script, the modules beside it can be imported too."""
-    file, name = str(path.resolve()), path.stem
+    file, name = str(path.resolve()), name or path.stem
     spec = importlib.util.spec_from_file_location(name, file)
     if spec is None or spec.loader is None or not path.is_file():
         raise InputError(f"there is no Python file {str(path)!r}")

@@ -52,14 +52,19 @@ def _start_worker(parent: int, run: uuid.UUID) -> None:
 
     `run` keeps joblib from reusing an earlier run's workers, with the modules that they imported.
     """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    end_with_parent(parent)
 
-    def end_with_parent() -> None:
+
+def end_with_parent(parent: int) -> None:
+    """From now on, this process ends soon after the process `parent` does."""
+
+    def watch() -> None:
         while os.getppid() == parent:
             time.sleep(0.2)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

@@ -1,35 +1,90 @@
-"""LaTeX as MathML, which browsers typeset with no script and no download."""
+"""Formulas: finding them in text, and LaTeX as MathML, which browsers typeset with no script."""
 
 import html
 import re
-from xml.etree.ElementTree import tostring
+from functools import cache
+from itertools import accumulate
+from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
-from markupsafe import Markup
+from markupsafe import Markup, escape
+
+INLINE = re.compile(r"(?<![\\$])\$\$?(?![\s$])((?:\\.|[^\\$])+?)(?<!\s)\$\$?(?!\d)", re.DOTALL)
+"""Pandoc's rule: no space just inside the dollars, and no digit after. So "$5 or $6" is text."""
+
+REFUSED_BY_TEX = re.compile(
+    r"""\\(?:def|newcommand|newenvironment|DeclareMathOperator|verb|href|tag)(?![a-zA-Z])
+    | \\begin\s*\{(?!(?:aligned|gathered|cases|array|[pbBvV]?matrix|smallmatrix)\})
+    | \\(?:left|right|[bB]igg?[lr]?)(?![a-zA-Z])\s*[\w{]
+    | (?<!\\)\\[()\[\]] | \^\^ | [\0-\b\v\f]""",
+    re.VERBOSE,
+)
+"""What the converter would take, but TeX would not within a line, or not harmlessly."""
+
+TWO_PARTS = "mfrac", "mroot", "msub", "msup"
+
+
+def split_formulas(text: str) -> list[tuple[str, str]]:
+    r"""Pairs of plain text and the LaTeX that follows it, if any. \$ is a dollar sign."""
+    parts = INLINE.split(text)
+    plain = [part.replace(r"\$", "$") for part in parts[::2]]
+    return list(zip(plain, [*parts[1::2], ""], strict=True))
+
+
+@cache
+def is_formula(latex: str) -> bool:
+    """Whether it is well-formed mathematics with known commands. All else is shown as typed."""
+    braces = re.findall(r"[{}]", re.sub(r"\\.", "", latex, flags=re.DOTALL))
+    depths = [0, *accumulate(1 if brace == "{" else -1 for brace in braces)]
+    if min(depths) < 0 or depths[-1] or REFUSED_BY_TEX.search(latex):
+        return False
+    root = _converted(latex)
+    return root is not None and not any(map(_is_broken, root.iter()))
+
+
+def prose(text: str) -> Markup:
+    """Text in which only the formulas are markup."""
+    return Markup("").join(escape(plain) + _formula(latex) for plain, latex in split_formulas(text))
 
 
 def typeset(latex: str) -> Markup:
     """The formula in pieces, since a browser breaks a line only between `math` elements."""
     pieces = [""]
     for part in re.split(r"(?= \\le | \+ |\\quad)", latex):
-        inside_group = pieces[-1].count("{") > pieces[-1].count("}") or r"\left" in pieces[-1]
-        if inside_group or not pieces[-1]:
-            pieces[-1] += part
-        else:
+        if is_formula(pieces[-1]) and r"\begin" not in latex:
             pieces.append("{}" + part)
-    return Markup("").join(map(_formula, pieces))
+        else:
+            pieces[-1] += part
+    return Markup("").join(map(_formula, pieces if is_formula(latex) else [latex]))
 
 
 def _formula(latex: str) -> Markup:
-    try:
-        root = convert_to_element(latex)
-    except Exception:  # its errors share no base class, and a typo must not cost the report
-        return Markup("<code>{}</code>").format(latex)
+    root = _converted(latex) if is_formula(latex) else None
+    if root is None:
+        return Markup("<code>{}</code>").format(latex) if latex else Markup()
     # The library's own `convert` unescapes its output, which would let text become markup.
     for element in root.iter():
-        element.text = element.text and html.unescape(element.text)
+        element.text = element.text and html.unescape(element.text).replace("\\", "")
         for unsafe in ("href", "style"):
             element.attrib.pop(unsafe, None)
         if element.text in set("()[]{}|⟨⟩"):
             element.set("stretchy", "false")
     return Markup(tostring(root, encoding="unicode"))
+
+
+def _is_broken(element: Element) -> bool:
+    """An unknown command is left in the text, and a fraction may lack a part."""
+    unknown = re.search(r"\\(?![%&#_$])", element.text or "")
+    return bool(unknown) or (element.tag in TWO_PARTS and len(element) != 2)
+
+
+def _converted(latex: str) -> Element | None:
+    try:
+        return convert_to_element(_with_literal_signs(latex))
+    except Exception:  # its errors share no base class, and a typo must not cost the report
+        return None
+
+
+def _with_literal_signs(latex: str) -> str:
+    """A % is a per cent sign, and starts no comment."""
+    return re.sub(r"\\.|%", lambda found: r"\%" if found[0] == "%" else found[0], latex)

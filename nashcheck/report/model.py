@@ -1,37 +1,90 @@
 """report.json."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, model_validator
 
+from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Evidence
-from nashcheck.claims.papers import Claim
+from nashcheck.claims.papers import Paper
 from nashcheck.claims.verdicts import MEANINGS, Verdict
 from nashcheck.provenance import Provenance
 
-FILES = ("report.json", "report.html", "report.md")
-
 
 class JudgedClaim(Claim):
+    """`failed_premises` are the failed claims that it rests on, however indirectly."""
+
     verdict: Verdict
     evidence: list[Evidence]
+    failed_premises: list[str] = Field(default_factory=list)
+
+    @property
+    def non_vacuous(self) -> int:
+        return sum(item.non_vacuous for item in self.evidence)
+
+    @property
+    def controls_caught(self) -> str:
+        caught = [control.caught for item in self.evidence for control in item.controls]
+        return f"{sum(caught)} of {len(caught)}"
+
+    @property
+    def violation(self) -> str:
+        """What a refuted claim's witness shows."""
+        return next(item.violation or "" for item in self.evidence if item.refutes)
+
+
+class Failure(BaseModel):
+    """A claim, the check that it failed, and the claims that rest on it."""
+
+    claim: str
+    check: Evidence
+    affects: list[str]
 
 
 class Report(BaseModel):
     """`complete` if every check of every claim ran. If not, `why_partial` gives the reason.
 
-    `chosen` are the claims that the run was asked for, if not all.
+    `chosen` are the claims that the run was asked for, if not all. `failures` follow from `claims`.
     """
 
     format: Literal[1] = 1
+    failures: list[Failure] = []
     complete: bool
     why_partial: str | None = None
     chosen: list[str] = []
+    papers: list[Paper] = []
     false_alarm_budget: float
     provenance: Provenance
     claims: list[JudgedClaim]
+
+    @model_validator(mode="after")
+    def _trace_failures(self) -> Self:
+        failed = [claim for claim in self.claims if claim.verdict == "failed"]
+        affects = {claim.id: self._resting_on(claim.id) for claim in failed}
+        for claim in self.claims:
+            claim.failed_premises[:] = [name for name in affects if claim.id in affects[name]]
+        self.failures = [
+            Failure(claim=claim.id, check=item, affects=affects[claim.id])
+            for claim in failed
+            for item in claim.evidence
+            if item.status == "failed"
+        ]
+        return self
+
+    def _resting_on(self, name: str) -> list[str]:
+        conclusions = defaultdict(list)
+        for claim in self.claims:
+            for premise in claim.rests_on:
+                conclusions[premise].append(claim.id)
+        reached = [name]
+        for premise in reached:
+            reached += conclusions.pop(premise, [])
+        return list(dict.fromkeys(reached[1:]))
+
+    def claim(self, name: str) -> JudgedClaim:
+        return next(claim for claim in self.claims if claim.id == name)
 
     def chosen_claims(self) -> list[JudgedClaim]:
         return [claim for claim in self.claims if claim.id in self.chosen]

@@ -1,22 +1,30 @@
-"""The report in a few lines: the chosen claims, or else those that need attention."""
+"""The report in a few lines: what failed, then the claims that need a look, then the counts."""
 
 from collections.abc import Iterator
 
 from nashcheck.report.model import JudgedClaim, Report
-from nashcheck.report.summary import summarise, tally
+from nashcheck.report.summary import excerpt, standing, summarise, tally
 
 
-def render_text(report: Report) -> str:
+def render_text(report: Report, *, each_claim: bool) -> str:
     summary = summarise(report)
-    lines = [line for claim in summary.chosen or summary.problems for line in _describe(claim)]
-    if not summary.chosen:
-        lines.append(f"The papers' claims: {tally(summary.counts)}.")
-        lines.append(f"This project's own: {tally(summary.others)}.")
+    claims = report.chosen_claims() or [
+        claim
+        for claim in report.claims
+        if each_claim or claim.verdict in ("failed", "vacuous") or claim.failed_premises
+    ]
+    claims.sort(key=lambda claim: (claim.verdict != "failed", claim.verdict != "vacuous"))
+    lines = [line for claim in claims for line in _describe(claim)]
+    if not report.chosen:
+        lines.append(f"Claims: {tally(summary.counts)}.")
+        lines += [f"{name}: {tally(counts)}." for name, counts in summary.supplements.items()]
+    if not report.complete:
+        lines.append(f"This report is partial. {report.why_partial}")
     return "\n".join(lines)
 
 
 def _describe(claim: JudgedClaim) -> Iterator[str]:
-    yield f"{claim.id}: {claim.verdict}"
+    yield f"{claim.id}: {standing(claim)}"
     facts = {
         claim.place or "Statement": claim.statement,
         "In LaTeX": claim.maths,
@@ -33,7 +41,8 @@ def _describe(claim: JudgedClaim) -> Iterator[str]:
             f"{caught} of {len(item.controls)} controls caught"
         )
         if item.violation:
-            yield f"    on the witness, {item.violation}"
+            yield f"    counterexample reproduced: {item.violation}"
         if item.status != "passed":
             yield f"    {item.message}"
+            yield from (f"      {line}" for line in (excerpt(item.witness) if item.witness else []))
             yield f"    replay: {item.replay}"

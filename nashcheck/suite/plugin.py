@@ -1,10 +1,12 @@
 """The pytest plugin that collects checks. Load it with `-p`: it has no entry point."""
 
+import os
+import re
 import shlex
 import tempfile
 import traceback
-from collections import Counter
-from collections.abc import Generator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -13,15 +15,17 @@ import pytest
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from nashcheck.checking.checks import Check
-from nashcheck.checking.statistics import MOST_SAMPLED_CHECKS
 from nashcheck.checking.tally import Tally
-from nashcheck.checking.witnesses import read_witness, readable
-from nashcheck.claims.evidence import Evidence
-from nashcheck.claims.papers import catalogue
+from nashcheck.checking.witnesses import read_witness
+from nashcheck.claims.evidence import Evidence, readable
+from nashcheck.claims.papers import shipped_folders
+from nashcheck.experiments.workers import end_with_parent
 from nashcheck.profiles import Profile
-from nashcheck.suite.recorder import PROPERTY, Finding, Recorder
+from nashcheck.suite.contents import Paths, files_of, import_checks, load_suite, papers_of
+from nashcheck.suite.recorder import PROPERTY, Outcome, Recorder, selection_of
+from reference_impl import InputError
 
-PLANNED = pytest.StashKey[Counter[str]]()
+SUITE = pytest.StashKey[Paths]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -31,52 +35,60 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--claim", action="append", default=[], help="check only this claim; repeatable")
     add("--out", type=Path, help="folder for the report (default: nashcheck-out)")
     add("--replay", type=Path, help="run one check on this saved witness")
-    add(
-        "--own-suite",
-        action="append",
-        default=[],
-        help="a file of checks that is not the project's",
-    )
+    add("--suite", type=Path, action="append", default=[], help="set by nashcheck verify")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     scratch = tempfile.TemporaryDirectory(prefix="nashcheck-")
     config.add_cleanup(scratch.cleanup)
     set_hypothesis_home_dir(scratch.name)
-    if not hasattr(config, "workerinput"):
+    if hasattr(config, "workerinput"):
+        end_with_parent(os.getppid())
+    else:
         config.pluginmanager.register(Recorder(config))
 
 
 @pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> Any:
+    """A paper's files are imported as the suite imports them, so that they see their siblings."""
+    file = module_path.resolve()
+    with _as_usage_error():
+        if not (file in files_of(tuple(parent.config.option.suite)) or papers_of(file)):
+            return None
+        module = pytest.Module.from_parent(parent, path=module_path)
+        module.obj = import_checks(file)
+    return module
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) -> Any:
-    if isinstance(obj, Check):
-        return CheckItem.from_parent(collector, name=name, check=obj)
-    return None
+    """A check's id names its claims, with _ for what `-k` would not take as part of a word."""
+    if not isinstance(obj, Check):
+        return None
+    claims = "-".join(re.sub(r"\W", "_", claim) for claim in obj.claim_ids)
+    return CheckItem.from_parent(collector, name=f"{name}[{claims}]", check=obj)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_collection_modifyitems(
-    config: pytest.Config, items: list[pytest.Item]
-) -> Generator[None, None, None]:
-    """Count each claim's checks before any are deselected, so that a missing one shows."""
-    quick = config.option.profile is Profile.QUICK
-    checks = [item for item in items if isinstance(item, CheckItem)]
-    checks = [item for item in checks if not (quick and item.check.full_only)]
-    config.stash[PLANNED] = Counter(claim.id for item in checks for claim in item.check.claims)
-    if sum(item.check.kind == "monte_carlo" for item in checks) > MOST_SAMPLED_CHECKS:
-        raise pytest.UsageError(
-            f"the false-alarm budget covers {MOST_SAMPLED_CHECKS} sampled checks"
-        )
-
-    if chosen := set(config.option.claim):
-        checks = [item for item in checks if chosen & {claim.id for claim in item.check.claims}]
-    if config.option.replay:
-        name = read_witness(config.option.replay).check
-        checks = [item for item in checks if item.check.name == name]
-    kept = [item for item in items if item in checks or not (isinstance(item, CheckItem) or chosen)]
-    config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """Keep each selected check once. With no --suite, the suite is that of the checks collected."""
+    files = dict.fromkeys(item.path.resolve() for item in items if isinstance(item, CheckItem))
+    around = dict.fromkeys(path for file in files for path in papers_of(file) or [file])
+    config.stash[SUITE] = paths = tuple(config.option.suite or around)
+    selection = selection_of(config)
+    with _as_usage_error():
+        waiting = set(selection.checks(load_suite(paths)))
+    kept: list[pytest.Item] = []
+    dropped: list[pytest.Item] = []
+    for item in items:
+        if isinstance(item, CheckItem) and item.check in waiting:
+            waiting.remove(item.check)
+            kept.append(item)
+        elif isinstance(item, CheckItem) or selection.claims or selection.replay:
+            dropped.append(item)
+        else:
+            kept.append(item)
+    config.hook.pytest_deselected(items=dropped)
     items[:] = kept
-    yield
 
 
 class CheckItem(pytest.Item):
@@ -85,21 +97,22 @@ class CheckItem(pytest.Item):
     def __init__(self, *, check: Check, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.check = check
-        self.extra_keyword_matches.update(claim.id for claim in check.claims)
+        self.extra_keyword_matches.update(check.claim_ids)
 
     def runtest(self) -> None:
         options = self.config.option
+        cases = load_suite(self.config.stash[SUITE]).cases_for(self.check)
         try:
             if options.replay:
                 evidence = self.check.replay(read_witness(options.replay))
             else:
-                evidence = self.check.run(options.profile, options.seed, self._cases())
-        except Exception as error:
+                evidence = self.check.run(options.profile, options.seed, cases)
+        except (Exception, SystemExit) as error:
             self._record(self.check.evidence(Tally(failure=f"the check broke: {error!r}")))
             raise
         self._record(evidence)
         if evidence.status != "passed":
-            pytest.fail(_explain(evidence), pytrace=False)
+            pytest.fail(self._explain(evidence), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         """For a check that broke, the frames from its own file down, without the harness's."""
@@ -112,22 +125,30 @@ class CheckItem(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
 
-    def _cases(self) -> int:
-        return 40 if self.check.claims[0].id in catalogue() else 400
-
     def _record(self, evidence: Evidence) -> None:
-        options, claims = self.config.option, self.check.claims
-        command = ["nashcheck", "verify", *(f"--suite={path}" for path in options.own_suite)]
-        command += ["--claim", claims[0].id, "--seed", options.seed, "--profile", options.profile]
+        options, paths = self.config.option, self.config.stash[SUITE]
+        claims = [name for name in self.check.claim_ids if name in load_suite(paths).claims]
+        command = ["nashcheck", "verify"]
+        command += [] if paths == shipped_folders() else [f"--suite={path}" for path in paths]
+        command += ["--claim", claims[0], "--seed", options.seed, "--profile", options.profile]
         command += ["--out", "nashcheck-out/replay"]  # so that it leaves the whole report alone
-        evidence.test, evidence.replay = self.nodeid, shlex.join(map(str, command))
-        planned = {claim.id: self.config.stash[PLANNED][claim.id] for claim in claims}
-        finding = Finding(claims=list(claims), planned=planned, evidence=evidence)
-        self.user_properties.append((PROPERTY, finding.model_dump_json()))
+        evidence.replay = shlex.join(map(str, command))
+        evidence.test = self.nodeid.rpartition("[")[0]
+        outcome = Outcome(suite=paths, claims=claims, evidence=evidence)
+        self.user_properties.append((PROPERTY, outcome.model_dump_json()))
+
+    def _explain(self, evidence: Evidence) -> str:
+        options = self.config.option
+        heading = "counterexample reproduced" if options.replay else evidence.status
+        lines = [f"{heading}: {evidence.message}"]
+        if evidence.witness is not None and not options.suite:  # `verify` prints it itself
+            lines += ["on this case:", readable(evidence.witness.inputs, "  ")]
+        return "\n".join(lines)
 
 
-def _explain(evidence: Evidence) -> str:
-    lines = [f"{evidence.status}: {evidence.message}"]
-    if evidence.witness is not None:
-        lines += ["on this case:", readable(evidence.witness.inputs)]
-    return "\n".join(lines)
+@contextmanager
+def _as_usage_error() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from None

@@ -1,8 +1,6 @@
 """Gathers the evidence of a pytest session, and writes the report when the session ends."""
 
-import shlex
-import signal
-from collections import defaultdict
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -10,103 +8,114 @@ from pydantic import BaseModel
 
 from nashcheck.checking.statistics import FALSE_ALARM_BUDGET
 from nashcheck.claims.evidence import Evidence
-from nashcheck.claims.papers import Claim, catalogue
 from nashcheck.claims.verdicts import verdict
-from nashcheck.files import write_text
 from nashcheck.provenance import provenance
-from nashcheck.report.model import JudgedClaim, Report
+from nashcheck.report.folder import write_report
+from nashcheck.report.model import JudgedClaim, Report, count_verdicts
 from nashcheck.report.summary import tally
-from nashcheck.report.write import write_report
-from nashcheck.suite.layout import suite_files
+from nashcheck.suite.contents import Paths, Suite, load_suite
+from nashcheck.suite.selection import Selection
 
 PROPERTY = "nashcheck"
 
 
-class Finding(BaseModel):
-    """One check's evidence, with its claims and how many checks each of them has."""
+class Outcome(BaseModel):
+    """One check's evidence, with the suite and the claims that it belongs to."""
 
-    claims: list[Claim]
-    planned: dict[str, int]
+    suite: Paths
+    claims: list[str]
     evidence: Evidence
+
+
+def selection_of(config: pytest.Config) -> Selection:
+    return Selection(config.option.profile, config.option.claim, config.option.replay)
 
 
 class Recorder:
     def __init__(self, config: pytest.Config) -> None:
-        self.options, self.root = config.option, config.rootpath
+        self.options = config.option
+        self.selection = selection_of(config)
         self.folder: Path = self.options.out or config.rootpath / "nashcheck-out"
-        self.findings: list[Finding] = []
+        self.outcomes: list[Outcome] = []
         self.report: Report | None = None
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if report.when == "call":
-            texts = [str(text) for name, text in report.user_properties if name == PROPERTY]
-            self.findings += map(Finding.model_validate_json, texts)
+        if outcome := _outcome_in(report):
+            self.outcomes.append(outcome)
 
-    def pytest_sessionstart(self) -> None:
-        if self.options.out:  # as `verify` runs it, and stops it
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
+        """A refutation passes when the paper's statement fails, which "PASSED" would hide."""
+        outcome = _outcome_in(report)
+        if outcome and outcome.evidence.refutes and report.passed:
+            return "passed", "r", "COUNTEREXAMPLE REPRODUCED"
+        return None
 
-    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
-        if not (self.findings or self.options.out):
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        paths = self.outcomes[0].suite if self.outcomes else tuple(self.options.suite)
+        if not paths or exitstatus == pytest.ExitCode.USAGE_ERROR:
             return
-        self.findings.sort(key=lambda one: (one.evidence.kind == "rate", one.evidence.test))
-        self._save_counterexamples()
-        claims = self._judge()
-        why_partial = self._why_partial(
-            claims, interrupted=exitstatus == pytest.ExitCode.INTERRUPTED
-        )
+        suite = load_suite(paths)
+        claims = self._judge(suite)
+        why_partial = self._why_partial(suite, claims, exitstatus)
+        narrowed = why_partial and (self.selection.replay or not self.options.suite)
         self.report = Report(
             complete=why_partial is None,
             why_partial=why_partial,
-            chosen=self._chosen(claims),
+            chosen=self.options.claim or [one.id for one in claims if narrowed and one.evidence],
+            papers=suite.papers,
             false_alarm_budget=FALSE_ALARM_BUDGET,
             provenance=provenance(self.options.seed, self.options.profile),
             claims=claims,
         )
-        write_report(self.report, self.folder)
+        write_report(self.report, self.folder, self.selection.replay)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if self.report is not None and not self.options.out:
-            counts = tally(self.report.counts())
-            terminalreporter.write_line(f"claims: {counts}; see {self.folder / 'report.html'}")
+        if self.report is None or self.options.suite:  # `verify` has a summary of its own
+            return
+        for outcome in self.outcomes:
+            if outcome.evidence.refutes and outcome.evidence.status == "passed":
+                terminalreporter.write_line(
+                    f"counterexample reproduced for {', '.join(outcome.claims)} as printed: "
+                    f"{outcome.evidence.violation}"
+                )
+        counts = tally(count_verdicts(self.report.chosen_claims() or self.report.claims))
+        counts = counts.replace("not run", "checked in part") if self.report.chosen else counts
+        terminalreporter.write_line(f"claims: {counts}; see {self.folder / 'report.html'}")
 
-    def _judge(self) -> list[JudgedClaim]:
-        claims = {} if self.options.own_suite else dict(catalogue())
-        evidence: dict[str, list[Evidence]] = defaultdict(list)
-        planned: dict[str, int] = defaultdict(int)
-        for finding in self.findings:
-            planned |= finding.planned
-            for claim in finding.claims:
-                claims[claim.id] = claim
-                evidence[claim.id].append(finding.evidence)
-        if self.options.replay:  # one case can fail a claim, but it cannot support one
-            planned = defaultdict(lambda: len(self.findings) + 1)
+    def _judge(self, suite: Suite) -> list[JudgedClaim]:
+        planned = Counter(name for one in self.selection.planned(suite) for name in one.claim_ids)
+        if self.selection.replay:  # one case can fail a claim, but it cannot support one
+            planned += Counter(suite.claims.keys())
+        evidence: dict[str, list[Evidence]] = {name: [] for name in suite.claims}
+        self.outcomes.sort(key=lambda one: (one.evidence.kind == "rate", one.evidence.test))
+        for outcome in self.outcomes:
+            for name in outcome.claims:
+                evidence[name].append(outcome.evidence)
         return [
             JudgedClaim(
                 **dict(claim),
                 verdict=verdict(claim, evidence[name], planned[name]),
                 evidence=evidence[name],
             )
-            for name, claim in claims.items()
+            for name, claim in suite.claims.items()
         ]
 
-    def _chosen(self, claims: list[JudgedClaim]) -> list[str]:
-        narrowed = self.options.own_suite or self.options.replay
-        return self.options.claim or [claim.id for claim in claims if narrowed and claim.evidence]
-
-    def _why_partial(self, claims: list[JudgedClaim], *, interrupted: bool) -> str | None:
-        if interrupted:
+    def _why_partial(self, suite: Suite, claims: list[JudgedClaim], exitstatus: int) -> str | None:
+        if exitstatus == pytest.ExitCode.INTERRUPTED:
             return "The run was interrupted."
-        if self.options.claim or self.options.replay or self.options.own_suite:
+        if self.selection.claims or self.selection.replay:
             return "Only the chosen checks were run."
-        ran = {self.root / finding.evidence.test.partition("::")[0] for finding in self.findings}
-        if any(claim.verdict == "not_run" for claim in claims) or not ran >= set(suite_files()):
+        if len(self.outcomes) < len(self.selection.planned(suite)):
             return "Some checks were not run."
-        return None
+        unchecked = ", ".join(claim.id for claim in claims if claim.verdict == "not_run")
+        return (
+            f"These claims, or their corrections, lack a check in this profile: {unchecked}."
+            if unchecked
+            else None
+        )
 
-    def _save_counterexamples(self) -> None:
-        for evidence in (finding.evidence for finding in self.findings):
-            if evidence.status == "failed" and evidence.witness is not None:
-                path = self.folder / "witnesses" / f"{evidence.witness.check}.json"
-                write_text(path, evidence.witness.model_dump_json())
-                evidence.replay += f" --replay {shlex.quote(str(path))}"
+
+def _outcome_in(report: pytest.TestReport) -> Outcome | None:
+    text = dict(report.user_properties).get(PROPERTY) if report.when == "call" else None
+    return Outcome.model_validate_json(str(text)) if text else None

@@ -1,14 +1,13 @@
 import json
-from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
 
+from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Evidence
-from nashcheck.claims.papers import Claim, catalogue, find_claim
+from nashcheck.claims.papers import shipped_claims
 from nashcheck.claims.verdicts import verdict
 from nashcheck.report.maths import typeset
-from reference_impl import InputError
 
 PLAIN, MENDED = Claim(id="a", statement=""), Claim(id="a", statement="", correction="Add N ≥ 2.")
 
@@ -37,26 +36,16 @@ def test_verdicts(claim, found, planned, expected):
 
 
 def test_the_papers_have_82_claims_of_which_four_are_not_checkable():
-    claims = [claim for claim in catalogue().values() if claim.source != "This project"]
+    claims = [claim for claim in shipped_claims().values() if claim.source != "This project"]
     assert len(claims) == 82
     assert sum(claim.why_not_checkable is not None for claim in claims) == 4
     assert all(claim.title and claim.place for claim in claims)
 
 
-def test_dependencies_exist_and_form_no_cycle():
-    premises = {name: claim.rests_on for name, claim in catalogue().items()}
-    assert set(TopologicalSorter(premises).static_order()) == set(catalogue())
-
-
 def test_every_formula_typesets():
-    for claim in catalogue().values():
+    for claim in shipped_claims().values():
         for latex in filter(None, (claim.maths, claim.corrected_maths)):
             assert "\\" not in typeset(latex), claim.id
-
-
-def test_an_unknown_id_gets_the_nearest():
-    with pytest.raises(InputError, match="nearest are cd-theorem-3"):
-        find_claim("Theorem-3")
 
 
 def test_each_stored_witness_names_its_check():

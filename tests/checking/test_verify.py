@@ -7,10 +7,17 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
+from nashcheck.report.folder import read_report, write_report
+from nashcheck.report.html import render_html
+from nashcheck.report.markdown import render_markdown
+from nashcheck.report.tex import render_tex
+
+RELEASED = Path(__file__).with_name("released")
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -129,3 +136,127 @@ def test_an_interrupted_run_says_so(tmp_path):
         assert "Traceback" not in verify.communicate()[1]
     report, _ = claims_in(tmp_path / "nashcheck-out")
     assert (verify.returncode, report["why_partial"]) == (130, "The run was interrupted.")
+
+
+def test_a_file_may_import_its_sibling(nashcheck_command, tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work/bounds.py").write_text("BOUND = 2")
+    body = "    yield at_most(1, BOUND)\n    yield control('a quarter', at_most(1, BOUND / 4))"
+    (tmp_path / "work/random.py").write_text("from bounds import BOUND\n" + HEADER + body)
+    done = nashcheck_command("verify", "--suite", "work/random.py", cwd=tmp_path)
+    report, claims = claims_in(tmp_path / "nashcheck-out")
+    assert (done.returncode, report["complete"], claims["mine"]["verdict"]) == (
+        0,
+        True,
+        "supported",
+    )
+    assert sorted(path.name for path in (tmp_path / "work").iterdir()) == ["bounds.py", "random.py"]
+
+
+def test_the_report_and_the_witness_of_the_first_release_still_open(nashcheck_command, tmp_path):
+    saved = json.loads((RELEASED / "report.json").read_text(encoding="utf-8"))
+    report = read_report(RELEASED / "report.json")
+    [claim] = report.model_dump(mode="json")["claims"]
+    assert claim.items() >= saved["claims"][0].items()
+    for render in render_html, render_markdown, render_tex:
+        assert "No mean reward exceeds a half." in render(report)
+
+    replay = "--suite", RELEASED / "halves.py", "--replay", RELEASED / "test_halves.json"
+    done = nashcheck_command("verify", *replay, cwd=tmp_path)
+    assert done.returncode == 1
+    assert claim["evidence"][0]["message"] in done.stdout
+    assert "counterexample reproduced" in done.stderr
+
+
+@pytest.fixture
+def old_results(tmp_path):
+    """An earlier run's files, and beside them some of the user's own, which are returned."""
+    out = tmp_path / "nashcheck-out"
+    write_report(read_report(RELEASED / "report.json"), out)
+    own = [
+        out / "notes.md",
+        *(out / "witnesses" / f"{n}.json" for n in ("halves", "test_halves.best")),
+    ]
+    for path in own:
+        shutil.copy(out / "witnesses/test_halves.json", path)
+    return set(own)
+
+
+def files_in(folder):
+    return {path for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    "options", [["--claim", "nothing"], ["--suite", "absent"], ["--seed", "x"]]
+)
+def test_bad_input_leaves_nothing_old(nashcheck_command, tmp_path, old_results, options):
+    assert nashcheck_command("verify", *options, cwd=tmp_path).returncode == 2
+    assert files_in(tmp_path) == old_results
+
+
+def test_a_users_own_report_is_not_overwritten(nashcheck_command, tmp_path):
+    (tmp_path / "report.tex").write_text("My thesis")
+    done = nashcheck_command("verify", "--claim", "cd-toy", "--out", ".", cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "report.tex").read_text()) == (2, "My thesis")
+    assert "report.tex is not from verify" in done.stderr
+
+
+def test_a_replay_keeps_its_witness(nashcheck_command, tmp_path, old_results):
+    witness = tmp_path / "nashcheck-out/witnesses/test_halves.json"
+    nashcheck_command(
+        "verify", "--suite", RELEASED / "halves.py", "--replay", witness, cwd=tmp_path
+    )
+    assert files_in(witness.parent) - old_results == {witness}
+
+
+def running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+    return state.strip()[:1] not in ("", "Z")
+
+
+def wait_until(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_the_workers_die_with_verify_and_nothing_old_is_left(tmp_path, old_results, ending):
+    def workers():
+        listing = subprocess.run(["pgrep", "-P", str(verify.pid)], capture_output=True, text=True)
+        return listing.stdout.split()
+
+    command = [sys.executable, "-m", "nashcheck", "verify"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE) as verify:
+        printed = b""
+        while not printed.endswith((b"\n.", b"\nr")):  # a worker has finished its first check
+            assert verify.poll() is None
+            printed += verify.stderr.read(1)
+        started = workers()
+        verify.send_signal(ending)
+        verify.wait()
+    assert started
+    wait_until(lambda: not any(map(running, started)), seconds=4)
+    left = files_in(tmp_path / "nashcheck-out") - old_results
+    if ending == signal.SIGKILL:
+        assert left == set()
+    else:
+        assert claims_in(tmp_path / "nashcheck-out")[0]["why_partial"] == "The run was interrupted."
+        assert not any("witnesses" in path.parts for path in left)
+
+
+def test_plain_pytest_selects_by_claim_and_counts_only_those(tmp_path):
+    """Lemma 6 has checks in two files, and shares some of them with Lemma 19."""
+
+    def summary(*options):
+        command = [sys.executable, "-m", "pytest", "-v", f"--out={tmp_path}", *options]
+        return subprocess.run(command, cwd=EXAMPLES.parent, capture_output=True, text=True).stdout
+
+    files = "theorems/test_errata.py", "theorems/test_concentration.py"
+    printed = summary(*files, "-k", "lemma_6")
+    assert "test_vanishing_bonus[cd_lemma_6-cd_lemma_19] COUNTEREXAMPLE REPRODUCED" in printed
+    assert "claims: 1 refuted, 1 checked in part;" in printed
+    # Without the file of errata, the lemma must not pass for "corrected".
+    assert "claims: 2 checked in part;" in summary(files[1], "-k", "lemma_6")

@@ -1,0 +1,122 @@
+"""report.tex: an appendix that compiles by itself, or as an input to a paper."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.verdicts import MEANINGS
+from nashcheck.report.model import Failure, JudgedClaim, Report
+from nashcheck.report.summary import excerpt, standing, summarise, tally
+from nashcheck.report.tex_text import code, formula, text
+
+OPENING = r"""% Written by nashcheck verify, which will overwrite it.
+% Compile it by itself, or \input it in a document that loads amsmath and amssymb.
+\expandafter\ifx\csname @nodocument\endcsname\relax
+  \def\nashcheckend{}
+\else
+  \documentclass{article}
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+  \usepackage{amsmath,amssymb}
+  \addtolength{\textwidth}{3cm}\addtolength{\oddsidemargin}{-1.5cm}
+  \def\nashcheckend{\end{document}}
+  \AtBeginDocument{\appendix}
+  \def\nashcheckbegin{\begin{document}}\expandafter\nashcheckbegin
+\fi
+\begingroup
+\ifdefined\Umathchar\else\def\encodingdefault{T1}\normalfont\fi
+\sloppy\setlength{\parindent}{0pt}\setlength{\parskip}{0.5ex}"""
+
+CLOSING = r"\par\endgroup\nashcheckend"
+
+
+def render_tex(report: Report) -> str:
+    summary = summarise(report)
+    blocks = [
+        r"\section{Numerical checks}",
+        _bold(summary.title),
+        *map(text, summary.credits),
+        "" if report.complete else _fact("This report is partial", report.why_partial),
+        text(summary.answer),
+        *(text(f"{name}: {tally(counts)}.") for name, counts in summary.supplements.items()),
+        *(block for failure in report.failures for block in _failure(report, failure)),
+        r"\subsection*{Method}",
+        text(summary.caveat),
+        "A control is a plausible mistake that the same check must catch. All the binomial tests "
+        f"together raise a false alarm with probability at most {report.false_alarm_budget:g}.",
+        *(_fact(one.replace("_", " ").capitalize(), MEANINGS[one]) for one in report.counts()),
+        f"Checked with {text(summary.origin)}",
+        r"\subsection*{Notation}" if summary.notation else "",
+        *(f"{formula(symbol)}: {text(meaning)}" for symbol, meaning in summary.notation.items()),
+        r"\subsection*{Claims}",
+        *(block for claim in report.claims for block in _claim(claim)),
+    ]
+    body = "\n\n".join(filter(None, blocks))
+    return "\n".join([OPENING, *_stand_ins(body), "", body, CLOSING, ""])
+
+
+def _failure(report: Report, failure: Failure) -> Iterator[str]:
+    check = failure.check
+    yield rf"\subsection*{{Failed: {text(failure.claim)}}}"
+    yield text(report.claim(failure.claim).statement)
+    yield _fact("Found", check.message)
+    if check.witness:
+        yield _lines(excerpt(check.witness, width=70))
+    yield _fact("These rest on it", ", ".join(failure.affects))
+    yield _lines([check.replay])
+
+
+def _claim(claim: JudgedClaim) -> Iterator[str]:
+    heading = ": ".join(filter(None, [claim.place, claim.title])) or claim.id
+    yield rf"\subsubsection*{{{text(heading)}}}"
+    yield f"{code(claim.id)}: {_bold(standing(claim))}. {text(claim.statement)}"
+    yield _display(claim.maths)
+    yield _fact("Hypotheses", "; ".join(claim.hypotheses))
+    yield _fact("Rests on", ", ".join(claim.rests_on))
+    yield _fact("Witness", claim.counterexample)
+    yield _fact("Correction", claim.correction)
+    yield _display(claim.corrected_maths)
+    yield _fact("Remark", claim.remark)
+    yield _fact("Not checkable", claim.why_not_checkable)
+    yield from map(_evidence, claim.evidence)
+
+
+def _evidence(item: Evidence) -> str:
+    sentences = [
+        item.description,
+        f"{item.non_vacuous:,} of {item.cases:,} cases could have failed.",
+        item.violation and f"On the witness, {item.violation}.",
+        item.message and f"Found: {item.message}.",
+        *(f"{'Caught' if one.caught else 'Missed'}: {one.name}." for one in item.controls),
+    ]
+    for figure in item.figures:
+        sentences += [figure.caption, *(f"{fit}." for fit in figure.fits)]
+    words = " ".join(text(sentence) for sentence in sentences if sentence)
+    name = code(item.test.rpartition("::")[2])
+    return rf"{{\small {name}, {item.kind.replace('_', ' ')}: {item.status}. {words}\par}}"
+
+
+def _stand_ins(body: str) -> Iterator[str]:
+    """A formula's command from a package that is not loaded prints its name."""
+    formulas = " ".join(re.findall(r"(?<!\\)\\\(.*?\\\)", body))
+    for name in sorted(set(re.findall(r"\\([a-zA-Z]+)", formulas))):
+        yield rf"\ifdefined\{name}\else\def\{name}{{\mathrm{{{name}}}}}\fi"
+
+
+def _fact(label: str, value: str | None) -> str:
+    return rf"\emph{{{label}.}} {text(value)}" if value else ""
+
+
+def _bold(value: str) -> str:
+    return rf"\textbf{{{text(value)}}}"
+
+
+def _display(latex: str) -> str:
+    """Centred, but in running text, so that a long formula breaks."""
+    return latex and rf"{{\centering\everymath{{\displaystyle}}{formula(latex)}\par}}"
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return (
+        r"{\small\raggedright\parskip=0pt " + "\n".join(rf"{code(one)}\par" for one in lines) + "}"
+    )

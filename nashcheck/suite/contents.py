@@ -1,0 +1,149 @@
+"""What a run is about: some papers, their claims and their checks, loaded and cross-checked."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+
+from nashcheck.checking.checks import Check
+from nashcheck.checking.statistics import MOST_SAMPLED_CHECKS
+from nashcheck.claims import papers
+from nashcheck.claims.claim import Claim
+from nashcheck.claims.papers import QUICK_CASES, Paper, shipped_claims, shipped_folders
+from nashcheck.claims.tables import nearest
+from nashcheck.experiments.own_code import load_file
+from reference_impl import InputError
+
+Paths = tuple[Path, ...]
+"""Papers' folders, or lone files of checks."""
+
+
+@dataclass
+class Suite:
+    """`checks` gives the file of each check, and `quick_cases` goes by claim."""
+
+    papers: list[Paper] = field(default_factory=list)
+    claims: dict[str, Claim] = field(default_factory=dict)
+    checks: dict[Check, Path] = field(default_factory=dict)
+    quick_cases: dict[str, int] = field(default_factory=dict)
+
+    def add(self, claim: Claim, quick_cases: int = QUICK_CASES) -> None:
+        if self.claims.setdefault(claim.id, claim) != claim:
+            raise InputError(f"two claims have the id {claim.id!r}")
+        self.quick_cases[claim.id] = quick_cases
+
+    def cases_for(self, check: Check) -> int:
+        return max(self.quick_cases.get(name, 0) for name in check.claim_ids)
+
+
+@cache
+def load_suite(paths: Paths) -> Suite:
+    """Read the papers, import their checks, and refuse anything that does not fit together.
+
+    Checks and claims may cite the shipped papers, and a lone file the paper that it belongs to.
+    """
+    suite = Suite()
+    for path in paths:
+        _add_paper(suite, path.resolve())
+    citable = dict(shipped_claims())
+    for folder in {folder for path in paths for folder in papers_of(path.resolve())}:
+        citable |= {claim.id: claim for claim in papers.read_claims(folder)}
+    for check, file in list(suite.checks.items()):
+        own = any(file.is_relative_to(path.resolve()) for path in paths)
+        _attach(suite, check, citable, own=own)
+    _require_premises(suite.claims, citable)
+    _require_distinct_siblings(files_of(paths))
+    if sum(check.kind == "monte_carlo" for check in suite.checks) > MOST_SAMPLED_CHECKS:
+        raise InputError(f"the false-alarm budget covers {MOST_SAMPLED_CHECKS} sampled checks")
+    return suite
+
+
+@cache
+def files_of(paths: Paths) -> list[Path]:
+    found = (
+        papers.check_files(path) if path.is_dir() else [path] for path in map(Path.resolve, paths)
+    )
+    return list(dict.fromkeys(file for files in found for file in files))
+
+
+def papers_of(file: Path) -> Paths:
+    """The papers whose checks include this file, if any do."""
+    above = tuple(folder for folder in file.parents if (folder / "paper.toml").is_file())
+    return next((paths for paths in (shipped_folders(), above[:1]) if file in files_of(paths)), ())
+
+
+@cache
+def import_checks(file: Path) -> ModuleType:
+    """Import a file once, even if pytest or a sibling has done so, and whatever its name."""
+    for module in list(sys.modules.values()):
+        if getattr(module, "__dict__", {}).get("__file__") == str(file):
+            return module
+    sys.path += [str(folder) for folder in file.parents if (folder / "paper.toml").is_file()][:1]
+    names = (file.stem.replace(".", "_") + "_" * number for number in count())
+    return load_file(file, next(name for name in names if name not in sys.modules))
+
+
+def _add_paper(suite: Suite, path: Path) -> None:
+    paper = papers.read_paper(path) if path.is_dir() else Paper(title=f"The claims in {path.name}")
+    suite.papers.append(paper)
+    for claim in papers.read_claims(path) if path.is_dir() else ():
+        suite.add(claim, paper.quick_cases)
+
+    found = [
+        (one, file) for file in files_of((path,)) for one in vars(import_checks(file)).values()
+    ]
+    if not any(isinstance(one, Check) for one, _ in found):
+        where = " in a file named test_*.py" if path.is_dir() else ""
+        raise InputError(
+            f"{path} has no check{where}. Decorate a function with one of nashcheck.checking"
+        )
+    for one, file in found:
+        if isinstance(one, Check):
+            suite.checks.setdefault(one, file)
+        for declared in one.claims if isinstance(one, Check) else [one]:
+            if isinstance(declared, Claim):
+                unsigned = path in file.parents and "source" not in declared.model_fields_set
+                suite.add(
+                    declared.model_copy(update={"source": paper.name}) if unsigned else declared
+                )
+
+
+def _attach(suite: Suite, check: Check, citable: dict[str, Claim], *, own: bool) -> None:
+    """A paper's own check brings in the claims that it cites. A shared one may be for others."""
+    for name in check.claim_ids:
+        if name not in suite.claims and name not in citable:
+            known = nearest(name, suite.claims or citable)
+            raise InputError(
+                f"{suite.checks[check]}: {check.name}: there is no claim {name!r}; {known}"
+            )
+        if name not in suite.claims and own:
+            suite.add(citable[name])
+    if not suite.claims.keys() & check.claim_ids:
+        del suite.checks[check]
+
+
+def _require_premises(claims: dict[str, Claim], citable: dict[str, Claim]) -> None:
+    for claim in claims.values():
+        for name in claim.rests_on:
+            if name not in claims and name not in citable:
+                raise InputError(
+                    f"{claim.id} rests on {name!r}, which is no claim; {nearest(name, claims)}"
+                )
+    try:
+        TopologicalSorter({name: claim.rests_on for name, claim in claims.items()}).prepare()
+    except CycleError as error:
+        raise InputError(f"a claim rests on itself: {' → '.join(error.args[1])}") from None
+
+
+def _require_distinct_siblings(files: Sequence[Path]) -> None:
+    """Python imports one module of a name, so a second paper would get the first one's."""
+    folders = {file.parent for file in files}
+    siblings = [path for folder in folders for path in folder.glob("*.py") if path not in files]
+    for name, times in Counter(path.stem for path in siblings).items():
+        if times > 1 and name in sys.modules and name != "conftest":
+            raise InputError(f"two folders have a {name}.py: rename one, or verify them apart")
