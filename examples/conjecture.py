@@ -1,7 +1,7 @@
 """Two conjectures, of which the second is false. Run: nashcheck verify --suite conjecture.py"""
 
 import reference_impl as ref
-from nashcheck.checking import Claim, at_most, generated, wrong
+from nashcheck.checking import Claim, at_most, control, generated
 from nashcheck.checking.cases import cases
 from nashcheck.generators import games
 
@@ -14,13 +14,15 @@ COEFFICIENT = Claim(
 UNIFORM = Claim(id="my-uniform", statement="Uniform play has a Gap of at most H/2.")
 
 
-@generated(COEFFICIENT, case=cases(), controls=[wrong("the sum of the counts", combine=sum)])
-def test_coefficient(case, combine=max):
+@generated(COEFFICIENT, case=cases())
+def test_coefficient(case):
     coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
-    yield at_most(combine(case.sizes.actions), coefficient)
+    yield at_most(max(case.sizes.actions), coefficient)
+    yield control("the sum of the counts", at_most(sum(case.sizes.actions), coefficient))
 
 
-@generated(UNIFORM, game=games(), controls=[wrong("a Gap of at most H/10", share=0.1)])
-def test_uniform_play(game, share=0.5):
+@generated(UNIFORM, game=games())
+def test_uniform_play(game):
     gap = ref.gap(game, ref.uniform_strategy(game.sizes))
-    yield at_most(gap, share * game.sizes.horizon, live=max(game.sizes.actions) > 1)
+    yield at_most(gap, game.sizes.horizon / 2, live=max(game.sizes.actions) > 1)
+    yield control("a Gap of at most H/10", at_most(gap, game.sizes.horizon / 10))

@@ -16,8 +16,19 @@ SPELLINGS: dict[str, str] = {
     if code not in NEEDS_PACKAGES
 } | {"|": r"\textbar", '"': r"\textquotedbl", "√": r"\ensuremath{\surd}", "′": r"\ensuremath{'}"}
 
-ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0305": "="}
-ACCENTS |= {"\u0307": ".", "\u0308": '"', "\u030c": "v", "\u0326": "c", "\u0332": "b"}
+ACCENTS = {
+    "\N{COMBINING GRAVE ACCENT}": "grave",
+    "\N{COMBINING ACUTE ACCENT}": "acute",
+    "\N{COMBINING CIRCUMFLEX ACCENT}": "hat",
+    "\N{COMBINING TILDE}": "tilde",
+    "\N{COMBINING MACRON}": "bar",
+    "\N{COMBINING OVERLINE}": "overline",
+    "\N{COMBINING DOT ABOVE}": "dot",
+    "\N{COMBINING DIAERESIS}": "ddot",
+    "\N{COMBINING CARON}": "check",
+    "\N{COMBINING LOW LINE}": "underline",
+}
+"""For the accented letters that the table lacks, which are mostly symbols such as π̂."""
 
 LETTER = re.compile(r".[\u0300-\u036f]*", re.DOTALL)
 TEXT_IN_MATHS = (
@@ -76,8 +87,11 @@ def _spelt(letter: str) -> str:
         return letter
     parts = unicodedata.normalize("NFD", letter)
     if len(parts) > 1:
-        base, mark = _spelt(parts[:-1]), parts[-1]
-        return f"\\{ACCENTS[mark]}{{{base}}}" if mark in ACCENTS else base + _spelt(mark)
+        base, mark = _plain(parts[:-1]), parts[-1]
+        accented = any(f"\\{accent}" in base for accent in ACCENTS.values())
+        if mark in ACCENTS and not accented:  # amsmath cannot nest accents around text
+            return rf"{{\ensuremath{{\{ACCENTS[mark]}{{\text{{{base}}}}}}}}}"
+        return rf"\c{{{base}}}" if mark == "\N{COMBINING COMMA BELOW}" else base + _spelt(mark)
     if (simpler := unicodedata.normalize("NFKC", letter)) != letter:
         place = unicodedata.decomposition(letter).split()[0]
         command = {"<super>": r"\textsuperscript", "<sub>": r"\textsubscript"}.get(place, "")

@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -81,6 +82,14 @@ def test_a_failed_claim_leads_each_page_and_its_dataclass_replays(nashcheck_comm
     assert (again.returncode, failure["check"]["message"] in again.stdout) == (1, True)
     edit(paper / "test_claims.py", "1.2 * error", "2 * error")
     assert nashcheck_command(*replay, cwd=paper.parent).returncode == 0
+
+
+def test_the_manuals_examples_are_a_paper_that_passes(nashcheck_command, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/papers.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"^```python\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
+    (tmp_path / "manual.py").write_text("\n".join(blocks), encoding="utf-8")
+    done = nashcheck_command("verify", "--suite", "manual.py", cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_plain_pytest_finds_the_paper(paper):

@@ -60,7 +60,7 @@ def test_the_published_report_compiles(tmp_path):
 
 def test_ordinary_text_is_printed_as_typed(tmp_path):
     fields = "id", "title", "place", "statement", "remark"
-    greek = {"statement": "δ ≤ ε"}
+    greek = {"statement": "δ ≤ ε, for π̂ and V̲"}
     write_failed_report(tmp_path, dict.fromkeys(fields, ORDINARY), greek, title=ORDINARY)
     printed = compiled(tmp_path).replace(" ", "")
     assert printed.count(ORDINARY.replace(" ", "")) == 2 + len(fields)
