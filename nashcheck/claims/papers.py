@@ -4,7 +4,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from nashcheck.claims.claim import Claim
 from nashcheck.claims.tables import read_tables, record
@@ -21,7 +21,7 @@ class Paper(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    title: str
+    title: str = Field(min_length=1)
     authors: tuple[str, ...] = ()
     source: str = ""
     short_name: str = ""

@@ -39,8 +39,7 @@ def read_tables(path: Path) -> dict[str, Any]:
     except RecursionError:
         raise InputError(f"{path} is nested too deeply") from None
     except ValueError as error:
-        hint = f". {QUOTE_LATEX}" if re.search("Unescaped|hex value", str(error)) else ""
-        raise InputError(f"{path} is not valid TOML: {error}{hint}") from None
+        raise InputError(f"{path} is not valid TOML: {_explained(str(error), text)}") from None
 
 
 def record(kind: type[Record], table: dict[str, Any], place: str) -> Record:
@@ -64,3 +63,11 @@ def record(kind: type[Record], table: dict[str, Any], place: str) -> Record:
 def nearest(name: str, names: Iterable[str]) -> str:
     """The end of a message about an unknown name."""
     return f"the nearest are {', '.join(get_close_matches(name.lower(), list(names), 3, 0))}"
+
+
+def _explained(error: str, text: str) -> str:
+    """With the line at fault, in which a curly quote or an odd space then shows."""
+    found = re.search(r"line (\d+)", error)
+    line = "\n  " + ascii(text.split("\n")[int(found[1]) - 1][:100]) if found else ""
+    hint = f". {QUOTE_LATEX}" if re.search("Unescaped|hex value", error) else ""
+    return error + hint + line.replace("\\\\", "\\")

@@ -29,6 +29,8 @@ OPENING = r"""% Written by nashcheck verify, which will overwrite it.
 
 CLOSING = r"\par\endgroup\nashcheckend"
 
+LIKES = {"mathscr": r"\mathcal", "mathbbm": r"\mathbf", "bm": r"\boldsymbol", "coloneqq": ":="}
+
 
 def render_tex(report: Report) -> str:
     summary = summarise(report)
@@ -97,10 +99,11 @@ def _evidence(item: Evidence) -> str:
 
 
 def _stand_ins(body: str) -> Iterator[str]:
-    """A formula's command from a package that is not loaded prints its name."""
-    formulas = " ".join(re.findall(r"(?<!\\)\\\(.*?\\\)", body))
+    """A mathematical command from a package that is not loaded prints its like, or its name."""
+    formulas = " ".join(re.findall(r"\\\(.*?\\\)|\\ensuremath\{\\\w+", body))
     for name in sorted(set(re.findall(r"\\([a-zA-Z]+)", formulas))):
-        yield rf"\ifdefined\{name}\else\def\{name}{{\mathrm{{{name}}}}}\fi"
+        like = LIKES.get(name, rf"\mathrm{{{name}}}")
+        yield rf"\ifdefined\{name}\else\def\{name}{{{like}}}\fi"
 
 
 def _fact(label: str, value: str | None) -> str:

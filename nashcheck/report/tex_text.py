@@ -7,13 +7,13 @@ from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
 from nashcheck.report.maths import is_formula, split_formulas
 
-NEEDS_PACKAGES = {0x149, *range(0x180, 0x2B0), 0x390, 0x3D2, *range(0x400, 0x530)}
-"""Phonetic and Cyrillic letters, and a few whose entries in the library's table do not compile."""
+NEEDS_PACKAGES = re.compile("[\\u0149\\u0180-\\u02af\\u0390\\u03d2\\u0400-\\u052f⅓-⅞♩-♯𝒶-𝓏]")
+"""Phonetic, Cyrillic and other characters whose entries in the library's table do not compile."""
 
 SPELLINGS: dict[str, str] = {
     chr(code): latex
     for code, latex in get_builtin_uni2latex_dict().items()
-    if code not in NEEDS_PACKAGES
+    if not NEEDS_PACKAGES.match(chr(code))
 } | {"|": r"\textbar", '"': r"\textquotedbl", "√": r"\ensuremath{\surd}", "′": r"\ensuremath{'}"}
 
 ACCENTS = {

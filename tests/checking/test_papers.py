@@ -105,6 +105,7 @@ def test_plain_pytest_finds_the_paper(paper):
         ("paper.toml", '["Your name"]', '"Me"', "paper.toml: authors: Input should be a list"),
         ("paper.toml", "source =", 'checks = ["chekcs"]\nsource =', "there is no 'chekcs'"),
         ("paper.toml", '"Draft"', "Draft", "paper.toml is not valid TOML: .*line 3"),
+        ("paper.toml", "source = ", "source =\xa0", r"source =\\xa0"),
         ("paper.toml", '"Draft"', "[" * 5000, "nested too deeply"),
         ("paper.toml", "source", "a." * 100_000 + "a", "nested too deeply"),
         ("paper.toml", '"Draft"', "9" * 5000, "not valid TOML"),
