@@ -47,7 +47,8 @@ def verify(
     ] = False,
 ) -> None:
     """Check a paper's claims, and write report.json, report.html, report.md and report.tex."""
-    own = tuple(dict.fromkeys(suite or ()))
+    paths = (path.parent if path.name == "paper.toml" else path for path in suite or ())
+    own = tuple(dict.fromkeys(paths))
     if show_list:
         _list_claims(own)
         return

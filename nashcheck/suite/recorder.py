@@ -104,7 +104,9 @@ class Recorder:
     def _why_partial(self, suite: Suite, claims: list[JudgedClaim], exitstatus: int) -> str | None:
         if exitstatus == pytest.ExitCode.INTERRUPTED:
             return "The run was interrupted."
-        if self.selection.claims or self.selection.replay:
+        if self.selection.replay:
+            return "One witness was replayed, which can fail a claim but cannot support it."
+        if self.selection.claims:
             return "Only the chosen checks were run."
         if len(self.outcomes) < len(self.selection.planned(suite)):
             return "Some checks were not run."

@@ -56,4 +56,6 @@ def _pytest(files: list[Path], arguments: list[str]) -> int:
     root = os.path.commonpath([file.parent for file in files])
     settings = ["-c", str(Path(__file__).with_name("pytest.ini")), f"--rootdir={root}"]
     settings += [f"--confcutdir={root}", "-q" if sys.stderr.isatty() else "-qq"]
-    return pytest.main([*settings, *arguments, *map(str, files)])
+    here = Path.cwd()  # left out where it can be, since pytest refuses a path with a [ in it
+    names = [str(file.relative_to(here) if here in file.parents else file) for file in files]
+    return pytest.main([*settings, *arguments, "--", *names])

@@ -35,6 +35,8 @@ def pages_in(folder):
 
 
 def test_a_new_paper_passes_and_its_report_is_wholly_its_own(nashcheck_command, tmp_path):
+    tmp_path = tmp_path / "drafts [2]"
+    tmp_path.mkdir()
     assert nashcheck_command("init", "my paper", cwd=tmp_path).returncode == 0
     done = nashcheck_command("verify", "--suite", "my paper", cwd=tmp_path)
     pages = pages_in(tmp_path / "nashcheck-out")
