@@ -1,15 +1,18 @@
 """`nashcheck solve`, `certify`, `gap` and `sample`."""
 
 import csv
+import inspect
 import io
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_type_hints
 
 import typer
 
 from nashcheck.cli.options import Json, Seed
+from nashcheck.log_options import Flag, LogOptions
 
 app = typer.Typer()
 
@@ -19,43 +22,6 @@ Log = Annotated[
 Game = Annotated[Path, typer.Argument(metavar="GAME", help="A .json game or a Gambit .nfg file.")]
 
 
-def _column(meaning: str) -> Any:
-    return typer.Option(metavar="COLUMN", help=f"The column of {meaning}")
-
-
-Actions = Annotated[
-    str | None,
-    typer.Option(metavar="A,B", help="The action columns, if not action_1, action_2, ..."),
-]
-Rewards = Annotated[
-    str | None,
-    typer.Option(
-        metavar="X,Y",
-        help="The reward columns, if not reward or reward_1, reward_2, ... One means zero-sum.",
-    ),
-]
-Step = Annotated[str | None, _column("steps, from 0 or from 1. '' reads the log as one-shot.")]
-State = Annotated[str | None, _column("states.")]
-NextState = Annotated[str | None, _column("next states. An empty cell ends the episode.")]
-Count = Annotated[str | None, _column("how many rounds each row stands for.")]
-EqualRounds = Annotated[
-    bool,
-    typer.Option("--equal-rounds", help="A counted row's reward is each round's, not their mean."),
-]
-RewardRange = Annotated[
-    tuple[float, float],
-    typer.Option(metavar="LOW HIGH", help="The least and greatest reward that is possible."),
-]
-Horizon = Annotated[int | None, typer.Option(metavar="H", help="Declare the number of steps.")]
-StateLabels = Annotated[str | None, typer.Option(metavar="S,T", help="Declare all the states.")]
-ActionLabels = Annotated[
-    list[str] | None,
-    typer.Option(metavar="L,R", help="Declare all the actions: once, or once for each player."),
-]
-IgnoreCase = Annotated[
-    bool | None,
-    typer.Option("--ignore-case/--match-case", help="Whether labels such as L and l are one."),
-]
 Bonus = Annotated[
     Literal["sharp", "paper", "pointwise", "none"],
     typer.Option(help="The bonus. With none there is no certificate."),
@@ -71,10 +37,31 @@ Page = Annotated[
     typer.Option(metavar="PATH", help="Write an HTML page: this file, or DIR/certificate.html."),
 ]
 
+FLAGS: dict[str, Flag] = {
+    name: hint.__metadata__[0]
+    for name, hint in get_type_hints(LogOptions, include_extras=True).items()
+}
+
+
+def _with_log_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer an option for each of the `LogOptions`, in place of the command's `**typed`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    shared = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            annotation=flag.typed | None,
+            default=typer.Option(None, *flag.names, metavar=flag.metavar, help=flag.help),
+        )
+        for name, flag in FLAGS.items()
+    ]
+    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    return command
+
 
 @app.command(epilog="Example: nashcheck solve kicks.csv --actions kicker,keeper --rewards goal")
+@_with_log_options
 def solve(
-    context: typer.Context,
     log: Log,
     algorithm: Annotated[
         Literal["sbmm", "sbsm", "pmvi"] | None,
@@ -84,35 +71,33 @@ def solve(
         Path | None,
         typer.Option(metavar="FILE", help="PMVI's features, as JSON. By default they are one-hot."),
     ] = None,
-    actions: Actions = None,
-    rewards: Rewards = None,
-    step: Step = None,
-    state: State = None,
-    next_state: NextState = None,
-    count: Count = None,
-    equal_rounds: EqualRounds = False,
-    reward_range: RewardRange = (0, 1),
-    horizon: Horizon = None,
-    state_labels: StateLabels = None,
-    action_labels: ActionLabels = None,
-    ignore_case: IgnoreCase = None,
     bonus: Bonus = "sharp",
     delta: Delta = 0.05,
     target: Target = None,
     out: Page = None,
     json: Json = False,
+    **typed: Any,
 ) -> None:
     """Learn a strategy from a log, and certify how far it is from an equilibrium."""
     from nashcheck import logs
 
     with _working("Solving"):
-        result = logs.solve(log, algorithm=algorithm, features=features, **_keywords(context))
-    _print(result.to_json() if json else str(result))
+        result = logs.solve(
+            log,
+            algorithm=algorithm,
+            features=features,
+            bonus=bonus,
+            delta=delta,
+            target=target,
+            out=out,
+            **_keywords(typed),
+        )
+    print(result.to_json() if json else str(result))
 
 
 @app.command(epilog="Example: nashcheck certify play.csv --strategy observed --reward-range 0 50")
+@_with_log_options
 def certify(
-    context: typer.Context,
     log: Log,
     strategy: Annotated[
         str,
@@ -124,30 +109,28 @@ def certify(
         bool,
         typer.Option("--held-out", help="Declare that the strategy was chosen without this log."),
     ] = False,
-    actions: Actions = None,
-    rewards: Rewards = None,
-    step: Step = None,
-    state: State = None,
-    next_state: NextState = None,
-    count: Count = None,
-    equal_rounds: EqualRounds = False,
-    reward_range: RewardRange = (0, 1),
-    horizon: Horizon = None,
-    state_labels: StateLabels = None,
-    action_labels: ActionLabels = None,
-    ignore_case: IgnoreCase = None,
     bonus: Bonus = "sharp",
     delta: Delta = 0.05,
     target: Target = None,
     out: Page = None,
     json: Json = False,
+    **typed: Any,
 ) -> None:
     """Bound a strategy's Gap from above and below, from a log."""
     from nashcheck import logs
 
     with _working("Certifying"):
-        result = logs.certify(log, strategy, held_out=held_out, **_keywords(context))
-    _print(result.to_json() if json else str(result))
+        result = logs.certify(
+            log,
+            strategy,
+            held_out=held_out,
+            bonus=bonus,
+            delta=delta,
+            target=target,
+            out=out,
+            **_keywords(typed),
+        )
+    print(result.to_json() if json else str(result))
 
 
 @app.command(epilog="Example: nashcheck gap pennies.nfg --strategy uniform")
@@ -162,7 +145,7 @@ def gap(
     from nashcheck import logs
 
     result = logs.gap(game, strategy)
-    _print(result.to_json() if json else str(result))
+    print(result.to_json() if json else str(result))
 
 
 @app.command(epilog="Example: nashcheck sample pennies.nfg -n 10000 --out pennies.csv")
@@ -180,26 +163,24 @@ def sample(
 
     with _working("Sampling"):
         drawn = logs.sample(game, episodes, strategy=strategy, seed=seed, out=out)
-    _print(drawn.command(out))
+    print(drawn.command(out))
 
 
-def _keywords(context: typer.Context) -> dict[str, Any]:
-    """The options that `solve` and `certify` share, as their Python calls take them."""
-    given = context.params
-    plain = ["step", "state", "next_state", "count", "equal_rounds", "reward_range", "horizon"]
-    return {
-        **{name: given[name] for name in [*plain, "bonus", "delta", "target", "out"]},
-        **{name: _split(given[name]) for name in ("actions", "rewards", "state_labels")},
-        "action_labels": [_split(labels) for labels in given["action_labels"] or []] or None,
-        "case": {None: None, True: "ignore", False: "match"}[given["ignore_case"]],
-    }
+def _keywords(typed: dict[str, Any]) -> dict[str, Any]:
+    """The log options that were given, as the Python calls take them."""
+    keywords = {name: value for name, value in typed.items() if value not in (None, [])}
+    for name, value in keywords.items():
+        if "," in (FLAGS[name].metavar or ""):
+            keywords[name] = list(map(_split, value)) if isinstance(value, list) else _split(value)
+    if "case" in keywords:
+        keywords["case"] = "ignore" if keywords["case"] else "match"
+    return keywords
 
 
-def _split(text: str | None) -> list[str] | None:
-    """Names between commas. As in CSV, quotes go around a name that holds a comma."""
-    if text is None:
-        return None
-    return [name for row in csv.reader(io.StringIO(text), skipinitialspace=True) for name in row]
+def _split(text: str) -> list[str]:
+    """Names between commas or line ends. As in CSV, quotes go around a name that holds either."""
+    rows = csv.reader(io.StringIO(text, newline=None), skipinitialspace=True)
+    return [name for row in rows for name in row]
 
 
 def _working(doing: str) -> AbstractContextManager[object]:
@@ -208,9 +189,3 @@ def _working(doing: str) -> AbstractContextManager[object]:
     from rich.console import Console
 
     return Console(stderr=True).status(doing)
-
-
-def _print(text: str) -> None:
-    """Print, with escapes for any characters that the terminal's encoding lacks."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -3,11 +3,11 @@
 source → reading → Log → certifying → Result → presenting
 """
 
+from nashcheck.log_options import LogOptions
 from nashcheck.logs.calls import certify, solve
 from nashcheck.logs.games.calls import gap, sample
 from nashcheck.logs.games.simulation import Sample
 from nashcheck.logs.presenting.results import Advice, Certificate, CostlyCell, ExactGap, Result
-from nashcheck.logs.reading.options import LogOptions
 
 __all__ = [
     "Advice",

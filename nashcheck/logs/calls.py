@@ -6,6 +6,7 @@ from typing import Unpack, get_args
 
 import reference_impl as ref
 from nashcheck.files import write_text
+from nashcheck.log_options import LogOptions
 from nashcheck.logs.certifying.assessment import assess, certificate_of
 from nashcheck.logs.certifying.choice import BonusName, Origin
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
@@ -13,11 +14,12 @@ from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.outputs import require_output
 from nashcheck.logs.presenting.page import page
 from nashcheck.logs.presenting.results import Result
-from nashcheck.logs.reading.documents import Document, read_features, read_strategy
+from nashcheck.logs.reading.documents import Document
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout, LogOptions
+from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import LogSource, PathLike
+from nashcheck.logs.reading.strategies import read_features, read_strategy
 from reference_impl import InputError, Strategy
 from reference_impl.numerics.checks import require_delta
 

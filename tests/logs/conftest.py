@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from nashcheck.cli import main
+from nashcheck.logs.reading.log import read_log
+from nashcheck.logs.reading.options import Layout
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,6 +34,17 @@ def cli(monkeypatch, capsys, tmp_path):
         with pytest.raises(SystemExit) as stopped:
             main()
         return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(content, name="log.csv", **options):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_log(path, Layout(**options))
 
     return run
 

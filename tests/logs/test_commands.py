@@ -77,6 +77,20 @@ def test_labels_stay_text_everywhere(cli):
         assert part in page
 
 
+@pytest.mark.parametrize("log", ["log.csv", "log.parquet"])
+def test_a_label_with_an_apostrophe_comes_back(cli, log):
+    Path("game.nfg").write_text("""NFG 1 R "" { "" "" } { { "'=y" "=y" } { "x" } } 1 0 0 1""")
+    command = shlex.split(cli("sample", "game.nfg", "-n", 50, "--out", log)[1])
+    assert json.loads(cli(*command[1:], "--json")[1])["actions"][0] == ["'=y", "=y"]
+
+
+@pytest.mark.parametrize("labels", ["a,b\r", "a\rb", "a,b\r\n"])
+def test_line_ends_among_declared_labels(cli, labels):
+    Path("log.csv").write_text("action_1,action_2,reward\na,b,1\n")
+    printed = cli("solve", "log.csv", "--action-labels", labels, "--json")[1]
+    assert json.loads(printed)["actions"] == [["a", "b"]] * 2
+
+
 def test_the_case_options(cli):
     Path("log.csv").write_text("action_1,action_2,reward\nL,x,1\nL,x,1\nl,x,0\n")
     for option, labels in [("--ignore-case", ["L"]), ("--match-case", ["L", "l"])]:
@@ -95,6 +109,10 @@ def test_the_case_options(cli):
         ("solve log.csv --reward-range 2 3 --out page.html", "outside the reward range"),
         ("solve missing.csv", "missing.csv"),
         ("certify log.csv --strategy observd", "observd"),
+        ("solve log.csv --action-labels a,b,\udce9", "not UTF-8"),
+        ("solve log.csv --rewards \udce9", "not UTF-8"),
+        ("sample game.nfg -n 5 --out \udce9.csv", "not UTF-8"),
+        ("gap . --strategy uniform", "a folder or a pipe"),
         ("gap log.csv --strategy uniform", "not valid JSON"),
     ],
 )

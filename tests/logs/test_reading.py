@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 
 from nashcheck import InputError
+from nashcheck.logs.reading.documents import read_text
 from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import database
-from nashcheck.logs.reading.text import BLOCK, read_text
+from nashcheck.logs.reading.text import BLOCK
 
 HEADER = "step,state,action_1,action_2,reward,next_state,count\n"
 ROWS = "1,café,L,NA,0.25,01,3\n1,café,R,NA,1,,2\n2,01,L,NA,0.5,,4\n1,café,L,NA,0.75,01,1\n"
@@ -27,17 +28,6 @@ def assert_clean(log):
     assert log.counts.tolist() == [4, 2, 4]
     assert log.means.ravel().tolist() == [1.5 / 4, 1, 0.5]
     assert log.squares.ravel().tolist() == [(3 * 0.25 + 0.75**2) / 4, 1, 0.5]
-
-
-@pytest.fixture
-def read(tmp_path):
-    def run(content, name="log.csv", **options):
-        path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_log(path, Layout(**options))
-
-    return run
 
 
 def each_line(change):
@@ -61,6 +51,8 @@ FORMS = {
     "title": 'Results, "final"\n\n' + CLEAN,
     "padded title": "Results,,,,,,\n,,,,,,\n" + CLEAN,
     "blank rows": HEADER + "\n   \n,,\n" + ROWS + ",,,,,,\n\n",
+    "a separator after each row": HEADER + ROWS.replace("\n", ",\n"),
+    "a separator after the header": HEADER.replace("\n", ",\n") + ROWS,
     "stray spaces": each_line(lambda line: line.replace(",", " , ") + "\u00a0"),
     "all quoted": each_line(lambda line: '"' + line.replace(",", '","') + '"'),
     "header in words": HEADER.title().replace("_", " ") + ROWS,
@@ -90,6 +82,9 @@ def test_forms_of_file(read, form):
         ("焕\n邻", "utf-16"),
         ("\n" * BLOCK + "é", "cp1252"),
         ("a👩\n" * BLOCK, "utf-16"),
+        ("a,b\n" * (BLOCK // 4 - 1) + "aé\n", "cp1252"),
+        ("a" + "é" * 2 * BLOCK, "utf-8"),
+        ("↑,−1,\x1b[2J", "utf-8"),
     ],
     ids=lambda value: value[-12:],
 )
@@ -213,7 +208,7 @@ def test_an_id_taken_for_the_state_is_refused_from_the_first_rows():
 
 
 def test_too_many_joint_actions_are_refused():
-    log = {f"{kind}_{j + 1}": [0, 1] for kind in ("action", "reward") for j in range(70)}
+    log = {f"{kind}_{j + 1}": [0, 1] for kind in ("action", "reward") for j in range(22)}
     with pytest.raises(InputError, match="table entries"):
         read_log(log, Layout())
 

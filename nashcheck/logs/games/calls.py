@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-import reference_impl as ref
+from nashcheck.logs.games.exact import value_and_gain
 from nashcheck.logs.games.known import GameSource, read_game, strategy_in
-from nashcheck.logs.games.simulation import Sample, simulate
+from nashcheck.logs.games.simulation import Sample, form_of, simulate
 from nashcheck.logs.outputs import require_output
 from nashcheck.logs.presenting.results import ExactGap
-from nashcheck.logs.reading.documents import StrategySource
 from nashcheck.logs.reading.sources import PathLike
+from nashcheck.logs.reading.strategies import StrategySource
 from reference_impl import InputError
 from reference_impl.sampling import MOST_SAMPLES
 
@@ -18,16 +18,13 @@ from reference_impl.sampling import MOST_SAMPLES
 def gap(game: GameSource, strategy: StrategySource) -> ExactGap:
     """The exact Gap of a strategy, which may also be "uniform", in a known game."""
     known = read_game(game)
-    chosen, unit, (low, high) = (
-        strategy_in(known, strategy),
-        known.unit,
-        known.payoff_range,
-    )
-    gains = (high - low) * ref.gaps(unit, chosen)
-    values = (
-        unit.sizes.horizon * low + (high - low) * ref.values(unit, chosen)[0, unit.initial_state]
-    )
-    return ExactGap(float(gains.sum()), gains.tolist(), values.tolist(), (values + gains).tolist())
+    chosen = strategy_in(known, strategy)
+    with np.errstate(over="ignore", invalid="ignore"):
+        values, gains = np.transpose([value_and_gain(known, chosen, j) for j in range(len(chosen))])
+        total, best = gains.sum(), values + gains
+    if not np.isfinite([total, *best]).all():
+        raise InputError("the payoffs add up to more than a float can hold. Scale them down")
+    return ExactGap(float(total), gains.tolist(), values.tolist(), best.tolist())
 
 
 def sample(
@@ -45,6 +42,7 @@ def sample(
         )
     if out is not None:
         require_output(Path(out), game, strategy)
+        form_of(Path(out))
     known = read_game(game)
     behaviour = strategy_in(known, strategy)
     drawn = simulate(known, behaviour, int(episodes), np.random.default_rng(seed))

@@ -1,4 +1,4 @@
-"""A known game with payoffs in any range, and the exact Gap of a strategy in it."""
+"""A known game with payoffs in any range, and strategies for it."""
 
 import os
 from collections.abc import Mapping
@@ -10,13 +10,13 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.logs.games.nfg import parse_nfg
-from nashcheck.logs.reading.documents import StrategySource, read_document, read_strategy
+from nashcheck.logs.reading.documents import numbers_in, read_document, read_text, require_known
 from nashcheck.logs.reading.labels import listing
+from nashcheck.logs.reading.limits import require_players
 from nashcheck.logs.reading.log import ONLY_STATE, Labels
 from nashcheck.logs.reading.sources import PathLike
-from nashcheck.logs.reading.text import read_text
+from nashcheck.logs.reading.strategies import StrategySource, read_strategy
 from reference_impl import Array, Game, InputError, Strategy
-from reference_impl.numerics.checks import numbers
 
 GameSource = PathLike | Mapping[str, Any] | Game
 """A .json or .nfg file, the contents of the former, or a game of the reference."""
@@ -53,10 +53,12 @@ def read_game(source: GameSource) -> KnownGame:
         stays = np.ones((1, 1, *payoffs.shape[:-1], 1))
         return _known(payoffs[None, None], stays, 0, Labels(1, [ONLY_STATE], actions))
     document = read_document(source, "rewards", "transitions")
-    first = numbers("initial_state", document.get("initial_state", 0))
+    require_known("a game", document, ["rewards", "transitions", "initial_state"])
+    first = numbers_in("initial_state", document.get("initial_state", 0))
     if first.ndim:
         raise InputError("initial_state must be one number")
-    return _known(numbers("rewards", document["rewards"]), document["transitions"], first)
+    rewards, transitions = (numbers_in(name, document[name]) for name in ("rewards", "transitions"))
+    return _known(rewards, transitions, first)
 
 
 def strategy_in(game: KnownGame, source: StrategySource) -> Strategy:
@@ -64,6 +66,8 @@ def strategy_in(game: KnownGame, source: StrategySource) -> Strategy:
     if isinstance(source, str) and source == "uniform":
         return ref.uniform_strategy(game.unit.sizes)
     strategy, lacking = read_strategy(source, game.labels, None)
+    if not lacking:
+        return strategy
     reachable = _reachable(game.unit, strategy)
     if needed := [game.labels.states[s] for s in lacking if reachable[s]]:
         raise InputError(
@@ -84,8 +88,11 @@ def _reachable(game: Game, strategy: Strategy) -> Array:
     return ever
 
 
-def _known(payoffs: Array, transitions: Any, first: Any, labels: Labels | None = None) -> KnownGame:
+def _known(
+    payoffs: Array, transitions: Array, first: Any, labels: Labels | None = None
+) -> KnownGame:
     sizes = ref.Sizes.of("rewards", payoffs)
+    require_players(sizes.players)
     low, high = extent(payoffs) if payoffs.size else (0, 1)
     if high - low == np.inf:
         raise InputError(f"the payoffs run from {low:g} to {high:g}, a range too wide for floats")

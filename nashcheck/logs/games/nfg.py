@@ -2,33 +2,40 @@
 
 import math
 import re
-from collections import deque
 
 import numpy as np
 
 from nashcheck.logs.reading.labels import clean, listing
+from nashcheck.logs.reading.limits import require_players, require_values
 from reference_impl import Array, InputError
 
-TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[{}"]|[^\s{}",]+', re.DOTALL)
+TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
 
 
 class Tokens:
     """Quoted texts, braces and words, read from the front. Commas count as spaces."""
 
     def __init__(self, text: str) -> None:
-        self.text, self.left = text, deque(TOKEN.finditer(text))
+        self.text = text
+        self.later = TOKEN.finditer(text)
+        self.next = next(self.later, None)
 
     def peek(self) -> str:
-        return self.left[0][0] if self.left else ""
+        return self.next[0] if self.next else ""
+
+    def pop(self) -> str:
+        token = self.peek()
+        self.next = next(self.later, None)
+        return token
 
     def take(self, pattern: str, what: str) -> str:
         if not re.fullmatch(pattern, self.peek(), re.DOTALL | re.IGNORECASE):
             raise self.expected(what)
-        return self.left.popleft()[0]
+        return self.pop()
 
     def skip(self, token: str) -> bool:
         """Pass over `token` if it comes next."""
-        return self.peek() == token and bool(self.left.popleft())
+        return self.peek() == token and bool(self.pop())
 
     def texts(self) -> list[str]:
         """All the quoted texts that come next."""
@@ -51,13 +58,13 @@ class Tokens:
             value = math.nan
         if not math.isfinite(value):
             raise self.expected("a payoff")
-        self.left.popleft()
+        self.pop()
         return value
 
     def expected(self, what: str) -> InputError:
-        if not self.left:
+        if not self.next:
             return InputError(f"the .nfg file ends where {what} is expected")
-        line = self.text.count("\n", 0, self.left[0].start()) + 1
+        line = self.text.count("\n", 0, self.next.start()) + 1
         found = listing([self.peek()])
         return InputError(f"line {line} of the .nfg file has {found} where {what} is expected")
 
@@ -69,6 +76,7 @@ def parse_nfg(text: str) -> tuple[Array, list[list[str]]]:
         tokens.take(pattern, what)
     tokens.texts()  # the title
     players = len(tokens.list_of_texts())
+    require_players(players)
     tokens.take("{", "'{'")
     names, sizes = [], []
     for _ in range(players):
@@ -82,35 +90,38 @@ def parse_nfg(text: str) -> tuple[Array, list[list[str]]]:
         raise InputError("the .nfg file has no players, or a player with no actions")
     tokens.texts()  # the comment
 
-    cells = range(math.prod(sizes))
+    cells = math.prod(sizes)
+    require_values("the .nfg file's game", cells * players)
     if tokens.skip("{"):
         outcomes = _outcomes(tokens, players)
-        payoffs = [outcomes[_outcome_number(tokens, len(outcomes))] for _ in cells]
+        chosen = (_outcome_number(tokens, len(outcomes)) for _ in range(cells))
+        payoffs = outcomes[np.fromiter(chosen, int)]
     else:
-        payoffs = [[tokens.number() for _ in range(players)] for _ in cells]
+        payoffs = np.fromiter((tokens.number() for _ in range(cells * players)), float)
     if tokens.peek():
         raise tokens.expected("the end of the file")
     # The first player's action varies fastest.
-    table = np.reshape(payoffs, (*sizes, players), order="F")
+    table = payoffs.reshape(cells, players).reshape((*sizes, players), order="F")
     return table, [_labels(own, size) for own, size in zip(names, sizes, strict=True)]
 
 
-def _outcomes(tokens: Tokens, players: int) -> list[list[float]]:
-    """Outcome 0, which pays nothing, and then those of the file."""
-    outcomes = [[0.0] * players]
+def _outcomes(tokens: Tokens, players: int) -> Array:
+    """Outcome 0, which pays nothing, and then those of the file: [outcomes, m]."""
+    payoffs = [0.0] * players
     while not tokens.skip("}"):
         tokens.take("{", "an outcome")
         tokens.texts()
-        outcomes.append([tokens.number() for _ in range(players)])
+        payoffs += [tokens.number() for _ in range(players)]
         tokens.take("}", f"'}}', after {players} payoffs,")
-    return outcomes
+        require_values("the .nfg file's list of outcomes", len(payoffs) - players)
+    return np.reshape(payoffs, (-1, players))
 
 
 def _outcome_number(tokens: Tokens, outcomes: int) -> int:
-    what = f"an outcome from 0 to {outcomes - 1}"
-    if tokens.peek().isdecimal() and float(tokens.peek()) >= outcomes:
-        raise tokens.expected(what)
-    return int(tokens.take(r"\d+", what))
+    token = tokens.peek()
+    if not (token.isdecimal() and len(token) < 10 and int(token) < outcomes):
+        raise tokens.expected(f"an outcome from 0 to {outcomes - 1}")
+    return int(tokens.pop())
 
 
 def _labels(names: list[str], size: int) -> list[str]:

@@ -14,17 +14,25 @@ from numpy.random import Generator
 
 import reference_impl as ref
 from nashcheck.files import replacing
+from nashcheck.log_options import LogOptions
 from nashcheck.logs.games.known import KnownGame, extent
 from nashcheck.logs.reading.labels import FORMULA
-from nashcheck.logs.reading.options import LogOptions
-from nashcheck.logs.reading.sources import database
+from nashcheck.logs.reading.limits import MOST_SAMPLED_CELLS, require_digits
+from nashcheck.logs.reading.sources import absolute_name, database
 from reference_impl import Array, InputError, Strategy
 
 MOST_ROWS = 10_000_000
-"""A log of more rounds than this has one row, with a count, for all equal rounds."""
+"""A log of more rounds than this has one row, with a count, for all equal rounds.
+So has a shorter one that would have more than `MOST_SAMPLED_CELLS` cells."""
 
 CSV = "FORMAT csv, COMPRESSION none"
-FORMS = {".parquet": "FORMAT parquet", ".tsv": f"{CSV}, SEP '\t'"}
+FORMS = {
+    "": CSV,
+    ".csv": CSV,
+    ".txt": CSV,
+    ".tsv": f"{CSV}, SEP '\t'",
+    ".parquet": "FORMAT parquet",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +47,9 @@ class Sample:
         options: dict[str, Any] = dict(self.options)
         words = ["nashcheck", "solve", f"./{path}" if str(path).startswith("-") else str(path)]
         words += ["--reward-range", *(_shortest(end) for end in options["reward_range"])]
+        for part in ("step", "count"):
+            if part in options:
+                words += [f"--{part}", options[part]]
         if "horizon" in options:
             words += ["--horizon", str(options["horizon"])]
             words += ["--state-labels", _as_option(options["state_labels"])]
@@ -51,11 +62,10 @@ class Sample:
 
         In text, an apostrophe keeps a spreadsheet from running a label as a formula.
         """
-        if path.suffix.lower() not in ("", ".csv", ".txt", *FORMS):
-            raise InputError(f"--out is {path}, but a log is written as .csv, .tsv or .parquet")
-        form = FORMS.get(path.suffix.lower(), CSV)
-        named = [self.options.get("state_labels"), *(self.options["action_labels"] or [])]
-        labels = [str(label) for some in named for label in some or []]
+        form = form_of(path)
+        options: dict[str, Any] = dict(self.options)
+        named = [options.get("state_labels", []), *options["action_labels"]]
+        labels = [label for some in named for label in some]
         formulas = [label for label in labels if FORMULA.match(label) and form.startswith(CSV)]
         cells = [
             f"if(list_contains($1::VARCHAR[], {name}), chr(39), '') || nullif({name}, '') AS {name}"
@@ -63,56 +73,111 @@ class Sample:
             else name
             for name, column in self.columns.items()
         ]
-        with database() as (connection, _), replacing(path) as scratch:
+        with database() as connection, replacing(path) as scratch:
             connection.register("log", self.columns)
             try:
                 connection.execute(
                     f"COPY (SELECT {', '.join(cells)} FROM log) TO $2 ({form})",
-                    [formulas, str(scratch.resolve())],
+                    [formulas, absolute_name(scratch)],
                 )
             except duckdb.IOException as error:
                 raise InputError(f"{path} cannot be written: {error}") from None
 
 
+def form_of(path: Path) -> str:
+    """DuckDB's options for writing a log to this path, if it can."""
+    absolute_name(path)
+    if path.suffix.lower() not in FORMS:
+        raise InputError(f"--out is {path}, but a log is written as .csv, .tsv or .parquet")
+    return FORMS[path.suffix.lower()]
+
+
 def simulate(game: KnownGame, behaviour: Strategy, episodes: int, rng: Generator) -> Sample:
     """Whole episodes, as rows in random order. Each reward is one end of the payoffs' range."""
-    sizes, labels, payoffs = game.unit.sizes, game.labels, game.payoffs
-    low, high = game.payoff_range
-    if sizes.players == 2 and np.ptp(payoffs.sum(-1)) <= 1e-12 * (high - low):
-        payoffs = payoffs[..., :1]
-        low, high = extent(payoffs)
+    sizes, labels = game.unit.sizes, game.labels
+    payoffs = game.payoffs[..., :1] if _is_constant_sum(game) else game.payoffs
+    low, high = extent(payoffs)
+    for j, own in enumerate(np.moveaxis(payoffs, -1, 0), 1):
+        require_digits(f"the payoffs of player {j}", own, high - low)
 
     moves = ref.sample_episodes(game.unit, behaviour, episodes, rng).next_counts.astype(int)
     if sizes.horizon == 1:
         moves = moves.sum(-1, keepdims=True)
-    keys, counts = np.argwhere(moves), moves[moves > 0]
-    for chances in np.moveaxis((payoffs - low) / (high - low), -1, 0):
-        keys, counts = _split(keys, counts, rng.binomial(counts, chances[tuple(keys.T[:3])]))
-    step, state, joint_action, successor, *wins = keys.T
+    step, state, joint_action, successor = np.nonzero(moves)
+    chances = (payoffs[step, state, joint_action] - low) / (high - low)
+
+    has_steps = sizes.horizon * sizes.states > 1
+    width = 3 * has_steps + sizes.players + payoffs.shape[-1]
+    is_counted = episodes * sizes.horizon > min(MOST_ROWS, MOST_SAMPLED_CELLS // width)
+    draw = _counted_rows if is_counted else _single_rows
+    move, wins, counts = draw(moves[moves > 0], chances, rng)
+    if len(move) * width > MOST_SAMPLED_CELLS:
+        raise InputError(
+            f"the log would have {len(move):,} rows of {width} columns even with counts, but the "
+            f"limit is {MOST_SAMPLED_CELLS:,} cells. Lower -n"
+        )
 
     columns: dict[str, Array] = {}
     options = LogOptions(reward_range=(low, high), action_labels=labels.actions)
-    if sizes.horizon * sizes.states > 1:
+    if has_steps:
         ahead = np.where(step < sizes.horizon - 1, successor, sizes.states)
-        columns["step"], columns["state"] = step, _named(labels.states, state)
-        columns["next_state"] = _named([*labels.states, ""], ahead)
+        columns["step"] = step[move]
+        columns["state"] = _named(labels.states, state)[move]
+        columns["next_state"] = _named([*labels.states, ""], ahead)[move]
         options |= LogOptions(horizon=sizes.horizon, state_labels=labels.states)
+        if episodes == 1:  # its steps would be taken for row numbers
+            options["step"] = "step"
     for j, own in enumerate(np.unravel_index(joint_action, sizes.actions)):
-        columns[f"action_{j + 1}"] = _named(labels.actions[j], own)
-    for j, won in enumerate(wins):
-        columns["reward" if len(wins) == 1 else f"reward_{j + 1}"] = np.where(won, high, low)
+        columns[f"action_{j + 1}"] = _named(labels.actions[j], own)[move]
+    for j in range(payoffs.shape[-1]):
+        name = "reward" if payoffs.shape[-1] == 1 else f"reward_{j + 1}"
+        columns[name] = np.where(wins >> j & 1, high, low)
+    if is_counted:
+        columns["count"] = counts
+        options["count"] = "count"
+    return Sample(columns, options)
 
-    if episodes * sizes.horizon > MOST_ROWS:
-        return Sample(columns | {"count": counts}, options)
+
+def _is_constant_sum(game: KnownGame) -> bool:
+    """Up to rounding, judged in each cell: a huge payoff must not excuse the other cells."""
+    if game.unit.sizes.players != 2:
+        return False
+    low, high = game.payoff_range
+    halves = game.payoffs.reshape(-1, 2) / 2
+    sums, magnitudes = halves.sum(-1), abs(halves).sum(-1)
+    allowed = 1e-12 * np.clip(magnitudes, min(1, high - low), high - low)
+    return bool((abs(sums - sums[magnitudes.argmin()]) <= allowed).all())
+
+
+def _single_rows(counts: Array, chances: Array, rng: Generator) -> tuple[Array, Array, Array]:
+    """A row for each round, in which each player wins by their own chance.
+
+    Returns each row's move, its winners as bits, and its count.
+    """
+    move = np.arange(len(counts))
+    wins = np.zeros_like(move)
+    for j, own in enumerate(chances.T):
+        won = rng.binomial(counts, own[move])
+        counts = np.concatenate([counts - won, won])
+        move = np.tile(move, 2)[counts > 0]
+        wins = np.concatenate([wins, wins | 1 << j])[counts > 0]
+        counts = counts[counts > 0]
     order = rng.permutation(np.repeat(np.arange(len(counts)), counts))
-    return Sample({name: column[order] for name, column in columns.items()}, options)
+    return move[order], wins[order], np.ones_like(order)
 
 
-def _split(keys: Array, counts: Array, wins: Array) -> tuple[Array, Array]:
-    """Each row as two, with a new last key: 0 for its losses and 1 for its wins."""
-    keys = np.column_stack([np.tile(keys, (2, 1)), np.repeat([0, 1], len(keys))])
-    counts = np.concatenate([counts - wins, wins])
-    return keys[counts > 0], counts[counts > 0]
+def _counted_rows(counts: Array, chances: Array, rng: Generator) -> tuple[Array, Array, Array]:
+    """As `_single_rows`, but a move has at most m + 1 rows, and not one for each set of winners.
+
+    Each player's number of wins is drawn alone, and they fall on the first rounds of the move.
+    """
+    won = rng.binomial(counts[:, None], chances)
+    ends = np.sort(np.column_stack([won, counts]))
+    lengths = np.diff(ends, prepend=0)
+    move, _ = np.nonzero(lengths)
+    last_round = ends[lengths > 0]
+    wins = sum((own[move] >= last_round) << j for j, own in enumerate(won.T))
+    return move, np.asarray(wins), lengths[lengths > 0]
 
 
 def _named(labels: Sequence[str], places: Array) -> Array:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nashcheck.logs.reading.labels import clean, listing
+from nashcheck.logs.reading.limits import require_players
 from nashcheck.logs.reading.options import Layout
 from reference_impl import InputError
 
@@ -17,16 +18,28 @@ class Columns:
     """A table's column names, and the place of each that is used.
 
     The parts are called action_1, ..., reward_1, ..., step, state, next_state and count.
+    `by_name` are the optional parts whose columns the user did not name.
     """
 
     names: Sequence[str]
     places: dict[str, int]
+    by_name: frozenset[str] = frozenset()
 
     def name(self, part: str) -> str:
         return self.names[self.places[part]]
 
     def parts(self, *stems: str) -> list[str]:
         return [part for part in self.places if part.startswith(stems)]
+
+    def is_header(self, cells: Sequence[str]) -> bool:
+        """Whether a row repeats the names of the action columns."""
+        return {key(self.name(part)) for part in self.parts("action")} <= set(map(key, cells))
+
+    def doubt(self, part: str) -> str:
+        """A sentence to end a message with, if only its name gave a column this part."""
+        if part not in self.by_name:
+            return ""
+        return f". If {self.name(part)!r} is not the {part}, pass {_option(part)} ''"
 
     @property
     def roles(self) -> dict[str, str]:
@@ -52,9 +65,10 @@ def expected_names(cells: Sequence[str], layout: Layout) -> int:
     return sum(bool(re.fullmatch(wanted, key(cell))) for cell in cells)
 
 
-def find_columns(header: Sequence[str], layout: Layout) -> Columns:
+def find_columns(header: Sequence[object], layout: Layout) -> Columns:
     names = [clean(name) for name in header]
     actions = layout.actions or _numbered("action", names, at_least=2)
+    require_players(len(actions))
     rewards = _reward_names(layout) or _usual_rewards(names, len(actions))
     places = {
         f"{stem}_{player}": _place(name, names, f"--{stem}s")
@@ -73,11 +87,11 @@ def find_columns(header: Sequence[str], layout: Layout) -> Columns:
         if name := getattr(layout, part):
             places[part] = _place(name, names, _option(part))
     free = {key(name) for place, name in enumerate(names) if place not in places.values()}
-    for part in OPTIONAL:
-        if getattr(layout, part) is None and key(part) in free:
-            places[part] = _place(part, names, _option(part))
+    by_name = [part for part in OPTIONAL if getattr(layout, part) is None and key(part) in free]
+    for part in by_name:
+        places[part] = _place(part, names, _option(part))
 
-    columns = Columns(names, places)
+    columns = Columns(names, places, frozenset(by_name))
     labelled = [places[part] for part in places if not part.startswith("reward")]
     for place in labelled:
         if labelled.count(place) > 1:

@@ -1,21 +1,20 @@
-"""Strategies and features in JSON, matched to a game by their labels."""
+"""Files of games, strategies and features, and the arrays in them."""
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nashcheck.logs.reading.labels import clean, listing, places_of
-from nashcheck.logs.reading.log import Labels
-from nashcheck.logs.reading.options import Case
+from nashcheck.logs.reading.labels import clean, listing
+from nashcheck.logs.reading.limits import MOST_DOCUMENT_BYTES, require_values
 from nashcheck.logs.reading.sources import PathLike
-from nashcheck.logs.reading.text import read_text
-from reference_impl import Array, InputError, Strategy
-from reference_impl.numerics.checks import distributions, numbers, require_shape
+from nashcheck.logs.reading.text import open_text
+from reference_impl import Array, InputError
+from reference_impl.numerics.checks import numbers
 
 FORMAT = 1
 
@@ -23,137 +22,70 @@ Document = PathLike | Mapping[str, Any] | Sequence[ArrayLike] | Array
 """A JSON file, its contents, or just the arrays that it would hold."""
 
 
-@runtime_checkable
-class Learned(Protocol):
-    """The result of `solve` or `certify`."""
-
-    def to_dict(self) -> dict[str, Any]: ...
-
-
-StrategySource = Document | Learned
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MOST_DOCUMENT_BYTES:
+        raise InputError(f"{path} is too large: the limit is {MOST_DOCUMENT_BYTES // 10**6} MB")
+    with open_text(path) as file:
+        return file.read()
 
 
-def read_document(source: Document, *fields: str) -> Mapping[str, Any]:
-    """An object that has these fields. Bare arrays stand for the first field."""
-    name, content = f"the {fields[0]} object", source
+def read_document(source: Document, *needed: str) -> Mapping[str, Any]:
+    """An object that has the needed fields. Bare arrays stand for the first of them."""
+    name, content = f"the {needed[0]} object", source
     if isinstance(source, str | os.PathLike):
-        name = str(source)
-        try:
-            content = json.loads(read_text(Path(source)), object_pairs_hook=_without_repeats)
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise InputError(f"{name} is not valid JSON: {error}") from None
-    document = content if isinstance(content, Mapping) else {fields[0]: content}
+        name, content = str(source), _read_json(Path(source))
+    document = content if isinstance(content, Mapping) else {needed[0]: content}
     if clean(document.get("format", FORMAT)) != str(FORMAT):
         raise InputError(
-            f"{name} has format {document['format']!r}, but this nashcheck reads format {FORMAT}. "
-            "A newer format needs a newer nashcheck"
+            f"{name} has format {listing([document['format']])}, but this nashcheck reads format "
+            f"{FORMAT}. A newer format needs a newer nashcheck"
         )
-    for field in fields:
+    for field in needed:
         if field not in document:
             raise InputError(f"{name} has no field {field!r}; it has {listing(document)}")
-    for field in document:
-        meant = str(field).strip().lower().replace(" ", "_").replace("-", "_")
-        if field != meant and meant in ("states", "actions", "initial_state", "format"):
-            raise InputError(f"{name} has the field {field!r}, which must be spelt {meant!r}")
     return document
 
 
-def read_strategy(
-    source: StrategySource, game: Labels, case: Case | None
-) -> tuple[Strategy, list[int]]:
-    """A strategy in the game's order, and the states that it lacks, where it is uniform.
-
-    An action that it lacks has probability 0.
-    """
-    if isinstance(source, str) and not Path(source).exists():
-        raise InputError(
-            f"--strategy is {source!r}, which is no file. "
-            "Give a file, or `uniform`, or for `certify` also `observed`"
-        )
-    document = read_document(
-        source.to_dict() if isinstance(source, Learned) else source, "strategy"
-    )
-    parts, players = _list("strategy", document["strategy"]), len(game.actions)
-    if len(parts) != players:
-        lacks = f": it lacks player {len(parts) + 1}" if len(parts) < players else ""
-        raise InputError(f"the strategy is for {len(parts)} of {players} players{lacks}")
-    own = _own_labels(document, game)
-    rows = np.array(_state_places(own, game, case))
-
-    strategy = []
-    for j, part in enumerate(parts):
-        name, table = f"strategy[{j}]", numbers(f"strategy[{j}]", part)
-        table = table[None, None] if table.ndim == 1 else table
-        shape = (game.horizon, len(own.states), len(own.actions[j]))
-        require_shape(name, table, shape, "[steps][states][actions]")
-        table = distributions(name, table)
-        places = np.array(places_of(own.actions[j], game.actions[j], case))
-        played = table[:, rows[rows >= 0]].any(axis=(0, 1))
-        if unknown := [own.actions[j][a] for a in np.flatnonzero(played & (places < 0))]:
+def require_known(kind: str, fields: Collection[object], known: Sequence[str]) -> None:
+    """Refuse a field that would be ignored, as it may have been meant to change the answer."""
+    for field in fields:
+        meant = str(field).strip().lower().replace(" ", "_").replace("-", "_")
+        if meant not in (*known, "format"):
             raise InputError(
-                f"the strategy has player {j + 1} play {listing(unknown)}, but that player's "
-                f"actions are {listing(game.actions[j])}. For a log, --action-labels declares more"
+                f"the field {listing([field])} is unknown, and would have no effect. "
+                f"Remove it: {kind} has only {listing(known)}"
             )
-        mixes = table[:, rows] @ (places[:, None] == np.arange(len(game.actions[j])))
-        mixes[:, rows < 0] = 1 / len(game.actions[j])
-        strategy.append(mixes)
-    return strategy, np.flatnonzero(rows < 0).tolist()
+        if field != meant:
+            raise InputError(f"the field {field!r} must be spelt {meant!r}")
 
 
-def read_features(source: Document, game: Labels, case: Case | None) -> Array:
-    """Features [S, A, B, d] in the game's order."""
-    document = read_document(source, "features")
-    own, features = _own_labels(document, game), numbers("features", document["features"])
-    shape = (len(own.states), *map(len, own.actions), *(features.shape[-1:] or [1]))
-    require_shape("features", features, shape, "[states][actions][actions][d]")
-    wanted = [game.states, *game.actions]
-    places = [_state_places(own, game, case)]
-    places += [places_of(*pair, case) for pair in zip(game.actions, own.actions, strict=True)]
-    for labels, found in zip(wanted, places, strict=True):
-        if lacking := [label for label, place in zip(labels, found, strict=True) if place < 0]:
-            raise InputError(f"the features lack the states or actions {listing(lacking)}")
-    return np.asarray(features[np.ix_(*places)])
+def numbers_in(name: str, values: Any) -> Array:
+    """`values` as finite floats. numpy would drop a mask or an imaginary part on the way."""
+    if not _is_whole(values):
+        raise InputError(f"{name} has a masked or complex entry, but each must be a real number")
+    return numbers(name, values)
 
 
-def _own_labels(document: Mapping[str, Any], game: Labels) -> Labels:
-    """A document's labels. Where it gives none, its arrays follow the game's order."""
-    states, actions = document.get("states"), document.get("actions")
-    if actions is not None and len(_list("actions", actions)) != len(game.actions):
-        raise InputError(f"'actions' is for {len(actions)} of {len(game.actions)} players")
-    return Labels(
-        game.horizon,
-        _labels("states", states, game.states),
-        [
-            _labels("actions", None if actions is None else actions[j], usual)
-            for j, usual in enumerate(game.actions)
-        ],
-    )
+def _is_whole(values: Any, depth: int = 64) -> bool:
+    """Whether no array among these nested lists has masked or complex entries."""
+    if isinstance(values, np.ndarray):
+        return not (np.ma.is_masked(values) or np.iscomplexobj(values))
+    if not isinstance(values, list | tuple) or depth == 0:
+        return True
+    return all(_is_whole(one, depth - 1) for one in values if type(one) not in (float, int))
 
 
-def _labels(field: str, given: Any, usual: list[str]) -> list[str]:
-    if given is None:
-        if all(map(str.isdecimal, usual)) and usual != sorted(usual, key=int):
-            raise InputError(
-                f"the file needs the field {field!r}: labels sort as text, which puts "
-                f"{listing(usual, 4)} in another order than their numbers"
-            )
-        return usual
-    labels = [clean(label) for label in _list(field, given)]
-    if len(set(labels)) < len(labels) or not labels:
-        raise InputError(f"{field!r} must list different labels, but has {listing(labels)}")
-    return labels
-
-
-def _state_places(own: Labels, game: Labels, case: Case | None) -> list[int]:
-    """A single state needs no name."""
-    single = len(own.states) == len(game.states) == 1
-    return [0] if single else places_of(game.states, own.states, case)
-
-
-def _list(field: str, value: Any) -> Sequence[Any]:
-    if not isinstance(value, list | tuple | np.ndarray):
-        raise InputError(f"{field!r} must hold lists, but holds {listing([value])}")
-    return list(value)
+def _read_json(path: Path) -> Any:
+    text = read_text(path)
+    require_values(str(path), sum(map(text.count, ",[{:")))
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
+    except (json.JSONDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from None
+    except ValueError:
+        raise InputError(f"{path} has a whole number with thousands of digits") from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -4,12 +4,18 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
-from nashcheck.logs.reading.options import Case
+import numpy as np
+
+from nashcheck.log_options import Case
 from reference_impl import InputError
 
-SPACES = " \t\r\n\u00a0\u202f\u3000\u200b\ufeff"
+SPACES = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000\u200b\u200e\u200f\ufeff"
 """What is stripped from both ends of a cell."""
+
+TYPESET = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff")
+"""Typeset quotes and dashes as they are typed, and invisible characters as nothing."""
 
 FORMULA = re.compile(r"'*(?![+-]?[\d.]+$)[=+\-@]")
 """Text that a spreadsheet would run, after any apostrophes that already guard it."""
@@ -17,9 +23,21 @@ FORMULA = re.compile(r"'*(?![+-]?[\d.]+$)[=+\-@]")
 
 def clean(label: object) -> str:
     """A label as text. Whole floats, which data frames make of integers, lose their point."""
-    if isinstance(label, float) and label.is_integer():
+    if isinstance(label, float | np.floating) and float(label).is_integer():
         label = int(label)
-    return unicodedata.normalize("NFC", "" if label is None else str(label)).strip(SPACES)
+    text = require_unicode("the name", "" if label is None else str(label))
+    return unicodedata.normalize("NFC", text).strip(SPACES)
+
+
+def require_unicode(what: str, text: str) -> str:
+    """Python keeps the bytes of an argument that is not UTF-8 as halves of characters."""
+    if not text.isascii() and re.search("[\ud800-\udfff]", text):
+        raise InputError(f"{what} {text!r} is not UTF-8 text. Write it in UTF-8")
+    return text
+
+
+def quoted(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
 
 
 def unguarded(cell: str) -> str:
@@ -34,10 +52,28 @@ def spelt_as(states: list[str], next_states: list[str]) -> list[str]:
     return [state.removesuffix(".0") for state in next_states] if whole and floats else next_states
 
 
+def identity(label: str) -> str:
+    """What makes labels one without a question. Programs spell truth values as they please."""
+    return label.lower() if label.lower() in ("true", "false") else label
+
+
 def likeness(label: str) -> str:
-    """What remains of a label without its case, its width and a final "." or ".0"."""
-    folded = unicodedata.normalize("NFKC", label).casefold()
-    return re.sub(r"(?<=\d)\.0+$|(?<=\w)\.$", "", folded)
+    """What remains of a label without the differences that saving or typing it can make.
+
+    Those are its encoding, case, width and spacing, quotes around it, and a final "." or ".0".
+    """
+    folded = unicodedata.normalize("NFKC", _recoded(label)).casefold().translate(TYPESET)
+    spaced = " ".join(folded.split())
+    bare = re.sub(r"""^(["'])(.+)\1$""", r"\2", spaced)
+    return re.sub(r"(?<=\d)\.0+$|(?<=\w)\.$", "", bare)
+
+
+def _recoded(label: str) -> str:
+    """The label whose UTF-8, read as Windows-1252, gives this one. Otherwise this one."""
+    for stripped in ("", "\u00a0"):  # the last byte of à reads as a space
+        with suppress(UnicodeError):
+            return (label + stripped).encode("cp1252").decode()
+    return label
 
 
 def listing(labels: Iterable[object], most: int = 8) -> str:
@@ -65,9 +101,10 @@ def vocabulary(
     for spelling in sorted({*uses, *listed}, key=lambda s: (s not in listed, -uses.get(s, 0), s)):
         alike[spelling if case == "match" else likeness(spelling)].append(spelling)
     for spellings in alike.values():
-        if case is None and len(spellings) > 1 and not listed.issuperset(spellings):
+        differ = len(set(map(identity, spellings))) > 1
+        if case is None and differ and not listed.issuperset(spellings):
             raise InputError(
-                f"the {kind} {listing(spellings)} differ only in case or spelling. "
+                f"the {kind} {listing(spellings)} differ only in case, spelling or encoding. "
                 "Pass --ignore-case if they are one label, or --match-case if they are not"
             )
     meant = {
@@ -82,8 +119,19 @@ def vocabulary(
     return labels, {spelling: places[label] for spelling, label in meant.items()}
 
 
+def other_order(labels: list[str], declared: Sequence[object] | None) -> list[str] | None:
+    """Sorted labels as they were declared, or else by their numbers, if that is another order."""
+    order = labels
+    if declared is not None:
+        order = list(dict.fromkeys(map(clean, declared)))
+    if order == labels and all(re.fullmatch(r"[-+]?\d*\.?\d+", label) for label in labels):
+        order = sorted(labels, key=float)
+    return order if order != labels and len(order) == len(labels) > 1 else None
+
+
 def places_of(wanted: Sequence[str], offered: Sequence[str], case: Case | None) -> list[int]:
     """Where each wanted label stands among those offered, or −1."""
+    plain = likeness if case == "ignore" else identity if case is None else str
     exact = {label: place for place, label in enumerate(offered)}
-    alike = {likeness(label): place for label, place in exact.items() if case == "ignore"}
-    return [exact.get(label, alike.get(likeness(label), -1)) for label in wanted]
+    alike = {plain(label): place for label, place in exact.items()}
+    return [exact[label] if label in exact else alike.get(plain(label), -1) for label in wanted]

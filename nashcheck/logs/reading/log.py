@@ -1,19 +1,21 @@
 """A log, as the counts of its different transitions."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from tempfile import TemporaryDirectory
 
 import duckdb
 import numpy as np
+from duckdb import DuckDBPyConnection
 
+from nashcheck.logs.reading import suspicions
 from nashcheck.logs.reading.columns import Columns
-from nashcheck.logs.reading.grouping import Groups, group_rows
-from nashcheck.logs.reading.labels import listing, vocabulary
+from nashcheck.logs.reading.grouping import Groups, Spelling
+from nashcheck.logs.reading.labels import listing, other_order, spelt_as, vocabulary
 from nashcheck.logs.reading.limits import require_size
 from nashcheck.logs.reading.options import Layout
-from nashcheck.logs.reading.sources import LogSource, database, open_table
+from nashcheck.logs.reading.sources import LogSource, Table, database, open_table
 from reference_impl import Array, InputError, Sizes
 
 ENDED = -1
@@ -25,11 +27,17 @@ ONLY_STATE = "0"
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """A game as its user names it."""
+    """A game as its user names it.
+
+    `other_orders` has an entry where the user may think of labels in another order than ours,
+    under 0 for the states and under j for the actions of player j, who counts from 1.
+    """
 
     horizon: int
     states: list[str]
     actions: list[list[str]]
+    players: list[str] = field(default_factory=list)
+    other_orders: dict[int, list[str]] = field(default_factory=dict)
 
     @property
     def sizes(self) -> Sizes:
@@ -43,7 +51,7 @@ class Log:
     `means` and `squares` [N, columns] are the mean reward and its mean square, with the declared
     range moved to [0, 1]. A log with one reward column is zero-sum. A counted row
     has the greatest mean square that its mean allows, unless its rounds are declared equal.
-    `title_rows` are the lines above the header.
+    `title_rows` are the lines above the header, and `skipped_rows` are empty or have a count of 0.
     """
 
     labels: Labels
@@ -64,68 +72,56 @@ class Log:
 
 
 def read_log(source: LogSource, layout: Layout) -> Log:
-    with database() as (connection, scratch):
+    try:
         try:
-            table = open_table(connection, scratch, source, layout)
-            groups = group_rows(connection, table, layout)
-        except duckdb.Error as error:
-            raise _unreadable(str(error)) from None
-    return replace(assemble(groups, table.columns, layout), title_rows=table.title_rows)
+            return _read(source, layout, spill_folder="")
+        except duckdb.OutOfMemoryException:  # there are millions of different transitions
+            with TemporaryDirectory(prefix="nashcheck-") as folder:
+                return _read(source, layout, folder)
+    except (duckdb.Error, UnicodeError) as error:
+        raise InputError(f"the log cannot be read: {str(error).splitlines()[0]!r}") from None
 
 
-def assemble(groups: Groups, columns: Columns, layout: Layout) -> Log:
-    """Settle the labels and the horizon, and merge the groups that then agree."""
-    if len(groups.counts) == 0:
-        raise InputError("the log has no rounds below its header")
-    first_step, horizon = _steps(groups, columns, layout)
-    steps = (groups.steps - first_step).astype(int)
-    everywhere, goes_on = np.ones(len(steps), dtype=bool), steps < horizon - 1
+def _read(source: LogSource, layout: Layout, spill_folder: str) -> Log:
+    with (
+        database(spill_folder) as connection,
+        open_table(connection, source, layout, suspicions.first_look) as table,
+    ):
+        return _counted(connection, table, layout)
 
-    parts = columns.parts("action")
-    declared = _for_each_player(layout.action_labels, len(parts))
-    actions, own = [], []
-    for part, listed in zip(parts, declared, strict=True):
-        kind = f"{columns.name(part)!r} actions"
-        labels, places = _resolve(kind, groups, {part: everywhere}, listed, layout)
-        actions.append(labels)
-        own.append(places[part])
-    if "state" in groups.labels:
-        read = {"state": everywhere} | ({"next_state": goes_on} if horizon > 1 else {})
-        states, places = _resolve("states", groups, read, layout.state_labels, layout)
-    else:
-        states, places = [ONLY_STATE], {"state": np.zeros_like(steps)}
 
-    used = listing(map(columns.name, columns.parts("step", "state", "next", "action")))
-    require_size(horizon, len(states), list(map(len, actions)), used)
-    names = Labels(horizon, states, actions)
-    shape = (horizon, len(states), *names.sizes.actions)
-    cells = np.ravel_multi_index((steps, places["state"], *own), shape)
-    successors = places.get("next_state", np.full_like(steps, ENDED))
-    keys, merged = np.unique(cells * (len(states) + 1) + successors - ENDED, return_inverse=True)
-    counts = np.bincount(merged, groups.counts)
+def _counted(connection: DuckDBPyConnection, table: Table, layout: Layout) -> Log:
+    """Settle the horizon and the labels, and merge the rows that then agree."""
+    groups = Groups(connection, table, layout)
+    horizon = _horizon(groups, table.columns, layout)
+    low, high = layout.reward_range
+    if horizon > 1:  # an episode that has ended pays 0
+        low, high = min(low, 0), max(high, 0)
+    suspicions.require_visible_rewards(table, high - low)
+    suspicions.require_real_counts(table)
 
-    def mean(sums: Array) -> Array:
-        # Rounding keeps the order of the rows, and of DuckDB's threads, out of the result.
-        totals = np.column_stack([np.bincount(merged, column) for column in sums.T])
-        return np.asarray((totals / counts[:, None]).round(12).clip(0, 1))
-
+    labels, places = _labels(groups, table.columns, horizon, layout)
+    states = len(labels.states)
+    totals = groups.totals(_transition_key(labels), places)
+    suspicions.require_recurrence(table.columns, totals.rounds.sum(), horizon, states)
+    cells, successors = np.divmod(totals.keys, states + 1)
     return Log(
-        labels=names,
+        labels=labels,
         layout=layout,
-        cells=keys // (len(states) + 1),
-        successors=keys % (len(states) + 1) + ENDED,
-        counts=counts,
-        means=mean(groups.sums),
-        squares=mean(groups.squares),
-        columns=columns,
-        first_step=first_step,
+        cells=cells,
+        successors=successors + ENDED,
+        counts=totals.rounds,
+        means=totals.means,
+        squares=totals.squares,
+        columns=table.columns,
+        first_step=groups.first_step,
         skipped_rows=groups.skipped_rows,
+        title_rows=table.title_rows,
     )
 
 
-def _steps(groups: Groups, columns: Columns, layout: Layout) -> tuple[int, int]:
-    """The number of the first step, and the horizon."""
-    first, last = int(groups.steps.min()), int(groups.steps.max())
+def _horizon(groups: Groups, columns: Columns, layout: Layout) -> int:
+    first, last = groups.first_step, groups.last_step
     horizon = layout.horizon or last - first + 1
     if first > 1:
         raise InputError(
@@ -143,9 +139,69 @@ def _steps(groups: Groups, columns: Columns, layout: Layout) -> tuple[int, int]:
         if part not in columns.places:
             raise InputError(
                 f"the log has no column {part!r}, which a game of several steps or states needs. "
-                f"Name it with --{part.replace('_', '-')}"
+                f"Name it with --{part.replace('_', '-')}{columns.doubt('step')}"
             )
-    return first, horizon
+    return horizon
+
+
+def _labels(
+    groups: Groups, columns: Columns, horizon: int, layout: Layout
+) -> tuple[Labels, dict[str, dict[str, int]]]:
+    """The game's labels, and for each part the place among them of each text in its column."""
+    parts = columns.parts("action")
+    declared = [layout.state_labels, *_for_each_player(layout.action_labels, len(parts))]
+    places: dict[str, dict[str, int]] = {}
+
+    def settled(kind: str, axis: int, found: dict[str, list[Spelling]]) -> list[str]:
+        """The labels that some columns share."""
+        uses: Counter[str] = Counter()
+        for spelling in (one for some in found.values() for one in some if one.label):
+            uses[spelling.label] += spelling.rounds
+        labels, place_of = vocabulary(kind, uses, declared[axis], layout.case)
+        for part, spellings in found.items():
+            places[part] = {one.text: place_of[one.label] for one in spellings if one.label}
+        return labels
+
+    actions = [
+        settled(f"{columns.name(part)!r} actions", j, {part: groups.spellings(part, horizon)})
+        for j, part in enumerate(parts, 1)
+    ]
+    states = [ONLY_STATE]
+    if "state" in columns.places:
+        states = settled("states", 0, _state_spellings(groups, horizon))
+
+    used = listing(map(columns.name, columns.parts("step", "state", "next", "action")))
+    require_size(horizon, len(states), list(map(len, actions)), used)
+    other_orders = {
+        axis: order
+        for axis, labels in enumerate([states, *actions])
+        if (order := other_order(labels, declared[axis]))
+    }
+    return Labels(horizon, states, actions, list(map(columns.name, parts)), other_orders), places
+
+
+def _state_spellings(groups: Groups, horizon: int) -> dict[str, list[Spelling]]:
+    """The next states of the last step are not read."""
+    states = groups.spellings("state", horizon)
+    if horizon == 1:
+        return {"state": states}
+    ahead = groups.spellings("next_state", horizon - 1)
+    labels = spelt_as([one.label for one in states], [one.label for one in ahead])
+    respelt = [replace(one, label=label) for one, label in zip(ahead, labels, strict=True)]
+    return {"state": states, "next_state": respelt}
+
+
+def _transition_key(labels: Labels) -> str:
+    """SQL for a group's cell × (S + 1) + its successor − `ENDED`."""
+    states = len(labels.states)
+    cell = f"steps_before * {states} + state_place" if states > 1 else "steps_before"
+    for j, actions in enumerate(labels.actions, 1):
+        cell = f"({cell}) * {len(actions)} + action_{j}_place"
+    successor = str(ENDED)
+    if labels.horizon > 1:
+        ahead = f"coalesce(next_state_place, {ENDED})"
+        successor = f"if(steps_before < {labels.horizon - 1}, {ahead}, {ENDED})"
+    return f"({cell}) * {states + 1} + {successor} + {-ENDED}"
 
 
 def _for_each_player(
@@ -159,44 +215,3 @@ def _for_each_player(
             "Give it once for all, or once for each"
         )
     return list(declared) * (players // len(declared))
-
-
-def _resolve(
-    kind: str,
-    groups: Groups,
-    read: dict[str, Array],
-    declared: Sequence[object] | None,
-    layout: Layout,
-) -> tuple[list[str], dict[str, Array]]:
-    """The labels that some columns share, and each group's place among them.
-
-    `read` marks the groups in which each column matters. Elsewhere the place is `ENDED`.
-    """
-    uses: Counter[str] = Counter()
-    for part, matters in read.items():
-        spellings, ranks = groups.labels[part]
-        rounds = np.bincount(ranks, groups.counts * matters, len(spellings))
-        for spelling, count in zip(spellings, rounds.tolist(), strict=True):
-            if spelling and count:
-                uses[spelling] += count
-    labels, place_of = vocabulary(kind, uses, declared, layout.case)
-    places = {}
-    for part, matters in read.items():
-        spellings, ranks = groups.labels[part]
-        by_rank = np.array([place_of.get(spelling, ENDED) for spelling in spellings])
-        places[part] = np.where(matters, by_rank[ranks], ENDED)
-    return labels, places
-
-
-def _unreadable(message: str) -> InputError:
-    """DuckDB's complaint, less its advice about options that are not ours."""
-    line = re.search(r"CSV Error on Line: (\d+)", message)
-    if line is None:
-        return InputError(f"the log cannot be read: {message.splitlines()[0]!r}")
-    if cells := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", message):
-        more = int(cells[2]) > int(cells[1])
-        return InputError(
-            f"row {line[1]} has {'more' if more else 'fewer'} cells than the header's {cells[1]}. "
-            + ("Put quotes around a cell that holds the separator" if more else "Fill or remove it")
-        )
-    return InputError(f"row {line[1]} has a quote that is not closed, or is too long")

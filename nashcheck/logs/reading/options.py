@@ -1,39 +1,20 @@
-"""What a user may say about a log."""
+"""What a user has said about a log, checked and in one form."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
-from typing import Literal, TypedDict
+from typing import Any
 
+from nashcheck.log_options import Case
+from nashcheck.logs.reading.labels import clean
 from reference_impl import InputError
 
-Case = Literal["ignore", "match"]
 
-
-class LogOptions(TypedDict, total=False):
-    """The keywords that `solve` and `certify` share. `Layout` says what they mean."""
-
-    actions: Sequence[str] | None
-    rewards: str | Sequence[str] | None
-    step: str | None
-    state: str | None
-    next_state: str | None
-    count: str | None
-    equal_rounds: bool
-    reward_range: tuple[float, float]
-    horizon: int | None
-    state_labels: Sequence[object] | None
-    action_labels: Sequence[Sequence[object]] | None
-    case: Case | None
-
-
-@dataclass(frozen=True)
+@dataclass
 class Layout:
-    """Columns under other names than the usual, and what is known of the game without the log.
+    """The `LogOptions`, with their defaults.
 
-    A column named "" is not read. `action_labels` has a list for each player, or one for all.
-    `case` says whether labels that look alike, such as L and l, are one label or two.
-    `equal_rounds` says that a counted row's reward is that of each of its rounds, not their mean.
+    Names and labels become text, and `action_labels` becomes a list of lists.
     """
 
     actions: Sequence[str] | None = None
@@ -46,19 +27,48 @@ class Layout:
     reward_range: tuple[float, float] = (0, 1)
     horizon: int | None = None
     state_labels: Sequence[object] | None = None
-    action_labels: Sequence[Sequence[object]] | None = None
+    action_labels: Sequence[Any] | None = None
     case: Case | None = None
 
     def __post_init__(self) -> None:
-        low, high = self.reward_range
+        low, high = self.reward_range = (float(self.reward_range[0]), float(self.reward_range[1]))
         if not 0 < high - low < math.inf:
             raise InputError(f"--reward-range is {low:g} {high:g}, but needs finite LOW < HIGH")
-        if self.horizon is not None and self.horizon < 1:
-            raise InputError(f"--horizon is {self.horizon}, but it must be at least 1")
+        if self.horizon is not None:
+            if not (1 <= self.horizon < math.inf and self.horizon == int(self.horizon)):
+                raise InputError(
+                    f"--horizon is {self.horizon}, but it must be a whole number, at least 1"
+                )
+            self.horizon = int(self.horizon)
         if self.case not in (None, "ignore", "match"):
             raise InputError(f"case is {self.case!r}, but it must be 'ignore' or 'match'")
-        lists = [self.actions, self.state_labels, *(self.action_labels or [])]
-        if any(isinstance(one, str) for one in lists):
-            raise InputError(
-                "actions and state_labels must be lists, and action_labels a list of lists"
+
+        for part in ("step", "state", "next_state", "count"):
+            if getattr(self, part) is not None:
+                setattr(self, part, clean(getattr(self, part)))
+        if self.actions is not None:
+            self.actions = _names("actions", self.actions)
+        if self.rewards is not None:
+            self.rewards = _names(
+                "rewards", self.rewards if _is_list(self.rewards) else [self.rewards]
             )
+        if self.state_labels is not None:
+            self.state_labels = _names("state_labels", self.state_labels)
+        if self.action_labels is not None:
+            given = _items("action_labels", self.action_labels)
+            lists = given if any(map(_is_list, given)) else [given]
+            self.action_labels = [_names("each player's action_labels", one) for one in lists]
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def _items(option: str, value: Any) -> list[Any]:
+    if not _is_list(value):
+        raise InputError(f"{option} is {value!r}, but actions and labels must be lists")
+    return sorted(value, key=clean) if isinstance(value, Set) else list(value)
+
+
+def _names(option: str, value: Any) -> list[str]:
+    return [clean(item) for item in _items(option, value)]

@@ -1,38 +1,29 @@
 """CSV, TSV, Parquet, data frames and arrays, each as one DuckDB relation."""
 
-import csv
 import glob
 import os
-import re
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, Protocol
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO, Any
 
 import duckdb
-import numpy as np
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from numpy.typing import ArrayLike
 
-from nashcheck.logs.reading.columns import Columns, expected_names, find_columns
+from nashcheck.logs.reading.columns import Columns, find_columns
+from nashcheck.logs.reading.delimited import DelimitedText
+from nashcheck.logs.reading.frames import Frame, used_columns
+from nashcheck.logs.reading.labels import require_unicode
+from nashcheck.logs.reading.limits import MOST_ROW_LENGTH
 from nashcheck.logs.reading.options import Layout
-from nashcheck.logs.reading.text import BLOCK, not_text, open_text
-from reference_impl import Array, InputError
+from nashcheck.logs.reading.text import open_text, require_file
 
-SEPARATORS = ",;\t|"
-MOST_TITLE_ROWS = 200
-BLANK_ROW = re.compile(r"\n[ \t,;|\u00a0]*(?=\n)")
-
-
-class Frame(Protocol):
-    """A pandas or Polars data frame, or an Arrow table."""
-
-    @property
-    def columns(self) -> Any: ...
-
+FIRST_LOOK = 100_000
+"""So many rows show an id column, before the rest of the log is read."""
 
 PathLike = str | os.PathLike[str]
 LogSource = PathLike | Frame | Mapping[str, ArrayLike]
@@ -40,106 +31,138 @@ LogSource = PathLike | Frame | Mapping[str, ArrayLike]
 
 @dataclass(frozen=True)
 class Table:
-    """Rows as they were saved. Messages call the first of them row `first_row`."""
+    """The used cells as they were saved, in one column for each part and under its name.
 
-    rows: DuckDBPyRelation
+    Messages call the first row `first_row`. Only a text file has a `separator`.
+    """
+
+    cells: DuckDBPyRelation
     columns: Columns
     first_row: int = 1
-    decimal_mark: str = "."
     title_rows: int = 0
+    separator: str | None = None
+
+    def type_of(self, part: str) -> str:
+        return str(self.cells.types[self.cells.columns.index(part)])
+
+
+Look = Callable[[Table], None]
 
 
 @contextmanager
-def database() -> Iterator[tuple[DuckDBPyConnection, Path]]:
-    """A connection that downloads nothing and prints nothing, and its scratch folder."""
-    with TemporaryDirectory(prefix="nashcheck-") as scratch:
-        settings: dict[str, Any] = {
-            "temp_directory": scratch,
-            "memory_limit": "2GB",
-            "autoinstall_known_extensions": False,
-            "pandas_analyze_sample": 0,  # a guess from a sample would retype later rows
-        }
-        with duckdb.connect(config=settings) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            try:
-                yield connection, Path(scratch)
-            except RuntimeError as error:
-                if "interrupted" in str(error):  # as DuckDB reports Ctrl-C
-                    raise KeyboardInterrupt from None
-                raise
+def database(spill_folder: str = "") -> Iterator[DuckDBPyConnection]:
+    """A connection that downloads and prints nothing, and spills only if it is given a folder."""
+    settings: dict[str, Any] = {
+        "temp_directory": spill_folder,
+        "memory_limit": "800MB",
+        "threads": min(os.cpu_count() or 1, 4),  # each has its own buffers and groups
+        "enable_external_file_cache": False,
+        "autoinstall_known_extensions": False,
+        "pandas_analyze_sample": 0,  # a guess from a sample would retype later rows
+    }
+    with duckdb.connect(config=settings) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        try:
+            yield connection
+        except RuntimeError as error:
+            if "interrupted" in str(error):  # as DuckDB reports Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
 
 
+def absolute_name(path: Path) -> str:
+    """A path as DuckDB can take it."""
+    return require_unicode("the path", str(path.resolve()))
+
+
+@contextmanager
 def open_table(
-    connection: DuckDBPyConnection, scratch: Path, source: LogSource, layout: Layout
-) -> Table:
-    if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path} is a folder or a pipe, but a log must be a file")
-        with path.open("rb") as file:
-            if file.read(4) != b"PAR1":
-                return _text_table(connection, path, scratch / "log.csv", layout)
-        rows = connection.read_parquet(glob.escape(str(path.resolve())), hive_partitioning=False)
+    connection: DuckDBPyConnection, source: LogSource, layout: Layout, first_look: Look
+) -> Iterator[Table]:
+    """The log as a table. `first_look` is called once, as soon as it has `FIRST_LOOK` rows."""
+    if not isinstance(source, str | os.PathLike):
+        used, columns = used_columns(source, layout)
+        table = Table(connection.register("frame", used).table("frame"), columns)
+    elif _is_parquet(Path(source)):
+        table = _parquet_table(connection, Path(source), layout)
     else:
-        connection.register("frame", _arrays(source) if isinstance(source, Mapping) else source)
-        rows = connection.table("frame")
-    return Table(rows, find_columns(rows.columns, layout))
+        with _scratch_file() as (copy, name):
+            yield _text_table(connection, Path(source), layout, copy, name, first_look)
+        return
+    first_look(table)
+    yield table
 
 
-def _arrays(columns: Mapping[str, ArrayLike]) -> dict[str, Array]:
-    arrays = {str(name): np.asarray(values) for name, values in columns.items()}
-    for name, values in columns.items():
-        if arrays[str(name)].dtype.kind == "U":  # numpy turns a NaN among words into "nan"
-            arrays[str(name)] = np.asarray(values, dtype=object)
-    shapes = {array.shape for array in arrays.values()}
-    if len(shapes) != 1 or len(min(shapes)) != 1:
-        described = ", ".join(f"{name!r} has shape {one.shape}" for name, one in arrays.items())
-        raise InputError(f"the log needs columns of one length, but {described or 'has none'}")
-    return arrays
+def _is_parquet(path: Path) -> bool:
+    require_file(path)
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
 
 
-def _text_table(connection: DuckDBPyConnection, path: Path, copy: Path, layout: Layout) -> Table:
-    """Read a copy in UTF-8 with one kind of line end, whose row numbers are the file's."""
-    try:
-        with open_text(path) as file, copy.open("w", encoding="utf-8", newline="") as out:
-            top = list(islice(file, MOST_TITLE_ROWS))
-            row, separator, header = _find_header(path, top, layout)
-            columns = find_columns(header, layout)
-            # DuckDB would pass over an empty line uncounted, and refuse a short blank one.
-            blank = "\n" + separator * (len(header) - 1)
-            out.write("\n" * (row + 1))
-            block = "".join(top[row + 1 :]) + file.read(BLOCK)
-            while block:
-                lines = (block + file.readline()).removesuffix("\n")
-                out.write(BLANK_ROW.sub(blank, f"\n{lines}\n")[1:])
-                block = file.read(BLOCK)
-    except UnicodeError:
-        raise not_text(path) from None
-    rows = connection.read_csv(
-        glob.escape(str(copy)),
-        auto_detect=False,
-        header=False,
-        sep=separator,
-        quotechar='"',
-        escapechar='"',
-        columns={f"column{place}": "VARCHAR" for place in range(len(header))},
-        buffer_size=4 * BLOCK,
-    )
-    return Table(rows, columns, row + 2, "," if separator == ";" else ".", row)
+def _parquet_table(connection: DuckDBPyConnection, path: Path, layout: Layout) -> Table:
+    """The names come from the schema, as DuckDB changes those that differ only in case."""
+    name = glob.escape(absolute_name(path))
+    schema = connection.execute("SELECT name, num_children FROM parquet_schema(?)", [name])
+    names = []
+    nested = 0
+    for field, children in schema.fetchall()[1:]:
+        if nested:
+            nested -= 1
+        else:
+            names.append(field)
+        nested += children or 0
+    columns = find_columns(names, layout)
+    return Table(_by_part(connection.read_parquet(name, hive_partitioning=False), columns), columns)
 
 
-def _find_header(path: Path, lines: list[str], layout: Layout) -> tuple[int, str, list[str]]:
-    """The first line, and its separator, that shows the most of the names that we expect."""
-    readings = [
-        (row, separator, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
-        for row, line in enumerate(
-            line[: csv.field_size_limit()].lstrip("\ufeff") for line in lines
+def _text_table(
+    connection: DuckDBPyConnection,
+    path: Path,
+    layout: Layout,
+    copy: IO[bytes],
+    copy_name: str,
+    first_look: Look,
+) -> Table:
+    def copied(text: DelimitedText) -> Table:
+        copy.flush()
+        rows = connection.read_csv(
+            glob.escape(copy_name),
+            auto_detect=False,
+            header=False,
+            sep=text.separator,
+            quotechar='"',
+            escapechar='"',
+            columns={f"column{place}": "VARCHAR" for place in range(len(text.columns.names))},
+            max_line_size=4 * MOST_ROW_LENGTH,
+            buffer_size=8 * MOST_ROW_LENGTH,
+            parallel=not text.has_line_breaks,  # or threads would guess where rows begin
         )
-        for separator in SEPARATORS
-        if line.strip()
-    ]
-    if not readings:
-        raise InputError(f"{path} is empty")
-    if "\0" in "".join(readings[0][2]):
-        raise not_text(path)
-    return max(readings, key=lambda one: (expected_names(one[2], layout), sum(map(bool, one[2]))))
+        cells = _by_part(rows, text.columns)
+        return Table(cells, text.columns, text.first_row, text.header.title_rows, text.separator)
+
+    with open_text(path) as file:
+        text = DelimitedText(path, file, layout)
+        blocks = text.blocks()
+        for block in blocks:
+            copy.write(block.encode())
+            if text.rows >= FIRST_LOOK:
+                break
+        first_look(copied(text))
+        copy.writelines(block.encode() for block in blocks)
+    return copied(text)
+
+
+def _by_part(rows: DuckDBPyRelation, columns: Columns) -> DuckDBPyRelation:
+    """Users' text never enters a query: columns go by their place, under names of ours."""
+    return rows.project(", ".join(f"#{at + 1} AS {part}" for part, at in columns.places.items()))
+
+
+@contextmanager
+def _scratch_file() -> Iterator[tuple[IO[bytes], str]]:
+    """An empty file, and a path to it. On Linux it is in no folder, so it ends with the process."""
+    if sys.platform == "linux":
+        with TemporaryFile() as file:
+            yield file, f"/proc/self/fd/{file.fileno()}"
+    else:
+        with TemporaryDirectory() as folder, (Path(folder) / "log.csv").open("wb") as file:
+            yield file, file.name

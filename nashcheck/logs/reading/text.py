@@ -1,39 +1,38 @@
 """Text files, in the encodings that editors and spreadsheets save."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from reference_impl import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""In order of preference, as nearly any bytes are valid Windows-1252."""
-
-BLOCK = 1 << 20
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+BLOCK = 1 << 16
 
 
-def open_text(path: Path) -> TextIO:
-    """The file as text, with "\\n" for every line end. A byte-order mark may remain."""
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """The file as text, with "\\n" for every line end."""
+    require_file(path)
     with path.open("rb") as file:
-        # A large file is judged by its first block that is not plain ASCII.
-        blocks = iter(lambda: file.read(BLOCK) + file.readline(), b"")
+        # Plain ASCII says nothing of the encoding, so the first other block is the sample.
+        blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")
         sample = next((block for block in blocks if not block.isascii()), b"")
-    if sample.startswith((b"\xff\xfe", b"\xfe\xff")):
-        sample = sample[:2]  # a block of UTF-16 may end inside a character
-    found = from_bytes(sample, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    possible = [name for name in ENCODINGS if any(name in m.could_be_from_charset for m in found)]
-    if not possible:
-        raise not_text(path)
-    return path.open(encoding=possible[0])
-
-
-def read_text(path: Path) -> str:
+    encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
     try:
-        with open_text(path) as file:
-            return file.read().removeprefix("\ufeff")
+        with path.open(encoding=encoding or "utf-8") as text:
+            yield text
     except UnicodeError:
         raise not_text(path) from None
+
+
+def require_file(path: Path) -> None:
+    """An input is read more than once, which a pipe does not allow."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a pipe, but it must be a file")
 
 
 def not_text(path: Path) -> InputError:

@@ -1,0 +1,78 @@
+"""What a user may say about a log: each keyword of Python, with its form on the command line.
+
+This module imports nothing heavy, so that the command line starts quickly.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypedDict
+
+Case = Literal["ignore", "match"]
+
+
+@dataclass(frozen=True)
+class Flag:
+    """An option as it is typed. A comma in the `metavar` stands for a list of names.
+
+    `names` are needed only where they do not follow from the keyword.
+    """
+
+    help: str
+    metavar: str | None = "COLUMN"
+    typed: Any = str
+    names: tuple[str, ...] = ()
+
+
+class LogOptions(TypedDict, total=False):
+    """The keywords that `solve` and `certify` share. A column named "" is not read."""
+
+    actions: Annotated[
+        Sequence[str] | None, Flag("The action columns, if not action_1, action_2, ...", "A,B")
+    ]
+    rewards: Annotated[
+        str | Sequence[str] | None,
+        Flag(
+            "The reward columns, if not reward or reward_1, reward_2, ... One means zero-sum.",
+            "X,Y",
+        ),
+    ]
+    step: Annotated[
+        str | None, Flag("The column of steps, from 0 or from 1. '' reads the log as one-shot.")
+    ]
+    state: Annotated[str | None, Flag("The column of states.")]
+    next_state: Annotated[
+        str | None, Flag("The column of next states. An empty cell ends the episode.")
+    ]
+    count: Annotated[str | None, Flag("The column of how many rounds each row stands for.")]
+    equal_rounds: Annotated[
+        bool,
+        Flag(
+            "A counted row's reward is that of each of its rounds, and not their mean.",
+            metavar=None,
+            typed=bool,
+            names=("--equal-rounds",),
+        ),
+    ]
+    reward_range: Annotated[
+        tuple[float, float],
+        Flag(
+            "The least and greatest reward that is possible. By default 0 1.",
+            "LOW HIGH",
+            tuple[float, float],
+        ),
+    ]
+    horizon: Annotated[int | None, Flag("Declare the number of steps.", "H", int)]
+    state_labels: Annotated[Sequence[object] | None, Flag("Declare all the states.", "S,T")]
+    action_labels: Annotated[
+        Sequence[Sequence[object]] | Sequence[object] | None,
+        Flag("Declare all the actions: once, or once for each player.", "L,R", list[str]),
+    ]
+    case: Annotated[
+        Case | None,
+        Flag(
+            "Whether labels such as L and l are one.",
+            metavar=None,
+            typed=bool,
+            names=("--ignore-case/--match-case",),
+        ),
+    ]

@@ -1,0 +1,84 @@
+"""Signs that a column is not what it was taken for, or that the reward range would drown it."""
+
+import numpy as np
+from duckdb import DuckDBPyRelation
+
+from nashcheck.logs.reading.cells import number_in
+from nashcheck.logs.reading.columns import Columns
+from nashcheck.logs.reading.labels import listing
+from nashcheck.logs.reading.limits import WIDE_RANGE, require_digits, require_size
+from nashcheck.logs.reading.sources import FIRST_LOOK, Table
+from reference_impl import Array, InputError
+
+EVIDENCE_ROWS = 1_000_000
+"""Rewards and counts are judged by so many rows."""
+
+FEWEST_SINGLES = 10
+"""So many steps or states with a single round each are taken for row numbers."""
+
+
+def first_look(table: Table) -> None:
+    require_few_labels(table.cells.limit(FIRST_LOOK), table.columns)
+
+
+def require_few_labels(rows: DuckDBPyRelation, columns: Columns) -> None:
+    """Refuse a game past the limits, before its labels are fetched."""
+    parts = columns.parts("action", "state")
+    if "step" in columns.places:
+        parts += columns.parts("step", "next")
+    cells = ["nullif(next_state::VARCHAR, '')" if part == "next_state" else part for part in parts]
+    distinct = ", ".join(f"count(DISTINCT {cell})" for cell in cells)
+    [found] = rows.aggregate(distinct).fetchall()
+    sizes = dict(zip(parts, found, strict=True))
+    states = max(sizes.get("state", 1), sizes.get("next_state", 1))
+    actions = [sizes[part] for part in columns.parts("action")]
+    require_size(sizes.get("step", 1), states, actions, listing(map(columns.name, parts)))
+
+
+def require_real_counts(table: Table) -> None:
+    """Refuse trial numbers in a column that only its name made the count."""
+    if "count" in table.columns.by_name and _is_numbering(_numbers(table, "count")):
+        raise _numbering(table.columns, "count", "how many rounds each row stands for")
+
+
+def require_recurrence(columns: Columns, rounds: float, horizon: int, states: int) -> None:
+    """Refuse a different step or state in every round, where only its name chose the column."""
+    if rounds < FEWEST_SINGLES:
+        return
+    if "step" in columns.by_name and horizon == rounds:
+        raise _numbering(columns, "step", "the steps of a single episode")
+    if "state" in columns.by_name and horizon == 1 and states == rounds:
+        raise _numbering(columns, "state", "the state of the game")
+
+
+def require_visible_rewards(table: Table, span: float) -> None:
+    if span > WIDE_RANGE:
+        for part in table.columns.parts("reward"):
+            what = f"the rewards in {table.columns.name(part)!r}"
+            require_digits(what, _numbers(table, part), span)
+
+
+def _is_numbering(counts: Array) -> bool:
+    """Whether they mostly climb by 1, or fill a run of numbers evenly in any order."""
+    values, repeats = np.unique(counts, return_counts=True)
+    if len(values) < 5:
+        return False
+    climbs = np.diff(counts) == 1
+    if climbs.sum() >= 4 and climbs.mean() >= 0.7:
+        return True
+    filled = len(values) / (values[-1] - values[0] + 1)
+    is_run = (len(counts) >= 10 and filled == 1) or (len(values) >= 20 and filled >= 0.5)
+    return bool(is_run and np.ptp(repeats) == 0)
+
+
+def _numbers(table: Table, part: str) -> Array:
+    rows = table.cells.limit(EVIDENCE_ROWS).project(f"{number_in(table, part)} AS number")
+    return np.asarray(rows.filter("isfinite(number)").fetchnumpy()["number"])
+
+
+def _numbering(columns: Columns, part: str, meaning: str) -> InputError:
+    name = columns.name(part)
+    return InputError(
+        f"the column {name!r} was taken for the {part} because of its name, but it seems to number "
+        f"the rows. Pass --{part} '' to leave it out, or --{part} {name!r} if it holds {meaning}"
+    )
