@@ -90,7 +90,7 @@ def project(value: Array, sizes: Sizes, step: int) -> Array:
     >>> project(np.array([-1.0, 1.5, 9.0]), Sizes(horizon=3, states=3, actions=(1,)), step=1)
     array([0. , 1.5, 2. ])
     """
-    return np.asarray(np.minimum(np.maximum(value, 0), sizes.horizon - step))
+    return value.clip(0, sizes.horizon - step)
 
 
 def inverse_counts(backup: Backup) -> Array:

@@ -48,7 +48,7 @@ def strategy_wise(backup: Backup, complexity: float, iota: Array) -> Margin:
     horizon = backup.model.sizes.horizon
     quadratic = (horizon**2 * complexity * iota)[..., None, None] * inverse_counts(backup)
     last_term = np.sqrt(iota) / fewest_samples(backup.model)
-    linear = np.zeros(quadratic.shape) + last_term[..., None, None]
+    linear = np.full(quadratic.shape, last_term[..., None, None])
     return Margin(Cone(quadratic, linear), unseen_value(backup))
 
 

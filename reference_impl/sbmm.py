@@ -83,7 +83,7 @@ def stage_problem(q: Array, bonus: Width, sizes: Sizes) -> tuple[Array, Array]:
     if not isinstance(bonus, Cone):
         raise InputError("SBMM needs a bonus whose width is a Cone")
     payoffs = q - bonus.linear
-    weights = np.sqrt(bonus.quadratic) + np.zeros(payoffs.shape)
+    weights = np.broadcast_to(np.sqrt(bonus.quadratic), payoffs.shape)
     return sizes.matrices(payoffs), sizes.matrices(weights)
 
 

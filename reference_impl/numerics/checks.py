@@ -46,7 +46,10 @@ def require_shape(name: str, array: Array, shape: Sequence[int], axes: str) -> N
 
 def unit_interval(name: str, values: ArrayLike) -> Array:
     """`values` in [0, 1], with rounding noise clipped away."""
-    array = numbers(name, values)
+    array = floats(name, values)
+    if array.size and array.min() >= 0 and array.max() <= 1:
+        return array.copy()
+    numbers(name, array)
     require(name, array, (array >= -ROUNDING) & (array <= 1 + ROUNDING), "it must lie in [0, 1]")
     return array.clip(0, 1)
 

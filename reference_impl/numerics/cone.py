@@ -37,15 +37,20 @@ def _clarabel(
     cones += [clarabel.SecondOrderConeT(rows + 1)] * columns
     costs = [0.0] * rows + [-1.0]
     bounds = [1.0] + [0.0] * (rows + columns * (rows + 1))
-    no_quadratic, constraints = map(copy, sparsity_patterns(rows, columns))
+    no_quadratic, pattern = sparsity_patterns(rows, columns)
 
     mixes = np.empty((count, rows))
     multipliers = np.empty((count, columns * (rows + 1)))
     for k, entries in enumerate(constraint_entries(payoffs, weights)):
-        constraints.data = entries
-        answer = clarabel.DefaultSolver(
-            no_quadratic, costs, constraints, bounds, cones, settings
-        ).solve()
+        if k == 0:
+            constraints = copy(pattern)
+            constraints.data = entries
+            solver = clarabel.DefaultSolver(
+                no_quadratic, costs, constraints, bounds, cones, settings
+            )
+        else:
+            solver.update(A=entries.tolist())  # quicker than a new solver, with the same answer
+        answer = solver.solve()
         mixes[k] = answer.x[:rows]
         multipliers[k] = answer.z[rows + 1 :]
     by_cone = multipliers.reshape(count, columns, rows + 1)

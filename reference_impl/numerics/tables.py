@@ -13,6 +13,8 @@ from reference_impl.strategies import Strategy
 def batch_shape(tables: Sequence[Array]) -> tuple[int, ...]:
     """The leading axes `...` of a strategy, or of any tables [..., H, S, ·] together."""
     batches = {table.shape[:-3] for table in tables}
+    if len(batches) == 1:
+        return batches.pop()
     try:
         return np.broadcast_shapes(*batches)
     except ValueError:
