@@ -1,6 +1,6 @@
 """Other solvers of stage problems [N, A, B], with all that can be built beforehand built so.
 
-They are asked for the accuracy that nashcheck asks for, and do not certify their answers.
+They are asked for the accuracy that nashcheck asks for, and compute no duality gap afterwards.
 """
 
 from copy import copy

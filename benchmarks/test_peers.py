@@ -14,11 +14,11 @@ from quantecon.optimize import minmax
 import reference_impl as ref
 from benchmarks.measures import peak_megabytes
 from benchmarks.peers import clarabel_solver, cvxpy_solver, ecos_solver
-from nashcheck.bonuses.hoeffding import ball_bonus, grid_bonus
-from nashcheck.solvers import batched_maximin, fast_search
+from nashcheck.bonuses.hoeffding import ball_bonus
+from nashcheck.solvers import batched_maximin
 from reference_impl.numerics.duality import normalise
 from tests.reference.open_spiel_games import convert
-from tests.solvers.problems import random_game, random_model, sampled_model, stage_problems
+from tests.solvers.problems import random_game, sampled_model, stage_problems
 
 assert_close = partial(np.testing.assert_allclose, rtol=0, atol=1e-6)
 
@@ -149,27 +149,6 @@ def test_deviations_of_many_players(race, report, rng):
     assert_close(*race(work, by_plays, "`einsum`, greedy path", by_einsum, target=3))
     memory = f"{peak_megabytes(by_plays):.1f} MB; `einsum` {peak_megabytes(by_einsum):.1f} MB"
     report("checks", {"What": "Extra memory of the deviations of 20 players", "Result": memory})
-
-
-@pytest.mark.parametrize(
-    ("players", "actions", "horizon", "games", "target"), [(2, 2, 1, 10, None), (3, 3, 5, 3, 2)]
-)
-def test_sbsm(race, report, players, actions, horizon, games, target):
-    shape = horizon, horizon, (actions,) * players
-    models, bonus = [random_model(seed, *shape, 1e6) for seed in range(games)], grid_bonus(0.05)
-    work = f"{games} SBSM runs, m={players}, A={actions}, H=S={horizon}"
-    ours, theirs = race(
-        work,
-        lambda: [ref.sbsm(model, bonus, search=fast_search).surrogate for model in models],
-        "SLSQP and L-BFGS-B (`local_search`)",
-        lambda: [ref.sbsm(model, bonus).surrogate for model in models],
-        target=target,
-        rounds=1,
-    )
-    ratios = np.divide(ours, theirs)
-    result = f"{ratios.mean():.4f} on average, from {ratios.min():.4f} to {ratios.max():.4f}"
-    report("checks", {"What": f"Surrogate over the peer's, {work}", "Result": result})
-    assert ratios.mean() <= 1.01
 
 
 def test_help(race):

@@ -17,8 +17,8 @@ from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.checks import non_negative, require_delta
 from reference_impl.numerics.cone import cone_program
 from reference_impl.numerics.duality import StageSolver
+from reference_impl.numerics.regression import OneHotRidge, whiten
 from reference_impl.numerics.tables import zero_sum_table
-from reference_impl.numerics.whitening import whiten
 from reference_impl.results import ZeroSumSolution, zero_sum_solution
 
 
@@ -97,21 +97,6 @@ class Ridge:
     def uncertainty(self) -> Array:
         """√(φᵀ Λ⁻¹ φ): [..., S, J]."""
         return np.asarray(np.linalg.norm(self.whitened, axis=-1))
-
-
-@dataclass(frozen=True, eq=False)
-class OneHotRidge:
-    """`Ridge` for one-hot features. Λ is then diagonal, with one entry for each cell."""
-
-    counts: Array
-    diagonal: Array
-
-    def fit(self, mean_targets: Array) -> Array:
-        return np.asarray(self.counts * mean_targets / self.diagonal)
-
-    @property
-    def uncertainty(self) -> Array:
-        return np.asarray(1 / np.sqrt(self.diagonal))
 
 
 def ridge(features: Array | None, counts: Array, regulariser: float = 1.0) -> Ridge | OneHotRidge:

@@ -25,7 +25,8 @@ def sbmm(
     """Algorithm 1, on the first player's rewards.
 
     `model` is the empirical game of the dataset (eq. 1), `bonus` is b_h (the paper's is
-    `zero_sum_bonus`, eq. 4), and `strategies` is Π. `solver` solves eq. 5 when Π is `FULL`.
+    `zero_sum_bonus`, eq. 4), and `strategies` is Π. `solver` solves eq. 5 when Π is `FULL`; the
+    paper's is `projected_gradient`. The paper's deterministic strategies D(·) are called pure.
 
     In matching pennies, with each cell seen 10⁸ times, both players mix evenly:
 
@@ -36,7 +37,7 @@ def sbmm(
     >>> run = sbmm(model, ref.zero_sum_bonus(log_cover=1, delta=0.05))
     >>> run.strategy[0].round(3)
     array([[[0.5, 0.5]]])
-    >>> run.lower.round(3), run.upper.round(3)  # 1/2 ∓ √(ι/(2 · 10⁸)), with ι near 794
+    >>> run.lower.round(3), run.upper.round(3)  # 1/2 ∓ √(ι/(2 · 10⁸)), with ι near 796
     (array([[0.498]]), array([[0.502]]))
     """
     sizes = sizes_of(model)
@@ -52,38 +53,39 @@ def sbmm(
     for h in reversed(range(sizes.horizon)):
         ahead = lower[h + 1], upper[h + 1]
 
-        # Player 1 maximises V̲^{μ,ν} = E Q̲ − b against the worst pure ν.
-        q_lower, b = q_and_bonus(Backup(model, h, 0, Side.LOWER, *ahead), bonus)  # eq. 2 and 4
-        payoffs, weights = stage_problem(q_lower, b, sizes)  # eq. 3
+        # Player 1. Q̲ = r̂ + ⟨P̂, V̲_{h+1}⟩ (eq. 2), and V̲^{μ,ν} = E Q̲ − b_h (eq. 3).
+        q_lower, b_h = q_and_bonus(Backup(model, h, 0, Side.LOWER, *ahead), bonus)
+        payoffs, weights = stage_problem(q_lower, b_h, sizes)
         first = maximin(payoffs, weights, max_class[h], solver)  # eq. 5
-        mu[h] = first.mixes  # μ̲_h
+        mu[h] = first.mixes  # μ̲_h = argmax over μ of min over pure ν of V̲^{μ,ν}
         lower[h] = project(first.values, sizes, h)  # V̲_h = proj{min over pure ν of V̲^{μ̲,ν}}
 
-        # Player 2 minimises V̄^{μ,ν} = E Q̄ + b against the best pure μ. That is player 1's
-        # problem for −Q̄, with the matrices transposed so that player 2 has the rows.
-        q_upper, b = q_and_bonus(Backup(model, h, 0, Side.UPPER, *ahead), bonus)  # eq. 6 and 4
-        payoffs, weights = stage_problem(-q_upper, b, sizes)  # eq. 7, negated
+        # Player 2. Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen} (eq. 6), and V̄^{μ,ν} = E Q̄ + b_h (eq. 7).
+        # To minimise that is to maximise E(−Q̄) − b_h. `.mT` gives player 2 the rows.
+        q_upper, b_h = q_and_bonus(Backup(model, h, 0, Side.UPPER, *ahead), bonus)
+        payoffs, weights = stage_problem(-q_upper, b_h, sizes)
         second = maximin(payoffs.mT, weights.mT, min_class[h], solver)
-        nu[h] = second.mixes  # ν̄_h
+        nu[h] = second.mixes  # ν̄_h = argmin over ν of max over pure μ of V̄^{μ,ν}
         upper[h] = project(-second.values, sizes, h)  # V̄_h = proj{max over pure μ of V̄^{μ,ν̄}}
 
         errors += [first.errors, second.errors]  # ε_opt of eq. 8 and 9 is their greatest
     return zero_sum_solution(mu, nu, lower, upper, errors)  # π^output = (μ̲, ν̄)
 
 
-def stage_problem(q: Array, bonus: Width, sizes: Sizes) -> tuple[Array, Array]:
+def stage_problem(q: Array, b_h: Width, sizes: Sizes) -> tuple[Array, Array]:
     """Eq. 3 for a pure ν, as payoffs and weights [..., S, A, B], from Q [..., S, J].
 
-    When ν plays the action b, the sums in a `Cone` keep only column b. So
+    A bonus for SBMM is a `Cone`: √(Σ μ(a)² ν(b)² quadratic(a, b)) + Σ μ(a) ν(b) linear(a, b).
+    When ν plays the action b, these sums keep only column b. So
 
         E_{μ,ν} Q − b_h(s, μ, ν)  =  μ · payoffs[:, b] − ‖μ ∘ weights[:, b]‖,
 
     where payoffs = Q − linear, weights = √quadratic, and ∘ multiplies entry by entry.
     """
-    if not isinstance(bonus, Cone):
+    if not isinstance(b_h, Cone):
         raise InputError("SBMM needs a bonus whose width is a Cone")
-    payoffs = q - bonus.linear
-    weights = np.broadcast_to(np.sqrt(bonus.quadratic), payoffs.shape)
+    payoffs = q - b_h.linear
+    weights = np.broadcast_to(np.sqrt(b_h.quadratic), payoffs.shape)
     return sizes.matrices(payoffs), sizes.matrices(weights)
 
 

@@ -43,11 +43,13 @@ def evaluate(model: Model, strategy: Strategy, bonus: Bonus) -> ValueBounds:
         for j in range(sizes.players):
             ahead = lower[h + 1, j], upper[h + 1, j]
 
-            q_lower, b = q_and_bonus(Backup(model, h, j, Side.LOWER, *ahead), bonus)  # eq. 11, 13
-            lower[h, j] = project(pi.mean(q_lower) - b(pi), sizes, h)[..., 0]  # eq. 12
+            # Q̲ = r̂ + ⟨P̂, V̲_{h+1}⟩ (eq. 11), and V̲ = proj{E Q̲ − b_h} (eq. 12).
+            q_lower, b_h = q_and_bonus(Backup(model, h, j, Side.LOWER, *ahead), bonus)
+            lower[h, j] = project(pi.mean(q_lower) - b_h(pi), sizes, h)[..., 0]
 
-            q_upper, b = q_and_bonus(Backup(model, h, j, Side.UPPER, *ahead), bonus)  # H if unseen
-            upper[h, j] = project(pi.mean(q_upper) + b(pi), sizes, h)[..., 0]
+            # Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen}, and V̄ = proj{E Q̄ + b_h}.
+            q_upper, b_h = q_and_bonus(Backup(model, h, j, Side.UPPER, *ahead), bonus)
+            upper[h, j] = project(pi.mean(q_upper) + b_h(pi), sizes, h)[..., 0]
     return ValueBounds(as_result(lower), as_result(upper))
 
 
@@ -61,7 +63,7 @@ def optimistic_best_response(
     """
     sizes = sizes_of(model)
     strategy = as_strategy(sizes, strategy)
-    known = value_table(model, strategy, known_lower)
+    known = value_table(model, strategy, known_lower)  # Q̄ does not read it
 
     upper = value_table(model, strategy)  # V̄^{*,π_−j}_{h,j}, with V̄^{*,π_−j}_{H+1,j} = 0
     for h in reversed(range(sizes.horizon)):
@@ -69,9 +71,10 @@ def optimistic_best_response(
             ahead = known[h + 1, j], upper[h + 1, j]
             deviations = Play(at_step(strategy, h), deviator=j)  # (a_j, π_{h,−j}) for each a_j
 
-            q_upper, b = q_and_bonus(Backup(model, h, j, Side.UPPER, *ahead), bonus)  # eq. 14, 13
-            by_action = deviations.mean(q_upper) + b(deviations)  # V̄_{h,j}(s, a_j), eq. 15
-            upper[h, j] = project(by_action.max(-1), sizes, h)
+            # Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen} (eq. 14), and V̄(s, a_j) = E Q̄ + b_h (eq. 15).
+            q_upper, b_h = q_and_bonus(Backup(model, h, j, Side.UPPER, *ahead), bonus)
+            by_action = deviations.mean(q_upper) + b_h(deviations)
+            upper[h, j] = project(by_action.max(-1), sizes, h)  # proj{max over a_j of V̄(s, a_j)}
     return as_result(upper)
 
 

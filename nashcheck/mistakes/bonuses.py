@@ -71,13 +71,15 @@ def last_term_dropped(true: Function, *arguments: Any) -> Any:
 
 @mistake("a bonus whose last term √ι/n is multiplied by H", bonuses.strategy_wise)
 def last_term_times_h(true: Function, backup: Backup, *rest: Any) -> Any:
-    margin, horizon = true(backup, *rest), backup.model.sizes.horizon
+    margin = true(backup, *rest)
+    horizon = backup.model.sizes.horizon
     return Margin(Cone(margin.width.quadratic, horizon * margin.width.linear), margin.unseen)
 
 
 @mistake("a bonus whose last term √ι/n is inside the root", bonuses.strategy_wise)
 def last_term_inside_root(true: Function, backup: Backup, *rest: Any) -> Any:
-    margin, horizon = true(backup, *rest), backup.model.sizes.horizon
+    margin = true(backup, *rest)
+    horizon = backup.model.sizes.horizon
     cone: Cone = margin.width
 
     def width(play: Play) -> Any:

@@ -60,7 +60,8 @@ def once_seen_cells_dropped(true: Function, data: Dataset) -> Any:
 
 @mistake("averages that divide by n(a) + 1", empirical.estimate)
 def averages_smoothed(true: Function, data: Dataset) -> Any:
-    model, share = true(data), (data.counts / (data.counts + 1))[..., None]
+    model = true(data)
+    share = (data.counts / (data.counts + 1))[..., None]
     return replace(model, rewards=model.rewards * share, transitions=model.transitions * share)
 
 

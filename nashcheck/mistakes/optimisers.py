@@ -8,30 +8,38 @@ import numpy as np
 
 from nashcheck.checking.controls import Function, Mistake, mistake
 from reference_impl import (
+    FULL,
     Array,
     Backup,
     Bonus,
-    GeneralSumSolution,
     Margin,
     Maximin,
     Model,
     Play,
     Strategy,
+    StrategyClass,
+    local_search,
 )
 from reference_impl.backups import q_and_bonus
-from reference_impl.classes import Deterministic, Finite
+from reference_impl.classes import Full
 from reference_impl.numerics.arrays import onto_simplex
 from reference_impl.numerics.duality import column_values
 from reference_impl.numerics.tables import for_each_dataset
 from reference_impl.results import zero_sum_solution
 from reference_impl.sbmm import maximin
-from reference_impl.sbsm import optimistic_best_response, sbsm, surrogate
+from reference_impl.sbsm import Search, optimistic_best_response, sbsm, surrogate
 
 
 def _best_response(name: str, combine: Callable[[Array], Array]) -> Mistake:
     """Algorithm 3 with `combine` for its maximum over a_j: every action is given that value."""
 
-    def replacement(true: Function, model: Model, pi: Strategy, bonus: Bonus, *rest: Any) -> Any:
+    def replacement(
+        true: Function,
+        model: Model,
+        strategy: Strategy,
+        bonus: Bonus,
+        known_lower: Array | float = 0,
+    ) -> Any:
         def levelled(backup: Backup) -> Margin:
             q, b = q_and_bonus(backup, bonus)
 
@@ -40,20 +48,28 @@ def _best_response(name: str, combine: Callable[[Array], Array]) -> Mistake:
 
             return Margin(width, q)
 
-        return true(model, pi, levelled, *rest)
+        return true(model, strategy, levelled, known_lower)
 
     return Mistake(name, optimistic_best_response, replacement)
 
 
 def _choice(name: str, choose: Callable[[Array], Array]) -> Mistake:
-    """Algorithm 4 over a finite class, with `choose` for its argmin over the members."""
+    """Algorithm 4 with `choose` for its argmin over the candidates."""
 
     def replacement(
-        true: Function, model: Model, bonus: Bonus, over: Deterministic | Finite
+        true: Function,
+        model: Model,
+        bonus: Bonus,
+        strategies: StrategyClass = FULL,
+        search: Search = local_search,
     ) -> Any:
-        members = over.members(model.sizes)
-        scores = surrogate(model, for_each_dataset(members, model), bonus)
-        return GeneralSumSolution([part[choose(scores)] for part in members], scores.min(0), True)
+        if isinstance(strategies, Full):
+            tried = search(model, bonus)
+        else:
+            tried = strategies.members(model.sizes)
+        best = choose(surrogate(model, for_each_dataset(tried, model), bonus))
+        solution = true(model, bonus, strategies, lambda *_: tried)
+        return replace(solution, strategy=[part[best] for part in tried])
 
     return Mistake(name, sbsm, replacement)
 

@@ -28,7 +28,7 @@ def averager(mixes: Sequence[Array], kept: int | None) -> Callable[[Array], Arra
     """
     if kept is None:
         whole = joint(mixes)
-        return lambda table: np.vecdot(table, whole)[..., None]
+        return lambda table: np.matvec(table[..., None, :], whole)
     if len(mixes) == 1:
         return lambda table: table
     half = len(mixes) // 2

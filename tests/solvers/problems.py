@@ -26,7 +26,7 @@ def mostly_unseen(rng, shape):
     return some_unseen(rng, shape, seen=0.2)
 
 
-def unseen_replies(rng, shape):
+def unseen_columns(rng, shape):
     payoffs, counts = dense(rng, shape)
     return payoffs, counts * rng.integers(0, 2, (shape[0], 1, shape[2]))
 
@@ -60,7 +60,7 @@ FAMILIES = [
     dense,
     some_unseen,
     mostly_unseen,
-    unseen_replies,
+    unseen_columns,
     duplicate_rows,
     constant_payoffs,
     ties,

@@ -33,7 +33,7 @@ def by_interior_point(payoffs, weights, caution=0.01, iterations=24):
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
-def test_values_are_earned_certified_and_those_of_clarabel(shape):
+def test_values_are_earned_within_their_gap_and_those_of_clarabel(shape):
     payoffs, weights = problems(189, *shape)
     found, other = batched_maximin(payoffs, weights), ref.cone_program(payoffs, weights)
     rounding = 1e-14 * (1 + weights.max(axis=(1, 2)))
@@ -162,7 +162,7 @@ def test_a_worse_answer_does_not_replace_a_better_one():
     assert found.errors == pytest.approx(3e-9, rel=1e-6)
 
 
-def test_an_answer_that_nothing_certifies_is_an_error(monkeypatch):
+def test_an_answer_with_a_wide_gap_is_an_error(monkeypatch):
     monkeypatch.setattr(maximin, "ATTEMPTS", [breakdown, breakdown])
     with pytest.raises(ArithmeticError, match="no method solved"):
         batched_maximin([[1, 0], [0, 3]], np.zeros((2, 2)))
