@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses import arrivals, variance
+from nashcheck.bonuses import arrivals, frequencies, variance
 from nashcheck.bonuses.arrivals import arrival_bonus
+from nashcheck.bonuses.cells import WithoutThinCells, within_range
 from nashcheck.bonuses.replies import reply_bonus
-from nashcheck.bonuses.variance import variance_bonus
-from nashcheck.checking import monte_carlo, rarely_above, wrong
+from nashcheck.bonuses.variance import fixed_cell_bonus, variance_bonus
+from nashcheck.checking import control, monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
 from nashcheck.mistakes import Mistake
 from reference_impl import Array, Backup, Play, Side, Sizes
@@ -145,3 +146,41 @@ def test_strategies_chosen_to_mislead(run, scale=1.0):
 def test_strategies_chosen_to_mislead_before_the_last_step(run, scale=1.0):
     """With one next state, so that the width is the reward's term and its unions alone."""
     yield from lucky_mixes_are_covered(run, 2, [arrival_bonus(DELTA)], scale)
+
+
+@monte_carlo("nc-thin-cells")
+def test_thin_cells_on_their_own(run):
+    """Uniform play on fair coins, where one cell has 8 rows and the others have 10,000."""
+    sizes = Sizes(1, 1, (2, 2))
+    rounds = np.array([[[8, 10_000, 10_000, 10_000]]])
+    model = tallies(run, sizes, rounds, np.full(sizes.cells, 0.5), np.ones((*sizes.cells, 1)))
+    nothing = np.zeros((run.trials, 1))
+    backup = Backup(model, 0, 0, Side.LOWER, nothing, nothing)
+    play = Play([np.full((1, 2), 0.5)] * 2)
+    pooled = variance_bonus(0.9 * DELTA)
+
+    error = play.mean(model.rewards[:, 0, :, :, 0] - 0.5)
+    width = within_range(pooled, fixed_cell_bonus(0.1 * DELTA))(backup).width(play)
+    without_it = pooled(WithoutThinCells(**vars(backup))).width(play)
+    yield rarely_above(error, width, DELTA)
+    yield control("a thin cell left out for nothing", rarely_above(error, without_it, DELTA))
+
+
+@monte_carlo(
+    "nc-frequencies",
+    controls=[
+        dropped("no union over sets of what was seen", arrivals.log_successor_sets),
+        dropped("no chance of something new", arrivals.missing_mass),
+    ],
+)
+def test_the_populations_frequencies(run):
+    """Uniform draws from 2, 50 and 1,000 kinds, the last of which a sample mostly misses."""
+    for draws, kinds in [(1000, 2), (5000, 50), (200, 1000)]:
+        population = np.full(kinds, 1 / kinds)
+        counts = run.rng.multinomial(draws, population, run.trials)
+        doubt = frequencies.doubt(counts, -np.log(DELTA))
+        moved = (counts / draws - population).clip(0).sum(-1, keepdims=True)
+        unlogged = ((counts == 0) * population).sum(-1, keepdims=True)
+        truth, bounds = np.hstack([moved, unlogged]), np.hstack([doubt.moved, doubt.unlogged])
+        yield rarely_above(truth, bounds, DELTA, live=bounds < 1)
+        yield control("a third of the distance", rarely_above(moved, doubt.moved / 3, DELTA))

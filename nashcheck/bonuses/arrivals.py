@@ -132,6 +132,6 @@ def first_arrivals(worth: Array, inverse: Array) -> Array:
     return np.asarray(worth * inverse)
 
 
-def missing_mass(successors: Array, inverse: Array, log_union: Array) -> Array:
+def missing_mass(successors: Array, inverse: Array, log_union: Array | float) -> Array:
     """A bound on the chance that a cell leads somewhere new: (K + L)/((1 − 1/e) n)."""
     return np.asarray(np.minimum((successors + log_union) * inverse / (1 - 1 / math.e), 1))

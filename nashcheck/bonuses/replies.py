@@ -19,17 +19,20 @@ def reply_bonus(delta: float) -> Bonus:
     def margin(backup: Backup) -> Margin:
         point_wise, inverse = box(backup), inverse_counts(backup)
 
-        def width(play: Play) -> Array:
-            if play.deviator is None:  # a pair of mixes is an average of either's pure replies
-                first, second = (
-                    (mix * width(replace(play, deviator=j))).sum(-1, keepdims=True)
-                    for j, mix in enumerate(play.mixes)
-                )
-                return np.asarray(np.minimum(first, second))
+        def against_pure_replies(play: Play) -> Array:
             mixer = Side.UPPER if play.deviator == 0 else Side.LOWER
             radius = ball_radius(backup.model.sizes, mixer, delta / 2)
             ball = radius / 2 * np.sqrt(play.squared.mean(inverse))
             return np.asarray(np.minimum(ball, point_wise.width(play)))
+
+        def width(play: Play) -> Array:
+            if play.deviator is not None:
+                return against_pure_replies(play)
+            first, second = (  # a pair of mixes is an average of either's pure replies
+                (mix * against_pure_replies(replace(play, deviator=j))).sum(-1, keepdims=True)
+                for j, mix in enumerate(play.mixes)
+            )
+            return np.asarray(np.minimum(first, second))
 
         return Margin(width, point_wise.unseen)
 

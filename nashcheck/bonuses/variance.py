@@ -1,11 +1,13 @@
 """The fixed-strategy bonus, made narrower where the logged outcomes vary little."""
 
+import math
 from typing import Protocol, cast
 
 import numpy as np
 
-from nashcheck.bonuses.hoeffding import fixed_radius, fixed_strategy_bonus
-from reference_impl import Array, Backup, Bonus, Margin, Model, Play, joint
+from nashcheck.bonuses.hoeffding import fixed_radius, fixed_strategy_bonus, unseen_value
+from nashcheck.bonuses.options import chances, greatest
+from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play
 from reference_impl.backups import inverse_counts
 
 
@@ -24,8 +26,7 @@ def variance_bonus(delta: float) -> Bonus:
 
     def margin(backup: Backup) -> Margin:
         log_term = fixed_radius(backup.model.sizes, delta / 2) ** 2 / 2
-        span = backup.next_upper.max(-1) - backup.next_lower.min(-1)
-        extent = 1 + np.maximum(span, 0)[..., None, None]
+        extent = outcome_range(backup)
         plain, inverse = hoeffding(backup), inverse_counts(backup)
         quadratic = 2 * log_term * deviation_bound(backup, extent) ** 2 * inverse
         jumps = (backup.counts > 0) * extent / np.maximum(backup.counts - 1, 1)
@@ -56,10 +57,22 @@ def deviation_bound(backup: Backup, extent: Array) -> Array:
 
 def range_term(play: Play, jumps: Array, log_term: float) -> Array:
     """(7/3) L max_a π(a) jumps(a), for each option of the play: [..., S, K]."""
-    mixes, free = list(play.mixes), play.deviator
-    if free is not None:
-        mixes[free] = np.ones_like(mixes[free])
-    weighted = joint(mixes) * jumps[..., play.states, :]
-    by_player = weighted.reshape(*weighted.shape[:-1], *(mix.shape[-1] for mix in mixes))
-    others = tuple(j - len(mixes) for j in range(len(mixes)) if j != free)
-    return np.asarray(7 / 3 * log_term * by_player.max(others).reshape(*weighted.shape[:-1], -1))
+    return 7 / 3 * log_term * greatest(play, chances(play) * jumps)
+
+
+def fixed_cell_bonus(delta: float) -> Bonus:
+    """Hoeffding's interval for each cell, around the true V^π and V^* of one fixed strategy."""
+
+    def margin(backup: Backup) -> Margin:
+        sizes = backup.model.sizes
+        log_term = math.log(4 * sizes.players * math.prod(sizes.cells) / delta)
+        linear = outcome_range(backup) * np.sqrt(log_term / 2 * inverse_counts(backup))
+        return Margin(Cone(np.zeros_like(linear), linear), unseen_value(backup))
+
+    return margin
+
+
+def outcome_range(backup: Backup) -> Array:
+    """R, at least the range of r + V(s') for any V within the next bounds: [..., 1, 1]."""
+    span = backup.next_upper.max(-1) - backup.next_lower.min(-1)
+    return np.asarray(1 + np.maximum(span, 0)[..., None, None])

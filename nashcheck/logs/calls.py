@@ -8,7 +8,8 @@ import reference_impl as ref
 from nashcheck.files import write_text
 from nashcheck.log_options import LogOptions
 from nashcheck.logs.certifying.assessment import assess, certificate_of
-from nashcheck.logs.certifying.choice import BonusName, Origin
+from nashcheck.logs.certifying.choice import BonusName, Origin, Request
+from nashcheck.logs.certifying.guess import best_guess
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.outputs import require_output
@@ -20,7 +21,7 @@ from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import LogSource, PathLike
 from nashcheck.logs.reading.strategies import read_features, read_strategy
-from reference_impl import InputError, Strategy
+from reference_impl import InputError
 from reference_impl.numerics.checks import require_delta
 
 PAGE_NAME = "certificate.html"
@@ -31,7 +32,7 @@ def solve(
     *,
     algorithm: Algorithm | None = None,
     features: Document | None = None,
-    bonus: BonusName = "sharp",
+    bonus: BonusName | None = None,
     delta: float = 0.05,
     target: float | None = None,
     out: PathLike | None = None,
@@ -39,10 +40,12 @@ def solve(
 ) -> Result:
     """Learn a strategy from a log, and certify it on the same log.
 
-    The algorithm is PMVI if there are `features`, SBMM for one reward column, and otherwise SBSM.
+    The strategy is the best guess, unless an `algorithm`, `features` or a `bonus` is named. Then
+    it is the algorithm's own: PMVI's with `features`, else SBMM's for one reward column or SBSM's.
     The advice is about reaching a Gap of `target`. `out` is a page to write, or a folder for it.
     """
-    _require_settings(bonus, delta, target)
+    unnamed = algorithm is None and features is None and bonus is None
+    request = _checked(Request("fitted", bonus or "sharp", delta, target, best_guess=unnamed))
     _require_one_of("algorithm", algorithm or "sbmm", Algorithm)
     if features is not None and algorithm not in (None, "pmvi"):
         raise InputError(f"--features is for PMVI, but the algorithm is {algorithm}")
@@ -56,15 +59,13 @@ def solve(
         )
     phi = None if features is None else read_features(features, data.labels, data.layout.case)
     model = estimate_log(data)
-
-    def certified(strategy: Strategy) -> float:
-        return certificate_of(data, model, strategy, "fitted", bonus, delta).gap_upper
-
-    found = candidates(data, model, method, bonus, delta, phi)
-    best = min(found, key=certified) if len(found) > 1 else found[0]
-    return _published(
-        assess(data, model, best, method, "fitted", bonus, delta, target), destination
-    )
+    if request.best_guess:
+        found = [best_guess(data, model)]
+    else:
+        found = candidates(data, model, method, request.bonus, delta, phi)
+    if len(found) > 1:
+        found.sort(key=lambda one: certificate_of(data, model, one, request).gap_upper)
+    return _published(assess(data, model, found[0], method, request), destination)
 
 
 def certify(
@@ -82,36 +83,35 @@ def certify(
 
     `held_out` says that the strategy was chosen without this log, which gives a tighter bound.
     """
-    _require_settings(bonus, delta, target)
-    method = (
-        strategy if isinstance(strategy, str) and strategy in ("observed", "uniform") else "given"
-    )
+    named = isinstance(strategy, str) and strategy in ("observed", "uniform")
+    method = str(strategy) if named else "given"
     if held_out and method == "observed":
         raise InputError("the observed frequencies come from this log, so they are not --held-out")
+    origin: Origin = "independent" if held_out or method == "uniform" else "fitted"
+    request = _checked(
+        Request("observed" if method == "observed" else origin, bonus, delta, target)
+    )
     destination = _page_path(out, log, strategy)
     data = read_log(log, Layout(**options))
     model = estimate_log(data)
-    origin: Origin
     if method == "observed":
-        chosen, origin = observed_strategy(data, model), "observed"
+        chosen = observed_strategy(data, model)
     elif method == "uniform":
-        chosen, origin = ref.uniform_strategy(data.labels.sizes), "independent"
+        chosen = ref.uniform_strategy(data.labels.sizes)
     else:
         chosen, lacking = read_strategy(strategy, data.labels, data.layout.case)
         if lacking:  # no log can show that a state is out of every deviation's reach
             names = listing(data.labels.states[s] for s in lacking)
             raise InputError(f"the strategy lacks the states {names}, which a deviation may reach")
-        origin = "independent" if held_out else "fitted"
-    return _published(
-        assess(data, model, chosen, method, origin, bonus, delta, target), destination
-    )
+    return _published(assess(data, model, chosen, method, request), destination)
 
 
-def _require_settings(bonus: str, delta: float, target: float | None) -> None:
-    _require_one_of("bonus", bonus, BonusName)
-    require_delta(delta)
-    if target is not None and not 0 < target < math.inf:
-        raise InputError(f"--target is {target:g}, but it must be a positive Gap")
+def _checked(request: Request) -> Request:
+    _require_one_of("bonus", request.bonus, BonusName)
+    require_delta(request.delta)
+    if request.target is not None and not 0 < request.target < math.inf:
+        raise InputError(f"--target is {request.target:g}, but it must be a positive Gap")
+    return request
 
 
 def _require_one_of(name: str, value: str, choices: object) -> None:

@@ -1,6 +1,8 @@
 """Each rule that keeps a certificate valid on a user's log."""
 
+import gc
 import math
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +13,8 @@ from nashcheck import InputError, bonuses, certify, solve
 from nashcheck.bonuses.arrivals import arrival_bonus
 from nashcheck.bonuses.replies import reply_bonus
 from nashcheck.bonuses.variance import variance_bonus
-from nashcheck.logs.certifying.choice import remaining_delta, valid_bound
+from nashcheck.logs.certifying.choice import Request, remaining_delta, valid_bound
+from nashcheck.logs.certifying.intervals import from_the_start
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
@@ -25,12 +28,12 @@ def test_which_bound_is_used_when(ring):
     def names(columns):
         log = read_log(columns, Layout())
         origins = ("fitted", "observed", "independent")
-        return [valid_bound(log, origin, "sharp", 0.05).name for origin in origins]
+        return [valid_bound(log, Request(origin)).name for origin in origins]
 
     assert names(ring(2, horizon=1)) == ["reply", "variance", "variance"]
     assert names(ring(2, 1, ["reward_1", "reward_2"])) == ["arrival", "variance", "variance"]
     late = ring(2)
-    assert names(late) == ["arrival", "arrival", "variance"]
+    assert names(late) == ["arrival", "variance", "variance"]
     late["action_1"][-1] = 2
     assert names(late) == ["arrival"] * 3
 
@@ -61,9 +64,9 @@ def test_what_is_read_from_the_log_costs_delta(ring):
 
 
 def test_both_ends_by_hand(table):
-    """Sure rewards, so only the 7/3 term is left. There are 2 (3m + ΣA) = 20 events."""
+    """Sure rewards, so only the 7/3 term is left. Its 2 (3m + ΣA) = 20 events share 0.9 δ."""
     log = table(ONE_SHOT, [(a, b, 1 - a, 1001) for a in (0, 1) for b in (0, 1)])
-    width = 7 / 3 * math.log(20 / 0.05) * 0.5 / 1000
+    width = 7 / 3 * math.log(20 / 0.045) * 0.5 / 1000
     found = certify(log, "uniform").certificate
     # The first player's best response is clipped at 1. The second's is 1/2 ± width.
     assert found.gap_upper == pytest.approx(0.5 + width)
@@ -184,11 +187,75 @@ def test_the_reply_bonus_by_hand(table):
     assert width(ref.Play(mixes, 1)) == pytest.approx(np.full((1, 8), box))
 
 
-def test_several_first_states_are_averaged_as_the_log_has_them(table):
-    rows = [("x", a, 0, a, 3 * MANY) for a in (0, 1)] + [("y", a, 0, 0, MANY) for a in (0, 1)]
-    found = certify(table("state " + ONE_SHOT, rows), "uniform").certificate
-    assert [found.gap_lower, found.gap_upper] == pytest.approx([0.75 * 0.5] * 2, abs=1e-6)
-    assert "averaged over this log's 2 first states, weighted as in" in found.assumptions[-1]
+def test_several_first_states_by_hand(table):
+    """Uniform play loses 1/2 in x and nothing in y. The first states have δ/10."""
+    n = 4000
+    rows = [("x", a, 0, a, 3 * n / 8) for a in (0, 1)] + [("y", a, 0, 0, n / 8) for a in (0, 1)]
+    model = estimate_log(read_log(table("state " + ONE_SHOT, rows), Layout()))
+    moved = math.sqrt(math.log(4 * 2 * 3 / 0.005) / 2 / n) + 2 / n
+    unlogged = (2 + math.log(2 / 0.005)) / (1 - 1 / math.e) / n
+    lower, upper = (0.75 - moved) / 2, (0.75 + moved) / 2
+    gaps = np.array([[[0.5, 0.5]], [[0, 0]]])
+    assert from_the_start(model, gaps, 1, 0.005)[0] == pytest.approx(
+        [lower * (1 - unlogged), upper + unlogged * (1 - upper)]
+    )
+
+
+def test_a_table_of_win_rates_is_read_as_its_wins_and_losses(table):
+    rates = {("ash", "ash"): 515, ("ash", "elm"): 520, ("elm", "ash"): 485, ("elm", "elm"): 490}
+    means = table(ONE_SHOT, [(*pair, wins / 1000, 1000) for pair, wins in rates.items()])
+    split = [
+        (*pair, won, wins if won else 1000 - wins) for pair, wins in rates.items() for won in (0, 1)
+    ]
+    found = certify(means, "uniform").certificate
+    expected = certify(table(ONE_SHOT, split), "uniform").certificate
+    assert found.gap_lower == 0
+    assert found.gap_upper == pytest.approx(expected.gap_upper)
+    declared = certify(means, "uniform", equal_rounds=True).certificate
+    assert declared.gap_lower > 0
+    assert any("that row's very reward" in line for line in declared.assumptions)
+
+
+def test_fair_coins_are_not_told_that_they_are_off_equilibrium(table):
+    rows = [("H", "H", 1, 25130), ("H", "T", 0, 25070), ("T", "H", 0, 24950), ("T", "T", 1, 24850)]
+    found = certify(table(ONE_SHOT, rows), "observed").certificate
+    assert found.gap_lower == 0
+    assert found.gap_upper < 0.02
+
+
+@pytest.mark.parametrize("rewards", [["reward"], ["reward_1", "reward_2"]])
+@pytest.mark.parametrize("horizon", [1, 2])
+@pytest.mark.parametrize("held_out", [False, True])
+def test_a_few_rows_never_cost_more_than_none(ring, rewards, horizon, held_out):
+    log = ring(1, horizon, rewards)
+    log["count"] += 300
+    in_cell = (log["step"] == 0) & (log["action_1"] == 1) & (log["action_2"] == 1)
+    uniform = [np.full((horizon, 1, 2), 0.5)] * 2
+
+    def interval(rows, reward):
+        counts = np.where(in_cell, rows * (np.cumsum(in_cell) == 1), log["count"])
+        paid = {name: np.where(in_cell, reward, log[name]) for name in rewards}
+        found = certify(log | paid | {"count": counts}, uniform, held_out=held_out).certificate
+        return found.gap_lower, found.gap_upper
+
+    least, most = interval(0, 0)
+    for rows, reward in [(1, 0), (1, 1), (3, 0.5), (10, 1), (30, 0)]:
+        lower, upper = interval(rows, reward)
+        assert least - 1e-12 <= lower <= upper <= most + 1e-12
+
+
+def test_a_wide_game_leaves_no_tables_for_the_garbage_collector():
+    same = [f"a{number}" for number in range(300)]
+    log = {"action_1": same, "action_2": same, "reward": np.arange(300) % 2}
+    gc.disable()
+    tracemalloc.start()
+    try:
+        certify(log, [np.full(300, 1 / 300)] * 2)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert peak < 60 * 8 * 300**2
 
 
 def test_steps_are_never_pooled(table):

@@ -1,4 +1,4 @@
-"""What `solve` learns, and the advice that goes with it."""
+"""What `solve` learns."""
 
 import tracemalloc
 
@@ -43,6 +43,38 @@ def test_laboratory_play_is_not_an_equilibrium(outside_data):
     result = solve(log, reward_range=(12, 50), **options)
     assert result.method == "sbsm"
     assert np.ravel(result.strategy) == pytest.approx([0, 1, 0, 1], abs=1e-3)
+
+
+def test_the_default_is_the_best_guess_and_a_named_bonus_is_its_own(table):
+    """A prisoner's dilemma in which the worst profile is the best covered."""
+    rows = [("help", "help", 6, 6, 1000), ("help", "keep", -2, 8, 100)]
+    rows += [("keep", "help", 8, -2, 100), ("keep", "keep", 0, 0, 180)]
+    log = table("action_1 action_2 reward_1 reward_2 count", rows)
+    guess = solve(log, reward_range=(-2, 8))
+    assert guess.best_guess
+    assert np.ravel(guess.strategy).tolist() == [0, 1, 0, 1]
+    assert guess.certificate == certify(log, guess, reward_range=(-2, 8)).certificate
+    for named in [{"bonus": "sharp"}, {"algorithm": "sbsm"}]:
+        own = solve(log, reward_range=(-2, 8), **named)
+        assert not own.best_guess
+        assert np.ravel(own.strategy) == pytest.approx([1, 0, 1, 0])
+        assert own.certificate.gap_upper < guess.certificate.gap_upper
+
+
+def test_sure_rewards_are_taken_as_they_are(table):
+    """The first player's equilibrium mix is (0.3, 0.7), and the second's (0.4, 0.6)."""
+    payoffs = [[0.9, 0.2], [0.3, 0.6]]
+    rows = [(a, b, payoffs[a][b]) for a in (0, 1) for b in (0, 1)] * 2
+    result = solve(table("action_1 action_2 reward", rows))
+    assert np.ravel(result.strategy) == pytest.approx([0.3, 0.7, 0.4, 0.6], abs=1e-6)
+
+
+def test_of_several_equilibria_a_strict_one_is_guessed(table):
+    """Errors in the estimates spoil the mixed equilibrium of a coordination game, and no other."""
+    rows = [(a, b, *[0.8 if a == b else 0.2] * 2, 50) for a in range(3) for b in range(3)]
+    first, second = solve(table("action_1 action_2 reward_1 reward_2 count", rows)).strategy
+    assert first.max() == 1
+    assert first.tolist() == second.tolist()
 
 
 def test_the_sparse_model_is_the_dense_one(ring):
@@ -106,25 +138,6 @@ def test_two_thousand_states_need_no_square_table(ring, algorithm):
     tracemalloc.stop()
     assert peak < 8 * 2000 * 4 * 2000  # one step's dense transitions
     assert result.certificate.gap_upper < result.certificate.largest_gap / 3
-
-
-def test_the_advised_rounds_reach_the_target(ring):
-    log = ring(3)
-    learned = solve(log, target=0.2)
-    growth = 1 + learned.advice.more_rounds / learned.rounds
-    assert growth > 4
-    grown = certify(log | {"count": np.round(log["count"] * growth)}, learned, target=0.25)
-    assert grown.certificate.gap_upper == pytest.approx(0.2, rel=0.1)
-    assert grown.advice.more_rounds == 0
-    assert certify(log, "uniform", target=0.01).advice.more_rounds is None
-
-
-def test_the_costliest_cell_is_the_thin_one_that_matters(ring):
-    log = ring(3, rounds=10**7)
-    thin = (log["step"] == 1) & (log["state"] == 2) & (log["action_1"] > log["action_2"])
-    log["count"][thin] = 2
-    cell = certify(log, "uniform").advice.costly_cells[0]
-    assert (cell.step, cell.state, cell.actions, cell.rounds) == (1, "2", ["1", "0"], 6)
 
 
 def test_a_game_too_large_to_search_is_refused_but_can_be_certified():

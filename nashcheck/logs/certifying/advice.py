@@ -1,66 +1,94 @@
-"""Where more data would help most, and how much more is needed. Both are rough guides."""
+"""Where more data would help most, and how much more is needed."""
 
-from dataclasses import replace
+import math
 
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.logs.certifying.intervals import gap_interval, guessing
+from nashcheck.logs.certifying.announcing import announced
+from nashcheck.logs.certifying.choice import Request, valid_bound
+from nashcheck.logs.certifying.costs import cell_costs
+from nashcheck.logs.certifying.forecast import Plan, future_of, plan_for
+from nashcheck.logs.certifying.guess import best_guess
+from nashcheck.logs.certifying.intervals import estimates, gap_interval
+from nashcheck.logs.certifying.learning import observed_strategy
 from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.presenting.results import Advice, CostlyCell
 from nashcheck.logs.reading.log import Log
-from reference_impl import Array, Backup, Bonus, Play, Side, Strategy
-from reference_impl.numerics.arrays import divide
-from reference_impl.strategies import at_step
+from reference_impl import Array, Strategy
 
-MOST_TRIES = 8
-MOST_GROWTH = 1e30
+LISTED_CELLS = 5
 
 
-def cell_costs(log: Log, model: LogModel, strategy: Strategy, bonus: Bonus) -> Array:
-    """Each cell's share of the uncertainty in the upper end: [H, S, J].
+def advise(
+    log: Log, model: LogModel, strategy: Strategy, request: Request, certified: float
+) -> Advice:
+    """For a strategy that is held fixed, unless more rounds would change it.
 
-    That end follows the strategy and each player's most promising deviation. A state costs the
-    width that it adds, as often as those plays reach it.
+    They would change the observed frequencies, and the best guess of a later `solve`.
     """
-    lower = ref.evaluate(model, strategy, bonus).lower
-    upper = ref.optimistic_best_response(model, strategy, bonus, lower)
-    lower, upper = (np.concatenate([one[1:], np.zeros_like(one[:1])]) for one in (lower, upper))
-    sizes, costs = model.sizes, np.zeros(model.sizes.cells)
-    for j, side in [(j, side) for j in range(sizes.players) for side in Side]:
-        if log.zero_sum and side is Side.LOWER:  # the strategy's own value drops out
-            continue
-        present = model.start
-        for h in range(sizes.horizon):
-            value = ref.stage_value(
-                Backup(model, h, j, side, lower[h, :, j], upper[h, :, j]), bonus
-            )
-            mixes = at_step(strategy, h)
-            if side is Side.UPPER:
-                best = value(Play(mixes, j)).argmax(-1)
-                mixes = ref.deviate(mixes, j, np.arange(sizes.actions[j]) == best[:, None])
-            weights, counts, at_stake = ref.joint(mixes), model.counts[h], (sizes.horizon - h) / 2
-            noise = divide(weights**2, counts)
-            width = np.minimum(value.width(Play(mixes)), at_stake)
-            seen = width * divide(noise, noise.sum(-1, keepdims=True))
-            costs[h] += present[:, None] * np.where(counts > 0, seen, at_stake * weights)
-            present = (present[:, None] * weights).ravel() @ model.moves[h].chances
-    return divide(costs, costs.sum())
+    bonus = announced(valid_bound(log, request).bonus, "Finding the costly cells")
+    costly = _costliest(log, model, cell_costs(log, model, strategy, bonus))
+
+    target = request.target
+    if request.best_guess:
+        target = target or _usual_target(log, 0, certified)
+        if target < certified:
+            strategy = _later_guess(log, model, (certified / target) ** 2, target)
+    future = future_of(log, model, strategy)
+    limit = estimates(future.after(future.doubling)[1], strategy)[1]
+    target = target or _usual_target(log, limit, certified)
+
+    def excess(plan: Plan) -> float:
+        grown_log, grown = future.after(plan)
+        observed = request.origin == "observed"
+        played = grown.padded(observed_strategy(grown_log, grown)) if observed else strategy
+        upper = gap_interval(grown_log, grown, played, request, "Forecasting").total[1]
+        return float(max(upper - limit, 0) / (target - limit))
+
+    unplayed = len(future.cells)
+    if certified <= target:
+        return Advice(costly, unplayed, target, 0, 0)
+    plan = (
+        plan_for(future, excess, (certified - limit) / (target - limit)) if limit < target else None
+    )
+    if plan is None:
+        return Advice(costly, unplayed, target, None, None)
+    each = _roughly(plan.each) if unplayed else 0
+    return Advice(costly, unplayed, target, _roughly(plan.spread + each * unplayed), each)
 
 
-def growth_needed(
-    log: Log, model: LogModel, strategy: Strategy, bonus: Bonus, estimate: float, target: float
-) -> float:
-    """The factor on every count that brings the upper end to `target`, above the `estimate`.
-
-    The estimates are supposed to stay as they are, with unseen cells guessed at.
-    """
-    growth = 1.0
-    for _ in range(MOST_TRIES):
-        grown = replace(model, counts=growth * model.counts, samples=growth * model.samples)
-        upper = gap_interval(log, grown, strategy, guessing(bonus)).total[1]
-        excess = max((upper - estimate) / (target - estimate), 0.1)
-        # Widths fall as 1/√n or as 1/n, and this power converges for both.
-        growth = min(growth * excess**1.7, MOST_GROWTH)
-        if abs(excess - 1) < 0.1:
+def _later_guess(log: Log, model: LogModel, growth: float, target: float) -> Strategy:
+    """The best guess on a log that has grown so, or further if it is then still far off."""
+    future = future_of(log, model, ref.uniform_strategy(model.sizes))
+    for further in (1, 1000):
+        plan = future.doubling.of(further * (growth - 1) * future.doubling.rounds)
+        grown_log, grown = future.after(plan)
+        strategy = grown.padded(best_guess(grown_log, grown))
+        if estimates(grown, strategy)[1] < target / 2:
             break
-    return growth
+    return strategy
+
+
+def _usual_target(log: Log, estimate: float, certified: float) -> float:
+    """Halfway down to the estimate, and at most a tenth of the reward range above it."""
+    low, high = log.layout.reward_range
+    room = min((high - low) / 10, (certified - estimate) / 2)
+    return round(estimate + room, 1 - math.floor(math.log10(room))) if room > 0 else certified
+
+
+def _roughly(rounds: float) -> int:
+    """Rounded up to two digits."""
+    unit = 10 ** max(math.floor(math.log10(max(rounds, 1))) - 1, 0)
+    return int(math.ceil(rounds / unit) * unit)
+
+
+def _costliest(log: Log, model: LogModel, costs: Array) -> list[CostlyCell]:
+    labels, cells = log.labels, []
+    costly = np.flatnonzero(costs)
+    for place in costly[np.argsort(-costs.ravel()[costly], kind="stable")[:LISTED_CELLS]]:
+        h, s, *own = np.unravel_index(place, (*costs.shape[:2], *labels.sizes.actions))
+        actions = [names[a] for names, a in zip(labels.actions, own, strict=True)]
+        rounds, share = int(model.counts.flat[place]), float(costs.flat[place])
+        cells.append(CostlyCell(int(h) + log.first_step, labels.states[s], actions, rounds, share))
+    return cells

@@ -1,4 +1,4 @@
-"""Which bonus is valid for a log and a strategy, and at what δ."""
+"""Which bonus is valid for a log and a strategy, and how δ is shared out."""
 
 import math
 from dataclasses import dataclass
@@ -8,44 +8,81 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.bonuses.arrivals import arrival_bonus, point_wise_arrival_bonus
+from nashcheck.bonuses.cells import within_range
+from nashcheck.bonuses.frequencies import for_the_population
+from nashcheck.bonuses.hoeffding import box_bonus
 from nashcheck.bonuses.replies import reply_bonus
-from nashcheck.bonuses.variance import variance_bonus
+from nashcheck.bonuses.variance import fixed_cell_bonus, variance_bonus
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Backup, Bonus, Margin, Play
 
 BonusName = Literal["sharp", "paper", "pointwise", "none"]
 Origin = Literal["fitted", "observed", "independent"]
-"""How a strategy may depend on the log: in any way, through its counts alone, or not at all."""
+"""A strategy may depend on the log in any way, be the population's behaviour, or be fixed."""
 
 LATE_ACTIONS = 0.1
 """The share of δ that is kept for logs in which some action first occurs after the first step."""
 
+FIRST_STATES, FREQUENCIES, SINGLE_CELLS = 0.1, 0.3, 0.1
+"""The shares of what is left that go, in turn, to these sampling errors where they arise."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is asked of a certificate. `best_guess` marks the default strategy of `solve`."""
+
+    origin: Origin
+    bonus: BonusName = "sharp"
+    delta: float = 0.05
+    target: float | None = None
+    best_guess: bool = False
+
 
 @dataclass(frozen=True)
 class Bound:
-    """A bonus that makes both ends of the interval hold, and its name in the docs."""
+    """A bonus that makes both ends of the interval hold, and its name in the docs.
+
+    `first_states` is the δ for their frequencies, or None if only one state can come first.
+    """
 
     name: str
     bonus: Bonus
+    first_states: float | None
 
 
-def valid_bound(log: Log, origin: Origin, name: BonusName, delta: float) -> Bound:
-    sizes = log.labels.sizes
-    delta = remaining_delta(log, delta)
-    if name == "pointwise":
-        return Bound("point-wise", point_wise_arrival_bonus(delta))
-    one_shot = sizes.horizon == 1
-    if (origin == "independent" and not has_late_actions(log)) or (origin != "fitted" and one_shot):
-        # The bonus pays for three events a player. The lower end needs one more for each action.
-        share = 3 * sizes.players / (3 * sizes.players + sum(sizes.actions))
-        sharp = Bound("variance", variance_bonus(share * delta))
-    elif one_shot and log.zero_sum:
-        sharp = Bound("reply", reply_bonus(delta))
-    else:
-        sharp = Bound("arrival", arrival_bonus(delta))
+def valid_bound(log: Log, request: Request) -> Bound:
+    origin, name = request.origin, request.bonus
+    delta = remaining_delta(log, request.delta)
+    first_states = None
+    if may_start_anywhere(log):
+        first_states = FIRST_STATES * delta
+        delta -= first_states
+    frequencies = FREQUENCIES * delta if origin == "observed" else 0
+
+    kind, pooled, point_wise = sharp_bonuses(log, origin, name, delta - frequencies)
+    bonus = within_range(pooled, point_wise)
+    if origin == "observed":
+        bonus = for_the_population(bonus, point_wise, frequencies)
     if name == "paper":
-        return Bound("paper", _wider_of(paper_bonus(log, delta), sharp.bonus))
-    return sharp
+        return Bound("paper", wider_of(paper_bonus(log, delta), bonus), first_states)
+    return Bound(kind, bonus, first_states)
+
+
+def sharp_bonuses(
+    log: Log, origin: Origin, name: BonusName, delta: float
+) -> tuple[str, Bonus, Bonus]:
+    """A name, a bonus that pools the cells, and a point-wise one. They hold together at δ."""
+    sizes = log.labels.sizes
+    if name == "pointwise":
+        return "point-wise", point_wise_arrival_bonus(delta), point_wise_arrival_bonus(delta)
+    if origin != "fitted" and not has_late_actions(log):
+        # The bonus pays for three events a player. The lower end needs one more for each action.
+        share = (1 - SINGLE_CELLS) * 3 * sizes.players / (3 * sizes.players + sum(sizes.actions))
+        return "variance", variance_bonus(share * delta), fixed_cell_bonus(SINGLE_CELLS * delta)
+    # Each of these pooled bonuses already rests on its partner's event.
+    if sizes.horizon == 1 and log.zero_sum:
+        return "reply", reply_bonus(delta), box_bonus(delta / 2)
+    return "arrival", arrival_bonus(delta), point_wise_arrival_bonus(delta)
 
 
 def remaining_delta(log: Log, delta: float) -> float:
@@ -58,6 +95,12 @@ def remaining_delta(log: Log, delta: float) -> float:
     if sizes.horizon > 1 and log.layout.action_labels is None:
         return delta * (1 - LATE_ACTIONS)
     return delta
+
+
+def may_start_anywhere(log: Log) -> bool:
+    """Whether the game may have several states, any of which some episodes may start in."""
+    undeclared = log.layout.state_labels is None and "state" in log.columns.places
+    return undeclared or len(log.labels.states) > 1
 
 
 def has_late_actions(log: Log) -> bool:
@@ -75,7 +118,7 @@ def paper_bonus(log: Log, delta: float) -> Bonus:
     return formula(cover, delta)
 
 
-def _wider_of(paper: Bonus, valid: Bonus) -> Bonus:
+def wider_of(paper: Bonus, valid: Bonus) -> Bonus:
     """The paper's proofs assume independent tuples, so its width counts only above a valid one."""
 
     def margin(backup: Backup) -> Margin:

@@ -1,4 +1,4 @@
-"""Strategies from a log. The certificate holds for any of them, so learning is free to guess."""
+"""The algorithms' own strategies on a log, and the observed one. A certificate holds for any."""
 
 from dataclasses import replace
 from typing import Literal
@@ -7,8 +7,16 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.bonuses.arrivals import arrival_cone, point_wise_arrival_bonus
+from nashcheck.bonuses.frequencies import own_counts
 from nashcheck.bonuses.hoeffding import ball_bonus, box_bonus, box_radius
-from nashcheck.logs.certifying.choice import BonusName, paper_bonus, remaining_delta, valid_bound
+from nashcheck.logs.certifying.announcing import announced
+from nashcheck.logs.certifying.choice import (
+    BonusName,
+    paper_bonus,
+    remaining_delta,
+    sharp_bonuses,
+    wider_of,
+)
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.limits import require_searchable
 from nashcheck.logs.reading.log import Log
@@ -31,23 +39,31 @@ def candidates(
     """Strategies on the log's own states, of which the one with the best certificate is kept."""
     if algorithm == "sbmm":
         cones = _cones(log, name, remaining_delta(log, delta))
-        found = [ref.sbmm(model, cone, solver=batched_maximin).strategy for cone in cones]
+        found = [
+            ref.sbmm(model, announced(cone, "Learning"), solver=batched_maximin).strategy
+            for cone in cones
+        ]
     elif algorithm == "sbsm":
         require_searchable(model.sizes.actions)
-        bonus = ref.no_bonus if name == "none" else valid_bound(log, "fitted", name, delta).bonus
+        bonus = announced(_general_sum_bonus(log, name, remaining_delta(log, delta)), "Learning")
         found = [ref.sbsm(model, bonus, search=fast_search).strategy]
     else:
         found = [_pmvi(log, model, name, delta, features)]
-    return [_tidied(log, model, strategy) for strategy in found]
+    return [tidied(log, model, strategy) for strategy in found]
 
 
 def observed_strategy(log: Log, model: LogModel) -> Strategy:
     """Each player's own frequencies in each step and state, and uniform where there are none."""
     sizes = log.labels.sizes
-    counts = model.counts[:, : sizes.states].reshape(sizes.horizon, sizes.states, *sizes.actions)
-    axes = set(range(2, counts.ndim))
-    own = [counts.sum(tuple(axes - {axis})) for axis in sorted(axes)]
+    own = own_counts(model.counts[:, : sizes.states], sizes.actions)
     return [divide(one, one.sum(-1, keepdims=True), at_zero=1 / one.shape[-1]) for one in own]
+
+
+def _general_sum_bonus(log: Log, name: BonusName, delta: float) -> Bonus:
+    if name == "none":
+        return ref.no_bonus
+    _, pooled, _ = sharp_bonuses(log, "fitted", name, delta)
+    return wider_of(paper_bonus(log, delta), pooled) if name == "paper" else pooled
 
 
 def _cones(log: Log, name: BonusName, delta: float) -> list[Bonus]:
@@ -63,7 +79,7 @@ def _cones(log: Log, name: BonusName, delta: float) -> list[Bonus]:
     return [arrival_cone(delta), point_wise_arrival_bonus(delta)]
 
 
-def _tidied(log: Log, model: LogModel, strategy: Strategy) -> Strategy:
+def tidied(log: Log, model: LogModel, strategy: Strategy) -> Strategy:
     """Without the added states or the solver's noise, and uniform where there are no data."""
     own = slice(len(log.labels.states))
     played = model.counts[:, own].any(-1, keepdims=True)

@@ -36,11 +36,15 @@ class LogModel:
     counts: Array
     samples: Array
     rewards: Array
-    start: Array
+    first_counts: Array
     reward_squares: Array
     moves: list[Moves]
     low: Array
     span: float
+
+    @cached_property
+    def start(self) -> Array:
+        return divide(self.first_counts, self.first_counts.sum())
 
     def expected_next(self, step: int, value: Array) -> Array:
         return self._times(self.moves[step].chances, value)
@@ -120,8 +124,7 @@ def estimate_log(log: Log) -> LogModel:
             )
         )
     moves.append(_moves(sizes, place[:0], successors[:0], weights[:0]))
-    start = divide(first, first.sum())
-    return LogModel(sizes, counts, samples, rewards, start, reward_squares, moves, low, span)
+    return LogModel(sizes, counts, samples, rewards, first, reward_squares, moves, low, span)
 
 
 def _unit_rewards(log: Log) -> tuple[Array, float, Array, Array]:

@@ -8,16 +8,19 @@ from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.log import ENDED, Log
 
 UNTESTABLE = [
-    "Episodes are independent and were not selected by their outcome. Players who learn between "
-    "episodes break this, and so does a log that was stopped because of what it showed.",
+    "Episodes are independent draws from one population, and were not selected by their outcome. "
+    "Players who learn between episodes break this, and so does a log that was stopped because of "
+    "what it showed.",
     "The state is Markov: with the actions, it sets the law of the rewards and of the next state.",
     "The logged actions used no unlogged information that affects outcomes.",
 ]
 
 
-def assumptions(log: Log, model: LogModel, origin: Origin) -> list[str]:
+def assumptions(log: Log, origin: Origin) -> list[str]:
     (low, high), horizon = log.layout.reward_range, log.labels.horizon
     lines = [*UNTESTABLE, f"Every possible reward lies in [{low:.15g}, {high:.15g}]."]
+    if log.layout.equal_rounds and "count" in log.columns.places:
+        lines.append("The rounds of a counted row all had that row's very reward.")
     if log.zero_sum:
         lines.append("The game is zero-sum: the second player gets minus the logged reward.")
     if origin == "independent":
@@ -26,18 +29,13 @@ def assumptions(log: Log, model: LogModel, origin: Origin) -> list[str]:
         lines.append("The bound is against deviations to logged actions only.")
     else:
         lines.append("The declared actions are all that there are.")
-    if horizon > 1 and log.layout.state_labels is not None:
+    if "state" in log.columns.places and log.layout.state_labels is not None:
         lines.append("The declared states are all that there are.")
     if "step" not in log.columns.places:
         lines.append("The log has no step column, so each row is a whole one-shot game.")
     elif log.layout.horizon is None:
         steps = "step" if horizon == 1 else f"{horizon} steps"
         lines.append(f"The bound covers the first {steps}: the horizon was read from the log.")
-    if (first_states := np.count_nonzero(model.start)) > 1:
-        lines.append(
-            f"The Gap is averaged over this log's {first_states:,} first states, weighted as in "
-            "this log. The sampling error of those weights is not covered."
-        )
     return lines
 
 

@@ -41,25 +41,31 @@ class CostlyCell:
 class Advice:
     """`more_rounds` is None if no number of rounds would certify `target_gap`.
 
-    It supposes that the `unplayed_cells` that matter get their share of them.
+    `unplayed_rounds` of them go to each of the `unplayed_cells` that the strategy or a deviation
+    can reach, and the rest are spread as the logged rounds are.
     """
 
     costly_cells: list[CostlyCell]
     unplayed_cells: int
     target_gap: float
     more_rounds: int | None
+    unplayed_rounds: int | None
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     """A strategy, one array [H, S, A_j] for each player, and what the log says of it.
 
-    `counts` [H, S, J] are the rounds in each cell. `method` says where the strategy came from.
+    `counts` [H, S, J] are the rounds in each cell. `method` says where the strategy came from,
+    and `columns` which of the log's columns played each part.
     """
 
     method: str
+    best_guess: bool
     rounds: int
     skipped_rows: int
+    title_rows: int
+    columns: dict[str, str]
     players: list[str]
     horizon: int
     first_step: int

@@ -22,14 +22,14 @@ LEAST_SHOWN = 5e-5
 """Smaller probabilities would print as 0."""
 
 TITLES = {
-    "observed": "The observed frequencies",
+    "observed": "Each player's own frequencies",
     "uniform": "The uniform strategy",
     "given": "The given strategy",
 }
 
 
 def describe(result: Result) -> str:
-    blocks = [_wrapped(extent(result), *result.remarks), _strategy(result)]
+    blocks = [_wrapped(extent(result), roles(result), *result.remarks), _strategy(result)]
     blocks.append(_wrapped(estimate(result)))
     if result.certificate and result.advice:
         certificate, advice = result.certificate, result.advice
@@ -56,16 +56,25 @@ def describe_gap(exact: ExactGap) -> str:
 
 
 def title(result: Result) -> str:
+    if result.best_guess:
+        return "The best guess at an equilibrium"
     return TITLES.get(result.method, f"The strategy from {result.method.upper()}")
 
 
 def extent(result: Result) -> str:
     sizes = [counted(result.horizon, "step"), counted(len(result.states), "state")]
     sizes.append(" x ".join(str(len(own)) for own in result.actions) + " actions")
-    skipped = (
-        f" Skipped {counted(result.skipped_rows, 'empty row')}." if result.skipped_rows else ""
-    )
-    return f"Read {counted(result.rounds, 'round')}: {', '.join(sizes)}.{skipped}"
+    sentences = [f"Read {counted(result.rounds, 'round')}: {', '.join(sizes)}."]
+    if result.title_rows:
+        sentences.append(f"Took {counted(result.title_rows, 'line')} above the header for a title.")
+    if result.skipped_rows:
+        sentences.append(f"Skipped {counted(result.skipped_rows, 'empty row')}.")
+    return " ".join(sentences)
+
+
+def roles(result: Result) -> str:
+    pairs = (f"{name!r} as {part.replace('_', ' ')}" for part, name in result.columns.items())
+    return f"Columns read: {', '.join(pairs)}."
 
 
 def estimate(result: Result) -> str:
@@ -101,9 +110,17 @@ def outlook(result: Result, advice: Advice) -> str:
             f"No number of rounds is likely to certify {goal} for this strategy, "
             f"whose estimated Gap is {result.estimated_gap:.4g}."
         )
-    unplayed = f", if they reach the {counted(advice.unplayed_cells, 'unplayed cell')}"
     rounds = counted(advice.more_rounds, "more round")
-    return f"Roughly {rounds} would certify {goal}{unplayed if advice.unplayed_cells else ''}."
+    outcome = f"would let solve certify {goal}" if result.best_guess else f"would certify {goal}"
+    if not advice.unplayed_rounds:
+        return f"Roughly {rounds}, spread as the logged ones are, {outcome}."
+    cells = f"each of the {advice.unplayed_cells:,} unplayed cells that matter"
+    cells = cells if advice.unplayed_cells > 1 else "the unplayed cell that matters"
+    if advice.more_rounds < 1.1 * advice.unplayed_rounds * advice.unplayed_cells:
+        where = f"if {advice.unplayed_rounds:,} go to {cells}"
+    else:
+        where = f"if {advice.unplayed_rounds:,} go to {cells} and the rest are spread as now"
+    return f"Roughly {rounds} {outcome}, {where}. That supposes middling rewards there."
 
 
 def busiest_places(result: Result, most: int) -> tuple[list[tuple[int, int]], int]:

@@ -1,0 +1,90 @@
+"""From a log's frequencies to the population's: of first states, and of each player's actions."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nashcheck.bonuses.arrivals import first_arrivals, log_successor_sets, missing_mass
+from nashcheck.bonuses.cells import cell_bounds
+from nashcheck.bonuses.hoeffding import unseen_value
+from nashcheck.bonuses.options import chances, greatest
+from reference_impl import Array, Backup, Bonus, Margin, Play, Side, stage_value
+from reference_impl.numerics.arrays import divide
+
+
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    """How far a population's frequencies may be from a sample's.
+
+    At most the mass `moved` lies elsewhere, and at most `unlogged` of it on what the sample lacks.
+    """
+
+    moved: Array
+    unlogged: Array
+
+    def most(self, mean: Array, least: Array, greatest: Array, ceiling: Array | float) -> Array:
+        """The most that a quantity's mean can be in the population, if it is `mean` in the sample.
+
+        It lies from `least` to `greatest` on what the sample has, and below `ceiling` elsewhere.
+        """
+        on_logged = np.minimum(mean + self.moved * (greatest - least), greatest)
+        return np.asarray(on_logged + np.minimum(self.unlogged, 1) * (ceiling - on_logged))
+
+
+def doubt(counts: Array, log_term: Array | float) -> Doubt:
+    """From independent draws' counts [..., K]. It holds except with probability e^−L: [..., 1]."""
+    inverse = divide(1.0, counts.sum(-1, keepdims=True))
+    kinds = np.maximum(np.count_nonzero(counts, axis=-1, keepdims=True), 1)
+    noise = np.sqrt((log_term + log_successor_sets(kinds)) / 2 * inverse)
+    return Doubt(
+        moved=noise + first_arrivals(kinds, inverse),
+        unlogged=missing_mass(kinds, inverse, log_term + math.log(2)),
+    )
+
+
+def for_the_population(bonus: Bonus, point_wise: Bonus, delta: float) -> Bonus:
+    """Widens a bonus for the observed frequencies into one for the population's, at a cost of δ.
+
+    `point_wise` must enclose each cell's true Q. A state with no rows is at the end of its range.
+    """
+
+    def margin(backup: Backup) -> Margin:
+        value, side = stage_value(backup, bonus), backup.side
+        by_player = action_doubts(backup, delta)
+        # With the sign turned for a lower bound, high values are always the ones to fear.
+        highest = side * cell_bounds(backup, point_wise)
+        lowest = side * cell_bounds(replace(backup, side=Side(-side)), point_wise)
+        ceiling = side * unseen_value(backup)
+
+        def width(play: Play) -> Array:
+            # A deviator may keep to their own habits, and so to an action that was never logged.
+            others = [one for j, one in enumerate(by_player) if j != play.deviator]
+            together = Doubt(
+                moved=np.sum([one.moved for one in others], axis=0),
+                unlogged=np.sum([one.unlogged for one in by_player], axis=0),
+            )
+            logged = chances(play) > 0
+            least = -greatest(play, np.where(logged, -lowest, -np.inf))
+            most = greatest(play, np.where(logged, highest, -np.inf))
+            bound = together.most(side * value(play), least, most, ceiling)
+            return np.asarray(bound - side * play.mean(value.q))
+
+        return Margin(width, unseen_value(backup))
+
+    return margin
+
+
+def action_doubts(backup: Backup, delta: float) -> list[Doubt]:
+    """Of each player's frequencies in each state. δ serves all steps, states and players."""
+    sizes, counts = backup.model.sizes, backup.counts
+    visited = np.maximum(counts.any(-1).sum(-1), 1)[..., None, None]
+    log_term = np.log(sizes.horizon * sizes.players * visited) - math.log(delta)
+    return [doubt(own, log_term) for own in own_counts(counts, sizes.actions)]
+
+
+def own_counts(counts: Array, actions: tuple[int, ...]) -> list[Array]:
+    """How often each player took each action: [..., J] to one array [..., A_j] for each."""
+    by_player = counts.reshape(*counts.shape[:-1], *actions)
+    axes = range(-len(actions), 0)
+    return [by_player.sum(tuple(other for other in axes if other != own)) for own in axes]

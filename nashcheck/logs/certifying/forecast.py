@@ -1,0 +1,134 @@
+"""How many more rounds would certify a target: the certificate, run on the log as it may become.
+
+Played cells are supposed to keep their averages. An unplayed cell is supposed to pay the middle of
+the range, with the most noise, and to lead where its state usually does.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nashcheck.bonuses.options import chances
+from nashcheck.logs.certifying.model import LogModel, estimate_log
+from nashcheck.logs.reading.log import ENDED, Log
+from reference_impl import Array, Play, Strategy
+from reference_impl.strategies import at_step
+
+PRECISION = 1.25
+"""The search ends when it knows the rounds to within this factor."""
+
+MOST_ROUNDS = 1e30
+
+
+@dataclass(frozen=True)
+class Plan:
+    """More rounds: `spread` as the logged ones are, and `each` in each of `unplayed` cells."""
+
+    spread: float
+    each: float
+    unplayed: int
+
+    @property
+    def rounds(self) -> float:
+        return self.spread + self.each * self.unplayed
+
+    def of(self, rounds: float) -> "Plan":
+        """The same proportions, with so many rounds in all."""
+        scale = rounds / self.rounds
+        return Plan(scale * self.spread, scale * self.each, self.unplayed)
+
+
+@dataclass(frozen=True, eq=False)
+class Future:
+    """A log, and the unplayed `cells` [N] that more rounds should reach, and where they lead."""
+
+    log: Log
+    cells: Array
+    successors: Array
+
+    @property
+    def doubling(self) -> Plan:
+        """As many rounds again, and for each unplayed cell as many as a typical played one has."""
+        _, firsts = np.unique(self.log.cells, return_index=True)
+        typical = np.exp(np.log(np.add.reduceat(self.log.counts, firsts)).mean())
+        return Plan(float(self.log.counts.sum()), float(typical), len(self.cells))
+
+    def after(self, plan: Plan) -> tuple[Log, LogModel]:
+        log = self.log
+        growth = 1 + plan.spread / log.counts.sum()
+        coin_flips = np.full((len(self.cells), log.means.shape[1]), 1 / 2)
+        cells = np.append(log.cells, self.cells)
+        order = np.argsort(cells, kind="stable")
+        grown = replace(
+            log,
+            cells=cells[order],
+            successors=np.append(log.successors, self.successors)[order],
+            counts=np.append(growth * log.counts, np.full(len(self.cells), plan.each))[order],
+            means=np.vstack([log.means, coin_flips])[order],
+            squares=np.vstack([log.squares, coin_flips])[order],
+        )
+        return grown, estimate_log(grown)
+
+
+def future_of(log: Log, model: LogModel, strategy: Strategy) -> Future:
+    """With the unplayed cells that the strategy, or one player's deviation from it, can reach."""
+    sizes, own = model.sizes, len(log.labels.states)
+    usual = _usual_successors(log)
+    wanted = np.zeros(log.labels.sizes.cells, dtype=bool)
+    for j in range(sizes.players):
+        reached = model.start > 0
+        for h in range(sizes.horizon):
+            possible = reached[:, None] & (chances(Play(at_step(strategy, h), j)) > 0)
+            unplayed = (possible & (model.counts[h] == 0))[:own]
+            wanted[h] |= unplayed
+            reached = possible.ravel() @ model.moves[h].seen > 0
+            reached[usual[h, unplayed.any(-1) & (usual[h] != ENDED)]] = True
+    cells = np.flatnonzero(wanted)
+    return Future(log, cells, usual.ravel()[cells // sizes.joint_actions])
+
+
+def _usual_successors(log: Log) -> Array:
+    """Where each state's commonest transition leads, or the end if it has none: [H, S]."""
+    sizes = log.labels.sizes
+    commonest_first = np.argsort(-log.counts, kind="stable")
+    places, rows = np.unique(log.cells[commonest_first] // sizes.joint_actions, return_index=True)
+    usual = np.full((sizes.horizon, sizes.states), ENDED)
+    usual.flat[places] = log.successors[commonest_first[rows]]
+    return usual
+
+
+def plan_for(future: Future, excess: Callable[[Plan], float], now: float) -> Plan | None:
+    """A plan that just brings `excess` down to 1, from what it is `now`. It falls like 1/√n.
+
+    The rounds go to the unplayed cells alone if as many as the log has would be enough there.
+    """
+    doubling = future.doubling
+    logged = doubling.spread
+    filling = Plan(0, 1, doubling.unplayed)
+    if doubling.unplayed and excess(filling.of(max(logged, filling.rounds))) <= 1:
+        return _just_enough(filling, excess, 0, min(30 * filling.rounds, logged))
+    return _just_enough(doubling, excess, logged, logged * (now**2 - 1))
+
+
+def _just_enough(
+    plan: Plan, excess: Callable[[Plan], float], logged: float, guess: float
+) -> Plan | None:
+    """Guess by the law 1/√(logged + rounds), with a growing least stride, and then bisect."""
+    fewest = plan.rounds / plan.each if plan.unplayed else 1  # one for each unplayed cell
+    too_few, enough, stride = 0.0, math.inf, math.sqrt(PRECISION)
+    while enough > max(PRECISION * too_few, fewest):
+        if too_few > MOST_ROUNDS:
+            return None
+        rounds = max(guess, fewest)
+        left = excess(plan.of(rounds))
+        guess = (logged + rounds) * left**2 - logged
+        if left > 1:
+            too_few, guess = rounds, max(guess, rounds * stride)
+        else:
+            enough, guess = rounds, min(max(guess, rounds / 10), rounds / stride)
+        if not too_few < guess < enough:
+            guess = math.sqrt(too_few * enough)
+        stride *= math.sqrt(stride)
+    return plan.of(enough)
