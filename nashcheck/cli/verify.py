@@ -15,7 +15,8 @@ app = typer.Typer()
 def _clear(out: Path, options: dict[str, Any]) -> None:
     from nashcheck.report.folder import discard_report
 
-    discard_report(out, Path(options["replay"]) if options.get("replay") else None)
+    for folder in out, out / "replay":  # a report's replay commands write into the second
+        discard_report(folder, Path(options["replay"]) if options.get("replay") else None)
 
 
 @app.command(

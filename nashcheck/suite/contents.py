@@ -94,23 +94,18 @@ def _add_paper(suite: Suite, path: Path) -> None:
     for claim in papers.read_claims(path) if path.is_dir() else ():
         suite.add(claim, paper.quick_cases)
 
-    found = [
-        (one, file) for file in files_of((path,)) for one in vars(import_checks(file)).values()
-    ]
-    if not any(isinstance(one, Check) for one, _ in found):
+    checks: dict[Check, Path] = {}
+    for file in files_of((path,)):
+        declared = list(vars(import_checks(file)).values())
+        checks |= {one: file for one in declared if isinstance(one, Check)}
+        declared += [claim for one in declared if isinstance(one, Check) for claim in one.claims]
+        for claim in (one for one in declared if isinstance(one, Claim)):
+            unsigned = path in file.parents and "source" not in claim.model_fields_set
+            suite.add(claim.model_copy(update={"source": paper.name}) if unsigned else claim)
+    if not checks:
         where = " in a file named test_*.py" if path.is_dir() else ""
-        raise InputError(
-            f"{path} has no check{where}. Decorate a function with one of nashcheck.checking"
-        )
-    for one, file in found:
-        if isinstance(one, Check):
-            suite.checks.setdefault(one, file)
-        for declared in one.claims if isinstance(one, Check) else [one]:
-            if isinstance(declared, Claim):
-                unsigned = path in file.parents and "source" not in declared.model_fields_set
-                suite.add(
-                    declared.model_copy(update={"source": paper.name}) if unsigned else declared
-                )
+        raise InputError(f"{path} has no check{where}, such as a function under @generated")
+    suite.checks |= checks
 
 
 def _attach(suite: Suite, check: Check, citable: dict[str, Claim], *, own: bool) -> None:

@@ -61,10 +61,12 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makeitem(collector: pytest.Module, name: str, obj: object) -> Any:
+def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> Any:
     """A check's id names its claims, with _ for what `-k` would not take as part of a word."""
     if not isinstance(obj, Check):
         return None
+    if not isinstance(collector, pytest.Module):  # the suite would not know of it
+        raise collector.CollectError(f"the check {name} must be at the top level of its file")
     claims = "-".join(re.sub(r"\W", "_", claim) for claim in obj.claim_ids)
     return CheckItem.from_parent(collector, name=f"{name}[{claims}]", check=obj)
 

@@ -153,6 +153,14 @@ def test_a_file_may_import_its_sibling(nashcheck_command, tmp_path):
     assert sorted(path.name for path in (tmp_path / "work").iterdir()) == ["bounds.py", "random.py"]
 
 
+def test_a_check_inside_a_class_is_not_passed_over(nashcheck_command, tmp_path):
+    body = "    yield at_most(1, 2)\n    yield control('0', at_most(1, 0))\n"
+    (tmp_path / "mine.py").write_text(HEADER + body + "class TestMore: test_more = test_mine")
+    done = nashcheck_command("verify", "--suite", "mine.py", cwd=tmp_path)
+    assert done.returncode == 1
+    assert "test_more must be at the top level" in done.stderr
+
+
 def test_the_report_and_the_witness_of_the_first_release_still_open(nashcheck_command, tmp_path):
     saved = json.loads((RELEASED / "report.json").read_text(encoding="utf-8"))
     report = read_report(RELEASED / "report.json")
@@ -172,7 +180,8 @@ def test_the_report_and_the_witness_of_the_first_release_still_open(nashcheck_co
 def old_results(tmp_path):
     """An earlier run's files, and beside them some of the user's own, which are returned."""
     out = tmp_path / "nashcheck-out"
-    write_report(read_report(RELEASED / "report.json"), out)
+    for folder in out, out / "replay":
+        write_report(read_report(RELEASED / "report.json"), folder)
     own = [
         out / "notes.md",
         *(out / "witnesses" / f"{n}.json" for n in ("halves", "test_halves.best")),
