@@ -91,6 +91,13 @@ def test_line_ends_among_declared_labels(cli, labels):
     assert json.loads(printed)["actions"] == [["a", "b"]] * 2
 
 
+def test_a_label_that_an_ascii_locale_could_not_decode(cli):
+    Path("log.csv").write_text("action_1,action_2,reward\né,é,1\n", encoding="utf-8")
+    typed = "é".encode().decode("ascii", "surrogateescape")
+    printed = cli("solve", "log.csv", "--action-labels", typed, "--json")[1]
+    assert json.loads(printed)["actions"] == [["é"]] * 2
+
+
 def test_the_case_options(cli):
     Path("log.csv").write_text("action_1,action_2,reward\nL,x,1\nL,x,1\nl,x,0\n")
     for option, labels in [("--ignore-case", ["L"]), ("--match-case", ["L", "l"])]:

@@ -110,6 +110,8 @@ def test_a_state_that_a_deviation_reaches_must_be_given():
         ('{"format": 2, "strategy": []}', "newer nashcheck"),
         ('{"policy": []}', "no field 'strategy'"),
         ('{"strategy": [', "not valid JSON"),
+        ('// mine\n{"strategy": []}', "line 1, column 1, near '// mine"),
+        (" \n", "is empty"),
         ('{"strategy": [[1, 0], [1, 0, 0]], "action_labels": []}', "'action_labels' is unknown"),
         pytest.param('{"strategy": [[' + "1" * 5000 + "]]}", "thousands of digits", id="digits"),
         pytest.param("[" * 100_000, "not valid JSON", id="depth"),
@@ -317,10 +319,15 @@ def test_too_many_features_are_refused():
         solve(PLAYED, features=np.ones((1, 2, 2, 30_000)), actions=["me", "you"])
 
 
+def test_features_whose_squares_overflow_are_refused():
+    with pytest.raises(InputError, match="at most 1e100"):
+        solve(PLAYED, features=FEATURES * 1e200, actions=["me", "you"])
+
+
 def test_too_large_a_file_is_refused_before_it_is_parsed(tmp_path):
     path = tmp_path / "game.json"
     path.write_text("[" + "0," * limits.MOST_DOCUMENT_VALUES)
-    with pytest.raises(InputError, match="the limit is 15,000,000 values"):
+    with pytest.raises(InputError, match="the limit is 30,000,000 numbers"):
         gap(path, "uniform")
     with path.open("r+b") as file:
         file.truncate(limits.MOST_DOCUMENT_BYTES + 1)

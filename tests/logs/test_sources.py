@@ -52,22 +52,22 @@ def contents(log):
 def tables(draw):
     """Columns, and the options that name them. Some names differ only in case."""
     size = draw(st.integers(2, 9))
-    kinds = [["L", "R", " L"], ["NA", "01", "é", 'a,"b"'], [0, 1, 10], [True, False], [0.5, 2.0]]
+    kinds = [["L", "R", " L"], ["NA", "01", "é", 'a,"b"'], [0, 1, 10], [True, False], [0.5, 2.5]]
 
     def column(values):
         return draw(st.lists(st.sampled_from(values), min_size=size, max_size=size))
 
     states = draw(st.sampled_from([["s", "t", "NA"], [1, 2, 10]]))
     columns = {
-        "a": column(draw(st.sampled_from(kinds[:4]))),
-        "A": column(draw(st.sampled_from(kinds[:4]))),
+        "a": column(draw(st.sampled_from(kinds))),
+        "A": column(draw(st.sampled_from(kinds))),
         "r": column([0, 0.1, 1 / 3, 1]),
-        "R": column([0.7, 0.9]),
+        "R": column(draw(st.sampled_from([[0.7, 0.9], [True, False]]))),
         "n": [1, 1, *column([0, 1, 7, 10**12])[2:]],
         "step": [0, 1, *column([0, 1])[2:]],
         "state": column(states),
         "next_state": column([*states, None]),
-        "unread": column(kinds[4]),
+        "unread": column([0.5, None]),
     }
     order = draw(st.permutations(list(columns)))
     options = {"actions": ["a", "A"], "rewards": draw(st.sampled_from("rR")), "count": "n"}
@@ -137,6 +137,20 @@ def test_columns_of_any_type_may_be_labels_or_unread(column, labels):
         assert read_log(source, Layout()).means.ravel().tolist() == [1, 0]
         log = read_log(source, Layout(state="odd"))
         assert (log.labels.states, log.means.ravel().tolist()) == (labels, [1, 0])
+
+
+def test_a_whole_float_keeps_its_point_only_as_text(tmp_path):
+    for form, source in every_form(TWO_ROUNDS | {"action_1": [0.5, 2.0]}, tmp_path).items():
+        log = read_log(source, Layout())
+        assert log.labels.actions[0] == ["0.5", "2.0" if form == "CSV" else "2"]
+        assert log.means.ravel().tolist() == [1, 0]
+
+
+def test_truth_values_as_rewards(tmp_path):
+    for form, source in every_form(
+        TWO_ROUNDS | {"reward": [np.True_, np.False_]}, tmp_path
+    ).items():
+        assert read_log(source, Layout()).means.ravel().tolist() == [1, 0], form
 
 
 def test_an_array_of_bytes_holds_utf_8():

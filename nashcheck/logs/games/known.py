@@ -52,13 +52,16 @@ def read_game(source: GameSource) -> KnownGame:
         payoffs, actions = parse_nfg(read_text(Path(source)))
         stays = np.ones((1, 1, *payoffs.shape[:-1], 1))
         return _known(payoffs[None, None], stays, 0, Labels(1, [ONLY_STATE], actions))
-    document = read_document(source, "rewards", "transitions")
+    return _known(*_tables(read_document(source, "rewards", "transitions")))
+
+
+def _tables(document: Mapping[str, Any]) -> tuple[Array, Array, Array]:
     require_known("a game", document, ["rewards", "transitions", "initial_state"])
     first = numbers_in("initial_state", document.get("initial_state", 0))
     if first.ndim:
         raise InputError("initial_state must be one number")
     rewards, transitions = (numbers_in(name, document[name]) for name in ("rewards", "transitions"))
-    return _known(rewards, transitions, first)
+    return rewards, transitions, first
 
 
 def strategy_in(game: KnownGame, source: StrategySource) -> Strategy:

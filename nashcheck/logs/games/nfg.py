@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from nashcheck.logs.reading.labels import clean, listing
-from nashcheck.logs.reading.limits import require_players, require_values
+from nashcheck.logs.reading.limits import MOST_PAYOFFS, require_players
 from reference_impl import Array, InputError
 
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
@@ -91,7 +91,7 @@ def parse_nfg(text: str) -> tuple[Array, list[list[str]]]:
     tokens.texts()  # the comment
 
     cells = math.prod(sizes)
-    require_values("the .nfg file's game", cells * players)
+    _require_payoffs(cells * players)
     if tokens.skip("{"):
         outcomes = _outcomes(tokens, players)
         chosen = (_outcome_number(tokens, len(outcomes)) for _ in range(cells))
@@ -105,6 +105,11 @@ def parse_nfg(text: str) -> tuple[Array, list[list[str]]]:
     return table, [_labels(own, size) for own, size in zip(names, sizes, strict=True)]
 
 
+def _require_payoffs(payoffs: int) -> None:
+    if payoffs > MOST_PAYOFFS:
+        raise InputError(f"the .nfg file is too large: the limit is {MOST_PAYOFFS:,} payoffs")
+
+
 def _outcomes(tokens: Tokens, players: int) -> Array:
     """Outcome 0, which pays nothing, and then those of the file: [outcomes, m]."""
     payoffs = [0.0] * players
@@ -113,7 +118,7 @@ def _outcomes(tokens: Tokens, players: int) -> Array:
         tokens.texts()
         payoffs += [tokens.number() for _ in range(players)]
         tokens.take("}", f"'}}', after {players} payoffs,")
-        require_values("the .nfg file's list of outcomes", len(payoffs) - players)
+        _require_payoffs(len(payoffs) - players)
     return np.reshape(payoffs, (-1, players))
 
 

@@ -79,7 +79,10 @@ def number_in(table: Table, part: str) -> str:
     if table.type_of(part) != "VARCHAR" and not table.type_of(part).startswith("ENUM"):
         return f"try_cast({part} AS DOUBLE)"
     plain = f"translate(trim({part}::VARCHAR, '{SPACES}'), ',−', '.-')"
-    return f"coalesce(try_cast({part} AS DOUBLE), try_cast({plain} AS DOUBLE))"
+    readings = [f"try_cast({part} AS DOUBLE)", f"try_cast({plain} AS DOUBLE)"]
+    if part.startswith("reward"):  # as a Boolean column reads once it is saved as text
+        readings.append(f"CASE lower({plain}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END")
+    return f"coalesce({', '.join(readings)})"
 
 
 def double(number: float) -> str:
@@ -88,7 +91,10 @@ def double(number: float) -> str:
 
 def _reward_rules(table: Table, layout: Layout) -> list[Rule]:
     low, high = layout.reward_range
-    no_number = "is not a number. Write it as in -1250.5, or remove the row"
+    no_number = (
+        "is not a number. Write it as in -1250.5, with no thousands separator or unit, "
+        "or remove the row"
+    )
     outside = (
         f"is outside the reward range [{low:.15g}, {high:.15g}]. "
         "Give the least and greatest possible reward with --reward-range LOW HIGH"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TextIO
 
 from nashcheck.logs.reading.columns import Columns, expected_names, find_columns
-from nashcheck.logs.reading.labels import SPACES, counted, quoted
+from nashcheck.logs.reading.labels import SPACES, listing, quoted
 from nashcheck.logs.reading.limits import MOST_COLUMNS, MOST_ROW_LENGTH, MOST_TITLE_ROWS
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.text import not_text
@@ -151,7 +151,7 @@ class DelimitedText:
         names = self.header.cells
         if len(cells) == len(names):
             return
-        size = counted(len(names), "cell")
+        size = f"{len(names):,}"
         if self.columns.is_header(cells):
             raise InputError(f"{self._this_row} is a second header. Give one header, at the top")
         if "".join(cells[len(names) :]).strip(SPACES):
@@ -161,8 +161,8 @@ class DelimitedText:
             )
         if "".join(names[len(cells) :]).strip(SPACES):
             raise InputError(
-                f"{self._this_row} has fewer cells than the header, which has {size}. "
-                "Fill or remove it"
+                f"{self._this_row} has fewer cells than the header, which has {size}: it holds "
+                f"{listing(cells, 3)}. Fill or remove it"
             )
 
     def _joins_rows(self, cells: list[str]) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nashcheck.logs.reading.labels import clean, listing
-from nashcheck.logs.reading.limits import MOST_DOCUMENT_BYTES, require_values
+from nashcheck.logs.reading.limits import MOST_DOCUMENT_BYTES, MOST_DOCUMENT_VALUES
 from nashcheck.logs.reading.sources import PathLike
 from nashcheck.logs.reading.text import open_text
 from reference_impl import Array, InputError
@@ -26,7 +26,10 @@ def read_text(path: Path) -> str:
     if path.stat().st_size > MOST_DOCUMENT_BYTES:
         raise InputError(f"{path} is too large: the limit is {MOST_DOCUMENT_BYTES // 10**6} MB")
     with open_text(path) as file:
-        return file.read()
+        text = file.read()
+    if not text or text.isspace():
+        raise InputError(f"{path} is empty")
+    return text
 
 
 def read_document(source: Document, *needed: str) -> Mapping[str, Any]:
@@ -77,13 +80,24 @@ def _is_whole(values: Any, depth: int = 64) -> bool:
 
 def _read_json(path: Path) -> Any:
     text = read_text(path)
-    require_values(str(path), sum(map(text.count, ",[{:")))
+    containers = text.count("[") + text.count("{")
+    if text.count(",") + text.count('"') + 3 * containers > MOST_DOCUMENT_VALUES:
+        raise InputError(
+            f"{path} is too large: the limit is {MOST_DOCUMENT_VALUES:,} numbers, "
+            "where a text or a list counts as three"
+        )
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except InputError:
         raise
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON: {error}") from None
+    except json.JSONDecodeError as error:
+        near = text[max(error.pos - 10, 0) : error.pos + 20]
+        raise InputError(
+            f"{path} is not valid JSON: line {error.lineno}, column {error.colno}, near {near!r}. "
+            f"{error.msg}. JSON allows no comments, and no comma after a last item"
+        ) from None
+    except RecursionError:
+        raise InputError(f"{path} is not valid JSON: its lists are nested too deeply") from None
     except ValueError:
         raise InputError(f"{path} has a whole number with thousands of digits") from None
 

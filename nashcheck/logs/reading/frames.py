@@ -89,7 +89,7 @@ def _array(values: Any) -> Array:
         kinds = set(map(type, values))
         if type(np.ma.masked) in kinds:
             values = [None if value is np.ma.masked else value for value in values]
-        if not all(issubclass(kind, int | float | np.number) for kind in kinds):
+        if not all(issubclass(kind, int | float | np.number | np.bool_) for kind in kinds):
             return np.fromiter(values, object, len(values))
     array = np.asarray(values)
     if array.dtype.kind == "S":

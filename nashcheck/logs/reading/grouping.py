@@ -61,12 +61,15 @@ class Groups:
         )
 
         step = number_in(table, "step") if "step" in table.columns.places else "0"
-        [(faulty, skipped, groups, first, last)] = connection.sql(f"""
-            SELECT bool_or(faulty), sum(size) FILTER (skipped), count(*) FILTER (NOT skipped),
+        [(rows, faulty, skipped, groups, first, last)] = connection.sql(f"""
+            SELECT coalesce(sum(size), 0), bool_or(faulty),
+                sum(size) FILTER (skipped), count(*) FILTER (NOT skipped),
                 min(step_number) FILTER (NOT skipped), max(step_number) FILTER (NOT skipped)
             FROM (SELECT size, {step} AS step_number, {rules.faulty} AS faulty,
                 {rules.skipped} AS skipped FROM every_group)
         """).fetchall()
+        if table.rows not in (None, rows):
+            raise RuntimeError(f"DuckDB read {rows:,} of the log's {table.rows:,} rows")
         if faulty:
             raise rules.first_fault(connection)
         if not groups:
@@ -76,8 +79,8 @@ class Groups:
         self.last_step = int(last)
 
         connection.execute(
-            f"CREATE VIEW groups AS SELECT *, ({step})::BIGINT - {self.first_step} AS steps_before "
-            f"FROM every_group WHERE numbers = {SOUND}"
+            f"CREATE VIEW groups AS SELECT *, try_cast({step} - {self.first_step} AS BIGINT) "
+            f"AS steps_before FROM every_group WHERE numbers = {SOUND}"
         )
         require_few_labels(connection.table("groups"), table.columns)
         require_transitions(groups, len(table.columns.parts("reward")))

@@ -30,10 +30,11 @@ def clean(label: object) -> str:
 
 
 def require_unicode(what: str, text: str) -> str:
-    """Python keeps the bytes of an argument that is not UTF-8 as halves of characters."""
-    if not text.isascii() and re.search("[\ud800-\udfff]", text):
-        raise InputError(f"{what} {text!r} is not UTF-8 text. Write it in UTF-8")
-    return text
+    """The text, with any bytes that the locale could not decode read as UTF-8."""
+    try:
+        return text.encode(errors="surrogateescape").decode()
+    except UnicodeError:
+        raise InputError(f"{what} {text!r} is not UTF-8 text. Write it in UTF-8") from None
 
 
 def quoted(cell: str) -> str:

@@ -30,8 +30,11 @@ MOST_COLUMNS = 20_000
 MOST_ROW_LENGTH = 2_000_000
 
 MOST_DOCUMENT_BYTES = 250_000_000
-MOST_DOCUMENT_VALUES = 15_000_000
-"""The numbers, texts and lists of a JSON file, or the payoffs of an .nfg file."""
+MOST_DOCUMENT_VALUES = 30_000_000
+"""Of a JSON file. A number counts once, and a text or a list, which take more memory, thrice."""
+
+MOST_PAYOFFS = 10_000_000
+"""Of an .nfg file."""
 
 MOST_SAMPLED_CELLS = 90_000_000
 """Of rows × columns in a simulated log."""
@@ -55,11 +58,6 @@ def require_transitions(transitions: int, reward_columns: int) -> None:
             f"the log has {transitions:,} different transitions, but with "
             f"{counted(reward_columns, 'reward column')} the limit is {most:,}. Merge states"
         )
-
-
-def require_values(what: str, values: int) -> None:
-    if values > MOST_DOCUMENT_VALUES:
-        raise InputError(f"{what} is too large: the limit is {MOST_DOCUMENT_VALUES:,} values")
 
 
 def require_features(cells: int, dimension: int) -> None:

@@ -33,7 +33,8 @@ LogSource = PathLike | Frame | Mapping[str, ArrayLike]
 class Table:
     """The used cells as they were saved, in one column for each part and under its name.
 
-    Messages call the first row `first_row`. Only a text file has a `separator`.
+    Messages call the first row `first_row`. Only a text file has a `separator`, and a number of
+    `rows` that was counted without DuckDB.
     """
 
     cells: DuckDBPyRelation
@@ -41,6 +42,7 @@ class Table:
     first_row: int = 1
     title_rows: int = 0
     separator: str | None = None
+    rows: int | None = None
 
     def type_of(self, part: str) -> str:
         return str(self.cells.types[self.cells.columns.index(part)])
@@ -138,7 +140,9 @@ def _text_table(
             parallel=not text.has_line_breaks,  # or threads would guess where rows begin
         )
         cells = _by_part(rows, text.columns)
-        return Table(cells, text.columns, text.first_row, text.header.title_rows, text.separator)
+        return Table(
+            cells, text.columns, text.first_row, text.header.title_rows, text.separator, text.rows
+        )
 
     with open_text(path) as file:
         text = DelimitedText(path, file, layout)

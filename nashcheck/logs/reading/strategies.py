@@ -12,7 +12,7 @@ from nashcheck.logs.reading.labels import clean, listing, places_of
 from nashcheck.logs.reading.limits import require_features
 from nashcheck.logs.reading.log import Labels
 from reference_impl import Array, InputError, Strategy
-from reference_impl.numerics.checks import distributions, require_shape
+from reference_impl.numerics.checks import distributions, require, require_shape
 
 RESULT_FIELDS = {
     *("method", "rounds", "skipped_rows", "title_rows", "columns", "horizon", "first_step"),
@@ -90,6 +90,7 @@ def read_features(source: Document, game: Labels, case: Case | None) -> Array:
     dimension = features.shape[-1] if features.ndim else 1
     shape = (*map(len, offered), max(dimension, 1))
     require_shape("features", features, shape, "[states][actions][actions][d]")
+    require("features", features, abs(features) <= 1e100, "it must be at most 1e100 in size")
     added_states = 2 if game.horizon > 1 else 0  # for episodes that have ended, or left the log
     require_features((len(game.states) + added_states) * game.sizes.joint_actions, dimension)
 
@@ -137,7 +138,7 @@ def _require_one_reading(
 
 def _player_places(document: Mapping[str, Any], game: Labels) -> list[int]:
     """Where each of the game's players stands in the document, by name if it has their names."""
-    named = [clean(name) for name in _list("players", document.get("players") or [])]
+    named = [clean(name) for name in _list("players", document.get("players", []))]
     if game.players and sorted(named) == sorted(set(game.players)) == sorted(game.players):
         return [named.index(player) for player in game.players]
     return list(range(len(game.actions)))
