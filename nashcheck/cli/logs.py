@@ -22,10 +22,7 @@ Log = Annotated[
 Game = Annotated[Path, typer.Argument(metavar="GAME", help="A .json game or a Gambit .nfg file.")]
 
 
-Bonus = Annotated[
-    Literal["sharp", "paper", "pointwise", "none"],
-    typer.Option(help="The bonus. With none there is no certificate."),
-]
+BonusName = Literal["sharp", "paper", "pointwise", "none"]
 Delta = Annotated[
     float, typer.Option(metavar="P", help="The chance that the certificate is wrong.")
 ]
@@ -65,13 +62,16 @@ def solve(
     log: Log,
     algorithm: Annotated[
         Literal["sbmm", "sbsm", "pmvi"] | None,
-        typer.Option(help="By default SBMM for one reward column, and SBSM for several."),
+        typer.Option(help="Return this algorithm's own strategy, and not the best guess."),
     ] = None,
     features: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="PMVI's features, as JSON. By default they are one-hot."),
     ] = None,
-    bonus: Bonus = "sharp",
+    bonus: Annotated[
+        BonusName | None,
+        typer.Option(help="The algorithm's bonus. With none there is no certificate."),
+    ] = None,
     delta: Delta = 0.05,
     target: Target = None,
     out: Page = None,
@@ -109,7 +109,9 @@ def certify(
         bool,
         typer.Option("--held-out", help="Declare that the strategy was chosen without this log."),
     ] = False,
-    bonus: Bonus = "sharp",
+    bonus: Annotated[
+        BonusName, typer.Option(help="The bonus. With none there is no certificate.")
+    ] = "sharp",
     delta: Delta = 0.05,
     target: Target = None,
     out: Page = None,

@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from nashcheck import solve
+
 KICKS = ["--actions", "kicker,keeper", "--rewards", "goal"]
 AWKWARD = ["=1+1", "a, 'b'", "<b>$x</b>\x1b[2J", "-1", "A", "a"]
 
@@ -24,6 +26,11 @@ def test_json_has_the_promised_fields(cli, shootouts):
         json.loads(cli("solve", shootouts, *KICKS, "--json", "--bonus", "none")[1])["certificate"]
         is None
     )
+
+
+def test_solve_has_the_same_defaults_as_from_python(cli, shootouts):
+    called = solve(shootouts, actions=["kicker", "keeper"], rewards="goal")
+    assert json.loads(cli("solve", shootouts, *KICKS, "--json")[1]) == json.loads(called.to_json())
 
 
 def test_the_sentence_rounds_outwards(cli, shootouts):

@@ -9,7 +9,7 @@ from nashcheck.logs.reading.labels import clean, listing
 from nashcheck.logs.reading.limits import MOST_PAYOFFS, require_players
 from reference_impl import Array, InputError
 
-TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
+TOKEN = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"|[{}"]|[^\s{}",]+', re.DOTALL)
 
 
 class Tokens:

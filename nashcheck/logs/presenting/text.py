@@ -68,7 +68,7 @@ def extent(result: Result) -> str:
     if result.title_rows:
         sentences.append(f"Took {counted(result.title_rows, 'line')} above the header for a title.")
     if result.skipped_rows:
-        sentences.append(f"Skipped {counted(result.skipped_rows, 'empty row')}.")
+        sentences.append(f"Skipped {counted(result.skipped_rows, 'row')} with no rounds.")
     return " ".join(sentences)
 
 

@@ -79,9 +79,10 @@ def number_in(table: Table, part: str) -> str:
     if table.type_of(part) != "VARCHAR" and not table.type_of(part).startswith("ENUM"):
         return f"try_cast({part} AS DOUBLE)"
     plain = f"translate(trim({part}::VARCHAR, '{SPACES}'), ',−', '.-')"
+    # No two readings share a part, or DuckDB would compute that part for every row.
     readings = [f"try_cast({part} AS DOUBLE)", f"try_cast({plain} AS DOUBLE)"]
     if part.startswith("reward"):  # as a Boolean column reads once it is saved as text
-        readings.append(f"CASE lower({plain}) WHEN 'true' THEN 1 WHEN 'false' THEN 0 END")
+        readings.append(f"list_position(['false', 'true'], lower(trim({part}::VARCHAR))) - 1")
     return f"coalesce({', '.join(readings)})"
 
 

@@ -19,8 +19,10 @@ from nashcheck.logs.reading.text import not_text
 from reference_impl import InputError
 
 SEPARATORS = ",;\t|"
-IN_QUOTES = r'"[^"]*+(?:""[^"]*+)*+"'
-NUMBER = re.compile(r"\s*[-+−]?\d*[.,]?\d+(e[-+]?\d+)?\s*", re.IGNORECASE)
+REWARD = re.compile(r"\s*+([-+−]?[.,]?\d[\d.,]*+(e[-+]?\d+)?|true|false)\s*", re.IGNORECASE)
+
+# Groups are repeated with (?>…) and not with *+, which Python matches wrongly before 3.11.5.
+IN_QUOTES = r'(?>(?:"[^"]*+")+)'
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,14 @@ class Dialect:
         return [inner[1:-1].replace('""', '"') or bare for inner, bare in found], row.end()
 
     def regular_rows(self, width: int) -> re.Pattern[str]:
-        """A run of lines with `width` cells each, which every CSV reader takes alike."""
+        """A run of lines with `width` cells each, which every CSV reader takes alike.
+
+        Runs are short, as matching takes memory for each line.
+        """
         between = re.escape(self.separator)
         in_quotes = r'"[^"\n]*+"'
-        cell = rf'(?:{in_quotes}|[^"\n{between}]*+|(?:{in_quotes}){{2,}}+)'
-        return re.compile(rf"(?:(?:{cell}{between}){{{width - 1}}}+{cell}{between}*+\n)*+")
+        cell = rf'(?:{in_quotes}|[^"\n{between}]*+|(?:{in_quotes}){{2,}})'
+        return re.compile(rf"(?>(?:{cell}{between}){{{width - 1}}}{cell}{between}*+\n){{0,256}}")
 
     def plain_length(self, text: str, width: int) -> int:
         """How much of a text is whole lines, if all have `width` cells and no quotes. Else 0.
@@ -256,4 +261,4 @@ def _is_round(cells: list[str], columns: Columns) -> bool:
         return False
     actions = (cells[columns.places[part]].strip() for part in columns.parts("action"))
     rewards = (cells[columns.places[part]] for part in columns.parts("reward"))
-    return all(actions) and all(map(NUMBER.fullmatch, rewards))
+    return all(actions) and all(map(REWARD.fullmatch, rewards))

@@ -125,7 +125,7 @@ def other_order(labels: list[str], declared: Sequence[object] | None) -> list[st
     order = labels
     if declared is not None:
         order = list(dict.fromkeys(map(clean, declared)))
-    if order == labels and all(re.fullmatch(r"[-+]?\d*\.?\d+", label) for label in labels):
+    if order == labels and all(re.fullmatch(r"[-+]?(\d*+\.)?\d+", label) for label in labels):
         order = sorted(labels, key=float)
     return order if order != labels and len(order) == len(labels) > 1 else None
 
