@@ -143,8 +143,9 @@ def test_only_text_files_guard_their_labels():
 )
 def test_rewards_keep_their_digits_in_a_wide_or_distant_range(table, offset, reward_range):
     log = table(COUNTED, [("a", "x", offset + 3.375, 10**6), ("b", "x", offset + 1, 3)])
-    found = certify(log, "uniform", reward_range=reward_range)
-    assert found.estimated_gap == pytest.approx(2.375 / 2, abs=1e-6)
+    low, high = reward_range
+    means = read_log(log, Layout(reward_range=reward_range)).means.ravel()
+    assert low - offset + (high - low) * means == pytest.approx([3.375, 1], abs=1e-6)
 
 
 def test_tiny_rewards_are_not_rounded_away(table):
