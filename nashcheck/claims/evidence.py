@@ -51,15 +51,44 @@ class Figure(BaseModel):
 
 
 class Witness(BaseModel):
-    """The arguments on which a check shows its statement to be false."""
+    """The arguments of one case: a counterexample, or the case that comes nearest to being one."""
 
     format: Literal[1] = 1
     check: str
     inputs: dict[str, Any]
 
 
+class Sharpness(BaseModel):
+    """The largest share of a bound that any case used, less the terms common to both sides.
+
+    In a sampled check it is the share that all but δ of one setting's datasets stay within.
+    A check without arguments has no `witness`.
+    """
+
+    ratio: float
+    witness: Witness | None = None
+
+
+class ImpliedConstant(BaseModel):
+    """The largest measure/bound of a big-O claim, and the values `at` which it was found.
+
+    `slopes` has its log-log slope along each variable, and `grows` those that are too steep.
+    """
+
+    constant: float
+    at: dict[str, float]
+    slopes: dict[str, float]
+    grows: list[str]
+
+
 class Evidence(BaseModel):
-    """`message` says why the status is not "passed". `violation` is what a refutation shows."""
+    """`message` says why the status is not "passed". `violation` is what a refutation shows.
+
+    `cases` are distinct inputs, or datasets from so many `settings`. They count for the claim
+    `counted_for` alone. The search's `evaluations` are no cases, and on `undefined` of them the
+    check's arithmetic broke down. A `stronger` check is of more than the claim states, so its
+    sharpness is not the claim's.
+    """
 
     kind: Kind
     test: str
@@ -69,6 +98,13 @@ class Evidence(BaseModel):
     source: str = ""
     cases: int
     non_vacuous: int
+    settings: int | None = None
+    counted_for: str | None = None
+    evaluations: int = 0
+    undefined: int = 0
+    sharpness: Sharpness | None = None
+    stronger: bool = False
+    implied_constant: ImpliedConstant | None = None
     worst_ratio: float | None = None
     ratio_histogram: list[int] = []
     controls: list[ControlResult] = []
