@@ -71,8 +71,8 @@ def zero_sum_bonus(log_cover: float, delta: float) -> Bonus:
 def zero_sum_iota(model: Model, delta: float) -> Array:
     """Eq. 4's ι = 32 log(2 A B S H n/δ): [...]. Its printed h is read as H, as in Lemma 6."""
     require_delta(delta)
-    cells = math.prod(model.sizes.cells)  # A B S H
-    return np.asarray(32 * (math.log(2 * cells) - math.log(delta) + np.log(most_samples(model))))
+    events = 2 * math.prod(model.sizes.actions) * model.sizes.states * model.sizes.horizon
+    return np.asarray(32 * (math.log(events) - math.log(delta) + np.log(most_samples(model))))
 
 
 def general_sum_bonus(log_cover: float, delta: float) -> Bonus:

@@ -6,15 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.games import Sizes, flat_tables
+from reference_impl.numerics import checks
 from reference_impl.numerics.arrays import Array, divide
-from reference_impl.numerics.checks import (
-    indices,
-    non_negative,
-    numbers,
-    require,
-    require_shape,
-    unit_interval,
-)
+from reference_impl.numerics.checks import require, require_shape
 
 
 @dataclass(eq=False)
@@ -34,15 +28,15 @@ class Dataset:
         cells = (*self.next_counts.shape[:-4], *sizes.cells)
         require_shape("next_counts", self.next_counts, (*cells, sizes.states), "[H, S, J, S]")
         require_shape("reward_sums", self.reward_sums, (*cells, sizes.players), "[H, S, J, m]")
-        counts = non_negative("next_counts", sizes.unflatten(self.next_counts))
+        counts = checks.non_negative("next_counts", sizes.unflatten(self.next_counts))
         require("next_counts", counts, counts == counts.round(), "a count must be a whole number")
-        sums = numbers("reward_sums", sizes.unflatten(self.reward_sums))
+        sums = checks.numbers("reward_sums", sizes.unflatten(self.reward_sums))
         visits = counts.sum(-1, keepdims=True)
         require("reward_sums", sums, (visits > 0) | (sums == 0), "that cell was never seen")
-        unit_interval("the mean reward of reward_sums", divide(sums, visits))
+        checks.unit_interval("the mean reward of reward_sums", divide(sums, visits))
         self.reward_sums = sums.clip(0, visits).reshape(self.reward_sums.shape)
         self.next_counts = counts.reshape(self.next_counts.shape)
-        self.initial_state = int(indices("initial_state", self.initial_state, sizes.states))
+        self.initial_state = int(checks.indices("initial_state", self.initial_state, sizes.states))
 
     @property
     def counts(self) -> Array:
@@ -66,18 +60,21 @@ def from_tuples(
     initial_state: int = 0,
 ) -> Dataset:
     """A dataset from N tuples (h, s, a, r, s'). Actions and rewards are [N, m], the rest [N]."""
-    step = indices("steps", steps, sizes.horizon).ravel()
-    state = indices("states", states, sizes.states)
-    successor = indices("next_states", next_states, sizes.states)
-    action = numbers("actions", actions)
-    reward = unit_interval("rewards", rewards)
+    step = checks.indices("steps", steps, sizes.horizon).ravel()
+    state = checks.indices("states", states, sizes.states)
+    successor = checks.indices("next_states", next_states, sizes.states)
+    action = checks.numbers("actions", actions)
+    reward = checks.unit_interval("rewards", rewards)
     if action.size == reward.size == 0:  # an empty list has lost its second axis
         action = reward = np.zeros((0, sizes.players))
     require_shape("states", state, step.shape, "[N]")
     require_shape("next_states", successor, step.shape, "[N]")
     require_shape("actions", action, (len(step), sizes.players), "[N, m]")
     require_shape("rewards", reward, (len(step), sizes.players), "[N, m]")
-    own = [indices(f"actions[:, {j}]", action[:, j], size) for j, size in enumerate(sizes.actions)]
+    own = [
+        checks.indices(f"actions[:, {j}]", action[:, j], size)
+        for j, size in enumerate(sizes.actions)
+    ]
     cell = step, state, np.ravel_multi_index(own, sizes.actions)
 
     reward_sums = np.zeros((*sizes.cells, sizes.players))
@@ -102,9 +99,9 @@ def from_trajectories(
     `split=False` keeps every step: right for PMVI, and outside Cui & Du's assumption.
     Unless it is given, s_1 is the state in which the trajectories start.
     """
-    state = indices("states", states, sizes.states)
-    action = numbers("actions", actions)
-    reward = unit_interval("rewards", rewards)
+    state = checks.indices("states", states, sizes.states)
+    action = checks.numbers("actions", actions)
+    reward = checks.unit_interval("rewards", rewards)
     if state.size == action.size == reward.size == 0:
         return from_tuples(sizes, [], [], [], [], [], initial_state or 0)
     require_shape("states", state, (*state.shape[:1], sizes.horizon + 1), "[K, H + 1]")
@@ -112,12 +109,8 @@ def from_trajectories(
     require_shape("rewards", reward, action.shape, "[K, H, m]")
     if initial_state is None:
         initial_state = int(state[0, 0])
-        require(
-            "states",
-            state[:, :1],
-            state[:, :1] == initial_state,
-            f"the first starts in {initial_state}; give initial_state",
-        )
+        rule = f"the first starts in {initial_state}; give initial_state"
+        require("states", state[:, :1], state[:, :1] == initial_state, rule)
     episode, step = np.indices((len(state), sizes.horizon))
     kept = (episode % sizes.horizon == step) | (not split)
     tuples = np.asarray(step), state[:, :-1], action, reward, state[:, 1:]

@@ -8,17 +8,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from reference_impl.numerics import checks
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import (
-    ROUNDING,
-    InputError,
-    distributions,
-    indices,
-    numbers,
-    require,
-    require_shape,
-    unit_interval,
-)
+from reference_impl.numerics.checks import ROUNDING, InputError, require, require_shape
 from reference_impl.numerics.contractions import expectation
 
 
@@ -86,11 +78,11 @@ class Game:
         self.transitions = np.asarray(self.transitions)
         require_shape("rewards", self.rewards, (*sizes.cells, sizes.players), "[H, S, J, m]")
         require_shape("transitions", self.transitions, (*sizes.cells, sizes.states), "[H, S, J, S]")
-        rewards = unit_interval("rewards", sizes.unflatten(self.rewards))
-        transitions = distributions("transitions", sizes.unflatten(self.transitions))
+        rewards = checks.unit_interval("rewards", sizes.unflatten(self.rewards))
+        transitions = checks.distributions("transitions", sizes.unflatten(self.transitions))
         self.rewards = rewards.reshape(self.rewards.shape)
         self.transitions = transitions.reshape(self.transitions.shape)
-        self.initial_state = int(indices("initial_state", self.initial_state, sizes.states))
+        self.initial_state = int(checks.indices("initial_state", self.initial_state, sizes.states))
 
     @property
     def is_zero_sum(self) -> bool:
@@ -106,8 +98,8 @@ def flat_tables(
     names: tuple[str, str], by_player: ArrayLike, by_next_state: ArrayLike
 ) -> tuple[Sizes, Array, Array]:
     """Tables [H, S, A_1, ..., A_m, m] and [H, S, A_1, ..., A_m, S], the joint action flattened."""
-    first = numbers(names[0], by_player)
-    second = numbers(names[1], by_next_state)
+    first = checks.numbers(names[0], by_player)
+    second = checks.numbers(names[1], by_next_state)
     sizes = Sizes.of(names[0], first)
     require_shape(names[0], first, (*first.shape[:-1], sizes.players), "[H][S][A1]..[Am][m]")
     require_shape(names[1], second, (*first.shape[:-1], sizes.states), "[H][S][A1]..[Am][S]")
@@ -121,26 +113,26 @@ def markov_game(rewards: ArrayLike, transitions: ArrayLike, initial_state: int =
 
 def zero_sum_game(rewards: ArrayLike, transitions: ArrayLike, initial_state: int = 0) -> Game:
     """The first player earns `rewards` [H, S, A, B], and the second 1 minus that."""
-    first = unit_interval("rewards", rewards)
+    first = checks.unit_interval("rewards", rewards)
     return markov_game(np.stack([first, 1 - first], axis=-1), transitions, initial_state)
 
 
 def one_shot_game(rewards: ArrayLike) -> Game:
     """A game of one step and one state, from rewards [A_1, ..., A_m, m]."""
-    table = unit_interval("rewards", rewards)[None, None]
+    table = checks.unit_interval("rewards", rewards)[None, None]
     return markov_game(table, np.ones((*table.shape[:-1], 1)))
 
 
 def matrix_game(rewards: ArrayLike) -> Game:
     """The one-shot zero-sum game in which the row player earns `rewards` [A, B]."""
-    table = unit_interval("rewards", rewards)[None, None]
+    table = checks.unit_interval("rewards", rewards)[None, None]
     return zero_sum_game(table, np.ones((*table.shape, 1)))
 
 
 def turn_based_game(game: Game, movers: ArrayLike) -> Game:
     """The game in which only player `movers[h, s]` acts; the others' actions count as 0."""
     sizes = game.sizes
-    mover = indices("movers", movers, sizes.players)
+    mover = checks.indices("movers", movers, sizes.players)
     require_shape("movers", mover, sizes.cells[:2], "[H, S]")
     actions = np.indices(sizes.actions).reshape(sizes.players, -1)
     strides = np.array([math.prod(sizes.actions[j + 1 :]) for j in range(sizes.players)])
@@ -157,9 +149,9 @@ def linear_game(
 
     φ is `features` [S, A, B, d] with ‖φ‖ ≤ 1, θ is `reward_weights` [H, d], μ `measures` [H, d, S].
     """
-    phi = numbers("features", features)
-    theta = numbers("reward_weights", reward_weights)
-    mu = numbers("measures", measures)
+    phi = checks.numbers("features", features)
+    theta = checks.numbers("reward_weights", reward_weights)
+    mu = checks.numbers("measures", measures)
     if phi.ndim != 4 or theta.ndim != 2:
         raise InputError("features needs axes [S][A][B][d], and reward_weights [H][d]")
     require_shape("reward_weights", theta, (len(theta), phi.shape[-1]), "[H, d]")

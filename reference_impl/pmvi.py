@@ -18,8 +18,8 @@ from reference_impl.numerics.checks import non_negative, require_delta
 from reference_impl.numerics.cone import cone_program
 from reference_impl.numerics.duality import StageSolver
 from reference_impl.numerics.regression import OneHotRidge, whiten
-from reference_impl.numerics.tables import zero_sum_table
-from reference_impl.results import ZeroSumSolution, zero_sum_solution
+from reference_impl.numerics.tables import zero_sum_solution, zero_sum_table
+from reference_impl.results import ZeroSumSolution
 
 
 def pmvi(

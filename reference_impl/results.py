@@ -1,9 +1,6 @@
 """What the algorithms output."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-
-import numpy as np
 
 from reference_impl.numerics.arrays import Array
 from reference_impl.strategies import Strategy
@@ -42,19 +39,3 @@ class GeneralSumSolution:
     strategy: Strategy
     surrogate: Array
     exact: bool
-
-
-def zero_sum_solution(
-    mu: Mapping[int, Array],
-    nu: Mapping[int, Array],
-    lower: Array,
-    upper: Array,
-    errors: Sequence[Array],
-) -> ZeroSumSolution:
-    """The output from a loop's records, which are indexed by the step first and include V_{H+1}."""
-    return ZeroSumSolution(
-        strategy=[np.stack([part[h] for h in sorted(part)], axis=-3) for part in (mu, nu)],
-        lower=np.moveaxis(lower[:-1], 0, -2),
-        upper=np.moveaxis(upper[:-1], 0, -2),
-        eps_opt=np.max(errors, axis=(0, -1)),
-    )

@@ -12,8 +12,8 @@ from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.checks import InputError
 from reference_impl.numerics.cone import cone_program
 from reference_impl.numerics.duality import Maximin, StageSolver, column_values
-from reference_impl.numerics.tables import zero_sum_table
-from reference_impl.results import ZeroSumSolution, zero_sum_solution
+from reference_impl.numerics.tables import zero_sum_solution, zero_sum_table
+from reference_impl.results import ZeroSumSolution
 
 
 def sbmm(

@@ -6,17 +6,7 @@ from typing import Any
 import numpy as np
 
 from nashcheck.checking.controls import Function, mistake
-from reference_impl import (
-    Array,
-    Backup,
-    Cone,
-    Margin,
-    Maximin,
-    Model,
-    StageSolver,
-    cone_program,
-    sbmm,
-)
+from reference_impl import Array, Backup, Cone, Margin, Model, cone_program, sbmm
 from reference_impl.backups import empirical_q
 from reference_impl.numerics.arguments import as_features
 from reference_impl.pmvi import Ridge, penalty, pmvi, ridge
@@ -60,7 +50,7 @@ def features_normalised(true: Function, features: Array, counts: Array) -> Any:
 
 @mistake("a Q that is not clipped before its matrix game is solved", pmvi)
 def q_not_clipped(
-    true: Function, model: Model, features: Array, beta: float, solver: StageSolver = cone_program
+    true: Function, model: Model, features: Array, beta: float, solver: Function = cone_program
 ) -> Any:
     """SBMM clips after it solves. Here it gets the bonus that turns its Q into φᵀw ∓ Γ."""
     phi = as_features(model.sizes, features)
@@ -76,11 +66,11 @@ def q_not_clipped(
 
 @mistake("a min-player who comes from the lower game", pmvi)
 def lower_game_for_both(
-    true: Function, model: Model, features: Array, beta: float, solver: StageSolver = cone_program
+    true: Function, model: Model, features: Array, beta: float, solver: Function = cone_program
 ) -> Any:
     games = []  # at each step, Q̲ and then −Q̄ᵀ
 
-    def on_lower_game(payoffs: Array, weights: Array) -> Maximin:
+    def on_lower_game(payoffs: Array, weights: Array) -> Any:
         games.append(payoffs)
         return solver(payoffs if len(games) % 2 else -games[-2].mT, weights)
 

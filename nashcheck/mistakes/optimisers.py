@@ -1,125 +1,117 @@
 """Mistakes in the maxima and minima that the algorithms take."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+import reference_impl as ref
 from nashcheck.checking.controls import Function, Mistake, mistake
-from reference_impl import (
-    FULL,
-    Array,
-    Backup,
-    Bonus,
-    Margin,
-    Maximin,
-    Model,
-    Play,
-    Strategy,
-    StrategyClass,
-    local_search,
-)
-from reference_impl.backups import q_and_bonus
-from reference_impl.classes import Full
+from reference_impl import Array, Backup, Bonus, Margin, Maximin, Model, Strategy
 from reference_impl.numerics.arrays import onto_simplex
 from reference_impl.numerics.duality import column_values
-from reference_impl.numerics.tables import for_each_dataset
-from reference_impl.results import zero_sum_solution
+from reference_impl.numerics.tables import for_each_dataset, zero_sum_solution
 from reference_impl.sbmm import maximin
-from reference_impl.sbsm import Search, optimistic_best_response, sbsm, surrogate
 
 
-def _best_response(name: str, combine: Callable[[Array], Array]) -> Mistake:
+def _for_the_maximum(name: str, combine: Function) -> Mistake:
     """Algorithm 3 with `combine` for its maximum over a_j: every action is given that value."""
 
-    def replacement(
-        true: Function,
-        model: Model,
-        strategy: Strategy,
-        bonus: Bonus,
-        known_lower: Array | float = 0,
+    def wrong(
+        true: Function, model: Model, strategy: Strategy, bonus: Bonus, *rest: Any, **named: Any
     ) -> Any:
         def levelled(backup: Backup) -> Margin:
-            q, b = q_and_bonus(backup, bonus)
+            value = ref.stage_value(backup, bonus)
+            q = value.q
+            return Margin(lambda play: combine(value(play))[..., None] - play.mean(q), unseen=q)
 
-            def width(play: Play) -> Any:
-                return combine(play.mean(q) + b(play))[..., None] - play.mean(q)
+        return true(model, strategy, levelled, *rest, **named)
 
-            return Margin(width, q)
-
-        return true(model, strategy, levelled, known_lower)
-
-    return Mistake(name, optimistic_best_response, replacement)
+    return Mistake(name, ref.optimistic_best_response, wrong)
 
 
-def _choice(name: str, choose: Callable[[Array], Array]) -> Mistake:
+def _for_the_argmin(name: str, choose: Function) -> Mistake:
     """Algorithm 4 with `choose` for its argmin over the candidates."""
 
-    def replacement(
+    def wrong(
         true: Function,
         model: Model,
         bonus: Bonus,
-        strategies: StrategyClass = FULL,
-        search: Search = local_search,
+        strategies: Any = ref.FULL,
+        search: Function = ref.local_search,
     ) -> Any:
-        if isinstance(strategies, Full):
-            tried = search(model, bonus)
-        else:
-            tried = strategies.members(model.sizes)
-        best = choose(surrogate(model, for_each_dataset(tried, model), bonus))
+        tried = search(model, bonus) if strategies == ref.FULL else strategies.members(model.sizes)
+        best = choose(ref.surrogate(model, for_each_dataset(tried, model), bonus))
         solution = true(model, bonus, strategies, lambda *_: tried)
         return replace(solution, strategy=[part[best] for part in tried])
 
-    return Mistake(name, sbsm, replacement)
+    return Mistake(name, ref.sbsm, wrong)
 
 
-def _output(name: str, spoil: Callable[[Array], Array]) -> Mistake:
+def _on_each_part(name: str, spoil: Function) -> Mistake:
     """SBMM or PMVI, with `spoil` applied to each player's part of the output."""
 
-    def replacement(true: Function, *records: Any) -> Any:
+    def wrong(true: Function, *records: Any) -> Any:
         solution = true(*records)
         return replace(solution, strategy=[spoil(part) for part in solution.strategy])
 
-    return Mistake(f"right values, with {name}", zero_sum_solution, replacement)
+    return Mistake(name, zero_sum_solution, wrong)
 
 
-best_response_averaged = _best_response(
-    "a best response that averages over actions", lambda values: values.mean(-1)
-)
-best_response_minimised = _best_response(
-    "a best response that takes the worst action", lambda values: values.min(-1)
-)
-last_action_untried = _best_response(
-    "an optimistic best response that never tries the last action",
-    lambda values: values[..., : max(values.shape[-1] - 1, 1)].max(-1),
-)
+@partial(_for_the_maximum, "a best response that averages over actions")
+def best_response_averaged(by_action: Array) -> Any:
+    return by_action.mean(-1)
 
-surrogate_maximised = _choice(
-    "an SBSM that takes the greatest surrogate", lambda scores: scores.argmax(0)
-)
-first_candidate_returned = _choice(
-    "an SBSM that returns its first candidate", lambda scores: scores[:1].argmin(0)
-)
-last_candidate_skipped = _choice(
-    "an SBSM that never picks its last candidate",
-    lambda scores: scores[: max(len(scores) - 1, 1)].argmin(0),
-)
-first_candidate_skipped = _choice(
-    "an SBSM that never picks its first candidate",
-    lambda scores: np.concatenate([scores[:1] + np.inf, scores[1:]]).argmin(0),
-)
-surrogates_rounded = _choice(
-    "an SBSM that compares surrogates to three decimals", lambda scores: scores.round(3).argmin(0)
-)
 
-strategy_steps_reversed = _output(
-    "the steps of the strategy in reverse order", lambda part: np.flip(part, axis=-3)
-)
-strategy_actions_reversed = _output(
-    "each mix's actions in reverse order", lambda part: np.flip(part, axis=-1)
-)
-strategy_uniform = _output("uniform mixes for a strategy", lambda part: onto_simplex(0 * part))
+@partial(_for_the_maximum, "a best response that takes the worst action")
+def best_response_minimised(by_action: Array) -> Any:
+    return by_action.min(-1)
+
+
+@partial(_for_the_maximum, "an optimistic best response that never tries the last action")
+def last_action_untried(by_action: Array) -> Any:
+    return by_action[..., : max(by_action.shape[-1] - 1, 1)].max(-1)
+
+
+@partial(_for_the_argmin, "an SBSM that takes the greatest surrogate")
+def surrogate_maximised(scores: Array) -> Any:
+    return scores.argmax(0)
+
+
+@partial(_for_the_argmin, "an SBSM that returns its first candidate")
+def first_candidate_returned(scores: Array) -> Any:
+    return scores[:1].argmin(0)
+
+
+@partial(_for_the_argmin, "an SBSM that never picks its last candidate")
+def last_candidate_skipped(scores: Array) -> Any:
+    return scores[: max(len(scores) - 1, 1)].argmin(0)
+
+
+@partial(_for_the_argmin, "an SBSM that never picks its first candidate")
+def first_candidate_skipped(scores: Array) -> Any:
+    return np.concatenate([scores[:1] + np.inf, scores[1:]]).argmin(0)
+
+
+@partial(_for_the_argmin, "an SBSM that compares surrogates to three decimals")
+def surrogates_rounded(scores: Array) -> Any:
+    return scores.round(3).argmin(0)
+
+
+@partial(_on_each_part, "right values, with the steps of the strategy in reverse order")
+def strategy_steps_reversed(part: Array) -> Any:
+    return np.flip(part, axis=-3)
+
+
+@partial(_on_each_part, "right values, with each mix's actions in reverse order")
+def strategy_actions_reversed(part: Array) -> Any:
+    return np.flip(part, axis=-1)
+
+
+@partial(_on_each_part, "right values, with uniform mixes for a strategy")
+def strategy_uniform(part: Array) -> Any:
+    return onto_simplex(0 * part)
 
 
 @mistake("a stage problem that guards against the first reply only", maximin)

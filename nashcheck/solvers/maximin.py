@@ -1,6 +1,8 @@
 """SBMM's stage problem for many states and datasets at once."""
 
+import math
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,16 +26,11 @@ def batched_maximin(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
     *batch, rows, columns = q.shape
     q = q.reshape(-1, rows, columns)
     w = w.reshape(-1, rows, columns)
-    mixes = np.empty((len(q), rows))
-    values, errors = np.empty((2, len(q)))
-    chunks = -(-len(q) // max(CHUNK // (rows * max(rows, columns)), 1))
-    for k in range(chunks):
-        chunk = slice(k * len(q) // chunks, (k + 1) * len(q) // chunks)
-        found = best_attempt(q[chunk], w[chunk], ATTEMPTS)
-        mixes[chunk] = found.mixes
-        values[chunk] = found.values
-        errors[chunk] = found.errors
-    return Maximin(mixes, values, errors).reshape(batch)
+    count = max(math.ceil(len(q) / max(CHUNK // (rows * max(rows, columns)), 1)), 1)
+    chunks = pairwise(k * len(q) // count for k in range(count + 1))
+    found = [best_attempt(q[start:end], w[start:end], ATTEMPTS) for start, end in chunks]
+    fields = zip(*((one.mixes, one.values, one.errors) for one in found), strict=True)
+    return Maximin(*map(np.concatenate, fields)).reshape(batch)
 
 
 @np.errstate(all="ignore")  # a problem that breaks down ends in NaN, and goes to the next method

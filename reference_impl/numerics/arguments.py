@@ -7,15 +7,9 @@ from numpy.typing import ArrayLike
 from reference_impl.datasets import Dataset
 from reference_impl.empirical import Model
 from reference_impl.games import Game, Sizes
+from reference_impl.numerics import checks
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import (
-    InputError,
-    distributions,
-    floats,
-    numbers,
-    require_players,
-    require_shape,
-)
+from reference_impl.numerics.checks import InputError, require_shape
 from reference_impl.strategies import Strategy
 
 
@@ -30,28 +24,28 @@ def sizes_of(model: Model, expected: Sizes | None = None) -> Sizes:
 
 def as_strategy(sizes: Sizes, strategy: Sequence[ArrayLike], name: str = "strategy") -> Strategy:
     """`strategy`, checked against the game's sizes."""
-    require_players(name, strategy, sizes.players)
+    checks.require_players(name, strategy, sizes.players)
     checked = []
     for player, actions in enumerate(sizes.actions):
-        part = floats(f"{name}[{player}]", strategy[player])
+        part = checks.floats(f"{name}[{player}]", strategy[player])
         shape = (*part.shape[:-3], sizes.horizon, sizes.states, actions)
         require_shape(f"{name}[{player}]", part, shape, "[H][S][Aj]")
-        checked.append(distributions(f"{name}[{player}]", part))
+        checked.append(checks.distributions(f"{name}[{player}]", part))
     return checked
 
 
 def as_distribution(sizes: Sizes, distribution: ArrayLike) -> Array:
     """A data distribution d_h(s, a), given as [H, S, J] or [H, S, A_1, ..., A_m], as [H, S, J]."""
-    table = numbers("distribution", distribution)
+    table = checks.numbers("distribution", distribution)
     if table.shape != sizes.cells:
         require_shape("distribution", table, (*sizes.cells[:2], *sizes.actions), "[H][S][A1]..[Am]")
-    return distributions("distribution", table, axes=table.ndim - 1).reshape(sizes.cells)
+    return checks.distributions("distribution", table, axes=table.ndim - 1).reshape(sizes.cells)
 
 
 def as_features(sizes: Sizes, features: ArrayLike) -> Array:
     """Features [S, A, B, d], checked, as [S, J, d]."""
     sizes.require_two_players("PMVI")
-    phi = numbers("features", features)
+    phi = checks.numbers("features", features)
     dimension = max(phi.shape[-1], 1) if phi.ndim else 1
     require_shape("features", phi, (sizes.states, *sizes.actions, dimension), "[S][A][B][d]")
     return phi.reshape(sizes.states, -1, dimension)

@@ -1,6 +1,5 @@
 """The stage problem as a second-order cone program, solved by Clarabel."""
 
-from copy import copy
 from functools import lru_cache, partial
 from typing import Any
 
@@ -38,18 +37,12 @@ def _clarabel(
     costs = [0.0] * rows + [-1.0]
     bounds = [1.0] + [0.0] * (rows + columns * (rows + 1))
     no_quadratic, pattern = sparsity_patterns(rows, columns)
+    solver = clarabel.DefaultSolver(no_quadratic, costs, pattern, bounds, cones, settings)
 
     mixes = np.empty((count, rows))
     multipliers = np.empty((count, columns * (rows + 1)))
     for k, entries in enumerate(constraint_entries(payoffs, weights)):
-        if k == 0:
-            constraints = copy(pattern)
-            constraints.data = entries
-            solver = clarabel.DefaultSolver(
-                no_quadratic, costs, constraints, bounds, cones, settings
-            )
-        else:
-            solver.update(A=entries.tolist())  # quicker than a new solver, with the same answer
+        solver.update(A=entries.tolist())  # quicker than a new solver, with the same answer
         answer = solver.solve()
         mixes[k] = answer.x[:rows]
         multipliers[k] = answer.z[rows + 1 :]

@@ -117,7 +117,6 @@ class Iterate:
     ) -> Callable[[Array | float], Array]:
         """The change of (x, y) as a function of the push τ/point, with y's change eliminated."""
         size = len(self.x)
-        own = self.own
         groups = self.groups
         give = 1 / (stiffness[size:] + LEAST_STIFFNESS)
         share = give / groups.totals(give)
@@ -125,8 +124,8 @@ class Iterate:
         pull = centred * give
         matrix = pieces.curvature + gram(pull, centred)
         diagonal(matrix)[...] += stiffness[:size]
-        solve = _solver_within(own, matrix)
-        ascent = pieces.ascent - own.totals(pieces.ascent * self.x)
+        solve = _solver_within(self.own, matrix)
+        ascent = pieces.ascent - self.own.totals(pieces.ascent * self.x)
         shortfall = groups.totals(pieces.values * self.y) - pieces.values
         residual = np.concatenate([ascent, shortfall])
 

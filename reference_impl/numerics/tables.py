@@ -7,7 +7,10 @@ import numpy as np
 from reference_impl.empirical import Model
 from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.checks import InputError
+from reference_impl.results import ZeroSumSolution
 from reference_impl.strategies import Strategy
+
+ByStep = dict[int, Array]
 
 
 def batch_shape(tables: Sequence[Array]) -> tuple[int, ...]:
@@ -30,6 +33,15 @@ def for_each_dataset(candidates: Strategy, model: Model) -> Strategy:
 def zero_sum_table(model: Model) -> Array:
     """Zeros [H + 1, ..., S], to hold V_h(s)."""
     return np.zeros((model.sizes.horizon + 1, *model.counts.shape[:-3], model.sizes.states))
+
+
+def zero_sum_solution(
+    mu: ByStep, nu: ByStep, lower: Array, upper: Array, errors: Sequence[Array]
+) -> ZeroSumSolution:
+    """The output of SBMM's or PMVI's loop, with the batch axes first and without V_{H+1}."""
+    strategy = [np.stack([part[h] for h in sorted(part)], axis=-3) for part in (mu, nu)]
+    lower, upper = (np.moveaxis(table[:-1], 0, -2) for table in (lower, upper))
+    return ZeroSumSolution(strategy, lower, upper, eps_opt=np.max(errors, axis=(0, -1)))
 
 
 def value_table(model: Model, strategy: Strategy, values: Array | float = 0.0) -> Array:

@@ -6,14 +6,17 @@ As in `newton`, points are mixes laid end to end [A, N], where A = ΣA_j and the
 """
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
 from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.newton import Expansion, Iterate, Simplices, batch_last
-from reference_impl.numerics.search.differences import DIFFERENCE, by_player, perturbed
 from reference_impl.numerics.search.objective import Stage
 from reference_impl.strategies import Mixes
+
+DIFFERENCE = 1e-7
+"""The step of the finite differences."""
 
 LEAST_DESCENTS = 64
 """With few states, starts are added up to this many descents. They cost next to nothing."""
@@ -35,6 +38,23 @@ OPTIMISM = 8
 
 TINY = 0.01
 """Interior points have no zeros. Probabilities below TINY/A become 0 if that does no harm."""
+
+
+def by_player(players: Simplices, points: Array) -> Mixes:
+    """Mixes laid end to end [..., ΣA_j], as one array [..., A_j] for each player."""
+    ends = accumulate(players.lengths)
+    return [points[..., end - size : end] for size, end in zip(players.lengths, ends, strict=True)]
+
+
+def perturbed(players: Simplices, points: Array) -> Array:
+    """Points [S, ΣA_j], and then each moved a little towards each action: [1 + ΣA_j, S, ΣA_j].
+
+    A state's values depend on its own mixes alone, so all states move at once. The moved points
+    are still mixes, so a bonus is never asked about anything else.
+    """
+    same_player = players.members.T @ players.members
+    towards = np.eye(len(same_player))[:, None] - same_player[:, None] * points
+    return np.concatenate([points[None], points + DIFFERENCE * towards])
 
 
 @dataclass(frozen=True, eq=False)

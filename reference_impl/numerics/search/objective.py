@@ -42,15 +42,15 @@ def soft_maximum(options: Array, temperature: float) -> Array:
 
 
 def stage_at(
-    model: Model, bonus: Bonus, step: int, lower: Sequence[Array], upper: Sequence[Array]
+    model: Model, bonus: Bonus, h: int, lower: Sequence[Array], upper: Sequence[Array]
 ) -> Stage:
-    """The stage whose next step has these bounds, one array [..., S] for each player."""
+    """Step h, given the next step's bounds, one array [..., S] for each player."""
     players = range(model.sizes.players)
-    pessimistic, optimistic = (
-        [stage_value(Backup(model, step, j, side, lower[j], upper[j]), bonus) for j in players]
-        for side in (Side.LOWER, Side.UPPER)
-    )
-    return Stage(pessimistic, optimistic)
+
+    def values(side: Side) -> list[StageValue]:
+        return [stage_value(Backup(model, h, j, side, lower[j], upper[j]), bonus) for j in players]
+
+    return Stage(values(Side.LOWER), values(Side.UPPER))
 
 
 def relaxed_surrogate(model: Model, bonus: Bonus, strategy: Strategy, temperature: float) -> Array:

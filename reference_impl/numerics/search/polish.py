@@ -13,7 +13,7 @@ from reference_impl.backups import Bonus
 from reference_impl.empirical import Model
 from reference_impl.numerics.arrays import Array, divide, onto_simplex
 from reference_impl.numerics.newton import Simplices
-from reference_impl.numerics.search.differences import DIFFERENCE, by_player, perturbed
+from reference_impl.numerics.search.descent import DIFFERENCE, by_player, perturbed
 from reference_impl.numerics.search.objective import relaxed_surrogate, stage_at
 from reference_impl.strategies import Strategy
 
@@ -22,8 +22,6 @@ TEMPERATURES = (0.02, 0.004, 0.0008)
 
 TOLERANCE = 1e-6
 """A descent ends when an iteration gains less than this share of the surrogate."""
-
-MOST_ITERATIONS = 40
 
 
 def polished(model: Model, bonus: Bonus, strategy: Strategy) -> Strategy:
@@ -74,7 +72,7 @@ def descend(
 
     `objective` gives a value, and its slopes towards each action.
     """
-    from scipy.optimize import minimize  # slow to import
+    from scipy.optimize import Bounds, minimize  # slow to import
 
     def weights_in(vector: Array) -> list[Array]:
         pieces = np.split(vector, np.cumsum([part.size for part in start[:-1]], dtype=int))
@@ -87,12 +85,8 @@ def descend(
         return value, np.concatenate(list(map(divide, slopes, totals)), axis=None)
 
     first = np.concatenate(start, axis=None)
+    options = {"maxiter": 40, "ftol": tolerance}
     found = minimize(
-        value_and_gradient,
-        first,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=[(0, 1)] * len(first),
-        options={"maxiter": MOST_ITERATIONS, "ftol": tolerance},
+        value_and_gradient, first, jac=True, method="L-BFGS-B", bounds=Bounds(0, 1), options=options
     )
     return [onto_simplex(part) for part in weights_in(found.x)]
