@@ -20,9 +20,11 @@ class Claim(BaseModel):
     maths: str = ""
     hypotheses: tuple[str, ...] = ()
     rests_on: tuple[str, ...] = ()
+    reading: str = ""
     correction: str | None = None
     corrected_maths: str = ""
     counterexample: str = ""
     remark: str = ""
+    why_loose: str = ""
     why_not_checkable: str | None = None
     headline: bool = False
