@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-Kind = Literal["symbolic", "exact", "generated", "monte_carlo", "rate"]
+Kind = Literal["proof", "symbolic", "exact", "generated", "monte_carlo", "rate"]
 Status = Literal["passed", "vacuous", "failed"]
 
 
@@ -81,6 +81,27 @@ class ImpliedConstant(BaseModel):
     grows: list[str]
 
 
+class Assumption(BaseModel):
+    """What a proof takes without proving it. A claim's `name` is its id.
+
+    `cases` counts the times that a fact about the definitions was seen to hold on the code.
+    """
+
+    kind: Literal["claim", "textbook", "definition"]
+    name: str
+    statement: str
+    cases: int | None = None
+
+
+class Derivation(BaseModel):
+    """A proof of a claim's whole `statement`, or of its correction, in `steps` for the solver."""
+
+    statement: str
+    corrected: bool = False
+    assumes: list[Assumption] = []
+    steps: int = 0
+
+
 class Evidence(BaseModel):
     """`message` says why the status is not "passed". `violation` is what a refutation shows.
 
@@ -109,6 +130,7 @@ class Evidence(BaseModel):
     ratio_histogram: list[int] = []
     controls: list[ControlResult] = []
     proves: bool = False
+    derivation: Derivation | None = None
     refutes: bool = False
     witness: Witness | None = None
     violation: str | None = None
