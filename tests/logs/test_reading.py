@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from nashcheck import InputError
+from nashcheck.logs.reading import limits
 from nashcheck.logs.reading.documents import read_text
 from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
@@ -205,6 +206,19 @@ def test_an_id_taken_for_the_state_is_refused_from_the_first_rows():
     log = {"id": ids, "action_1": ids % 2, "action_2": ids % 3, "reward": ids % 2}
     with pytest.raises(InputError, match=r"100,000 states .* limit is 50,000 states.*'id'"):
         read_log(log, Layout(state="id"))
+
+
+def test_an_id_that_grows_slowly_is_refused_from_the_first_million_rows(read):
+    """The broken last row would be refused first, if it were reached."""
+    rows = "".join(f"{episode},a,b,1\n" * 10 for episode in range(150_000))
+    with pytest.raises(InputError, match=r"100,000 states .* limit is 50,000 states"):
+        read("state," + ONE_SHOT + rows + "broken")
+
+
+def test_too_many_transitions_are_refused(read, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_TRANSITIONS", 2)
+    with pytest.raises(InputError, match=r"3 different transitions, .* limit is 2"):
+        read(CLEAN)
 
 
 def test_too_many_joint_actions_are_refused():

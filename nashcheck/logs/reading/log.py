@@ -85,7 +85,7 @@ def read_log(source: LogSource, layout: Layout) -> Log:
 def _read(source: LogSource, layout: Layout, spill_folder: str) -> Log:
     with (
         database(spill_folder) as connection,
-        open_table(connection, source, layout, suspicions.first_look) as table,
+        open_table(connection, source, layout, suspicions.look_for_ids) as table,
     ):
         return _counted(connection, table, layout)
 

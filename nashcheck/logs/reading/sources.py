@@ -22,8 +22,8 @@ from nashcheck.logs.reading.limits import MOST_ROW_LENGTH
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.text import open_text, require_file
 
-FIRST_LOOK = 100_000
-"""So many rows show an id column, before the rest of the log is read."""
+LOOKS = (100_000, 1_000_000)
+"""So many rows may show an id column, before the rest of the log is read."""
 
 PathLike = str | os.PathLike[str]
 LogSource = PathLike | Frame | Mapping[str, ArrayLike]
@@ -48,7 +48,8 @@ class Table:
         return str(self.cells.types[self.cells.columns.index(part)])
 
 
-Look = Callable[[Table], None]
+Look = Callable[[Table, int], bool]
+"""Inspects so many of a table's first rows, and says whether it wants to see more."""
 
 
 @contextmanager
@@ -79,9 +80,9 @@ def absolute_name(path: Path) -> str:
 
 @contextmanager
 def open_table(
-    connection: DuckDBPyConnection, source: LogSource, layout: Layout, first_look: Look
+    connection: DuckDBPyConnection, source: LogSource, layout: Layout, look: Look
 ) -> Iterator[Table]:
-    """The log as a table. `first_look` is called once, as soon as it has `FIRST_LOOK` rows."""
+    """The log as a table. `look` sees its first rows before a text file is read to its end."""
     if not isinstance(source, str | os.PathLike):
         used, columns = used_columns(source, layout)
         table = Table(connection.register("frame", used).table("frame"), columns)
@@ -89,9 +90,11 @@ def open_table(
         table = _parquet_table(connection, Path(source), layout)
     else:
         with _scratch_file() as (copy, name):
-            yield _text_table(connection, Path(source), layout, copy, name, first_look)
+            yield _text_table(connection, Path(source), layout, copy, name, look)
         return
-    first_look(table)
+    for rows in LOOKS:
+        if not look(table, rows):
+            break
     yield table
 
 
@@ -123,7 +126,7 @@ def _text_table(
     layout: Layout,
     copy: IO[bytes],
     copy_name: str,
-    first_look: Look,
+    look: Look,
 ) -> Table:
     def copied(text: DelimitedText) -> Table:
         copy.flush()
@@ -147,11 +150,11 @@ def _text_table(
     with open_text(path) as file:
         text = DelimitedText(path, file, layout)
         blocks = text.blocks()
-        for block in blocks:
-            copy.write(block.encode())
-            if text.rows >= FIRST_LOOK:
+        for rows in LOOKS:
+            while text.rows < rows and (block := next(blocks, "")):
+                copy.write(block.encode())
+            if not look(copied(text), rows):
                 break
-        first_look(copied(text))
         copy.writelines(block.encode() for block in blocks)
     return copied(text)
 

@@ -6,8 +6,15 @@ from duckdb import DuckDBPyRelation
 from nashcheck.logs.reading.cells import number_in
 from nashcheck.logs.reading.columns import Columns
 from nashcheck.logs.reading.labels import listing
-from nashcheck.logs.reading.limits import WIDE_RANGE, require_digits, require_size
-from nashcheck.logs.reading.sources import FIRST_LOOK, Table
+from nashcheck.logs.reading.limits import (
+    MOST_ACTIONS,
+    MOST_STATES,
+    MOST_STEPS,
+    WIDE_RANGE,
+    require_digits,
+    require_size,
+)
+from nashcheck.logs.reading.sources import Table
 from reference_impl import Array, InputError
 
 EVIDENCE_ROWS = 1_000_000
@@ -17,12 +24,14 @@ FEWEST_SINGLES = 10
 """So many steps or states with a single round each are taken for row numbers."""
 
 
-def first_look(table: Table) -> None:
-    require_few_labels(table.cells.limit(FIRST_LOOK), table.columns)
+def look_for_ids(table: Table, rows: int) -> bool:
+    """Refuse a game past the limits, and say whether ten times the labels would pass one."""
+    steps, states, actions = require_few_labels(table.cells.limit(rows), table.columns)
+    return 10 * max(steps / MOST_STEPS, states / MOST_STATES, actions / MOST_ACTIONS) > 1
 
 
-def require_few_labels(rows: DuckDBPyRelation, columns: Columns) -> None:
-    """Refuse a game past the limits, before its labels are fetched."""
+def require_few_labels(rows: DuckDBPyRelation, columns: Columns) -> tuple[int, int, int]:
+    """The numbers of steps, of states and of a player's actions, if they are within the limits."""
     parts = columns.parts("action", "state")
     if "step" in columns.places:
         parts += columns.parts("step", "next")
@@ -30,9 +39,11 @@ def require_few_labels(rows: DuckDBPyRelation, columns: Columns) -> None:
     distinct = ", ".join(f"count(DISTINCT {cell})" for cell in cells)
     [found] = rows.aggregate(distinct).fetchall()
     sizes = dict(zip(parts, found, strict=True))
+    steps = sizes.get("step", 1)
     states = max(sizes.get("state", 1), sizes.get("next_state", 1))
     actions = [sizes[part] for part in columns.parts("action")]
-    require_size(sizes.get("step", 1), states, actions, listing(map(columns.name, parts)))
+    require_size(steps, states, actions, listing(map(columns.name, parts)))
+    return steps, states, max(actions)
 
 
 def require_real_counts(table: Table) -> None:
