@@ -17,14 +17,14 @@ from reference_impl.strategies import at_step
     case=cases(games(zero_sum=True), sample_sizes(0, 4), ["full", "finite"], members=1),
     controls=[mistakes.backups.bonus_sign_flipped, mistakes.bonuses.square_dropped],
 )
-def test_worst_reply_is_pure(case):
-    """No mixed reply is worse than the worst pure one, for either bound."""
+def test_worst_response_is_pure(case):
+    """No mixed response is worse than the worst pure one, for either bound."""
     lower, upper = stage_values(case, case.bonus(zero_sum=True))
-    mu, nu = mixes = at_step(case.strategy, 0)
-    mixed, horizon = ref.Play(mixes), case.sizes.horizon
-    worst, best = lower(ref.Play(mixes, 1)).min(-1), upper(ref.Play(mixes, 0)).max(-1)
-    yield at_most(horizon - lower(mixed)[:, 0], horizon - worst, live=nu.max(-1) < 0.999)
-    yield at_most(upper(mixed)[:, 0], best, live=mu.max(-1) < 0.999)
+    mu, nu = at_step(case.strategy, 0)
+    least = lower(ref.Play([mu, nu], deviator=1)).min(-1)
+    most = upper(ref.Play([mu, nu], deviator=0)).max(-1)
+    yield at_most(least, lower(ref.Play([mu, nu]))[:, 0], live=nu.max(-1) < 0.999)
+    yield at_most(upper(ref.Play([mu, nu]))[:, 0], most, live=mu.max(-1) < 0.999)
 
 
 @generated(
@@ -41,7 +41,8 @@ def test_best_response_is_the_best_deviation(case, scale):
 
     A case counts only where the value is not clipped and the player has a choice.
     """
-    size, bonus = case.sizes, ref.scaled(case.bonus(zero_sum=False), scale)
+    size = case.sizes
+    bonus = ref.scaled(case.bonus(zero_sum=False), scale)
     best = ref.optimistic_best_response(case.model, case.strategy, bonus)
     for j, count in enumerate(size.actions):
         [pure] = ref.DETERMINISTIC.members(ref.Sizes(size.horizon, size.states, (count,)))

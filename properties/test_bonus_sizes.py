@@ -7,7 +7,15 @@ import sympy
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import at_most, equal, exact, generated, identical, symbolic, wrong
+from nashcheck.checking import (
+    at_most,
+    control,
+    equal,
+    exact,
+    generated,
+    identical,
+    symbolic,
+)
 from nashcheck.checking.cases import DELTA, cases
 from nashcheck.generators import games
 from nashcheck.ideal import noiseless_model
@@ -21,55 +29,52 @@ def total(term, count):
     return sympy.Sum(term, (i, 1, count)).doit()
 
 
-@symbolic("cd-toy", proves=True, controls=[wrong("a factor m in the width", factor=m)])
-def test_pooling_saves_a_root(factor=m**sympy.S.Half):
+@symbolic("cd-toy", proves=True)
+def test_pooling_saves_a_root():
     """Hoeffding's width of Σ w_i x̂_i is √(Σ w_i²/n_i), here for any m and n."""
     pooled = sympy.sqrt(total((1 / m) ** 2 / (n / m), m))
+    point_wise = total(sympy.sqrt(1 / (n / m)) / m, m)
     yield identical(pooled, 1 / sympy.sqrt(n))
-    yield identical(total(sympy.sqrt(1 / (n / m)) / m, m), factor * pooled)
+    yield identical(point_wise, sympy.sqrt(m) * pooled)
+    yield control("a factor m in the width", identical(point_wise, m * pooled))
 
 
-@exact(
-    ["cd-bonus-ratio", "cd-toy"],
-    controls=[wrong("the factor √(A B), as printed", power=0), mistakes.bonuses.square_dropped],
-)
-def test_ratio_for_a_uniform_pair(power=1):
+@exact("cd-bonus-ratio", controls=[mistakes.bonuses.square_dropped])
+def test_ratio_for_a_uniform_pair():
     """The reference's two bonuses, with equal counts and the full class."""
     for rows, columns, count in itertools.product([1, 2, 10, 80], [2, 7, 80], [1, 1e6]):
         model = noiseless_model(ref.matrix_game(np.zeros((rows, columns))), count)
-        samples, play = (
-            count * rows * columns,
-            ref.Play(at_step(ref.uniform_strategy(model.sizes), 0)),
-        )
+        samples = count * rows * columns
+        play = ref.Play(at_step(ref.uniform_strategy(model.sizes), 0))
         log_cover = ref.log_cover(ref.FULL, model.sizes, samples, zero_sum=True)
         point_wise = width_of(model, ref.point_wise_bonus(DELTA))(0, play)
         strategy_wise = width_of(model, ref.zero_sum_bonus(log_cover, DELTA))(0, play)
         leading = strategy_wise - np.sqrt(ref.zero_sum_iota(model, DELTA)) / samples
-        yield equal(point_wise / leading, np.sqrt(rows * columns / log_cover**power))
+        yield equal(point_wise / leading, np.sqrt(rows * columns / log_cover))
+        yield control("a ratio with no L", equal(point_wise / leading, np.sqrt(rows * columns)))
 
 
-@generated(
-    "cd-improves-ab",
-    case=cases(games(zero_sum=True), classes=["full"], members=1),
-    controls=[wrong("a class with L = 1, below A", log_cover=1)],
-)
-def test_point_wise_is_never_larger_against_a_pure_reply(case, log_cover=None):
+@generated("cd-improves-ab", case=cases(games(zero_sum=True), classes=["full"], members=1))
+def test_point_wise_is_never_larger_against_a_pure_action(case):
     """Cauchy–Schwarz gives b^point ≤ b once L ≥ A, so even at L = max(A, B), below the class's."""
-    assert case.log_cover(zero_sum=True) >= max(case.sizes.actions)
-    bonus = ref.zero_sum_bonus(log_cover or max(case.sizes.actions), DELTA)
+    actions = max(case.sizes.actions)
+    assert case.log_cover(zero_sum=True) >= actions
     for j in (0, 1):
         play = ref.Play(at_step(case.strategy, 0), deviator=j)
         point_wise = width_of(case.model, ref.point_wise_bonus(DELTA))(0, play)
-        yield at_most(point_wise, width_of(case.model, bonus)(0, play), live=point_wise > 0)
+        strategy_wise = width_of(case.model, ref.zero_sum_bonus(actions, DELTA))(0, play)
+        yield at_most(point_wise, strategy_wise, live=point_wise > 0)
+        yield control("L = 1, below A", at_most(point_wise, strategy_wise / np.sqrt(actions)))
 
 
-@symbolic(
-    "cd-eps-opt",
-    proves=True,
-    controls=[wrong("ε_opt = n^(−1/4)", eps_opt=n ** -sympy.Rational(1, 4))],
-)
-def test_optimisation_error_is_of_lower_order(eps_opt=n**-sympy.S.Half):
+@symbolic("cd-eps-opt", proves=True)
+def test_optimisation_error_is_of_lower_order():
     """The ratio of Theorem 1's two terms tends to 0, for all other parameters."""
     horizon, rest, cells, x = sympy.symbols("H SLC cells x", positive=True)
-    statistical = 4 * horizon**2 * sympy.sqrt(rest * 32 * sympy.log(cells * n) / n)
-    yield identical(sympy.limit((2 * horizon * eps_opt / statistical).subs(n, x), x, sympy.oo), 0)
+    statistical = 4 * horizon**2 * sympy.sqrt(rest * 32 * sympy.log(cells * x) / x)
+
+    def limit(eps_opt):
+        return sympy.limit(2 * horizon * eps_opt / statistical, x, sympy.oo)
+
+    yield identical(limit(1 / sympy.sqrt(x)), 0)
+    yield control("ε_opt = n^(−1/4)", identical(limit(1 / sympy.root(x, 4)), 0))

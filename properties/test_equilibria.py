@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import at_most, equal, generated, wrong
+from nashcheck.checking import at_most, control, equal, generated
 from nashcheck.checking.cases import cases
 from nashcheck.checking.events import true_q
 from nashcheck.generators import games, sizes, turn_based, unit_arrays
@@ -36,7 +36,8 @@ def pure_deviation_values(game, strategy, player):
 )
 def test_gap_sums_the_best_gains(case):
     """Against a list of every pure deviation: no gain is negative, and Gap is their sum."""
-    game, strategy = case.game, case.strategy
+    game = case.game
+    strategy = case.strategy
     own = ref.values(game, strategy)[0, game.initial_state]
     best = np.array([pure_deviation_values(game, strategy, j)[:, j].max() for j in range(len(own))])
     yield at_most(own, best, live=np.array(game.sizes.actions) > 1)
@@ -52,25 +53,29 @@ def two_by_two_equilibrium(first, second):
     return np.array([loss / loss.sum() for loss in losses])
 
 
+def stage_equilibria(game, values_of):
+    """Backward induction in a 2×2 game, where a strategy's future is worth `values_of` it."""
+    strategy = ref.uniform_strategy(game.sizes)
+    for h in reversed(range(game.sizes.horizon)):
+        values = values_of(game, strategy)
+        q = np.stack([true_q(game, h, values[..., j], j).reshape(-1, 2, 2) for j in (0, 1)], axis=1)
+        for s, pair in enumerate(q):
+            strategy[0][h, s], strategy[1][h, s] = two_by_two_equilibrium(*pair)
+    return strategy
+
+
 @generated(
     "cd-ne-gap",
     game=games(st.builds(ref.Sizes, st.integers(1, 3), st.integers(1, 3), st.just((2, 2)))),
     zero_sum=games(zero_sum=True),
-    controls=[wrong("stage equilibria that ignore the future", foresight=0)],
 )
-def test_equilibria_exist(game, zero_sum, foresight=1):
+def test_equilibria_exist(game, zero_sum):
     """Backward induction on stage equilibria gives Gap 0."""
-    strategy = ref.uniform_strategy(game.sizes)
-    for h in reversed(range(game.sizes.horizon)):
-        values = foresight * ref.values(game, strategy)
-        q = np.stack([true_q(game, h, values[..., j], j).reshape(-1, 2, 2) for j in (0, 1)], axis=1)
-        strategy[0][h], strategy[1][h] = np.stack(
-            [two_by_two_equilibrium(*pair) for pair in q], axis=1
-        )
-    yield equal(ref.gap(game, strategy), 0, live=has_choices(game))
-    yield equal(
-        ref.gap(zero_sum, ref.zero_sum_equilibrium(zero_sum)), 0, has_choices(zero_sum), 1e-7
-    )
+    yield equal(ref.gap(game, stage_equilibria(game, ref.values)), 0, live=has_choices(game))
+    star = ref.zero_sum_equilibrium(zero_sum)
+    yield equal(ref.gap(zero_sum, star), 0, live=has_choices(zero_sum), tolerance=1e-7)
+    myopic = stage_equilibria(game, lambda *at: 0 * ref.values(*at))
+    yield control("stage equilibria that ignore the future", equal(ref.gap(game, myopic), 0))
 
 
 @generated(
@@ -85,16 +90,19 @@ def test_zero_sum_gap(case):
     yield equal(ref.gap(case.game, case.strategy), most.max() - least.min(), live)
 
 
+def gap_of_pure_minimax(game):
+    return ref.gap(game, ref.sbmm(noiseless_model(game), ref.no_bonus, ref.DETERMINISTIC).strategy)
+
+
 @generated(
     "cd-turn-based-ne",
-    pair=games(zero_sum=True).flatmap(lambda game: st.tuples(turn_based(game), st.just(game))),
-    controls=[wrong("the same for games with simultaneous moves", simultaneous=True)],
+    game=games(zero_sum=True).flatmap(turn_based),
+    simultaneous=games(zero_sum=True),
 )
-def test_turn_based_games_have_pure_equilibria(pair, simultaneous=False):
+def test_turn_based_games_have_pure_equilibria(game, simultaneous):
     """Minimax over pure actions, in the true game, has Gap 0."""
-    game = pair[simultaneous]
-    pure = ref.sbmm(noiseless_model(game), ref.no_bonus, ref.DETERMINISTIC).strategy
-    yield equal(ref.gap(game, pure), 0, live=has_choices(game))
+    yield equal(gap_of_pure_minimax(game), 0, live=has_choices(game))
+    yield control("the same for simultaneous moves", equal(gap_of_pure_minimax(simultaneous), 0))
 
 
 @generated(

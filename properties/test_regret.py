@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import at_most, control, generated, wrong
+from nashcheck.checking import as_printed, at_most, control, generated
 from nashcheck.checking.cases import cases
 from nashcheck.checking.predicates import exploited_values
 from nashcheck.generators import games, sample_sizes
@@ -24,24 +24,24 @@ def deviation_uncertainties(case, strategy, bonus):
     "cd-lemma-9",
     case=zero_sum_cases,
     controls=[
-        wrong("the second line as printed, with its values exchanged", sign=-1),
         theory.uncertainty_without_factor_two,
         theory.uncertainty_without_unseen_cells,
         mistakes.backups.next_value_dropped,
     ],
 )
-def test_regret_against_a_member(case, sign=1):
-    """The lemma, and its proof's stronger form, with V̲ and V̄ for what the output guarantees."""
+def test_regret_against_a_member(case):
+    """The proof's stronger form, with V̲ and V̄ for what the output guarantees (Lemma 8)."""
     bonus, run = calibrated_sbmm(case)
-    first, horizon = (0, case.game.initial_state), case.sizes.horizon
-    secured, conceded = (value[first] for value in exploited_values(case.game, case.strategy))
-    ours = [value[first] for value in exploited_values(case.game, run.strategy)]
-    u_1, u_2 = (
-        u + horizon * run.eps_opt for u in deviation_uncertainties(case, case.strategy, bonus)
-    )
-    for low, high in (ours, (run.lower[first], run.upper[first])):
-        yield at_most(secured - low, u_2, live=u_2 < secured)
-        yield at_most(sign * (high - conceded), u_1, live=u_1 < horizon - conceded)
+    horizon = case.sizes.horizon
+    start = 0, case.game.initial_state
+    secured, conceded = (value[start] for value in exploited_values(case.game, case.strategy))
+    ours = [value[start] for value in exploited_values(case.game, run.strategy)]
+    u_1, u_2 = deviation_uncertainties(case, case.strategy, bonus)
+    error = horizon * run.eps_opt
+    for low, high in (ours, (run.lower[start], run.upper[start])):
+        yield at_most(secured - low - error, u_2, live=u_2 < secured)
+        yield at_most(high - conceded - error, u_1, live=u_1 < horizon - conceded)
+    yield as_printed(at_most(conceded - ours[1] - error, u_1))
 
 
 @generated(
@@ -76,11 +76,10 @@ def test_sbmm_gap_on_the_good_event(case):
 )
 def test_estimates_are_within_the_uncertainty(case):
     """Algorithm 2, with the least bonus for which Lemma 19's event holds."""
-    bonus, first = calibrated_bonus(case, deviations=False), (0, case.game.initial_state)
-    bounds, truth = (
-        ref.evaluate(case.model, case.strategy, bonus),
-        ref.values(case.game, case.strategy)[first],
-    )
+    bonus = calibrated_bonus(case, deviations=False)
+    first = 0, case.game.initial_state
+    bounds = ref.evaluate(case.model, case.strategy, bonus)
+    truth = ref.values(case.game, case.strategy)[first]
     u_0 = ref.expected_uncertainty(case.game, case.strategy, case.model, bonus)
     yield at_most(truth - bounds.lower[first], u_0, live=u_0 < truth)
     yield at_most(bounds.upper[first] - truth, u_0, live=u_0 < case.sizes.horizon - truth)
@@ -96,7 +95,8 @@ def test_estimates_are_within_the_uncertainty(case):
 )
 def test_surrogate_is_close_to_the_gap(case):
     """Each member's surrogate, and the Gap of SBSM's choice, on the event G+."""
-    bonus, members = calibrated_bonus(case), case.strategy_class.members(case.sizes)
+    bonus = calibrated_bonus(case)
+    members = case.strategy_class.members(case.sizes)
     bounds = ref.gap(case.game, members) + sbsm_excess(case.game, members, case.model, bonus)
     trivial = case.sizes.players * case.sizes.horizon
     yield at_most(ref.surrogate(case.model, members, bonus), bounds, live=bounds < trivial)

@@ -24,18 +24,21 @@ BACKUP_MISTAKES = [
 
 @generated("cd-lemma-7", case=zero_sum_cases, controls=BACKUP_MISTAKES)
 def test_one_step_pessimism(case):
-    """A member of the class against each pure reply, with the least bonus for which G holds."""
+    """A member of the class against each pure action, with the least bonus for which G holds."""
     bonus, run = calibrated_sbmm(case)
     for h in range(case.sizes.horizon):
-        ahead, mixes = (after(h, run.lower), after(h, run.upper)), at_step(case.strategy, h)
+        ahead = after(h, run.lower), after(h, run.upper)
+        mixes = at_step(case.strategy, h)
         lower, upper = (
             ref.stage_value(ref.Backup(case.model, h, 0, side, *ahead), bonus) for side in ref.Side
         )
-        replies, attacks = ref.Play(mixes, deviator=1), ref.Play(mixes, deviator=0)
-        low, high = lower(replies), upper(attacks)
-        yield at_most(low, replies.mean(true_q(case.game, h, run.lower)), live=low > 0)
+        columns = ref.Play(mixes, deviator=1)
+        rows = ref.Play(mixes, deviator=0)
+        low = lower(columns)
+        high = upper(rows)
+        yield at_most(low, columns.mean(true_q(case.game, h, run.lower)), live=low > 0)
         yield at_most(
-            attacks.mean(true_q(case.game, h, run.upper)), high, live=high < case.sizes.horizon - h
+            rows.mean(true_q(case.game, h, run.upper)), high, live=high < case.sizes.horizon - h
         )
 
 
@@ -79,9 +82,9 @@ def test_general_sum_sandwich(case):
 )
 def test_gap_below_surrogate(case):
     """Each player's gain for one member, and the Gap of SBSM's choice, on the event G+."""
-    bonus, horizon = calibrated_bonus(case), case.sizes.horizon
+    bonus = calibrated_bonus(case)
     bound = ref.surrogates(case.model, case.strategy, bonus)
-    yield at_most(ref.gaps(case.game, case.strategy), bound, live=bound < horizon)
+    yield at_most(ref.gaps(case.game, case.strategy), bound, live=bound < case.sizes.horizon)
 
     run = ref.sbsm(case.model, bonus, case.strategy_class)
     yield gap_below_surrogate(case.game, run.strategy, run.surrogate)

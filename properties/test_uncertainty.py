@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import at_most, equal, generated, wrong
+from nashcheck.checking import as_printed, at_most, control, equal, generated
 from nashcheck.checking.cases import DELTA, cases
 from nashcheck.generators import games, sample_sizes
 from nashcheck.ideal import noiseless_model
@@ -47,17 +47,15 @@ def expected_bonus(case, zero_sum):
         yield at_most(worst, 2 * leading)
 
 
-def total_uncertainty(case, zero_sum, constants):
-    """U_j for each player, and the corrected bound on each."""
-    leading, constant = terms(case, zero_sum)
-    bonus, players = case.bonus(zero_sum=zero_sum), range(case.sizes.players)
-    each = [
+def total_uncertainties(case, zero_sum):
+    """U_j for each player."""
+    bonus = case.bonus(zero_sum=zero_sum)
+    players = range(case.sizes.players)
+    return [
         ref.expected_uncertainty(case.game, case.strategy, case.model, bonus, j) for j in players
     ]
-    return np.array(each), 2 * case.sizes.horizon * (leading + constants * constant)
 
 
-AS_PRINTED = wrong("the printed bound, with no lower-order term", constants=0)
 COEFFICIENT_CONTROLS = [mistakes.truth.deviations_ignored, mistakes.bonuses.square_dropped]
 
 
@@ -73,21 +71,22 @@ def test_expected_general_sum_bonus(case):
     yield from expected_bonus(case, False)
 
 
-@generated(
-    "cd-lemma-12", case=zero_sum_cases, controls=[mistakes.truth.deviations_ignored, AS_PRINTED]
-)
-def test_total_zero_sum_uncertainty(case, constants=1):
+@generated("cd-lemma-12", case=zero_sum_cases, controls=[mistakes.truth.deviations_ignored])
+def test_total_zero_sum_uncertainty(case):
     """With the lower-order term restored."""
-    each, bound = total_uncertainty(case, True, constants)
-    yield at_most(each.sum(), 2 * bound, tolerance=1e-13)
+    total = sum(total_uncertainties(case, zero_sum=True))
+    leading, constant = terms(case, zero_sum=True)
+    yield at_most(total, 4 * case.sizes.horizon * (leading + constant), tolerance=1e-13)
+    yield as_printed(at_most(total, 4 * case.sizes.horizon * leading))
 
 
-@generated(
-    "cd-lemma-26", case=cases(members=1), controls=[mistakes.truth.deviations_ignored, AS_PRINTED]
-)
-def test_total_general_sum_uncertainty(case, constants=1):
+@generated("cd-lemma-26", case=cases(members=1), controls=[mistakes.truth.deviations_ignored])
+def test_total_general_sum_uncertainty(case):
     """With the lower-order term restored."""
-    yield at_most(*total_uncertainty(case, False, constants), tolerance=1e-13)
+    each = total_uncertainties(case, zero_sum=False)
+    leading, constant = terms(case, zero_sum=False)
+    yield at_most(each, 2 * case.sizes.horizon * (leading + constant), tolerance=1e-13)
+    yield as_printed(at_most(each, 2 * case.sizes.horizon * leading))
 
 
 @generated(
@@ -124,71 +123,60 @@ def least_iota(case):
     return (case.samples * case.distribution / np.maximum(case.model.counts, 1)).max()
 
 
-@generated(
-    "cd-lemma-15",
-    case=zero_sum_cases,
-    controls=[
-        mistakes.truth.deviations_ignored,
-        wrong("counts that equal their means", slack=lambda _: 1),
-    ],
-)
-def test_expected_bonus_by_population(case, slack=least_iota):
+@generated("cd-lemma-15", case=zero_sum_cases, controls=[mistakes.truth.deviations_ignored])
+def test_expected_bonus_by_population(case):
     """With one factor ι at the least value for which Lemma 14's event holds, and as printed."""
-    iota, size = ref.zero_sum_iota(case.model, DELTA), case.sizes
+    size = case.sizes
+    iota = ref.zero_sum_iota(case.model, DELTA)
     coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
     root = np.sqrt(size.states * case.log_cover(zero_sum=True) * coefficient * iota / case.samples)
     width = width_of(case.model, case.bonus(zero_sum=True))
     worst = max(worst_step(case, width, j) for j in (0, 1))
-    yield at_most(worst, size.horizon * root * np.sqrt(slack(case)) + np.sqrt(iota) / case.samples)
     if least_iota(case) <= iota:
         yield at_most(worst, 2 * size.horizon * root * np.sqrt(iota))
+    leading = worst - np.sqrt(iota) / case.samples
+    yield at_most(leading, size.horizon * root * np.sqrt(least_iota(case)))
+    yield control("counts that equal their means", at_most(leading, size.horizon * root))
 
 
 @generated(
     "cd-lemma-16",
     case=cases_with_holes(),
     power=st.sampled_from([1, 0.5, 0.25]),
-    controls=[
-        wrong("counts that equal their means", slack=lambda _: 1),
-        mistakes.truth.deviations_ignored,
-    ],
+    controls=[mistakes.truth.deviations_ignored],
 )
-def test_unseen_mass_by_population(case, power, slack=least_iota):
+def test_unseen_mass_by_population(case, power):
     """With the least ι for which Lemma 14's event holds. A case counts if the bound is below 1."""
     coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
     for j in (0, 1):
         support = (case.strategy[1 - j] > 0).sum(-1).max()  # A, or 1 against a pure strategy
-        bound = (case.sizes.states * support * coefficient * slack(case) / case.samples) ** power
+        share = case.sizes.states * support * coefficient / case.samples
+        bound = (share * least_iota(case)) ** power
         mass = worst_step(case, unseen_mass(case.model), j)
         yield at_most(mass, bound, live=mass > 0 and bound < 1)
+        yield control("no factor ι", at_most(mass, share**power))
 
 
-@generated(
-    ["cd-theorem-2", "cd-theorem-6"],
-    case=cases_with_holes(),
-    controls=[wrong("a lower-order term without ι", slack=lambda _: 1)],
-)
-def test_lower_order_term(case, slack=least_iota):
+@generated(["cd-theorem-2", "cd-theorem-6"], case=cases_with_holes())
+def test_lower_order_term(case):
     """The part of U₁ + U₂ from unseen cells, against the corrected H² S (A + B) C ι/n."""
-    size, unseen = case.sizes, unseen_mass(case.model)
+    size = case.sizes
+    unseen = unseen_mass(case.model)
     coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
     cost = size.horizon * sum(from_start(case.game, case.strategy, unseen, j) for j in (0, 1))
-    bound = (
-        size.horizon**2 * size.states * sum(size.actions) * coefficient * slack(case) / case.samples
-    )
+    term = size.horizon**2 * size.states * sum(size.actions) * coefficient / case.samples
+    bound = term * least_iota(case)
     yield at_most(cost, bound, live=cost > 0 and bound < 2 * size.horizon**2)
+    yield control("no factor ι", at_most(cost, term))
 
 
-@generated(
-    "cd-prop-1",
-    case=cases(members=1),
-    controls=[wrong("Ĉ ≤ C, with no factor", factor=lambda _: 1)],
-)
-def test_coefficients_differ_as_counts_do(case, factor=np.max):
+@generated("cd-prop-1", case=cases(members=1))
+def test_coefficients_differ_as_counts_do(case):
     """Ĉ/C is at most the largest d/d̂, which Lemma 27 holds to 2."""
     drawn = case.distribution > 0
     if (case.model.counts[drawn] > 0).all():
         shortfall = case.samples * case.distribution[drawn] / case.model.counts[drawn]
         population = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
         empirical = ref.empirical_coefficient(case.game, case.strategy, case.model)
-        yield at_most(empirical, factor(shortfall) * population)
+        yield at_most(empirical, shortfall.max() * population)
+        yield control("Ĉ ≤ C, with no factor", at_most(empirical, population))

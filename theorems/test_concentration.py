@@ -7,7 +7,7 @@ from scipy.stats import binom
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import at_most, exact, monte_carlo, rarely_above, wrong
+from nashcheck.checking import at_most, control, exact, monte_carlo, rarely_above
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.events import cell_errors
 from nashcheck.checking.scenarios import (
@@ -38,11 +38,8 @@ def tail(weights, counts, mean, radius):
     return chances[abs(errors) > radius].sum()
 
 
-@exact(
-    ["cd-lemma-5", "cd-lemma-18"],
-    controls=[wrong("a quarter of the radius", scale=0.25), wrong("W in place of √W", power=1)],
-)
-def test_exact_tails_for_one_strategy(scale=1, power=0.5):
+@exact(["cd-lemma-5", "cd-lemma-18"])
+def test_exact_tails_for_one_strategy():
     """H = 1 with Lemma 5's radius, which is the smaller. A radius above 1 does not count."""
     cells = [
         ((1,), (400,)),
@@ -52,12 +49,15 @@ def test_exact_tails_for_one_strategy(scale=1, power=0.5):
     ]
     for (weights, counts), mean, delta in itertools.product(cells, [0.5, 0.05], [0.9, 0.1, 1e-3]):
         spread = sum(w**2 / n for w, n in zip(weights, counts, strict=True))
-        radius = scale * (2 * spread * np.log(2 / delta)) ** power
+        radius = np.sqrt(2 * spread * np.log(2 / delta))
         yield at_most(tail(weights, counts, mean, radius), delta, live=radius < 1 - mean)
+        yield control(
+            "a quarter of the radius", at_most(tail(weights, counts, mean, radius / 4), delta)
+        )
 
 
-@monte_carlo(["cd-lemma-5", "cd-lemma-18"], controls=[wrong("W in place of √W", power=1)])
-def test_error_of_one_strategy(run, power=0.5):
+@monte_carlo(["cd-lemma-5", "cd-lemma-18"])
+def test_error_of_one_strategy(run):
     """The first step of a three-step game, with V̲ and V̄ estimated from the later steps' data."""
     for actions, tests in (((3, 2), 2), ((2, 3, 2), 4)):
         sizes = ref.Sizes(3, 2, actions)
@@ -67,21 +67,26 @@ def test_error_of_one_strategy(run, power=0.5):
         play, values = ref.Play(at_step(strategy, 0)), np.stack([bounds.lower, bounds.upper])
         errors = abs(play.mean(cell_errors(game, model, 0, values[..., 0]))).max(0)
         spread = play.squared.mean(divide(1, model.counts[:, 0]))
-        radius = sizes.horizon * (2 * spread * np.log(tests / DELTA)) ** power
+        radius = sizes.horizon * np.sqrt(2 * spread * np.log(tests / DELTA))
         yield rarely_above(errors[:, 0], radius[:, 0], DELTA)
+        yield control("W in place of √W", rarely_above(errors[:, 0], radius[:, 0] ** 2, DELTA))
 
 
-@exact(["cd-lemma-6", "cd-lemma-19"], controls=[wrong("N = 1, as printed", points=1)])
-def test_exact_tails_for_the_smallest_class(points=2):
-    """One fair coin for each of two actions, with N = 2: the union of their exact tails."""
+def chance_uncovered(bonus, count):
+    """The union of the exact tails of two actions, each a fair coin tossed `count` times."""
     game = ref.matrix_game([[0.5], [0.5]])
     play = ref.Play(at_step(ref.uniform_strategy(game.sizes), 0), deviator=0)
+    radius = width_of(noiseless_model(game, count), bonus)(0, play).max()
+    return 2 * tail([1], [count], 0.5, radius)
+
+
+@exact(["cd-lemma-6", "cd-lemma-19"])
+def test_exact_tails_for_the_smallest_class():
+    """With N = 2, and so L = log 2. The counts are large enough that the bonus is below 1/2."""
     formulas = [ref.zero_sum_bonus, ref.general_sum_bonus]
-    for formula, count, delta in itertools.product(formulas, [10, 3000, 10**4, 10**5], [0.9, 0.1]):
-        radius = width_of(noiseless_model(game, count), formula(np.log(points), delta))(
-            0, play
-        ).max()
-        yield at_most(2 * tail([1], [count], 0.5, radius), delta, live=radius < 0.5)
+    for formula, count, delta in itertools.product(formulas, [3000, 10**4, 10**5], [0.9, 0.1]):
+        yield at_most(chance_uncovered(formula(np.log(2), delta), count), delta)
+        yield control("N = 1", at_most(chance_uncovered(formula(0, delta), count), delta))
 
 
 EVENT_CONTROLS = [mistakes.bonuses.counts_squared]

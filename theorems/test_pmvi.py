@@ -6,7 +6,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import at_most, exact, monte_carlo, rarely_above, wrong
+from nashcheck.checking import at_most, control, exact, monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.scenarios import random_game, random_linear_game
 from nashcheck.papers.pmvi.events import least_beta
@@ -47,18 +47,20 @@ def test_adaptive_data_is_compliant(run, peek=False):
     yield rarely_above(abs(wins - visits * means), radius, DELTA, live=visits > radius)
 
 
-@exact("pmvi-beta", controls=[wrong("a β that grows like √d", power=0.5)])
-def test_beta_meets_a_sufficient_condition(power=1):
+@exact("pmvi-beta")
+def test_beta_meets_a_sufficient_condition():
     """A model-derived bound on the error, for any data: the ridge's bias H √d, a net's residual
     H/2, and the self-normalised bound over that net of value functions, at spacing H/(4 √K)."""
     grid = itertools.product([1, 2, 16, 10**4], [1, 10, 1000], [1, 10, 1e6, 1e12], [0.5, 0.1, 1e-9])
     for d, horizon, episodes, delta in grid:
-        beta = ref.pmvi_beta(d, horizon, episodes, delta) * d ** (power - 1)
+        beta = ref.pmvi_beta(d, horizon, episodes, delta)
         spacing = horizon / (4 * np.sqrt(episodes))
         log_net = d * np.log1p(4 * horizon * np.sqrt(d * episodes) / spacing)
         log_net += d**2 * np.log1p(8 * np.sqrt(d) * (beta / spacing) ** 2)
         noise = np.sqrt(2 * np.log(2 * horizon / delta) + 2 * log_net + d * np.log1p(episodes / d))
-        yield at_most(horizon * (np.sqrt(d) + 1 / 2 + noise / 2), beta)
+        needed = horizon * (np.sqrt(d) + 1 / 2 + noise / 2)
+        yield at_most(needed, beta)
+        yield control("a β that grows like √d", at_most(needed, beta / np.sqrt(d)))
 
 
 @monte_carlo("pmvi-beta", controls=[wrong("a β of 1/4, with no d, H or logarithm", beta=0.25)])
@@ -84,8 +86,8 @@ def test_suboptimality(run):
         yield rarely_above(achieved, bound, DELTA, live=bound < SIZES.horizon / 4)
 
 
-@monte_carlo("pmvi-corollary-explored", controls=[wrong("a bound without 1/√c", power=0)])
-def test_well_explored_data(run, power=1):
+@monte_carlo("pmvi-corollary-explored")
+def test_well_explored_data(run):
     """RU ≤ H √(2/(c K)), at exactly the burn-in and far beyond it."""
     features = ref.one_hot_features(ref.Sizes(2, 1, (2, 2)))
     small = random_game(run.rng, ref.Sizes(2, 1, (2, 2)), zero_sum=True)
@@ -99,4 +101,7 @@ def test_well_explored_data(run, power=1):
                 ref.sample_episodes(game, behaviour, episodes, run.rng, (run.trials,))
             )
             uncertainty = ref.relative_uncertainty(game, ref.zero_sum_equilibrium(game), model, phi)
-            yield rarely_above(uncertainty, horizon * np.sqrt(2 / (c**power * episodes)), DELTA)
+            yield rarely_above(uncertainty, horizon * np.sqrt(2 / (c * episodes)), DELTA)
+            yield control(
+                "no 1/√c", rarely_above(uncertainty, horizon * np.sqrt(2 / episodes), DELTA)
+            )

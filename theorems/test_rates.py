@@ -1,46 +1,21 @@
 """The rates, as measured log-log slopes. Each experiment declares the ranges that it accepts."""
 
-from functools import cache
-
 import numpy as np
 
 from nashcheck import mistakes
-from nashcheck.bonuses import hoeffding
-from nashcheck.checking import accepted_slopes, at_most, control, rate, within, wrong
+from nashcheck.checking import accepted_slopes, at_most, control, rate, within
 from nashcheck.experiments import EXPERIMENTS, Result
 from nashcheck.experiments.cells import Table
-from nashcheck.experiments.plots import report_figure
-from nashcheck.experiments.results import measure_here
 from nashcheck.mistakes import Mistake
+from nashcheck.papers.own_results.mistakes import unseen_cells_worth_half
 from nashcheck.papers.pmvi.mistakes import beta_ignores_dimension
-from nashcheck.profiles import Profile
-
-
-def measured(run, name):
-    """A mistake in the code shows in the quick profile, so its control needs no more."""
-    return measure_here(
-        EXPERIMENTS[name], Profile.QUICK if run.is_control else run.profile, run.seed
-    )
+from reference_impl import backups
 
 
 def misread(result, **instead):
     """The result, had some of its measurements been the columns named in `instead`."""
     exchanged = {name: result.table[other] for name, other in instead.items()}
     return Result.of(result.experiment, Table({**result.table.columns, **exchanged}))
-
-
-def reread(run, experiment, instead):
-    """One measurement serves a check and its controls, which read other columns `instead`."""
-    return misread(_measured_once(experiment, run.profile, run.seed), **dict(instead))
-
-
-_measured_once = cache(measure_here)
-
-
-def slopes_and_plot(run, result):
-    yield from accepted_slopes(result)
-    if not run.is_control:
-        yield report_figure(result)
 
 
 @rate(["cd-no-curse", "cd-corollary-3", "nc-grid"], EXPERIMENTS["sum-vs-product"])
@@ -51,49 +26,46 @@ def test_error_follows_the_sum(result):
     yield control("a supremum over correlated strategies", *accepted_slopes(correlated))
 
 
-@rate(
-    ["cd-no-curse", "cd-corollary-3", "cd-corollary-4"],
-    controls=[
-        wrong("a point-wise bonus for the paper's", instead={"paper_scaled": "point_wise_scaled"}),
-        wrong("samples with no factor m²", instead={"grid_scaled": "grid"}),
-    ],
-)
-def test_samples_follow_the_sum(run, instead=()):
+@rate(["cd-no-curse", "cd-corollary-3", "cd-corollary-4"], EXPERIMENTS["samples-vs-players"])
+def test_samples_follow_the_sum(result):
     """n/(m² C) for a certified Gap of 0.01, against the sum and the product of the counts."""
-    yield from slopes_and_plot(run, reread(run, EXPERIMENTS["samples-vs-players"], instead))
+    yield from accepted_slopes(result)
+    point_wise = misread(result, paper_scaled="point_wise_scaled")
+    yield control("a point-wise bonus for the paper's", *accepted_slopes(point_wise))
+    yield control("no factor m²", *accepted_slopes(misread(result, grid_scaled="grid")))
 
 
 @rate(
     "cd-no-curse",
-    controls=[Mistake("unseen cells valued at 1/2", hoeffding.unseen_value, lambda *_: 0.5)],
+    EXPERIMENTS["unseen-floor"],
+    controls=[unseen_cells_worth_half],
     full_only=True,
 )
-def test_unseen_cells_keep_the_product(run):
+def test_unseen_cells_keep_the_product(result):
     """No sharp bonus certifies from fewer samples than ∏A_j log(m/ε), less a tenth for noise."""
-    result = measured(run, "unseen-floor")
     for bonus in "grid", "fixed":
         yield at_most(0.9 * result.table["floor"].mean(1), result.table[bonus].mean(1))
-    yield from slopes_and_plot(run, result)
+    yield from accepted_slopes(result)
 
 
-@rate(
-    ["cd-no-curse", "cd-corollary-1", "cd-corollary-3"],
-    controls=[wrong("an error that grows like log K, with no root", instead={"worst": "log_size"})],
-)
-def test_error_follows_the_log_of_the_class(run, instead=()):
+@rate(["cd-no-curse", "cd-corollary-1", "cd-corollary-3"], EXPERIMENTS["class-size"])
+def test_error_follows_the_log_of_the_class(result):
     """The worst error among K strategies is 0.65 to 1 times √(2 log 2K), for K up to 4096."""
-    result = reread(run, EXPERIMENTS["class-size"], instead)
-    yield within((result.table["worst"] / result.table["union_bound"]).mean(1), 0.65, 1)
-    yield from slopes_and_plot(run, result)
+    worst = result.table["worst"]
+    yield within((worst / result.table["union_bound"]).mean(1), 0.65, 1)
+    yield control(
+        "log 2K, with no root", within((worst / result.table["log_size"]).mean(1), 0.65, 1)
+    )
 
 
 @rate(
     ["cd-theorem-1", "cd-corollary-1", "cd-corollary-2", "cd-corollary-5"],
+    EXPERIMENTS["sbmm-vs-samples"],
     controls=[mistakes.bonuses.counts_squared],
 )
-def test_sbmm_falls_like_root_n(run):
+def test_sbmm_falls_like_root_n(result):
     """Theorem 1's bound, both certificates and the true Gap."""
-    yield from slopes_and_plot(run, measured(run, "sbmm-vs-samples"))
+    yield from accepted_slopes(result)
 
 
 @rate(
@@ -106,83 +78,104 @@ def test_sbmm_against_the_horizon(result):
     yield from accepted_slopes(result)
 
 
-@rate(["cd-corollary-1", "nc-ball"], controls=[mistakes.backups.next_value_dropped], full_only=True)
-def test_sbmm_against_the_horizon_on_sticky_states(run):
+@rate(
+    ["cd-corollary-1", "nc-ball"],
+    EXPERIMENTS["sticky-horizon"],
+    controls=[mistakes.backups.next_value_dropped],
+    full_only=True,
+)
+def test_sbmm_against_the_horizon_on_sticky_states(result):
     """Where the span of the values grows with H, the ball's certificate nears H² too."""
-    yield from slopes_and_plot(run, measured(run, "sticky-horizon"))
+    yield from accepted_slopes(result)
 
 
 @rate(
-    ["cd-theorem-1", "cd-corollary-1"], controls=[mistakes.bonuses.counts_squared], full_only=True
+    ["cd-theorem-1", "cd-corollary-1"],
+    EXPERIMENTS["sbmm-vs-states"],
+    controls=[mistakes.bonuses.counts_squared],
+    full_only=True,
 )
-def test_sbmm_against_the_states(run):
+def test_sbmm_against_the_states(result):
     """The certificates grow like √S on uniform data."""
-    yield from slopes_and_plot(run, measured(run, "sbmm-vs-states"))
+    yield from accepted_slopes(result)
 
 
-@rate(["cd-corollary-2", "cd-corollary-5"], controls=[mistakes.bonuses.counts_squared])
-def test_sbmm_against_the_coefficient(run):
+@rate(
+    ["cd-corollary-2", "cd-corollary-5"],
+    EXPERIMENTS["coefficient"],
+    controls=[mistakes.bonuses.counts_squared],
+)
+def test_sbmm_against_the_coefficient(result):
     """The certificates grow like √C as one cell is starved of data."""
-    yield from slopes_and_plot(run, measured(run, "coefficient"))
+    yield from accepted_slopes(result)
 
 
 @rate(
     ["cd-theorem-3", "cd-corollary-3", "cd-corollary-4"],
+    EXPERIMENTS["sbsm-vs-samples"],
     controls=[mistakes.bonuses.counts_squared],
     full_only=True,
 )
-def test_sbsm_falls_like_root_n(run):
+def test_sbsm_falls_like_root_n(result):
     """Theorem 3's bound, both certificates and the true Gap, with a local search for three."""
-    yield from slopes_and_plot(run, measured(run, "sbsm-vs-samples"))
+    yield from accepted_slopes(result)
 
 
-@rate(["cd-theorem-3", "cd-corollary-3"], controls=[mistakes.bonuses.factor_s_dropped])
-def test_sbsm_against_the_states(run):
+@rate(
+    ["cd-theorem-3", "cd-corollary-3"],
+    EXPERIMENTS["sbsm-vs-states"],
+    controls=[mistakes.bonuses.factor_s_dropped],
+)
+def test_sbsm_against_the_states(result):
     """The paper's surrogate of the equilibrium grows like S on uniform data."""
-    yield from slopes_and_plot(run, measured(run, "sbsm-vs-states"))
+    yield from accepted_slopes(result)
 
 
-@rate(["pmvi-theorem", "pmvi-corollary-explored"], controls=[mistakes.linear.cells_counted_once])
-def test_pmvi_falls_like_root_n(run):
+@rate(
+    ["pmvi-theorem", "pmvi-corollary-explored"],
+    EXPERIMENTS["pmvi-vs-samples"],
+    controls=[mistakes.linear.cells_counted_once],
+)
+def test_pmvi_falls_like_root_n(result):
     """4 β RU, the certificate and the true Gap, on a linear game with d < S A B."""
-    yield from slopes_and_plot(run, measured(run, "pmvi-vs-samples"))
+    yield from accepted_slopes(result)
 
 
-@rate(["pmvi-corollary-coverage", "pmvi-corollary-explored"], controls=[beta_ignores_dimension])
-def test_pmvi_against_the_dimension(run):
+@rate(
+    ["pmvi-corollary-coverage", "pmvi-corollary-explored"],
+    EXPERIMENTS["pmvi-vs-dimension"],
+    controls=[beta_ignores_dimension],
+)
+def test_pmvi_against_the_dimension(result):
     """4 β RU and the certificate grow like d^1.5, even on evenly explored data."""
-    yield from slopes_and_plot(run, measured(run, "pmvi-vs-dimension"))
+    yield from accepted_slopes(result)
 
 
-@rate("cd-unilateral-needed", controls=[mistakes.truth.deviations_ignored])
-def test_gap_falls_only_with_deviations_covered(run):
+@rate("cd-unilateral-needed", EXPERIMENTS["coverage"], controls=[mistakes.truth.deviations_ignored])
+def test_gap_falls_only_with_deviations_covered(result):
     """SBMM's Gap is level in n on the equilibrium's own cells, and falls with its deviations."""
-    yield from slopes_and_plot(run, measured(run, "coverage"))
+    yield from accepted_slopes(result)
 
 
-@rate(
-    ["nc-grid", "nc-point-wise"],
-    controls=[wrong("a point-wise bonus for the grid", instead={"grid": "point_wise"})],
-    full_only=True,
-)
-def test_grid_bonus_escapes_the_decoy(run, instead=()):
+@rate(["nc-grid", "nc-point-wise"], EXPERIMENTS["decoy-data"], full_only=True)
+def test_grid_bonus_escapes_the_decoy(result):
     """With 8 players and 1e7 samples the median true Gaps lie either side of 0.005 to 0.04."""
-    result = reread(run, EXPERIMENTS["decoy-data"], instead)
     table = result.table.where(players=8, samples=1e7)
-    yield at_most(np.median(table["grid"]), 0.005)
-    yield at_most(0.04, np.median(table["point_wise"]))
-    yield from slopes_and_plot(run, result)
+    grid, point_wise = (np.median(table[bonus]) for bonus in ("grid", "point_wise"))
+    yield at_most(grid, 0.005)
+    yield at_most(0.04, point_wise)
+    yield control("a point-wise bonus for the grid", at_most(point_wise, 0.005))
 
 
 @rate(
     ["nc-grid", "nc-point-wise"],
-    controls=[wrong("data that crowd round a decoy", experiment="decoy-data")],
+    EXPERIMENTS["uniform-data"],
+    controls=[
+        Mistake("counts that never grow", backups.inverse_counts, lambda true, at: true(at) ** 0)
+    ],
     full_only=True,
 )
-def test_uniform_data_hide_the_bonus(run, experiment="uniform-data"):
+def test_uniform_data_hide_the_bonus(result):
     """At each n, each bonus's mean true Gap is within a factor 1.5 of that with no bonus."""
-    result = measured(run, experiment)
     for bonus in "paper", "grid", "point_wise":
-        ratio = result.table[bonus].mean(1) / result.table["no_bonus"].mean(1)
-        yield within(ratio, 0.67, 1.5)
-    yield from slopes_and_plot(run, result)
+        yield within(result.table[bonus].mean(1) / result.table["no_bonus"].mean(1), 0.67, 1.5)

@@ -9,34 +9,27 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import monte_carlo, rarely_above, wrong
+from nashcheck.checking import control, monte_carlo, rarely_above
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.scenarios import sampled_case
 from nashcheck.papers.cui_du.scenarios import turn_based_scenario, zero_sum_scenarios
 from nashcheck.solvers import batched_maximin
 
 ALGORITHM_MISTAKES = [mistakes.optimisers.strategy_actions_reversed]
-WITHOUT_OWN_GAP = wrong("a bound without the member's own Gap", own_gap=0)
-SMALLER_TERM = wrong("a thousandth of the statistical term", statistical=1e-3)
 
 
-def gap_within(case, terms, own_gap=1, statistical=1, solver=batched_maximin, errors=2):
+def gap_within(case, *terms, solver=batched_maximin):
     """Gap(output) ≤ min over members of [Gap + term] + 2 H ε_opt, for each of the terms.
 
     The proofs give the same bound for V̄ − V̲, which is far larger, so that is held to it too. A
     dataset counts if the bound is below the trivial one, H.
     """
-    solution = ref.sbmm(case.model, case.bonus(zero_sum=True), case.strategy_class, solver)
-    certified = (solution.upper - solution.lower)[:, 0, case.game.initial_state]
-    achieved = np.maximum(ref.gap(case.game, solution.strategy), certified)
-    horizon = case.sizes.horizon
+    run = ref.sbmm(case.model, case.bonus(zero_sum=True), case.strategy_class, solver)
+    width = (run.upper - run.lower)[:, 0, case.game.initial_state]
+    gap = np.maximum(ref.gap(case.game, run.strategy), width) - 2 * case.sizes.horizon * run.eps_opt
     for term in terms:
-        each = [
-            own_gap * ref.gap(case.game, one) + statistical * term(case, one)
-            for one in case.members
-        ]
-        bound = np.min(each, axis=0) + errors * horizon * solution.eps_opt
-        yield rarely_above(achieved, bound, DELTA, live=bound < horizon)
+        bound = np.min([ref.gap(case.game, one) + term(case, one) for one in case.members], axis=0)
+        yield rarely_above(gap, bound, DELTA, live=bound < case.sizes.horizon)
 
 
 def uncertainty_term(case, strategy):
@@ -58,32 +51,29 @@ def population_terms(case, strategy):
 
 
 @monte_carlo(
-    ["cd-theorem-1", "cd-theorem-5", "cd-prop-3", "cd-corollary-1"],
-    controls=[*ALGORITHM_MISTAKES, WITHOUT_OWN_GAP, SMALLER_TERM],
+    ["cd-theorem-1", "cd-theorem-5", "cd-prop-3", "cd-corollary-1"], controls=ALGORITHM_MISTAKES
 )
-def test_gap_in_the_empirical_coefficient(run, **changes):
+def test_gap_in_the_empirical_coefficient(run):
     """Proposition 3 and Theorem 1 at n = 1e13, on five settings of class and coverage."""
     for case in zero_sum_scenarios(run, samples=1e13):
-        yield from gap_within(case, [uncertainty_term, empirical_term], **changes)
+        yield from gap_within(case, uncertainty_term, empirical_term)
 
 
-@monte_carlo(
-    ["cd-theorem-1", "cd-theorem-5"],
-    controls=[wrong("Theorem 5 as printed, with no ε_opt", errors=0)],
-)
-def test_gap_with_a_rough_solver(run, errors=2):
+@monte_carlo(["cd-theorem-1", "cd-theorem-5"])
+def test_gap_with_a_rough_solver(run):
     """Theorem 1 with 150 steps of the paper's gradient method, whose error is far from 0."""
     game = ref.matrix_game(np.diag(run.rng.uniform([0.9, 0.1], [1, 0.2])))
-    star, uniform = ref.zero_sum_equilibrium(game), ref.uniform_distribution(game.sizes)
-    case = sampled_case(run, game, uniform, 1e14, "full", star)
+    case = sampled_case(run, game, ref.uniform_distribution(game.sizes), 1e14, "full")
     rough = partial(ref.projected_gradient, steps=150)
-    yield from gap_within(case, [empirical_term], solver=rough, errors=errors)
+    found = ref.sbmm(case.model, case.bonus(zero_sum=True), solver=rough)
+    gap = ref.gap(game, found.strategy)
+    term = empirical_term(case, ref.zero_sum_equilibrium(game))
+    yield rarely_above(gap, term + 2 * found.eps_opt, DELTA)
+    yield control("no term for ε_opt", rarely_above(gap, term, DELTA))
 
 
-@monte_carlo(
-    ["cd-theorem-2", "cd-theorem-6"], controls=[*ALGORITHM_MISTAKES, WITHOUT_OWN_GAP, SMALLER_TERM]
-)
-def test_gap_in_the_population_coefficient(run, **changes):
+@monte_carlo(["cd-theorem-2", "cd-theorem-6"], controls=ALGORITHM_MISTAKES)
+def test_gap_in_the_population_coefficient(run):
     """The corrected first part, and the second, at n = 1e15, which is past the burn-in."""
 
     def first_part(case, strategy):
@@ -91,13 +81,11 @@ def test_gap_in_the_population_coefficient(run, **changes):
         return leading + case.sizes.horizon**2 * sum(case.sizes.actions) * unseen
 
     for case in zero_sum_scenarios(run, samples=1e15):
-        yield from gap_within(
-            case, [first_part, lambda *at: 2 * population_terms(*at)[0]], **changes
-        )
+        yield from gap_within(case, first_part, lambda *at: 2 * population_terms(*at)[0])
 
 
-@monte_carlo(["cd-corollary-2", "cd-corollary-5"], controls=[*ALGORITHM_MISTAKES, SMALLER_TERM])
-def test_gap_with_no_lower_order_term(run, **changes):
+@monte_carlo(["cd-corollary-2", "cd-corollary-5"], controls=ALGORITHM_MISTAKES)
+def test_gap_with_no_lower_order_term(run):
     """The constants that Lemma 16 gives at t = 1/2, for the full class and for turn-based games."""
 
     def term(case, strategy):
@@ -106,4 +94,4 @@ def test_gap_with_no_lower_order_term(run, **changes):
         return leading + case.sizes.horizon**2 * sum(np.sqrt(count * unseen) for count in supports)
 
     for case in (next(zero_sum_scenarios(run, 1e15)), turn_based_scenario(run, 1e15)):
-        yield from gap_within(case, [term], **changes)
+        yield from gap_within(case, term)

@@ -11,11 +11,13 @@ import numpy as np
 import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.bonuses import hoeffding
-from nashcheck.checking import monte_carlo, rarely_above, wrong
+from nashcheck.checking import control, monte_carlo, rarely_above
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.events import cell_errors, every_mix_excess, play_excess
 from nashcheck.checking.predicates import exploited_values
+from nashcheck.checking.scenarios import random_strategy
 from nashcheck.papers.cui_du.experiments.worst_case import worst_products
+from nashcheck.papers.own_results import mistakes as own
 from nashcheck.solvers import batched_maximin
 from reference_impl.strategies import at_step
 
@@ -54,7 +56,8 @@ def plays_of(game, strategy, deviator=None):
 
 def worst_strategies(game, model, run):
     """Strategies [K, datasets, H, S, A_j] that the first step's errors mislead most."""
-    sizes, errors = game.sizes, cell_errors(game, model, 0, true_values(game))
+    sizes = game.sizes
+    errors = cell_errors(game, model, 0, true_values(game))
     found = worst_products(errors, model.counts[:, 0], sizes.actions, run.rng, starts=6)
     return [np.stack([np.moveaxis(mix, -2, 0)] * sizes.horizon, axis=-3) for mix in found]
 
@@ -63,109 +66,87 @@ def on_side(bonus, side, backup):
     return bonus(replace(backup, side=side))
 
 
-def unaltered(bonus):
-    return bonus
+def covered(excess):
+    """The largest |error|/bonus is rarely above 1."""
+    yield rarely_above(excess, 1, DELTA)
+    yield control("half the radius", rarely_above(excess, 1 / 2, DELTA))
 
 
-def without_span(bonus):
-    zeros = np.zeros(1)
-    return lambda backup: bonus(replace(backup, next_lower=zeros, next_upper=zeros))
-
-
-def unseen_at_zero(bonus):
-    return lambda backup: replace(bonus(backup), unseen=0)
-
-
-HALVED = wrong("half the radius", alter=partial(ref.scaled, scale=0.5))
-NO_SPAN = wrong("a range R that leaves out the next values", alter=without_span)
-
-
-@monte_carlo(
-    "nc-ball",
-    controls=[
-        HALVED,
-        NO_SPAN,
-        wrong("each player's radius for the other", sides=(ref.Side.UPPER, ref.Side.LOWER)),
-    ],
-)
-def test_ball_covers_every_mix(run, alter=unaltered, sides=tuple(ref.Side)):
-    """The exact supremum over each player's mixes, against every pure reply."""
-    bonus = alter(hoeffding.ball_bonus(DELTA))
+@monte_carlo("nc-ball", controls=[own.without_span(hoeffding.ball_bonus), own.radii_swapped])
+def test_ball_covers_every_mix(run):
+    """The exact supremum over each player's mixes, against every pure action."""
+    bonus = hoeffding.ball_bonus(DELTA)
     for game in fair_coins((2, 32)), fair_coins((8, 8)), fair_coins((3, 3), horizon=6):
-        model, values = skewed_data(game, run), true_values(game)
-        excess = [
-            every_mix_excess(game, model, partial(on_side, bonus, side), values, mixer)
-            for mixer, side in enumerate(sides)
+        model = skewed_data(game, run)
+        each = [
+            every_mix_excess(game, model, partial(on_side, bonus, side), true_values(game), mixer)
+            for mixer, side in enumerate(ref.Side)
         ]
-        yield rarely_above(np.max(excess, axis=0), 1, DELTA)
+        yield from covered(np.max(each, axis=0))
 
 
-@monte_carlo(
-    "nc-grid",
-    controls=[
-        HALVED,
-        NO_SPAN,
-        wrong("no union over the grid", formula=hoeffding.fixed_strategy_bonus),
-    ],
-)
-def test_grid_covers_every_product(run, alter=unaltered, formula=hoeffding.grid_bonus):
+@monte_carlo("nc-grid", controls=[own.without_span(hoeffding.grid_bonus), own.grid_without_union])
+def test_grid_covers_every_product(run):
     """The worst product strategies that a local search finds in each dataset."""
-    bonus = alter(formula(DELTA))
+    bonus = hoeffding.grid_bonus(DELTA)
     for game in fair_coins((2,) * 7), fair_coins((4, 4, 4)), fair_coins((2, 2), horizon=6):
         model = skewed_data(game, run)
         plays = plays_of(game, worst_strategies(game, model, run))
-        excess = play_excess(game, model, bonus, plays, true_values(game))
-        yield rarely_above(excess.max(0), 1, DELTA)
+        yield from covered(play_excess(game, model, bonus, plays, true_values(game)).max(0))
 
 
-@monte_carlo("nc-point-wise", controls=[HALVED, NO_SPAN])
-def test_point_wise_covers_every_cell(run, alter=unaltered):
+@monte_carlo("nc-point-wise", controls=[own.without_span(hoeffding.box_bonus)])
+def test_point_wise_covers_every_cell(run):
     """Every pure pair, and so every strategy, with SBMM's radius and with Algorithm 4's."""
     for game in fair_coins((4, 4)), fair_coins((2, 2), horizon=6):
-        model, rows = skewed_data(game, run), np.arange(game.sizes.actions[0])
+        model = skewed_data(game, run)
+        rows = np.arange(game.sizes.actions[0])
         choices = np.tile(rows.reshape(-1, 1, 1, 1), game.sizes.cells[:2])
         plays = plays_of(game, ref.pure_strategy(game.sizes, [choices, 0]), deviator=1)
-        for formula in hoeffding.box_bonus, hoeffding.tight_point_wise_bonus:
-            bonus = alter(formula(DELTA))
-            excess = play_excess(game, model, bonus, plays, true_values(game))
-            yield rarely_above(excess.max(0), 1, DELTA)
+        for bonus in hoeffding.box_bonus(DELTA), hoeffding.tight_point_wise_bonus(DELTA):
+            yield from covered(play_excess(game, model, bonus, plays, true_values(game)).max(0))
+
+
+def enclosed(game, model, strategy):
+    """V̲ ≤ V ≤ V̄ and V* ≤ V̄*."""
+    bonus = hoeffding.fixed_strategy_bonus(DELTA)
+    bounds = ref.evaluate(model, strategy, bonus)
+    best = ref.optimistic_best_response(model, strategy, bonus, bounds.lower)
+    truth = ref.values(game, strategy)
+    left = np.broadcast_arrays(bounds.lower, truth, ref.best_response_values(game, strategy))
+    right = np.broadcast_arrays(truth, bounds.upper, best)
+    return rarely_above(np.stack(left, 1), np.stack(right, 1), DELTA)
 
 
 @monte_carlo(
     "nc-fixed",
-    controls=[HALVED, NO_SPAN, wrong("a strategy learned from the same data", learned=True)],
+    controls=[
+        own.halved(hoeffding.fixed_strategy_bonus),
+        own.without_span(hoeffding.fixed_strategy_bonus),
+    ],
 )
-def test_fixed_strategy_is_enclosed(run, alter=unaltered, learned=False):
+def test_fixed_strategy_is_enclosed(run):
     """Algorithms 2 and 3 at every step and state. In one step that is the event itself."""
-    bonus = alter(hoeffding.fixed_strategy_bonus(DELTA))
     for game in fair_coins((4, 4, 4)), fair_coins((2, 2), horizon=6):
-        model, places = skewed_data(game, run), game.sizes.cells[:2]
-        strategy = [run.rng.dirichlet(np.ones(count), places) for count in game.sizes.actions]
-        if learned:
-            strategy = [part[0] for part in worst_strategies(game, model, run)]
-        bounds, truth = ref.evaluate(model, strategy, bonus), ref.values(game, strategy)
-        best = ref.optimistic_best_response(model, strategy, bonus, bounds.lower)
-        left = np.broadcast_arrays(bounds.lower, truth, ref.best_response_values(game, strategy))
-        right = np.broadcast_arrays(truth, bounds.upper, best)
-        yield rarely_above(np.stack(left, 1), np.stack(right, 1), DELTA)
+        model = skewed_data(game, run)
+        yield enclosed(game, model, random_strategy(run.rng, game.sizes))
+        learned = [part[0] for part in worst_strategies(game, model, run)]
+        yield control("a strategy learned from the same data", enclosed(game, model, learned))
 
 
 @monte_carlo(
     ["nc-ball", "nc-point-wise"],
-    controls=[
-        mistakes.backups.bonus_dropped,
-        wrong("unseen cells valued at 0", alter=unseen_at_zero),
-    ],
+    controls=[mistakes.backups.bonus_dropped, own.unseen_cells_worth_nothing],
 )
-def test_sbmm_is_enclosed_with_unseen_cells(run, alter=unaltered):
+def test_sbmm_is_enclosed_with_unseen_cells(run):
     """SBMM's own output, on a game in which one cell of each state is never seen."""
-    rewards, moves = run.rng.uniform(0.3, 0.7, (2, 2, 2, 2)), np.full((2, 2, 2, 2, 2), 0.5)
+    rewards = run.rng.uniform(0.3, 0.7, (2, 2, 2, 2))
     rewards[..., 1, 1] = 1
-    game = ref.zero_sum_game(rewards, moves)
+    game = ref.zero_sum_game(rewards, np.full((2, 2, 2, 2, 2), 0.5))
     counts = np.broadcast_to([2000, 2000, 2000, 0], (run.trials, *game.sizes.cells))
     model = ref.estimate(ref.sample_outcomes(game, counts, run.rng))
-    for formula in hoeffding.ball_bonus, hoeffding.box_bonus:
-        found = ref.sbmm(model, alter(formula(DELTA)), solver=batched_maximin)
-        safe, exposed = exploited_values(game, found.strategy)
-        left, right = np.stack([found.lower, exposed], 1), np.stack([safe, found.upper], 1)
-        yield rarely_above(left, right, DELTA)
+    for bonus in hoeffding.ball_bonus(DELTA), hoeffding.box_bonus(DELTA):
+        found = ref.sbmm(model, bonus, solver=batched_maximin)
+        secured, conceded = exploited_values(game, found.strategy)
+        left = np.stack([found.lower, conceded], 1)
+        yield rarely_above(left, np.stack([secured, found.upper], 1), DELTA)
