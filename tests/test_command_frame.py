@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import typer
@@ -117,6 +119,15 @@ def test_a_long_run_shows_its_progress_in_a_log(monkeypatch, capsys):
     assert set(capsys.readouterr().err.splitlines()) == {"cells: 3 of 2,000"}
 
 
+def has_a_file_open(process, folder):
+    """Files that have no name count too."""
+    links = Path(f"/proc/{process.pid}/fd").iterdir()
+    with suppress(OSError):  # a file may close meanwhile
+        return any(link.readlink().parent == folder and link.stat().st_size > 99 for link in links)
+    return False
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="open files are read from /proc")
 def test_a_terminated_solve_leaves_no_copy_of_the_log(tmp_path):
     """The log is not in UTF-8, so it is read through a copy."""
     rows = "café,R,1,0\r\nL,L,0,1\r\n" * 10**6
@@ -126,7 +137,7 @@ def test_a_terminated_solve_leaves_no_copy_of_the_log(tmp_path):
     command = [sys.executable, "-m", "nashcheck", "solve", "log.csv"]
     environment = os.environ | {"TMPDIR": str(scratch)}
     with subprocess.Popen(command, cwd=tmp_path, env=environment) as solve:
-        while solve.poll() is None and not any(scratch.glob("*/*")):
+        while solve.poll() is None and not has_a_file_open(solve, scratch):
             time.sleep(0.005)
         solve.terminate()
     assert (solve.returncode, list(scratch.iterdir())) == (128 + signal.SIGTERM, [])
