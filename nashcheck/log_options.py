@@ -61,6 +61,14 @@ class LogOptions(TypedDict, total=False):
             tuple[float, float],
         ),
     ]
+    return_range: Annotated[
+        tuple[float, float] | None,
+        Flag(
+            "The range of what remains to be paid, from any step of an episode.",
+            "LOW HIGH",
+            tuple[float, float],
+        ),
+    ]
     horizon: Annotated[int | None, Flag("Declare the number of steps.", "H", int)]
     state_labels: Annotated[Sequence[object] | None, Flag("Declare all the states.", "S,T")]
     action_labels: Annotated[

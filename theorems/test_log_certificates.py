@@ -47,6 +47,9 @@ class Tallies:
         squares = wins * (1 + ahead - mean) ** 2 + (self.rows - wins) * (ahead - mean) ** 2
         return self._mean(squares)[:, step]
 
+    def remaining(self, step, player):
+        return 0, self.sizes.horizon - step
+
     def successor_sum(self, step, value):
         return ((self.rows[:, step] > 0) * value[..., None, None, :]).sum(-1)
 

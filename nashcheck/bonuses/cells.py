@@ -4,30 +4,39 @@ A pooled width such as √(Σ_a π(a)²/n(a)) can charge a cell of a few rows mo
 """
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, cast
 
 import numpy as np
 
 from nashcheck.bonuses.hoeffding import unseen_value
-from reference_impl import Array, Backup, Bonus, Cone, Margin, Play, stage_value
+from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play, stage_value
 from reference_impl.numerics.arrays import divide
 
 FEW_ROWS = 30
 """A cell with more rows than this is never thin."""
 
 
-def own_widths(backup: Backup, point_wise: Bonus) -> Array:
-    """Each cell's point-wise bonus, cut short where the range of r + V_{h+1} ends: [..., S, J]."""
-    value = stage_value(backup, point_wise)
-    assert isinstance(value.width, Cone)
-    return np.asarray(
-        np.minimum(value.width.linear, backup.side * (unseen_value(backup) - value.q))
-    )
+class ModelWithReturns(Model, Protocol):
+    def remaining(self, step: int, player: int) -> tuple[float, float]:
+        """The least and the most that remains to be paid to a player from this step on."""
+
+
+def range_end(backup: Backup) -> Array:
+    """The worst that r + V_{h+1} can be for this side: [..., 1, 1]."""
+    floor, ceiling = cast(ModelWithReturns, backup.model).remaining(backup.step, backup.player)
+    return np.asarray(np.minimum(np.maximum(unseen_value(backup), floor), ceiling))
 
 
 def cell_bounds(backup: Backup, point_wise: Bonus) -> Array:
-    """One end of each cell's own interval for Q: [..., S, J]."""
-    estimates = stage_value(backup, point_wise).q
-    return np.asarray(estimates + backup.side * own_widths(backup, point_wise))
+    """One end of each cell's own interval for Q, which stops at the range's end: [..., S, J]."""
+    return _own_interval(backup, point_wise)[1]
+
+
+def _own_interval(backup: Backup, point_wise: Bonus) -> tuple[Array, Array]:
+    value, side = stage_value(backup, point_wise), backup.side
+    assert isinstance(value.width, Cone)
+    return value.q, side * np.minimum(side * value.q + value.width.linear, side * range_end(backup))
 
 
 def thin_cells(counts: Array) -> Array:
@@ -41,7 +50,7 @@ def thin_cells(counts: Array) -> Array:
 class WithoutThinCells(Backup):
     """A backup whose bonus takes the thin cells for unseen ones."""
 
-    @property
+    @cached_property
     def counts(self) -> Array:
         counts = super().counts
         return np.where(thin_cells(counts), 0, counts)
@@ -54,14 +63,16 @@ def within_range(pooled: Bonus, point_wise: Bonus) -> Bonus:
     """
 
     def margin(backup: Backup) -> Margin:
-        of_the_rest = pooled(WithoutThinCells(**vars(backup))).width
-        own = own_widths(backup, point_wise)
-        of_thin_cells = own * thin_cells(backup.counts)
+        trimmed = WithoutThinCells(**vars(backup))
+        of_the_rest = pooled(trimmed).width
+        estimates, bounds = _own_interval(backup, point_wise)
+        own = (backup.counts > 0) * backup.side * (bounds - estimates)
+        of_thin_cells = own * (trimmed.counts == 0)
 
         def width(play: Play) -> Array:
             together = of_the_rest(play) + play.mean(of_thin_cells)
             return np.asarray(np.minimum(together, play.mean(own)))
 
-        return Margin(width, unseen_value(backup))
+        return Margin(width, range_end(backup))
 
     return margin

@@ -2,15 +2,21 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Protocol, cast
 
 import numpy as np
 
 from nashcheck.bonuses.arrivals import first_arrivals, log_successor_sets, missing_mass
-from nashcheck.bonuses.cells import cell_bounds
-from nashcheck.bonuses.hoeffding import unseen_value
+from nashcheck.bonuses.cells import cell_bounds, range_end
 from nashcheck.bonuses.options import chances, greatest
-from reference_impl import Array, Backup, Bonus, Margin, Play, Side, stage_value
+from reference_impl import Array, Backup, Bonus, Margin, Model, Play, Side, stage_value
 from reference_impl.numerics.arrays import divide
+
+
+class ModelWithChoices(Model, Protocol):
+    @property
+    def choices(self) -> Array:
+        """How often each joint action was logged: [..., H, S, J]."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +43,19 @@ def doubt(counts: Array, log_term: Array | float) -> Doubt:
     inverse = divide(1.0, counts.sum(-1, keepdims=True))
     kinds = np.maximum(np.count_nonzero(counts, axis=-1, keepdims=True), 1)
     noise = np.sqrt((log_term + log_successor_sets(kinds)) / 2 * inverse)
-    return Doubt(
-        moved=noise + first_arrivals(kinds, inverse),
-        unlogged=missing_mass(kinds, inverse, log_term + math.log(2)),
+    unlogged = np.where(
+        inverse > 0,
+        missing_mass(kinds, inverse, log_term + math.log(2)),
+        ~counts.any(-1, keepdims=True),
     )
+    moved = np.where(kinds > 1, noise + first_arrivals(kinds, inverse), unlogged)
+    return Doubt(moved, unlogged)
 
 
 def for_the_population(bonus: Bonus, point_wise: Bonus, delta: float) -> Bonus:
     """Widens a bonus for the observed frequencies into one for the population's, at a cost of δ.
 
-    `point_wise` must enclose each cell's true Q. A state with no rows is at the end of its range.
+    `point_wise` must enclose each cell's true Q.
     """
 
     def margin(backup: Backup) -> Margin:
@@ -55,7 +64,7 @@ def for_the_population(bonus: Bonus, point_wise: Bonus, delta: float) -> Bonus:
         # With the sign turned for a lower bound, high values are always the ones to fear.
         highest = side * cell_bounds(backup, point_wise)
         lowest = side * cell_bounds(replace(backup, side=Side(-side)), point_wise)
-        ceiling = side * unseen_value(backup)
+        ceiling = side * range_end(backup)
 
         def width(play: Play) -> Array:
             # A deviator may keep to their own habits, and so to an action that was never logged.
@@ -70,14 +79,15 @@ def for_the_population(bonus: Bonus, point_wise: Bonus, delta: float) -> Bonus:
             bound = together.most(side * value(play), least, most, ceiling)
             return np.asarray(bound - side * play.mean(value.q))
 
-        return Margin(width, unseen_value(backup))
+        return Margin(width, range_end(backup))
 
     return margin
 
 
 def action_doubts(backup: Backup, delta: float) -> list[Doubt]:
     """Of each player's frequencies in each state. δ serves all steps, states and players."""
-    sizes, counts = backup.model.sizes, backup.counts
+    sizes = backup.model.sizes
+    counts = cast(ModelWithChoices, backup.model).choices[..., backup.step, :, :]
     visited = np.maximum(counts.any(-1).sum(-1), 1)[..., None, None]
     log_term = np.log(sizes.horizon * sizes.players * visited) - math.log(delta)
     return [doubt(own, log_term) for own in own_counts(counts, sizes.actions)]

@@ -5,6 +5,7 @@ from typing import Protocol, cast
 
 import numpy as np
 
+from nashcheck.bonuses.cells import ModelWithReturns
 from nashcheck.bonuses.hoeffding import fixed_radius, fixed_strategy_bonus, unseen_value
 from nashcheck.bonuses.options import chances, greatest
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play
@@ -75,4 +76,5 @@ def fixed_cell_bonus(delta: float) -> Bonus:
 def outcome_range(backup: Backup) -> Array:
     """R, at least the range of r + V(s') for any V within the next bounds: [..., 1, 1]."""
     span = backup.next_upper.max(-1) - backup.next_lower.min(-1)
-    return np.asarray(1 + np.maximum(span, 0)[..., None, None])
+    floor, ceiling = cast(ModelWithReturns, backup.model).remaining(backup.step, backup.player)
+    return np.asarray(np.minimum(1 + np.maximum(span, 0), ceiling - floor)[..., None, None])

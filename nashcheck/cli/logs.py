@@ -3,9 +3,8 @@
 import csv
 import inspect
 import io
-import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_type_hints
 
@@ -81,7 +80,7 @@ def solve(
     """Learn a strategy from a log, and certify how far it is from an equilibrium."""
     from nashcheck import logs
 
-    with _working("Solving"):
+    with _working("Reading the log"):
         result = logs.solve(
             log,
             algorithm=algorithm,
@@ -121,7 +120,7 @@ def certify(
     """Bound a strategy's Gap from above and below, from a log."""
     from nashcheck import logs
 
-    with _working("Certifying"):
+    with _working("Reading the log"):
         result = logs.certify(
             log,
             strategy,
@@ -185,9 +184,24 @@ def _split(text: str) -> list[str]:
     return [name for row in rows for name in row]
 
 
-def _working(doing: str) -> AbstractContextManager[object]:
-    if not (sys.stdout.isatty() and sys.stderr.isatty()):
-        return nullcontext()
-    from rich.console import Console
+@contextmanager
+def _working(doing: str) -> Iterator[None]:
+    """Show what is being done, and then the latest message of the logger `nashcheck`."""
+    import logging
 
-    return Console(stderr=True).status(doing)
+    from nashcheck.progress import progress
+
+    with progress() as bars:
+        task = bars.add_task(doing, total=None)
+
+        class Shown(logging.Handler):
+            def emit(self, record: logging.LogRecord) -> None:
+                bars.update(task, description=record.getMessage())
+
+        logger, shown = logging.getLogger("nashcheck"), Shown()
+        logger.setLevel(logging.DEBUG)
+        logger.addHandler(shown)
+        try:
+            yield
+        finally:
+            logger.removeHandler(shown)

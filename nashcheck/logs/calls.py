@@ -4,14 +4,13 @@ import math
 from pathlib import Path
 from typing import Unpack, get_args
 
-import reference_impl as ref
 from nashcheck.files import write_text
 from nashcheck.log_options import LogOptions
-from nashcheck.logs.certifying.assessment import assess, certificate_of
+from nashcheck.logs.certifying.assessment import assess, certified, guessed
 from nashcheck.logs.certifying.choice import BonusName, Origin, Request
-from nashcheck.logs.certifying.guess import best_guess
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
 from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.certifying.rules import legal_uniform, require_legal
 from nashcheck.logs.outputs import require_output
 from nashcheck.logs.presenting.page import page
 from nashcheck.logs.presenting.results import Result
@@ -54,18 +53,18 @@ def solve(
     method = algorithm or ("pmvi" if features is not None else "sbmm" if data.zero_sum else "sbsm")
     if method != "sbsm" and not data.zero_sum:
         raise InputError(
-            f"{method.upper()} is for zero-sum games, but the log has several reward columns. "
+            f"{method.upper()} is for zero-sum games, but the log has a reward for each player. "
             "Use --algorithm sbsm, or name the first player's column alone with --rewards"
         )
     phi = None if features is None else read_features(features, data.labels, data.layout.case)
     model = estimate_log(data)
     if request.best_guess:
-        found = [best_guess(data, model)]
+        found = guessed(data, model, request)
     else:
-        found = candidates(data, model, method, request.bonus, delta, phi)
-    if len(found) > 1:
-        found.sort(key=lambda one: certificate_of(data, model, one, request).gap_upper)
-    return _published(assess(data, model, found[0], method, request), destination)
+        strategies = candidates(data, model, method, request.bonus, delta, phi)
+        findings = [certified(data, model, strategy, request) for strategy in strategies]
+        found = min(findings, key=lambda finding: finding.upper)
+    return _published(assess(data, model, found, method, request), destination)
 
 
 def certify(
@@ -97,13 +96,15 @@ def certify(
     if method == "observed":
         chosen = observed_strategy(data, model)
     elif method == "uniform":
-        chosen = ref.uniform_strategy(data.labels.sizes)
+        chosen = [part[:, : len(data.labels.states)] for part in legal_uniform(model)]
     else:
         chosen, lacking = read_strategy(strategy, data.labels, data.layout.case)
         if lacking:  # no log can show that a state is out of every deviation's reach
             names = listing(data.labels.states[s] for s in lacking)
             raise InputError(f"the strategy lacks the states {names}, which a deviation may reach")
-    return _published(assess(data, model, chosen, method, request), destination)
+        require_legal(data, chosen)
+    found = certified(data, model, chosen, request)
+    return _published(assess(data, model, found, method, request), destination)
 
 
 def _checked(request: Request) -> Request:

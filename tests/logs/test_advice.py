@@ -37,13 +37,14 @@ def test_more_of_the_same_play(ring, strategy, horizon):
 def test_one_unplayed_cell_by_hand(table):
     """The Gap is at most (1 − q)/2 if that cell pays at least q, so 0.35 needs q ≥ 0.3.
 
-    Hoeffding's inequality at L = log(20/0.045) puts a fair coin above 0.3 from L/0.08 = 76 rounds.
+    Hoeffding's inequality puts a fair coin above 0.3 from L/0.08 rounds. The path bound's L is
+    log(1/0.0375), and at most log 6 more for its rates.
     """
     rows = [("up", "left", 1, 10**6), ("up", "right", 0, 10**6), ("down", "left", 0, 10**6)]
     result = certify(table(ONE_SHOT, rows), "uniform")
     advice = result.advice
     assert (advice.target_gap, advice.unplayed_cells) == (0.35, 1)
-    assert 76 <= advice.more_rounds == advice.unplayed_rounds <= 100
+    assert 41 <= advice.more_rounds == advice.unplayed_rounds <= 1.25 * 64
     assert "go to the unplayed cell that matters" in " ".join(str(result).split())
 
 

@@ -14,7 +14,7 @@ from nashcheck.bonuses.arrivals import arrival_bonus
 from nashcheck.bonuses.replies import reply_bonus
 from nashcheck.bonuses.variance import variance_bonus
 from nashcheck.logs.certifying.choice import Request, remaining_delta, valid_bound
-from nashcheck.logs.certifying.intervals import from_the_start
+from nashcheck.logs.certifying.intervals import first_states_doubt
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
@@ -43,7 +43,7 @@ def test_a_strategy_counts_as_fitted_unless_declared_held_out(ring):
     assert certify(ring(2), learned).certificate == learned.certificate
     assert learned.certificate.bound == "arrival"
     held_out = certify(ring(2), learned, held_out=True).certificate
-    assert held_out.bound == "variance"
+    assert held_out.bound == "path"
     assert "The strategy was chosen without this log." in held_out.assumptions
     with pytest.raises(InputError, match="not --held-out"):
         certify(ring(2), "observed", held_out=True)
@@ -64,9 +64,9 @@ def test_what_is_read_from_the_log_costs_delta(ring):
 
 
 def test_both_ends_by_hand(table):
-    """Sure rewards, so only the 7/3 term is left. Its 2 (3m + ΣA) = 20 events share 0.9 δ."""
+    """Sure rewards, so only the 7/3 term is left. Its 2 (3m + ΣA) = 20 events share 0.225 δ."""
     log = table(ONE_SHOT, [(a, b, 1 - a, 1001) for a in (0, 1) for b in (0, 1)])
-    width = 7 / 3 * math.log(20 / 0.045) * 0.5 / 1000
+    width = 7 / 3 * math.log(20 / (0.225 * 0.05)) * 0.5 / 1000
     found = certify(log, "uniform").certificate
     # The first player's best response is clipped at 1. The second's is 1/2 ± width.
     assert found.gap_upper == pytest.approx(0.5 + width)
@@ -74,11 +74,12 @@ def test_both_ends_by_hand(table):
 
 
 def test_a_fitted_strategy_by_hand(table):
-    """One cell, so the union is over 2m tests and two kinds of bound."""
-    log = table("action_1 action_2 reward_1 reward_2 count", [("a", "b", 5, 5, 400)])
-    width = 10 * math.sqrt(math.log(2 * 4 / 0.05) / 2 / 400)
-    found = certify(log, [[1], [1]], reward_range=(0, 10)).certificate
-    assert found.by_player == [[0, pytest.approx(2 * width)]] * 2
+    """Two cells, so the union is over those, 2m tests and two kinds of bound."""
+    rows = [(action, "b", 5, 5, 400) for action in "ac"]
+    log = table("action_1 action_2 reward_1 reward_2 count", rows)
+    width = 10 * math.sqrt(math.log(2 * 4 * 2 / 0.05) / 2 / 400)
+    found = certify(log, [[1, 0], [1]], reward_range=(0, 10)).certificate
+    assert found.by_player == [[0, pytest.approx(2 * width)], [0, 0]]
 
 
 def test_the_range_is_the_declared_one_and_not_the_logs(table):
@@ -195,10 +196,9 @@ def test_several_first_states_by_hand(table):
     moved = math.sqrt(math.log(4 * 2 * 3 / 0.005) / 2 / n) + 2 / n
     unlogged = (2 + math.log(2 / 0.005)) / (1 - 1 / math.e) / n
     lower, upper = (0.75 - moved) / 2, (0.75 + moved) / 2
-    gaps = np.array([[[0.5, 0.5]], [[0, 0]]])
-    assert from_the_start(model, gaps, 1, 0.005)[0] == pytest.approx(
-        [lower * (1 - unlogged), upper + unlogged * (1 - upper)]
-    )
+    first = first_states_doubt(model, 0.005)
+    assert first.most(0.75 / 2, 0, 0.5, 1) == pytest.approx([upper + unlogged * (1 - upper)])
+    assert first.most(-0.75 / 2, -0.5, 0, 0) == pytest.approx([-lower * (1 - unlogged)])
 
 
 def test_a_table_of_win_rates_is_read_as_its_wins_and_losses(table):

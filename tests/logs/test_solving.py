@@ -58,7 +58,6 @@ def test_the_default_is_the_best_guess_and_a_named_bonus_is_its_own(table):
         own = solve(log, reward_range=(-2, 8), **named)
         assert not own.best_guess
         assert np.ravel(own.strategy) == pytest.approx([1, 0, 1, 0])
-        assert own.certificate.gap_upper < guess.certificate.gap_upper
 
 
 def test_sure_rewards_are_taken_as_they_are(table):

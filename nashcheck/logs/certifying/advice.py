@@ -1,58 +1,66 @@
 """Where more data would help most, and how much more is needed."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-import reference_impl as ref
-from nashcheck.logs.certifying.announcing import announced
-from nashcheck.logs.certifying.choice import Request, valid_bound
+from nashcheck.logs.certifying.announcing import LOGGER
+from nashcheck.logs.certifying.choice import Request
 from nashcheck.logs.certifying.costs import cell_costs
 from nashcheck.logs.certifying.forecast import Plan, future_of, plan_for
 from nashcheck.logs.certifying.guess import best_guess
-from nashcheck.logs.certifying.intervals import estimates, gap_interval
+from nashcheck.logs.certifying.halves import certifying_half
+from nashcheck.logs.certifying.intervals import Interval, estimates, gap_interval
 from nashcheck.logs.certifying.learning import observed_strategy
 from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.certifying.rules import legal_uniform
 from nashcheck.logs.presenting.results import Advice, CostlyCell
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Strategy
 
 LISTED_CELLS = 5
 
+HELD_OUT = 0.4
+"""The share of a log that a forecast certifies on. It is under half, for the noise of learning."""
+
 
 def advise(
-    log: Log, model: LogModel, strategy: Strategy, request: Request, certified: float
+    log: Log, model: LogModel, strategy: Strategy, request: Request, interval: Interval
 ) -> Advice:
     """For a strategy that is held fixed, unless more rounds would change it.
 
     They would change the observed frequencies, and the best guess of a later `solve`.
     """
-    bonus = announced(valid_bound(log, request).bonus, "Finding the costly cells")
-    costly = _costliest(log, model, cell_costs(log, model, strategy, bonus))
+    LOGGER.debug("Finding the costly cells")
+    costs = cell_costs(model, strategy, interval.values, log.zero_sum)
+    costly = _costliest(log, model, costs) if log.choices is None else []
 
-    target = request.target
+    certified, target = float(interval.total[1]), request.target
     if request.best_guess:
         target = target or _usual_target(log, 0, certified)
         if target < certified:
             strategy = _later_guess(log, model, (certified / target) ** 2, target)
+    share = 1.0
+    if request.best_guess and (half := certifying_half(log)):
+        log = replace(log, layout=half.layout)
+        request, share = replace(request, origin="independent"), HELD_OUT
     future = future_of(log, model, strategy)
-    limit = estimates(future.after(future.doubling)[1], strategy)[1]
+    unplayed = len(future.cells)
+    limit = estimates(future.after(future.doubling)[1] if unplayed else model, strategy)[1]
     target = target or _usual_target(log, limit, certified)
+    if certified <= target:
+        return Advice(costly, unplayed, target, 0, 0)
 
     def excess(plan: Plan) -> float:
-        grown_log, grown = future.after(plan)
+        grown_log, grown = future.after(plan, share)
         observed = request.origin == "observed"
         played = grown.padded(observed_strategy(grown_log, grown)) if observed else strategy
         upper = gap_interval(grown_log, grown, played, request, "Forecasting").total[1]
         return float(max(upper - limit, 0) / (target - limit))
 
-    unplayed = len(future.cells)
-    if certified <= target:
-        return Advice(costly, unplayed, target, 0, 0)
-    plan = (
-        plan_for(future, excess, (certified - limit) / (target - limit)) if limit < target else None
-    )
-    if plan is None:
+    now = (certified - limit) / (target - limit) if limit < target else None
+    if not (now and (plan := plan_for(future, excess, now))):
         return Advice(costly, unplayed, target, None, None)
     each = _roughly(plan.each) if unplayed else 0
     return Advice(costly, unplayed, target, _roughly(plan.spread + each * unplayed), each)
@@ -60,7 +68,7 @@ def advise(
 
 def _later_guess(log: Log, model: LogModel, growth: float, target: float) -> Strategy:
     """The best guess on a log that has grown so, or further if it is then still far off."""
-    future = future_of(log, model, ref.uniform_strategy(model.sizes))
+    future = future_of(log, model, legal_uniform(model))
     for further in (1, 1000):
         plan = future.doubling.of(further * (growth - 1) * future.doubling.rounds)
         grown_log, grown = future.after(plan)

@@ -1,41 +1,81 @@
 """All that a log says of one strategy."""
 
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
 from nashcheck.logs.certifying.advice import advise
 from nashcheck.logs.certifying.choice import Request
-from nashcheck.logs.certifying.intervals import estimates, gap_interval, largest_gap
-from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.certifying.guess import best_guess
+from nashcheck.logs.certifying.halves import (
+    CLEARLY_BETTER,
+    WHOLE_LOG,
+    certifying_half,
+    learned_on_half,
+)
+from nashcheck.logs.certifying.intervals import Interval, estimates, gap_interval, largest_gap
+from nashcheck.logs.certifying.model import LogModel, estimate_log
 from nashcheck.logs.certifying.scope import assumptions, remarks
 from nashcheck.logs.presenting.results import Certificate, Result
 from nashcheck.logs.reading.log import Log
 from reference_impl import Strategy
 
 
-def certificate_of(log: Log, model: LogModel, strategy: Strategy, request: Request) -> Certificate:
-    interval = gap_interval(log, model, model.padded(strategy), request)
-    lower, upper = interval.total.tolist()
-    return Certificate(
-        gap_lower=lower,
-        gap_upper=upper,
-        by_player=interval.by_player.tolist(),
-        delta=request.delta,
-        vacuous=upper >= largest_gap(log) * (1 - 1e-9),
-        assumptions=assumptions(log, request.origin),
-        bound=interval.bound,
-        largest_gap=largest_gap(log),
-    )
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A strategy on the log's own states, and its interval. It may be learned on half the log."""
+
+    strategy: Strategy
+    interval: Interval | None
+    on_half: bool = False
+
+    @property
+    def upper(self) -> float:
+        return float(self.interval.total[1]) if self.interval else math.inf
 
 
-def assess(log: Log, model: LogModel, strategy: Strategy, method: str, request: Request) -> Result:
-    padded, labels = model.padded(strategy), log.labels
+def certified(log: Log, model: LogModel, strategy: Strategy, request: Request) -> Finding:
+    if request.bonus == "none":
+        return Finding(strategy, None)
+    return Finding(strategy, gap_interval(log, model, model.padded(strategy), request))
+
+
+def guessed(log: Log, model: LogModel, request: Request) -> Finding:
+    """The best guess from the whole log, unless that from half of it is certified far better."""
+    guess = best_guess(log, model)
+    half = certifying_half(log)
+    if half is None:
+        return certified(log, model, guess, request)
+    on_all = certified(log, model, guess, replace(request, delta=WHOLE_LOG * request.delta))
+    held_out = Request("independent", delta=(1 - WHOLE_LOG) * request.delta)
+    on_half = certified(half, estimate_log(half), learned_on_half(log, model), held_out)
+    clearly_better = on_half.upper < CLEARLY_BETTER * on_all.upper
+    return replace(on_half, on_half=True) if clearly_better else on_all
+
+
+def assess(log: Log, model: LogModel, found: Finding, method: str, request: Request) -> Result:
+    padded, labels = model.padded(found.strategy), log.labels
     values, gap = estimates(model, padded)
     certificate = advice = None
-    if request.bonus != "none":
-        certificate = certificate_of(log, model, strategy, request)
-        advice = advise(log, model, padded, request, certificate.gap_upper)
+    if found.interval:
+        lower, upper = found.interval.total.tolist()
+        certificate = Certificate(
+            gap_lower=lower,
+            gap_upper=upper,
+            by_player=found.interval.by_player.tolist(),
+            delta=request.delta,
+            vacuous=upper >= largest_gap(log) * (1 - 1e-9),
+            assumptions=assumptions(log, request.origin),
+            bound=found.interval.bound,
+            largest_gap=largest_gap(log),
+        )
+        advice = advise(log, model, padded, request, found.interval)
     return Result(
         method=method,
         best_guess=request.best_guess,
-        rounds=int(log.counts.sum()),
+        learned_on_half=found.on_half,
+        rounds=int(log.rounds),
         skipped_rows=log.skipped_rows,
         title_rows=log.title_rows,
         columns=log.columns.roles,
@@ -44,11 +84,11 @@ def assess(log: Log, model: LogModel, strategy: Strategy, method: str, request: 
         first_step=log.first_step,
         states=labels.states,
         actions=labels.actions,
-        strategy=list(strategy),
+        strategy=[np.array(part) for part in found.strategy],
         estimated_values=values.tolist(),
         estimated_gap=gap,
         certificate=certificate,
         advice=advice,
         remarks=remarks(log, model),
-        counts=model.counts[:, : len(labels.states)],
+        counts=model.choices[:, : len(labels.states)],
     )

@@ -23,8 +23,8 @@ Origin = Literal["fitted", "observed", "independent"]
 LATE_ACTIONS = 0.1
 """The share of δ that is kept for logs in which some action first occurs after the first step."""
 
-FIRST_STATES, FREQUENCIES, SINGLE_CELLS = 0.1, 0.3, 0.1
-"""The shares of what is left that go, in turn, to these sampling errors where they arise."""
+FIRST_STATES, FREQUENCIES, PATH, SINGLE_CELLS = 0.1, 0.3, 0.75, 0.1
+"""The shares of what is left of δ that go to these in turn, where they are needed."""
 
 
 @dataclass(frozen=True)
@@ -42,30 +42,37 @@ class Request:
 class Bound:
     """A bonus that makes both ends of the interval hold, and its name in the docs.
 
-    `first_states` is the δ for their frequencies, or None if only one state can come first.
+    `point_wise` holds with it. `first_states` and `path` are the δ of those, where they are used.
     """
 
     name: str
     bonus: Bonus
+    point_wise: Bonus
     first_states: float | None
+    path: float | None
 
 
 def valid_bound(log: Log, request: Request) -> Bound:
     origin, name = request.origin, request.bonus
     delta = remaining_delta(log, request.delta)
-    first_states = None
+    first_states = frequencies = path = None
     if may_start_anywhere(log):
         first_states = FIRST_STATES * delta
         delta -= first_states
-    frequencies = FREQUENCIES * delta if origin == "observed" else 0
-
-    kind, pooled, point_wise = sharp_bonuses(log, origin, name, delta - frequencies)
-    bonus = within_range(pooled, point_wise)
     if origin == "observed":
+        frequencies = FREQUENCIES * delta
+        delta -= frequencies
+    if origin == "independent" and name == "sharp" and not has_late_actions(log):
+        path = PATH * delta
+        delta -= path
+
+    kind, pooled, point_wise = sharp_bonuses(log, origin, name, delta)
+    bonus = within_range(pooled, point_wise)
+    if frequencies:
         bonus = for_the_population(bonus, point_wise, frequencies)
     if name == "paper":
-        return Bound("paper", wider_of(paper_bonus(log, delta), bonus), first_states)
-    return Bound(kind, bonus, first_states)
+        return Bound(name, wider_of(paper_bonus(log, delta), bonus), point_wise, first_states, path)
+    return Bound(kind, bonus, point_wise, first_states, path)
 
 
 def sharp_bonuses(
@@ -92,7 +99,7 @@ def remaining_delta(log: Log, delta: float) -> float:
         delta /= sizes.horizon * (sizes.horizon + 1)
     if has_late_actions(log):
         return delta * LATE_ACTIONS / math.prod(count * (count + 1) for count in sizes.actions)
-    if sizes.horizon > 1 and log.layout.action_labels is None:
+    if sizes.horizon > 1 and not actions_declared(log):
         return delta * (1 - LATE_ACTIONS)
     return delta
 
@@ -103,18 +110,22 @@ def may_start_anywhere(log: Log) -> bool:
     return undeclared or len(log.labels.states) > 1
 
 
+def actions_declared(log: Log) -> bool:
+    return log.layout.action_labels is not None or log.legal is not None
+
+
 def has_late_actions(log: Log) -> bool:
     """Whether the set of actions depends on where the episodes went."""
     sizes = log.labels.sizes
     first = log.cells[log.cells < sizes.states * sizes.joint_actions] % sizes.joint_actions
     played = tuple(len(np.unique(own)) for own in np.unravel_index(first, sizes.actions))
-    return log.layout.action_labels is None and played != sizes.actions
+    return not actions_declared(log) and played != sizes.actions
 
 
 def paper_bonus(log: Log, delta: float) -> Bonus:
     """Eq. 4 or eq. 13 of Cui & Du, for the class of all strategies."""
     formula = ref.zero_sum_bonus if log.zero_sum else ref.general_sum_bonus
-    cover = ref.log_cover(ref.FULL, log.labels.sizes, log.counts.sum(), zero_sum=log.zero_sum)
+    cover = ref.log_cover(ref.FULL, log.labels.sizes, log.rounds, zero_sum=log.zero_sum)
     return formula(cover, delta)
 
 

@@ -3,39 +3,48 @@
 import numpy as np
 
 import reference_impl as ref
+from nashcheck.logs.certifying.enclosure import Enclosure
 from nashcheck.logs.certifying.model import LogModel
-from nashcheck.logs.reading.log import Log
-from reference_impl import Array, Backup, Bonus, Play, Side, Strategy
+from reference_impl import Array, Play, Strategy
 from reference_impl.numerics.arrays import divide
 from reference_impl.strategies import at_step
 
+RADIUS = 1.7
+"""A state's width is taken to be this times √(Σ_a π(a)²/n(a)), as Hoeffding's is at L = 6."""
 
-def cell_costs(log: Log, model: LogModel, strategy: Strategy, bonus: Bonus) -> Array:
+
+def cell_costs(model: LogModel, strategy: Strategy, values: Enclosure, zero_sum: bool) -> Array:
     """Each cell's share of the uncertainty in the upper end: [H, S, J].
 
-    That end follows the strategy and each player's most promising deviation. A state costs the
-    width that it adds, as often as those plays reach it.
+    That end follows each player's most promising deviation, and in a general-sum game the strategy
+    too. A state costs the width that it adds, as often as those plays reach it.
     """
-    lower = ref.evaluate(model, strategy, bonus).lower
-    upper = ref.optimistic_best_response(model, strategy, bonus, lower)
-    lower, upper = (np.concatenate([one[1:], np.zeros_like(one[:1])]) for one in (lower, upper))
-    sizes, costs = model.sizes, np.zeros(model.sizes.cells)
-    for j, side in [(j, side) for j in range(sizes.players) for side in Side]:
-        if log.zero_sum and side is Side.LOWER:  # the strategy's own value drops out
-            continue
-        present = model.start
-        for h in range(sizes.horizon):
-            value = ref.stage_value(
-                Backup(model, h, j, side, lower[h, :, j], upper[h, :, j]), bonus
-            )
-            mixes = at_step(strategy, h)
-            if side is Side.UPPER:
-                best = value(Play(mixes, j)).argmax(-1)
-                mixes = ref.deviate(mixes, j, np.arange(sizes.actions[j]) == best[:, None])
-            weights, counts, at_stake = ref.joint(mixes), model.counts[h], (sizes.horizon - h) / 2
-            noise = divide(weights**2, counts)
-            width = np.minimum(value.width(Play(mixes)), at_stake)
-            seen = width * divide(noise, noise.sum(-1, keepdims=True))
-            costs[h] += present[:, None] * np.where(counts > 0, seen, at_stake * weights)
-            present = (present[:, None] * weights).ravel() @ model.moves[h].chances
-    return divide(costs, costs.sum())
+    players = range(model.sizes.players)
+    costs = sum(_along(model, strategy, values, j) for j in players)
+    if not zero_sum:
+        costs = costs + len(players) * _along(model, strategy, values, None)
+    return divide(costs, np.sum(costs))
+
+
+def _along(model: LogModel, strategy: Strategy, values: Enclosure, deviator: int | None) -> Array:
+    costs, present = np.zeros(model.sizes.cells), model.start
+    for h, counts in enumerate(model.counts):
+        mixes, inverse = at_step(strategy, h), divide(1.0, counts)
+        floor, ceiling = model.remaining(h, deviator or 0)
+        if deviator is not None:
+            ahead = model.expected_next(h, values.best_after(h, deviator)[1])
+            q = np.where(counts > 0, model.rewards[h, :, :, deviator] + ahead, ceiling)
+            play = Play(mixes, deviator)
+            promise = play.mean(q) + RADIUS * np.sqrt(play.squared.mean(inverse))
+            best = np.where(model.legal[deviator], promise, -np.inf).argmax(-1)
+            mixes = ref.deviate(mixes, deviator, np.arange(promise.shape[-1]) == best[:, None])
+
+        weights = ref.joint(mixes)
+        noise = weights**2 * inverse
+        of_played = RADIUS * divide(noise, np.sqrt(noise.sum(-1, keepdims=True)))
+        of_unplayed = weights * (ceiling - floor) / 2
+        costs[h] = present[:, None] * np.where(
+            counts > 0, np.minimum(of_played, of_unplayed), of_unplayed
+        )
+        present = (present[:, None] * weights).ravel() @ model.moves[h].chances
+    return costs

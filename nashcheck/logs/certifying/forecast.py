@@ -13,7 +13,7 @@ import numpy as np
 from nashcheck.bonuses.options import chances
 from nashcheck.logs.certifying.model import LogModel, estimate_log
 from nashcheck.logs.reading.log import ENDED, Log
-from reference_impl import Array, Play, Strategy
+from reference_impl import Array, Play, Strategy, joint
 from reference_impl.strategies import at_step
 
 PRECISION = 1.25
@@ -53,11 +53,12 @@ class Future:
         """As many rounds again, and for each unplayed cell as many as a typical played one has."""
         _, firsts = np.unique(self.log.cells, return_index=True)
         typical = np.exp(np.log(np.add.reduceat(self.log.counts, firsts)).mean())
-        return Plan(float(self.log.counts.sum()), float(typical), len(self.cells))
+        return Plan(self.log.rounds, float(typical), len(self.cells))
 
-    def after(self, plan: Plan) -> tuple[Log, LogModel]:
+    def after(self, plan: Plan, share: float = 1) -> tuple[Log, LogModel]:
+        """The log once the plan is carried out, or this `share` of it."""
         log = self.log
-        growth = 1 + plan.spread / log.counts.sum()
+        growth = 1 + plan.spread / log.rounds
         coin_flips = np.full((len(self.cells), log.means.shape[1]), 1 / 2)
         cells = np.append(log.cells, self.cells)
         order = np.argsort(cells, kind="stable")
@@ -65,9 +66,11 @@ class Future:
             log,
             cells=cells[order],
             successors=np.append(log.successors, self.successors)[order],
-            counts=np.append(growth * log.counts, np.full(len(self.cells), plan.each))[order],
+            counts=share
+            * np.append(growth * log.counts, np.full(len(self.cells), plan.each))[order],
             means=np.vstack([log.means, coin_flips])[order],
             squares=np.vstack([log.squares, coin_flips])[order],
+            choices=None if log.choices is None else growth * log.choices,
         )
         return grown, estimate_log(grown)
 
@@ -77,10 +80,11 @@ def future_of(log: Log, model: LogModel, strategy: Strategy) -> Future:
     sizes, own = model.sizes, len(log.labels.states)
     usual = _usual_successors(log)
     wanted = np.zeros(log.labels.sizes.cells, dtype=bool)
+    legal = joint(model.legal)
     for j in range(sizes.players):
         reached = model.start > 0
         for h in range(sizes.horizon):
-            possible = reached[:, None] & (chances(Play(at_step(strategy, h), j)) > 0)
+            possible = reached[:, None] & legal & (chances(Play(at_step(strategy, h), j)) > 0)
             unplayed = (possible & (model.counts[h] == 0))[:own]
             wanted[h] |= unplayed
             reached = possible.ravel() @ model.moves[h].seen > 0
@@ -108,12 +112,12 @@ def plan_for(future: Future, excess: Callable[[Plan], float], now: float) -> Pla
     logged = doubling.spread
     filling = Plan(0, 1, doubling.unplayed)
     if doubling.unplayed and excess(filling.of(max(logged, filling.rounds))) <= 1:
-        return _just_enough(filling, excess, 0, min(30 * filling.rounds, logged))
-    return _just_enough(doubling, excess, logged, logged * (now**2 - 1))
+        return _just_enough(filling, excess, now, 0, min(30 * filling.rounds, logged))
+    return _just_enough(doubling, excess, now, logged, logged * (now**2 - 1))
 
 
 def _just_enough(
-    plan: Plan, excess: Callable[[Plan], float], logged: float, guess: float
+    plan: Plan, excess: Callable[[Plan], float], now: float, logged: float, guess: float
 ) -> Plan | None:
     """Guess by the law 1/√(logged + rounds), with a growing least stride, and then bisect."""
     fewest = plan.rounds / plan.each if plan.unplayed else 1  # one for each unplayed cell
@@ -124,6 +128,8 @@ def _just_enough(
         rounds = max(guess, fewest)
         left = excess(plan.of(rounds))
         guess = (logged + rounds) * left**2 - logged
+        if left < 0.9 * now and rounds / PRECISION < guess < rounds * PRECISION and logged:
+            return plan.of(max(guess, rounds))  # the law holds, as the bound is no longer vacuous
         if left > 1:
             too_few, guess = rounds, max(guess, rounds * stride)
         else:

@@ -11,8 +11,7 @@ import numpy as np
 import reference_impl as ref
 from nashcheck.bonuses.frequencies import own_counts
 from nashcheck.bonuses.hoeffding import unseen_value
-from nashcheck.logs.certifying.announcing import announced
-from nashcheck.logs.certifying.learning import tidied
+from nashcheck.logs.certifying.learning import for_learning, tidied
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.limits import require_searchable
 from nashcheck.logs.reading.log import Log
@@ -53,10 +52,10 @@ class Beliefs:
 def best_guess(log: Log, model: LogModel) -> Strategy:
     """A strategy on the log's own states, by one backward induction."""
     if log.zero_sum:
-        bonus = announced(on_values(model), "Learning")
+        bonus = for_learning(model, on_values(model))
         return tidied(log, model, ref.sbmm(model, bonus, solver=batched_maximin).strategy)
     require_searchable(model.sizes.actions)
-    bonus = announced(on_gains(model), "Learning")
+    bonus = for_learning(model, on_gains(model))
     return tidied(log, model, stage_by_stage(model, bonus, np.random.default_rng(0)))
 
 

@@ -1,4 +1,4 @@
-"""Algorithms 2 and 3, put together into an interval for the Gap, in the user's units."""
+"""The interval for the Gap and for each player's gain, in the user's units."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,97 +6,135 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses.frequencies import doubt
+from nashcheck.bonuses.cells import cell_bounds
+from nashcheck.bonuses.frequencies import Doubt, doubt
+from nashcheck.logs.certifying import path
 from nashcheck.logs.certifying.announcing import announced
 from nashcheck.logs.certifying.choice import Request, valid_bound
+from nashcheck.logs.certifying.enclosure import Enclosure, enclose
 from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.certifying.rules import legal_only
 from nashcheck.logs.reading.log import Log
-from reference_impl import Array, Backup, Bonus, Margin, Side, Strategy
+from reference_impl import Array, Backup, Bonus, Margin, Play, Side, Strategy
+from reference_impl.strategies import at_step
 
 
 @dataclass(frozen=True, eq=False)
 class Interval:
-    """Bounds on the Gap [2], and on each player's gain [m, 2], and the name of their bonus."""
+    """Bounds on the Gap [2] and on each player's gain [m, 2].
+
+    `bound` names what gave the Gap's upper end, and `values` are the bounds in every state.
+    """
 
     total: Array
     by_player: Array
     bound: str
+    values: Enclosure
 
 
 def gap_interval(
     log: Log, model: LogModel, strategy: Strategy, request: Request, doing: str = "Certifying"
 ) -> Interval:
     bound = valid_bound(log, request)
-    by_player, total = from_each_state(log, model, strategy, announced(bound.bonus, doing))
-    by_player = from_the_start(model, by_player, largest_gain(log), bound.first_states)
-    total = from_the_start(model, total[:, None], largest_gap(log), bound.first_states)[0]
-    return Interval(total, by_player, bound.name)
+    bonus = announced(legal_only(model, bound.bonus), doing)
+    observed = request.origin == "observed"
+    values = enclose(model, strategy, bonus, twice=observed and log.labels.horizon > 1)
+
+    # Below, the last of m + 1 columns is the Gap.
+    largest = np.append(np.full(model.sizes.players, largest_gain(log)), largest_gap(log))
+    least, most = _from_each_state(log, model, values)
+    if log.labels.horizon == 1 and not observed and request.bonus != "paper":
+        by_cells = model.span * _cell_by_cell(model, strategy, bound.point_wise)
+        most[:, :-1] = np.minimum(most[:, :-1], by_cells)
+    least, most = _consistent(least, most, largest)
+    first = first_states_doubt(model, bound.first_states)
+    lowest, highest = least[model.start > 0], most[model.start > 0]
+    lower = -first.most(-model.start @ least, -lowest.max(0), -lowest.min(0), 0)
+    upper = first.most(model.start @ most, highest.min(0), highest.max(0), largest)
+
+    name = bound.name
+    if bound.path:
+        on_the_log = _by_the_path(log, model, strategy, values, bound.path)
+        by_the_path = first.most(on_the_log, lowest.min(0), highest.max(0), largest)
+        name = "path" if by_the_path[-1] < upper[-1] else name
+        upper = np.minimum(upper, by_the_path)
+    ends = np.column_stack(_consistent(abs(lower), upper, largest))
+    return Interval(ends[-1], ends[:-1], name, values)
 
 
-def from_each_state(
-    log: Log, model: LogModel, strategy: Strategy, bonus: Bonus
-) -> tuple[Array, Array]:
-    """Bounds on each player's gain [S, m, 2] and on the Gap [S, 2], for each first state."""
-    values = ref.evaluate(model, strategy, bonus)
-    best_upper = ref.optimistic_best_response(model, strategy, bonus, values.lower)
-    best_lower = np.maximum(
-        pessimistic_best_response(model, strategy, bonus, best_upper), values.lower
-    )
-    if log.labels.horizon > 1:  # a bonus that reads both next bounds is narrower now
-        best_upper = ref.optimistic_best_response(model, strategy, bonus, best_lower)
-
-    least = (model.span * (best_lower[0] - values.upper[0])).clip(0, largest_gain(log))
-    most = (model.span * (best_upper[0] - values.lower[0])).clip(0, largest_gain(log))
-    least_gap = least.sum(-1, keepdims=True)
-    most_gap = most.sum(-1, keepdims=True)
+def _from_each_state(log: Log, model: LogModel, values: Enclosure) -> tuple[Array, Array]:
+    """Bounds on each player's gain and on the Gap, from each first state: [S, m + 1]."""
+    least = (values.best_lower[0] - values.upper[0]).clip(0)
+    most = (values.best_upper[0] - values.lower[0]).clip(0)
+    least_gap, most_gap = least.sum(-1), most.sum(-1)
     if log.zero_sum:
         # The strategy's own values sum to H, so they drop out of the Gap, and their errors too.
-        direct_least, direct_most = (
-            model.span * (best[0].sum(-1, keepdims=True) - log.labels.horizon)
-            for best in (best_lower, best_upper)
+        least_gap = np.maximum(least_gap, values.best_lower[0].sum(-1) - log.labels.horizon)
+        most_gap = np.minimum(most_gap, values.best_upper[0].sum(-1) - log.labels.horizon)
+    return (
+        model.span * np.column_stack([least, least_gap]),
+        model.span * np.column_stack([most, most_gap]),
+    )
+
+
+def _cell_by_cell(model: LogModel, strategy: Strategy, point_wise: Bonus) -> Array:
+    """The most that each player gains in one step, by the cells' own intervals: [S, m].
+
+    To switch to an action gains nothing in the rounds in which it was played anyway.
+    """
+    mixes, nothing = at_step(strategy, 0), np.zeros(model.sizes.states)
+    gains = []
+    for j, own in enumerate(mixes):
+        lowest, highest = (
+            Play(mixes, j).mean(
+                cell_bounds(Backup(model, 0, j, side, nothing, nothing), point_wise)
+            )
+            for side in (Side.LOWER, Side.UPPER)
         )
-        least_gap = np.maximum(least_gap, direct_least)
-        most_gap = np.minimum(most_gap, direct_most).clip(0, largest_gap(log))
-        # A player gains the Gap, less what the other gains.
-        least, most = (
-            np.maximum(least, least_gap - most[:, ::-1]),
-            np.minimum(most, most_gap - least[:, ::-1]).clip(0),
-        )
-    return np.sort(np.stack([least, most], axis=-1)), np.sort(np.hstack([least_gap, most_gap]))
+        given_up = (own * lowest).sum(-1, keepdims=True) - own * lowest
+        gains.append(np.where(model.legal[j], (1 - own) * highest - given_up, 0).max(-1))
+    return np.column_stack(gains)
 
 
-def from_the_start(model: LogModel, bounds: Array, largest: float, delta: float | None) -> Array:
-    """From bounds [S, K, 2] within [0, `largest`], those [K, 2] on the population's average."""
-    means = np.tensordot(model.start, bounds, axes=1)
-    if delta is None:
-        return means
-    first = doubt(model.first_counts, -math.log(delta))
-    least, greatest = bounds[model.start > 0].min(0), bounds[model.start > 0].max(0)
-    lower = -first.most(-means[:, 0], -greatest[:, 0], -least[:, 0], 0)
-    upper = first.most(means[:, 1], least[:, 1], greatest[:, 1], largest)
-    return np.column_stack([abs(lower), upper])
-
-
-def pessimistic_best_response(
-    model: LogModel, strategy: Strategy, bonus: Bonus, known_upper: Array
+def _by_the_path(
+    log: Log, model: LogModel, strategy: Strategy, values: Enclosure, delta: float
 ) -> Array:
-    """A lower bound on V^{*,π_−j} [H, S, m]: Algorithm 3 with the bonus of the other side."""
-    above = np.concatenate([known_upper[1:], np.zeros_like(known_upper[:1])])
+    """The most that each player gains from the log's own first states, and all: [m + 1]."""
+    if path.fits_together(model):
+        total = path.one_step_bound(model, strategy, log.zero_sum, delta)
+        return np.full(model.sizes.players + 1, model.span * total)
+    gains = model.span * path.gain_bounds(model, strategy, values, delta).clip(0)
+    return np.append(gains, gains.sum())
 
-    def turned(backup: Backup) -> Margin:
-        ceiling = above[backup.step, :, backup.player]
-        lower = bonus(
-            replace(backup, side=Side.LOWER, next_lower=backup.next_upper, next_upper=ceiling)
-        )
-        return Margin(lambda play: -lower.width(play), lower.unseen)
 
-    return ref.optimistic_best_response(model, strategy, turned)
+def _consistent(least: Array, most: Array, largest: Array) -> tuple[Array, Array]:
+    """Bounds [..., m + 1], narrowed by the fact that the players' gains add up to the Gap."""
+    most = most.clip(0, largest)
+    least = np.minimum(least, most)
+    least_gains, most_gains = least[..., :-1], most[..., :-1]
+    least_sum, most_sum = least_gains.sum(-1, keepdims=True), most_gains.sum(-1, keepdims=True)
+    least_gap = np.maximum(least[..., -1:], least_sum)
+    most_gap = np.minimum(most[..., -1:], most_sum)
+    least = np.concatenate(
+        [np.maximum(least_gains, least_gap - most_sum + most_gains), least_gap], -1
+    )
+    most = np.concatenate(
+        [np.minimum(most_gains, most_gap - least_sum + least_gains), most_gap], -1
+    )
+    return np.minimum(least, most).clip(0), most.clip(0)
+
+
+def first_states_doubt(model: LogModel, delta: float | None) -> Doubt:
+    if delta is None:
+        return Doubt(moved=np.zeros(1), unlogged=np.zeros(1))
+    return doubt(model.first_counts, -math.log(delta))
 
 
 def largest_gain(log: Log) -> float:
     """The range of an episode's total reward, which no player can gain more than."""
     (low, high), later = log.layout.reward_range, log.labels.horizon - 1
-    return high - low + later * (max(high, 0) - min(low, 0))
+    least, most = log.layout.return_range or (-math.inf, math.inf)
+    return min(high + later * max(high, 0), most) - max(low + later * min(low, 0), least)
 
 
 def largest_gap(log: Log) -> float:
@@ -110,10 +148,14 @@ def estimates(model: LogModel, strategy: Strategy) -> tuple[Array, float]:
     An unseen cell is worth the middle of all that the steps left can pay.
     """
 
-    def plain(backup: Backup) -> Margin:
-        return replace(ref.no_bonus(backup), unseen=(model.sizes.horizon - backup.step) / 2)
+    def middling(backup: Backup) -> Margin:
+        return replace(
+            ref.no_bonus(backup), unseen=sum(model.remaining(backup.step, backup.player)) / 2
+        )
 
+    plain = legal_only(model, middling)
     values = model.start @ ref.evaluate(model, strategy, plain).lower[0]
     best = model.start @ ref.optimistic_best_response(model, strategy, plain)[0]
-    gap = model.span * float((best - values).clip(0).sum().round(13))
+    gains = np.where(best - values > 4 * np.spacing(best), best - values, 0)  # or it is rounding
+    gap = model.span * float(gains.sum())
     return model.sizes.horizon * model.low + model.span * values, gap

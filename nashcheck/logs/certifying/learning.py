@@ -18,11 +18,12 @@ from nashcheck.logs.certifying.choice import (
     wider_of,
 )
 from nashcheck.logs.certifying.model import LogModel
+from nashcheck.logs.certifying.rules import as_played, legal_only
 from nashcheck.logs.reading.limits import require_searchable
 from nashcheck.logs.reading.log import Log
 from nashcheck.solvers import batched_maximin, fast_search
 from reference_impl import Array, Bonus, Strategy
-from reference_impl.numerics.arrays import divide, without_noise
+from reference_impl.numerics.arrays import without_noise
 from reference_impl.sampling import MOST_SAMPLES
 
 Algorithm = Literal["sbmm", "sbsm", "pmvi"]
@@ -40,23 +41,26 @@ def candidates(
     if algorithm == "sbmm":
         cones = _cones(log, name, remaining_delta(log, delta))
         found = [
-            ref.sbmm(model, announced(cone, "Learning"), solver=batched_maximin).strategy
+            ref.sbmm(model, for_learning(model, cone), solver=batched_maximin).strategy
             for cone in cones
         ]
     elif algorithm == "sbsm":
         require_searchable(model.sizes.actions)
-        bonus = announced(_general_sum_bonus(log, name, remaining_delta(log, delta)), "Learning")
+        bonus = for_learning(model, _general_sum_bonus(log, name, remaining_delta(log, delta)))
         found = [ref.sbsm(model, bonus, search=fast_search).strategy]
     else:
         found = [_pmvi(log, model, name, delta, features)]
     return [tidied(log, model, strategy) for strategy in found]
 
 
+def for_learning(model: LogModel, bonus: Bonus) -> Bonus:
+    return announced(legal_only(model, bonus), "Learning")
+
+
 def observed_strategy(log: Log, model: LogModel) -> Strategy:
     """Each player's own frequencies in each step and state, and uniform where there are none."""
-    sizes = log.labels.sizes
-    own = own_counts(model.counts[:, : sizes.states], sizes.actions)
-    return [divide(one, one.sum(-1, keepdims=True), at_zero=1 / one.shape[-1]) for one in own]
+    choices = model.choices[:, : len(log.labels.states)]
+    return as_played(model, own_counts(choices, model.sizes.actions), choices.sum(-1) > 0)
 
 
 def _general_sum_bonus(log: Log, name: BonusName, delta: float) -> Bonus:
@@ -81,9 +85,8 @@ def _cones(log: Log, name: BonusName, delta: float) -> list[Bonus]:
 
 def tidied(log: Log, model: LogModel, strategy: Strategy) -> Strategy:
     """Without the added states or the solver's noise, and uniform where there are no data."""
-    own = slice(len(log.labels.states))
-    played = model.counts[:, own].any(-1, keepdims=True)
-    return [np.where(played, without_noise(part[:, own]), 1 / part.shape[-1]) for part in strategy]
+    played = model.counts[:, : len(log.labels.states)].sum(-1) > 0
+    return as_played(model, list(map(without_noise, strategy)), played)
 
 
 def _pmvi(

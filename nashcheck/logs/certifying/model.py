@@ -5,6 +5,7 @@ for ever, and is known exactly: its counts are infinite. Unless the states are d
 never-seen state stands for all that the log lacks: it has no data, so its value is unbounded.
 """
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,17 +21,22 @@ from reference_impl.numerics.arrays import divide
 class Moves:
     """One step's seen transitions, as matrices [S J, S].
 
-    They hold P̂, a 1 for each transition, and for each player P̂ times the transition's reward.
+    They hold P̂, a 1 for each transition, √(P̂ (1 − P̂)), and for each player P̂ times the reward.
     """
 
     chances: csr_array
     seen: csr_array
+    noise: csr_array
     paid: list[csr_array]
 
 
 @dataclass(frozen=True, eq=False)
 class LogModel:
-    """A `Model` that the sharp bonuses can read. A reward r here is the user's low + span · r."""
+    """A `Model` that the sharp bonuses can read. A reward r here is the user's low + span · r.
+
+    `choices` count what the players did. They are `counts`, unless the payoffs are known.
+    `returns` [H + 1, m, 2] are the least and the most that remains to be paid from each step.
+    """
 
     sizes: Sizes
     counts: Array
@@ -41,6 +47,9 @@ class LogModel:
     moves: list[Moves]
     low: Array
     span: float
+    choices: Array
+    legal: list[Array]
+    returns: Array
 
     @cached_property
     def start(self) -> Array:
@@ -48,6 +57,45 @@ class LogModel:
 
     def expected_next(self, step: int, value: Array) -> Array:
         return self._times(self.moves[step].chances, value)
+
+    def remaining(self, step: int, player: int) -> tuple[float, float]:
+        least, most = self.returns[step, player]
+        return least, most
+
+    def deviation(self, step: int, lower: Array, upper: Array, player: int | None = None) -> Array:
+        """At least the standard deviation over each cell's rows of V(s'), for any V within bounds.
+
+        With a `player`, it is of their r + V(s'). The divisor is n: [S, J].
+        """
+        middle, radius = (upper + lower) / 2, (upper - lower) / 2
+        if player is None:
+            variance = self.expected_next(step, middle**2) - self.expected_next(step, middle) ** 2
+        else:
+            variance = self.variance(step, player, middle)
+        uncentred = np.sqrt(self.expected_next(step, radius**2))
+        one_by_one = self._times(self.moves[step].noise, abs(radius))
+        return np.asarray(np.sqrt(variance.clip(0)) + np.minimum(uncentred, one_by_one))
+
+    def most_reached(self, step: int, player: int, others: Array, present: Array) -> Array:
+        """At least the chance of each next state, whatever one player does: [S].
+
+        `others` [S, J] are the chances of the others' actions, and `present` bound the states'.
+        """
+        states, actions = self.sizes.states, self.sizes.actions
+        moves = self.moves[step].chances
+        rows = np.repeat(np.arange(moves.shape[0]), np.diff(moves.indptr))
+        state, joint_action = np.divmod(rows, self.sizes.joint_actions)
+        own = joint_action // math.prod(actions[player + 1 :]) % actions[player]
+        keys, merged = np.unique(
+            (state * states + moves.indices) * actions[player] + own, return_inverse=True
+        )
+        by_action = np.bincount(merged, others.ravel()[rows] * moves.data)
+        links, firsts = np.unique(keys // actions[player], return_index=True)
+        source, successor = np.divmod(links, states)
+        likeliest = np.maximum.reduceat(by_action, firsts) * (present[source] > 0)
+        from_any = np.zeros(states)
+        np.maximum.at(from_any, successor, likeliest)
+        return np.minimum(np.bincount(successor, present[source] * likeliest, states), from_any)
 
     def successor_sum(self, step: int, value: Array) -> Array:
         return self._times(self.moves[step].seen, value)
@@ -106,7 +154,8 @@ def estimate_log(log: Log) -> LogModel:
     samples, first = counts.sum(axis=(1, 2)), counts[0].sum(-1)
 
     # Each transition has a weight in each of the matrices of `Moves`.
-    weights = np.column_stack([chances, np.ones_like(chances), chances[:, None] * means])
+    noise = np.sqrt(chances * (1 - chances).clip(0))
+    weights = np.column_stack([chances, np.ones_like(chances), noise, chances[:, None] * means])
     successors = np.where(log.successors == ENDED, absorbing, log.successors)
     stays = absorbing * sizes.joint_actions + np.arange(sizes.joint_actions)
     nothing = -low / span
@@ -120,11 +169,39 @@ def estimate_log(log: Log) -> LogModel:
                 sizes,
                 np.append(place[rows], stays),
                 np.append(successors[rows], np.full_like(stays, absorbing)),
-                np.vstack([weights[rows], np.tile([1, 1, *nothing], (len(stays), 1))]),
+                np.vstack([weights[rows], np.tile([1, 1, 0, *nothing], (len(stays), 1))]),
             )
         )
     moves.append(_moves(sizes, place[:0], successors[:0], weights[:0]))
-    return LogModel(sizes, counts, samples, rewards, first, reward_squares, moves, low, span)
+    choices = counts
+    if log.choices is not None:
+        choices = np.concatenate([log.choices, counts[:, own.states :]], axis=1)
+    legal = log.legal or [np.ones((own.states, count), dtype=bool) for count in own.actions]
+    return LogModel(
+        sizes=sizes,
+        counts=counts,
+        samples=samples,
+        rewards=rewards,
+        first_counts=first,
+        reward_squares=reward_squares,
+        moves=moves,
+        low=low,
+        span=span,
+        choices=choices,
+        legal=[np.pad(one, [(0, added), (0, 0)], constant_values=True) for one in legal],
+        returns=_unit_returns(log, low, span),
+    )
+
+
+def _unit_returns(log: Log, low: Array, span: float) -> Array:
+    """The range of what remains, from each step: [H + 1, m, 2]. After an ending it is 0."""
+    horizon = log.labels.horizon
+    least, most = log.layout.return_range or (-np.inf, np.inf)
+    if horizon > 1:
+        least, most = min(least, 0), max(most, 0)
+    ranges = np.array([[least, most], [-most, -least]] if log.zero_sum else [[least, most]])
+    left = np.arange(horizon, -1, -1)[:, None, None]
+    return np.asarray(((ranges - left * low[:, None]) / span).clip(0, left))
 
 
 def _unit_rewards(log: Log) -> tuple[Array, float, Array, Array]:
@@ -147,5 +224,5 @@ def _moves(sizes: Sizes, places: Array, successors: Array, weights: Array) -> Mo
     """From transitions sorted by their place in [S J]."""
     shape = sizes.states * sizes.joint_actions, sizes.states
     starts = np.searchsorted(places, np.arange(shape[0] + 1))
-    chances, seen, *paid = (csr_array((one, successors, starts), shape) for one in weights.T.copy())
-    return Moves(chances, seen, paid)
+    matrices = [csr_array((one, successors, starts), shape) for one in weights.T.copy()]
+    return Moves(matrices[0], matrices[1], matrices[2], matrices[3:])

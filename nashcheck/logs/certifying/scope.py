@@ -7,36 +7,50 @@ from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.log import ENDED, Log
 
-UNTESTABLE = [
+INDEPENDENT = (
     "Episodes are independent draws from one population, and were not selected by their outcome. "
     "Players who learn between episodes break this, and so does a log that was stopped because of "
-    "what it showed.",
-    "The state is Markov: with the actions, it sets the law of the rewards and of the next state.",
-    "The logged actions used no unlogged information that affects outcomes.",
-]
+    "what it showed."
+)
+MARKOV = "The state is Markov: with the actions, it sets the law of the rewards and the next state."
+UNCONFOUNDED = "The logged actions used no unlogged information that affects outcomes."
 
 
 def assumptions(log: Log, origin: Origin) -> list[str]:
-    (low, high), horizon = log.layout.reward_range, log.labels.horizon
-    lines = [*UNTESTABLE, f"Every possible reward lies in [{low:.15g}, {high:.15g}]."]
-    if log.layout.equal_rounds and "count" in log.columns.places:
+    layout, horizon = log.layout, log.labels.horizon
+    if log.choices is not None:
+        of_the_choices = [INDEPENDENT] if origin == "observed" else []
+        return ["The given game is the one that was played.", *of_the_choices]
+    lines = [INDEPENDENT, MARKOV, UNCONFOUNDED]
+    lines.append(f"Every possible reward lies in {_range(layout.reward_range)}.")
+    if layout.return_range:
+        lines.append(f"From any step on, an episode pays a total in {_range(layout.return_range)}.")
+    if layout.equal_rounds and "count" in log.columns.places:
         lines.append("The rounds of a counted row all had that row's very reward.")
     if log.zero_sum:
         lines.append("The game is zero-sum: the second player gets minus the logged reward.")
+    if len(log.labels.actions) == 1:
+        lines.append("Anyone else who takes part goes on as logged, whatever this player does.")
     if origin == "independent":
         lines.append("The strategy was chosen without this log.")
-    if log.layout.action_labels is None:
+    if log.legal is not None:
+        lines.append("In each state the players have the given legal actions, and no others.")
+    elif layout.action_labels is None:
         lines.append("The bound is against deviations to logged actions only.")
     else:
         lines.append("The declared actions are all that there are.")
-    if "state" in log.columns.places and log.layout.state_labels is not None:
+    if "state" in log.columns.places and layout.state_labels is not None:
         lines.append("The declared states are all that there are.")
     if "step" not in log.columns.places:
         lines.append("The log has no step column, so each row is a whole one-shot game.")
-    elif log.layout.horizon is None:
+    elif layout.horizon is None:
         steps = "step" if horizon == 1 else f"{horizon} steps"
         lines.append(f"The bound covers the first {steps}: the horizon was read from the log.")
     return lines
+
+
+def _range(ends: tuple[float, float]) -> str:
+    return f"[{ends[0]:.15g}, {ends[1]:.15g}]"
 
 
 def remarks(log: Log, model: LogModel) -> list[str]:

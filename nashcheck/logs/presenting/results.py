@@ -62,6 +62,7 @@ class Result:
 
     method: str
     best_guess: bool
+    learned_on_half: bool
     rounds: int
     skipped_rows: int
     title_rows: int

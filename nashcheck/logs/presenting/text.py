@@ -36,7 +36,9 @@ def describe(result: Result) -> str:
         gains = zip(result.players, certificate.by_player, strict=True)
         rows = [[shown(player), f"gains {between(*ends)}"] for player, ends in gains]
         blocks.append("\n".join([*verdict(certificate), _table(rows)]))
-        blocks.append(_costly_cells(result, advice))
+        blocks.append(_wrapped(route(result, certificate)))
+        if advice.costly_cells:
+            blocks.append(_costly_cells(result, advice))
         blocks.append(_wrapped(outlook(result, advice)))
         bullets = (
             textwrap.fill(line, 100, initial_indent="  - ", subsequent_indent="    ")
@@ -95,6 +97,13 @@ def verdict(certificate: Certificate) -> list[str]:
         least = _rounded(certificate.gap_lower, ROUND_FLOOR)
         lines.append(f"They can gain at least {least}, so this is not an equilibrium.")
     return lines
+
+
+def route(result: Result, certificate: Certificate) -> str:
+    bound = f"The upper end comes from the {certificate.bound} bound."
+    if not result.learned_on_half:
+        return bound
+    return f"The strategy was learned on half of the episodes, and certified on the rest. {bound}"
 
 
 def between(lower: float, upper: float) -> str:

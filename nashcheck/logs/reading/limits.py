@@ -12,13 +12,13 @@ MOST_PLAYERS = 24
 MOST_STEPS = 1_000
 MOST_STATES = 50_000
 MOST_ACTIONS = 1_000
-MOST_ENTRIES = 40_000_000
+MOST_ENTRIES = 10_000_000
 """Of the reward table: steps × states × joint actions × players."""
 
 MOST_SEARCH = 50_000_000
 """Of m ΣA_j (∏A_j + (ΣA_j)²/4), about the work of one state in one round of SBSM's search."""
 
-MOST_TRANSITIONS = 10_000_000
+MOST_TRANSITIONS = 5_000_000
 """The different (step, state, joint action, next state) of a log with one or two reward columns.
 With more columns it is less in proportion."""
 

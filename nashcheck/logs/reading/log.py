@@ -52,6 +52,10 @@ class Log:
     range moved to [0, 1]. A log with one reward column is zero-sum. A counted row
     has the greatest mean square that its mean allows, unless its rounds are declared equal.
     `title_rows` are the lines above the header, and `skipped_rows` are empty or have a count of 0.
+
+    `legal` has each player's legal actions [S, A_j], if the user has said which they are. `halves`
+    are the episodes in two parts with the same labels, chosen by their ids alone. If the payoffs
+    are known, the transitions are the game's with huge counts, and `choices` [H, S, J] the log's.
     """
 
     labels: Labels
@@ -65,10 +69,17 @@ class Log:
     first_step: int = 0
     skipped_rows: int = 0
     title_rows: int = 0
+    legal: list[Array] | None = None
+    halves: "tuple[Log, Log] | None" = None
+    choices: Array | None = None
 
     @property
     def zero_sum(self) -> bool:
-        return bool(self.means.shape[1] == 1)
+        return self.means.shape[1] == 1 and len(self.labels.actions) == 2
+
+    @property
+    def rounds(self) -> float:
+        return float((self.counts if self.choices is None else self.choices).sum())
 
 
 def read_log(source: LogSource, layout: Layout) -> Log:

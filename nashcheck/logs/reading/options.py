@@ -25,6 +25,7 @@ class Layout:
     count: str | None = None
     equal_rounds: bool = False
     reward_range: tuple[float, float] = (0, 1)
+    return_range: tuple[float, float] | None = None
     horizon: int | None = None
     state_labels: Sequence[object] | None = None
     action_labels: Sequence[Any] | None = None

@@ -1,0 +1,168 @@
+"""The path bound: one martingale over the whole log bounds what a fixed strategy leaves to gain.
+
+The strategy gives each cell a weight w in the empirical game, and a best response a weight w†.
+A row's outcome is X = (w† − w)(r + V*(s')) + w G(s'), with the true V* and G = V* − V^π.
+All values are in the model's units.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck.bonuses.cells import thin_cells
+from nashcheck.bonuses.options import chances
+from nashcheck.logs.certifying.enclosure import Enclosure
+from nashcheck.logs.certifying.martingale import Inequalities, mixture, rates_around
+from nashcheck.logs.certifying.model import LogModel
+from reference_impl import Array, Play, Strategy
+from reference_impl.numerics.arrays import divide
+from reference_impl.strategies import at_step
+
+MOST_AT_ONCE = 2**21
+"""Of rates × cells in one array. It caps the memory."""
+
+MOST_JOINT = 2**18
+"""Of first states × joint deviations × cells, for all players' gains to be bounded together."""
+
+
+def gain_bounds(model: LogModel, strategy: Strategy, values: Enclosure, delta: float) -> Array:
+    """Each player's gain from the log's own first states is at most its entry: [m]."""
+    sizes = model.sizes
+    each = delta / sizes.players
+    pooled = (model.counts > 0) & ~thin_cells(model.counts)
+    weights = occupancy(model, strategy, pooled)
+    bounds = []
+    for j, actions in enumerate(sizes.actions):
+        # As under uniform play with coin flips for rewards. Later counts may not enter.
+        rates = rates_around(sizes.horizon * actions / (4 * model.first_counts.sum()), each)
+        path = Path(model, strategy, values, j, pooled, weights)
+        chunks = min(len(rates), -(-len(rates) * pooled[0].size // MOST_AT_ONCE))
+        at_rates = np.concatenate([path.most(some) for some in np.array_split(rates, chunks)])
+        bounds.append(mixture(at_rates, rates, each))
+    return np.array(bounds)
+
+
+def occupancy(model: LogModel, strategy: Strategy, pooled: Array) -> Array:
+    """w [H, S, J]. Mass that enters an unplayed or thin cell stops there."""
+    weights, present = np.empty(model.sizes.cells), model.start
+    for h in range(model.sizes.horizon):
+        weights[h] = present[:, None] * ref.joint(at_step(strategy, h))
+        present = (weights[h] * pooled[h]).ravel() @ model.moves[h].chances
+    return weights
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """One player's deviations from the strategy, whose `weights` are w."""
+
+    model: LogModel
+    strategy: Strategy
+    values: Enclosure
+    player: int
+    pooled: Array
+    weights: Array
+
+    def most(self, rates: Array) -> Array:
+        """At least the estimated gain plus the costs, for every pure deviation at once: [K].
+
+        A cell's cost is convex in w†, and so below its chord. That is linear in the deviator's
+        chance of being in the state, so backward induction finds the maximum.
+        """
+        model, j = self.model, self.player
+        reach = self.reach()
+        by_own_action = Play([np.ones_like(part[0]) for part in self.strategy], j).mean
+        value = np.zeros((len(rates), model.sizes.states))
+        constant = np.zeros(len(rates))
+        for h in reversed(range(model.sizes.horizon)):
+            others = chances(Play(at_step(self.strategy, h), j))
+            rewards = model.rewards[h, :, :, j]
+            avoided, taken = self.costs(h, rates, reach[h, :, None] * others)
+            chord = divide(taken - avoided, reach[h, :, None])
+            earned = self.pooled[h] * others * (rewards + model.expected_next(h, value))
+            value = np.where(model.legal[j], by_own_action(earned + chord), -np.inf).max(-1)
+            constant += avoided.sum((1, 2)) - np.sum(self.pooled[h] * self.weights[h] * rewards)
+        return np.asarray(value @ model.start + constant)
+
+    def reach(self) -> Array:
+        """At least the chance of each state under any deviation, in the empirical game: [H, S]."""
+        reach = [self.model.start]
+        for h in range(self.model.sizes.horizon - 1):
+            others = self.pooled[h] * chances(Play(at_step(self.strategy, h), self.player))
+            reach.append(self.model.most_reached(h, self.player, others, reach[-1]))
+        return np.array(reach)
+
+    def costs(self, h: int, rates: Array, most_weight: Array) -> list[Array]:
+        """What each cell adds to the estimate where w† is 0, and where it is most: [K, S, J]."""
+        model, j, w = self.model, self.player, self.weights[h]
+        floor, ceiling = model.remaining(h, j)
+        steps = ceiling - floor
+        least_best, most_best = self.values.best_after(h, j)
+        least_gain, most_gain = self.values.gain_after(h, j)
+        of_best = model.deviation(h, least_best, most_best, player=j)
+        of_gain = model.deviation(h, least_gain, most_gain)
+        later = min(np.ptp(model.remaining(h + 1, j)), steps)
+
+        def extent(deviating: Array) -> Array:
+            return np.asarray(abs(deviating - w) * steps + np.minimum(deviating, w) * later)
+
+        def cost(deviating: Array) -> Array:
+            more = deviating - w
+            pooled = chosen.costs(extent(deviating), abs(more) * of_best + w * of_gain)
+            at_worst = np.maximum(more * ceiling, more * floor)
+            unplayed = at_worst + np.minimum(deviating, w) * min(most_gain.max(), later)
+            return np.where(self.pooled[h], pooled, unplayed)
+
+        ends = [np.zeros_like(w), most_weight]
+        widest = np.maximum(*map(extent, ends))
+        chosen = Inequalities(rates[:, None, None], model.counts[h], widest, steps)
+        return list(map(cost, ends))
+
+
+def fits_together(model: LogModel) -> bool:
+    joint_actions = model.sizes.joint_actions
+    first_states = int(np.count_nonzero(model.start))
+    return model.sizes.horizon == 1 and first_states * joint_actions**2 <= MOST_JOINT
+
+
+def one_step_bound(model: LogModel, strategy: Strategy, zero_sum: bool, delta: float) -> float:
+    """The Gap of a one-step game, with all players' gains as one sum: X = Σ_j (w†_j − w) r_j.
+
+    Every joint deviation is tried, so arrays are [deviation, first state, cell].
+    """
+    first = model.start > 0
+    mixes = [part[0, first] for part in strategy]
+    actions = np.array(list(product(*map(range, model.sizes.actions)))).T
+    more = np.array(
+        [
+            ref.joint(ref.deviate(mixes, j, np.eye(mix.shape[-1])[own, None])) - ref.joint(mixes)
+            for j, (mix, own) in enumerate(zip(mixes, actions, strict=True))
+        ]
+    )
+    more *= model.start[first, None]
+    legal = ref.joint([own[first] for own in model.legal]).T
+
+    counts, nothing = model.counts[0, first], np.zeros(model.sizes.states)
+    rewards = np.moveaxis(model.rewards[0, first], -1, 0)[:, None]
+    deviations = [model.deviation(0, nothing, nothing, j)[first] for j in range(len(mixes))]
+    if zero_sum:  # one player's noise is minus the other's
+        extent = abs(more[0] - more[1])
+        deviation = extent * deviations[0]
+        at_worst = more.max(0)
+    else:
+        extent = abs(more).sum(0)
+        deviation = (abs(more) * np.array(deviations)[:, None]).sum(0)
+        at_worst = more.clip(0).sum(0)
+
+    pooled = (counts > 0) & ~thin_cells(counts)
+    variance = (pooled * divide(extent**2, 4 * counts)).mean(0).sum()
+    rates = rates_around(variance or 1, delta)
+    costs = Inequalities(rates[:, None, None, None], counts, extent, 1).costs(extent, deviation)
+    totals = np.where(pooled, (more * rewards).sum(0) + costs, at_worst).sum(-1)
+    if len(counts) > 1:
+        most = np.where(legal, totals, -np.inf).max(1).sum(-1)
+        return float(mixture(most, rates, delta))
+    # Players who all keep to their actions gain nothing, whatever the noise.
+    changes = legal[:, 0] & more.any((0, 2, 3))
+    return float(mixture(totals[:, changes, 0], rates, delta).max(initial=0))
