@@ -1,8 +1,4 @@
-"""Hypothesis strategies for games, datasets and strategies.
-
-Each array is drawn in one of two ways: entry by entry from a coarse grid, which gives ties and
-shrinks well, or from a seed, which is fast and fills large arrays with distinct values.
-"""
+"""Hypothesis strategies for games, datasets and strategies."""
 
 from functools import cache
 
@@ -12,56 +8,81 @@ from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 import reference_impl as ref
+from nashcheck.arrays import (
+    SEEDS,
+    Shape,
+    WholeArrays,
+    draw_simplex_array,
+    draw_unit_array,
+    simplex_arrays,
+    unit_arrays,
+)
 from reference_impl import Array, Dataset, Game, Sizes, Strategy
 from reference_impl.numerics.arrays import divide
 
-__all__ = ["data_distributions", "datasets", "games", "linear_games", "sizes", "strategies"]
+__all__ = [
+    "data_distributions",
+    "datasets",
+    "games",
+    "linear_games",
+    "sample_sizes",
+    "simplex_arrays",
+    "sizes",
+    "strategies",
+    "unit_arrays",
+]
 
-Shape = tuple[int, ...]
-
-GRID = st.sampled_from([0.0, 1.0, 0.5, 0.25, 0.75])
-SEEDS = st.integers(0, 2**32 - 1)
-UNIT_STYLES = st.sampled_from(["entries", "extremes", "ties", "distinct", "distinct", "distinct"])
-SIMPLEX_STYLES = st.sampled_from(["mixed", "skewed", "mixed", "pure", "nearly pure"])
 PLAYERS = st.sampled_from([2, 2, 3, 3, 4])
 FLOORS = st.sampled_from([1.0, 0.05, 0.0])
-
-# Hypothesis validates each new strategy object, which costs more than a draw. So the inner
-# strategies are cached, and arrays are drawn by plain functions.
-
-
-@cache
-def _grid_arrays(shape: Shape) -> SearchStrategy[Array]:
-    return arrays(float, shape, elements=GRID)
+REWARD_STYLES = st.sampled_from(["any"] * 8 + ["goal", "decoy"])
+TRANSITION_STYLES = st.sampled_from(["any"] * 9 + ["chain", "lock", "split"])
+TURN_BASED = st.sampled_from([False] * 7 + [True])
 
 
 @cache
 def _up_to(most: int) -> SearchStrategy[int]:
     """1 to `most`, where 1 is half as likely as the others."""
-    return st.sampled_from([1, *range(2, most + 1), *range(2, most + 1)])
+    return st.sampled_from(sorted([*range(1, most + 1), *range(2, most + 1)]))
 
 
-def _unit_array(draw: DrawFn, shape: Shape) -> Array:
-    """Arrays with entries in [0, 1]."""
-    style = draw(UNIT_STYLES)
-    if style == "entries":
-        return draw(_grid_arrays(shape))
-    entries = np.random.default_rng(draw(SEEDS)).random(shape)
-    levels = {"extremes": 1, "ties": 2}.get(style)
-    return entries if levels is None else np.round(levels * entries) / levels
+def _draw_rewards(draw: DrawFn, shape: Shape) -> Array:
+    """Any rewards, or a hard instance: only the last state pays, or all is nearly tied."""
+    style = draw(REWARD_STYLES)
+    if style == "goal":
+        rewards = np.zeros(shape)
+        rewards[:, -1] = 1
+        return rewards
+    rewards = draw_unit_array(draw, shape)
+    return 0.5 + rewards / 64 if style == "decoy" else rewards
 
 
-def _simplex_array(draw: DrawFn, shape: Shape) -> Array:
-    """Distributions along the last axis: mixed, with gaps, pure or nearly pure."""
-    weights, style = _unit_array(draw, shape), draw(SIMPLEX_STYLES)
-    if style == "skewed":
-        weights = weights**4
-    elif style != "mixed":
-        weights = np.eye(shape[-1])[weights.argmax(-1)] + (0 if style == "pure" else 1e-6)
-    return divide(weights, weights.sum(-1, keepdims=True), at_zero=1 / shape[-1])
+def _draw_transitions(draw: DrawFn, shape: Shape) -> Array:
+    """Any transitions, or a hard instance.
+
+    A chain moves on by one state. So does a lock, but only for the first joint action: the others
+    lead back to the start. A split flips a coin between two states, which then absorb.
+    """
+    style = draw(TRANSITION_STYLES)
+    if style == "any":
+        return draw_simplex_array(draw, shape)
+    stay = np.eye(shape[-1])
+    onward = np.vstack([stay[1:], stay[-1]])
+    transitions = np.zeros(shape) + (stay if style == "split" else onward)[:, None]
+    if style == "lock":
+        transitions[:, :, 1:] = stay[0]
+    if style == "split":
+        transitions[0] = (stay[0] + stay[-1]) / 2
+    return transitions
 
 
-unit_arrays, simplex_arrays = st.composite(_unit_array), st.composite(_simplex_array)
+@cache
+def _rewards(shape: Shape) -> SearchStrategy[Array]:
+    return WholeArrays(_draw_rewards, shape, simplex=False)
+
+
+@cache
+def _transitions(shape: Shape) -> SearchStrategy[Array]:
+    return WholeArrays(_draw_transitions, shape, simplex=True)
 
 
 @cache
@@ -79,12 +100,12 @@ def sizes(
 def games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None, *, zero_sum: bool = False) -> Game:
     """Markov games with sizes from `of`. Some are turn-based."""
     size = draw(sizes(2 if zero_sum else None) if of is None else of)
-    rewards = _unit_array(draw, (*size.cells, 1 if zero_sum else size.players))
+    rewards = draw(_rewards((*size.cells, 1 if zero_sum else size.players)))
     if zero_sum:
         rewards = np.concatenate([rewards, 1 - rewards], axis=-1)
-    transitions = _simplex_array(draw, (*size.cells, size.states))
+    transitions = draw(_transitions((*size.cells, size.states)))
     game = Game(size, rewards, transitions, draw(st.integers(0, size.states - 1)))
-    return draw(turn_based(game)) if draw(st.integers(0, 7)) == 7 else game
+    return draw(turn_based(game)) if draw(TURN_BASED) else game
 
 
 def turn_based(game: Game) -> SearchStrategy[Game]:
@@ -97,9 +118,9 @@ def turn_based(game: Game) -> SearchStrategy[Game]:
 def linear_games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None) -> tuple[Game, Array]:
     """Zero-sum games, each cell a mixture of d ≤ 4 latent ones, with features [S, A, B, d]."""
     size, dimension = draw(sizes(2) if of is None else of), draw(st.integers(1, 4))
-    features = _simplex_array(draw, (size.states, *size.actions, dimension))
-    reward_weights = _unit_array(draw, (size.horizon, dimension))
-    measures = _simplex_array(draw, (size.horizon, dimension, size.states))
+    features = draw(simplex_arrays((size.states, *size.actions, dimension)))
+    reward_weights = draw(unit_arrays((size.horizon, dimension)))
+    measures = draw(simplex_arrays((size.horizon, dimension, size.states)))
     first_state = draw(st.integers(0, size.states - 1))
     return ref.linear_game(features, reward_weights, measures, first_state), features
 
@@ -108,14 +129,14 @@ def linear_games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None) -> tuple
 @st.composite
 def strategies(draw: DrawFn, size: Sizes) -> Strategy:
     """Product strategies that vary by step and state."""
-    return [_simplex_array(draw, (size.horizon, size.states, count)) for count in size.actions]
+    return [draw(simplex_arrays((size.horizon, size.states, count))) for count in size.actions]
 
 
 @cache
 @st.composite
 def data_distributions(draw: DrawFn, size: Sizes) -> Array:
     """Distributions d_h(s, a) [H, S, J]: uniform, uneven, or with cells that are never drawn."""
-    weights = _unit_array(draw, size.cells)
+    weights = draw(unit_arrays(size.cells))
     floor = draw(FLOORS)
     weights = (weights if floor else weights > 0.2) + floor
     totals = weights.sum(axis=(1, 2), keepdims=True)

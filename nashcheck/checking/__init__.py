@@ -1,6 +1,5 @@
 """The language in which claims are checked. A check yields the two sides of its inequality."""
 
-from nashcheck.checking.checks import Run
 from nashcheck.checking.comparisons import (
     at_most,
     certainly_at_most,
@@ -13,6 +12,7 @@ from nashcheck.checking.comparisons import (
 from nashcheck.checking.controls import as_printed, control, mistake, wrong
 from nashcheck.checking.kinds import (
     accepted_slopes,
+    big_o,
     exact,
     generated,
     monte_carlo,
@@ -20,6 +20,7 @@ from nashcheck.checking.kinds import (
     refutation,
     symbolic,
 )
+from nashcheck.checking.run import Run
 from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Figure, Fit
 
@@ -31,6 +32,7 @@ __all__ = [
     "accepted_slopes",
     "as_printed",
     "at_most",
+    "big_o",
     "certainly_at_most",
     "control",
     "equal",

@@ -3,60 +3,39 @@
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-
-import numpy as np
+from typing import Any
 
 from nashcheck.checking.controls import Control, Function, NeverRan, false_statement, under
-from nashcheck.checking.search import tally_case
+from nashcheck.checking.run import Run
 from nashcheck.checking.sources import source_of
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import decode
+from nashcheck.checking.worst_cases import read_worst_case
 from nashcheck.claims.claim import Claim
-from nashcheck.claims.evidence import ControlResult, Evidence, Kind, Status, Witness
-from nashcheck.claims.papers import QUICK_CASES
+from nashcheck.claims.evidence import ControlResult, Evidence, Kind, Sharpness, Status, Witness
+from nashcheck.claims.papers import Paper
 from nashcheck.profiles import Profile
-from nashcheck.seeds import seed_of
 
 FEWEST_CASES = 30
 """A generated or sampled check with fewer non-vacuous cases than this is vacuous."""
 
 FULL_CASES = 1200
-CONTROL_CASES = 2000
-TRIALS = {Profile.QUICK: 400, Profile.FULL: 4000}
 
+CONTROL_EFFORTS = (40, 300), (2000, 10_000)
+"""Cases and evaluations with which a search goes after a control: a few, and then many."""
 
-@dataclass(frozen=True)
-class Run:
-    """One pass of a check: the real one, or that of a control.
-
-    A sampled check draws `trials` datasets with `rng`. A search wants `cases` non-vacuous ones.
-    """
-
-    profile: Profile
-    seed: int
-    name: str = ""
-    is_control: bool = False
-    cases: int = QUICK_CASES
-
-    @cached_property
-    def rng(self) -> np.random.Generator:
-        return np.random.default_rng(seed_of(self.seed, self.name))
-
-    @property
-    def trials(self) -> int:
-        """How many independent datasets a sampled check should draw."""
-        return TRIALS[self.profile]
-
+UNTITLED = Paper(title="Untitled")
 
 Measure = Callable[[Function, Run], Tally]
+OnCase = Callable[[Function, Run, dict[str, Any]], Tally]
 
 
 @dataclass(frozen=True, eq=False)
 class Check:
     """`measure` runs a body, the true one or a broken one, and counts what it yields.
 
-    `claims` are declared here, or are the ids of those in a paper's files.
+    `claims` are declared here, or are the ids of those in a paper's files. A check that
+    searches its inputs has `on_case`, which does the same for one of them.
     """
 
     claims: Sequence[str | Claim]
@@ -67,6 +46,8 @@ class Check:
     proves: bool = False
     full_only: bool = False
     refutes: bool = False
+    stronger: bool = False
+    on_case: OnCase | None = None
 
     def __post_init__(self) -> None:
         if not inspect.isgeneratorfunction(self.body):
@@ -86,26 +67,41 @@ class Check:
     def claim_ids(self) -> list[str]:
         return [claim if isinstance(claim, str) else claim.id for claim in self.claims]
 
-    def run(self, profile: Profile, seed: int, quick_cases: int = QUICK_CASES) -> Evidence:
+    def plan(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Run:
+        """The run that this paper gives its checks in this profile."""
+        quick = profile is Profile.QUICK
+        return Run(
+            profile,
+            seed,
+            self.name,
+            cases=paper.quick_cases if quick else max(paper.quick_cases, FULL_CASES),
+            evaluations=paper.quick_evaluations if quick else paper.full_evaluations,
+            worst_case=read_worst_case(self.body) if self.on_case else None,
+        )
+
+    def run(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Evidence:
         """Run the check, and if it passes each of its controls."""
-        cases = quick_cases if profile is Profile.QUICK else max(quick_cases, FULL_CASES)
-        run = Run(profile, seed, self.name, cases=cases)
+        run = self.plan(profile, seed, paper)
         tally = self.measure(self.body, run)
         controls = [] if tally.failure else list(self._try_controls(tally, run))
         return self.evidence(tally, controls, self._shortfall(tally, controls))
 
-    def replay(self, witness: Witness) -> Evidence:
+    def replay(self, witness: Witness, seed: int = 0) -> Evidence:
         """Run the check on one saved case."""
-        if self.refutes:
-            return self.run(Profile.QUICK, 0)
-        tally = tally_case(self.body, decode(witness.inputs))
-        return self.evidence(replace(tally, witness=witness.inputs if tally.failure else None))
+        if self.on_case is None:
+            return self.run(Profile.QUICK, seed)
+        tally = self.on_case(self.body, Run(Profile.QUICK, seed, self.name), decode(witness.inputs))
+        tally.sharpest = witness.inputs
+        tally.witness = witness.inputs if tally.failure else None
+        return self.evidence(tally)
 
     def evidence(
         self, tally: Tally, controls: Sequence[ControlResult] = (), shortfall: str | None = None
     ) -> Evidence:
         status: Status = "failed" if tally.failure else "vacuous" if shortfall else "passed"
-        witness = None if tally.witness is None else Witness(check=self.name, inputs=tally.witness)
+        sharpness = None
+        if tally.sharpness is not None and self.kind != "rate" and not self.refutes:
+            sharpness = Sharpness(ratio=tally.sharpness, witness=self._witness(tally.sharpest))
         return Evidence(
             kind=self.kind,
             test=self.name,
@@ -115,23 +111,36 @@ class Check:
             source=source_of(self.body),
             cases=tally.cases,
             non_vacuous=tally.non_vacuous,
-            worst_ratio=max(tally.ratios, default=None),
+            settings=tally.settings,
+            evaluations=tally.evaluations,
+            undefined=tally.undefined,
+            sharpness=sharpness,
+            stronger=self.stronger,
+            implied_constant=tally.implied_constant,
+            worst_ratio=sharpness.ratio if sharpness else None,
             ratio_histogram=tally.histogram(),
             controls=list(controls),
             proves=self.proves,
             refutes=self.refutes,
-            witness=witness,
+            witness=self._witness(tally.witness),
             violation=tally.violation,
             binomial_tests=tally.binomial_tests,
             figures=tally.figures,
         )
 
+    def _witness(self, inputs: dict[str, Any] | None) -> Witness | None:
+        return None if inputs is None else Witness(check=self.name, inputs=inputs)
+
     def _try_controls(self, tally: Tally, run: Run) -> Iterator[ControlResult]:
         def again(body: Function) -> str | None:
-            return self.measure(body, replace(run, is_control=True, cases=CONTROL_CASES)).failure
+            for cases, evaluations in CONTROL_EFFORTS if self.on_case else CONTROL_EFFORTS[:1]:
+                effort = replace(run, is_control=True, cases=cases, evaluations=evaluations)
+                if failure := self.measure(body, effort).failure:
+                    return failure
+            return None
 
         for name, failure in tally.controls.items():
-            if failure is None and self.kind == "generated":  # it gets a search of its own
+            if failure is None and self.on_case:  # it gets a search of its own
                 failure = again(false_statement(name, self.body))
             yield ControlResult(name=name, caught=failure is not None, by=failure)
         for control in self.controls:

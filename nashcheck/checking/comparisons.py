@@ -11,6 +11,9 @@ from reference_impl import Array, InputError
 TOLERANCE = 1e-9
 """Rounding that a floating-point comparison forgives, absolute plus relative."""
 
+MARGIN = 1e-6
+"""What it forgives besides in a case from the optimiser, which would otherwise hunt rounding."""
+
 
 @dataclass(frozen=True)
 class Tolerance:
@@ -28,6 +31,7 @@ class Comparison:
     """Arrays of one shape. An entry is `live` if it could have failed.
 
     With a `delta`, the first axis runs over independent datasets, of which that share may fail.
+    `common` is a term of both sides. `tolerance` is None if the sides were compared exactly.
     """
 
     left: Array
@@ -37,6 +41,9 @@ class Comparison:
     statement: str = "{left} ≤ {right}"
     delta: float | None = None
     is_equality: bool = False
+    is_bound: bool = False
+    common: Array | float = 0.0
+    tolerance: float | None = None
 
     def holds_within(self, tolerance: Tolerance) -> Array:
         """Where it holds at this tolerance. Infinity equals only itself."""
@@ -47,9 +54,42 @@ class Comparison:
 
     @property
     def ratios(self) -> Array:
-        """left/right on the live entries where the right side is well above 0; NaN elsewhere."""
-        usable = self.live & (self.right > 1e3 * TOLERANCE) & np.isfinite(self.left)
-        return np.where(usable, self.left / np.where(usable, self.right, 1), np.nan)
+        """The share of a bound that each live entry uses. NaN where the bound is near rounding."""
+        used, allowed = self._own_terms()
+        least = max(MARGIN, 100 * (self.tolerance or 0)) * (1 + np.abs(self.common))
+        usable = self.is_bound & self.live & (allowed > least) & np.isfinite(used)
+        ratios = np.where(usable, used, np.nan) / np.where(usable, allowed, 1)
+        return np.where(self.holds, np.minimum(ratios, 1), ratios)
+
+    @property
+    def nearness(self) -> Array:
+        """What the search drives up: about the ratio, and above 1 only beyond the margin.
+
+        It is NaN where there is nothing to gain: in an equality, a tie, or an entry not live.
+        """
+        used, allowed = self._own_terms()
+        margin = self._margin()
+        with np.errstate(all="ignore"):
+            of_negatives = -allowed / (np.maximum(-used, 0) + margin)
+            nearness = np.where(allowed < 0, of_negatives, used / (allowed + margin))
+            apart = abs(allowed - used) > TOLERANCE
+        return np.where(self.live & apart & (not self.is_equality), nearness, np.nan)
+
+    @property
+    def fails_clearly(self) -> bool:
+        """Whether an entry fails by more than rounding or a 0/0 could explain."""
+        if self.tolerance is None:
+            return not self.holds.all()
+        with np.errstate(all="ignore"):
+            return bool((~self.holds & (abs(self.left - self.right) > self._margin())).any())
+
+    def _own_terms(self) -> tuple[Array, Array]:
+        with np.errstate(all="ignore"):
+            return self.left - self.common, self.right - self.common
+
+    def _margin(self) -> Array:
+        size = abs(np.where(np.isfinite(self.right), self.right, 0))
+        return np.asarray((MARGIN + (self.tolerance or 0)) * (1 + size))
 
     def describe_failure(self) -> str:
         index = np.unravel_index(np.argmin(self.holds), self.holds.shape)
@@ -61,11 +101,31 @@ class Comparison:
 
 
 def at_most(
-    left: ArrayLike, right: ArrayLike, live: ArrayLike = True, tolerance: float = TOLERANCE
+    left: ArrayLike,
+    right: ArrayLike,
+    live: ArrayLike = True,
+    tolerance: float = TOLERANCE,
+    *,
+    common: ArrayLike = 0,
+    is_bound: bool = True,
 ) -> Comparison:
-    """left ≤ right. `live` marks where that is not trivial; an infinite right side always is."""
-    a, b, could_fail = np.broadcast_arrays(np.asarray(left, float), np.asarray(right, float), live)
-    exactly = Comparison(a, b, np.asarray(a <= b), np.asarray(could_fail & (b < np.inf)))
+    """left ≤ right. `live` marks where that is not trivial; an infinite right side always is.
+
+    The share of the bound that is used is (left − common)/(right − common). Where that means
+    nothing, as for a probability or a mere order, say `is_bound=False`.
+    """
+    a, b, shared, could_fail = np.broadcast_arrays(
+        np.asarray(left, float), np.asarray(right, float), np.asarray(common, float), live
+    )
+    exactly = Comparison(
+        a,
+        b,
+        holds=np.asarray(a <= b),
+        live=np.asarray(could_fail & (b < np.inf)),
+        is_bound=is_bound,
+        common=shared,
+        tolerance=tolerance,
+    )
     return replace(exactly, holds=exactly.holds_within(Tolerance(tolerance, tolerance)))
 
 
@@ -73,7 +133,8 @@ def equal(
     left: ArrayLike, right: ArrayLike, live: ArrayLike = True, tolerance: float = TOLERANCE
 ) -> Comparison:
     """left = right."""
-    sides = replace(at_most(left, right, live), statement="{left} = {right}", is_equality=True)
+    sides = at_most(left, right, live, tolerance, is_bound=False)
+    sides = replace(sides, statement="{left} = {right}", is_equality=True)
     return replace(sides, holds=sides.holds_within(Tolerance(tolerance, tolerance)))
 
 
@@ -81,16 +142,22 @@ def within(value: ArrayLike, low: float, high: float) -> Comparison:
     """low ≤ value ≤ high. The sides are the distance from the middle and half the width."""
     distance = abs(np.asarray(value, float) - (low + high) / 2)
     return replace(
-        at_most(distance, (high - low) / 2),
+        at_most(distance, (high - low) / 2, is_bound=False),
         statement=f"{low} ≤ {np.round(np.asarray(value), 4)} ≤ {high}",
     )
 
 
 def rarely_above(
-    left: ArrayLike, right: ArrayLike, delta: float, live: ArrayLike = True
+    left: ArrayLike,
+    right: ArrayLike,
+    delta: float,
+    live: ArrayLike = True,
+    *,
+    common: ArrayLike = 0,
+    is_bound: bool = True,
 ) -> Comparison:
     """With probability 1 − δ, left ≤ right in every entry. Datasets run along the first axis."""
-    comparison = replace(at_most(left, right, live), delta=delta)
+    comparison = replace(at_most(left, right, live, common=common, is_bound=is_bound), delta=delta)
     if not 0 <= delta < 1:
         raise InputError(f"delta is {delta}, but it must be a probability below 1")
     if comparison.holds.ndim == 0:
@@ -98,12 +165,13 @@ def rarely_above(
     return comparison
 
 
-def certainly_at_most(left: Any, right: Any) -> Comparison:
+def certainly_at_most(left: Any, right: Any, *, is_bound: bool = True) -> Comparison:
     """left ≤ right for mpmath intervals or exact numbers. Intervals that overlap decide nothing."""
     holds = left <= right
     if holds is None:
         raise ArithmeticError(f"the intervals {left} and {right} overlap")
-    return _decided(bool(holds), *(float(getattr(side, "mid", side)) for side in (left, right)))
+    sides = (float(getattr(side, "mid", side)) for side in (left, right))
+    return replace(_decided(bool(holds), *sides), is_bound=is_bound)
 
 
 def identical(left: Any, right: Any) -> Comparison:

@@ -115,8 +115,8 @@ def under(control: Control, body: Function) -> Iterator[Function]:
 def false_statement(name: str, body: Function) -> Function:
     """The body with one of its false statements in the place of its claim."""
 
-    def restated(**inputs: Any) -> Iterator[Comparison]:
-        for result in body(**inputs):
+    def restated(*run: Any, **inputs: Any) -> Iterator[Comparison]:
+        for result in body(*run, **inputs):
             if isinstance(result, FalseStatement) and result.name == name:
                 yield from result.comparisons
 

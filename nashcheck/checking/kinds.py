@@ -1,45 +1,64 @@
 """The kinds of check. Each decorator turns a generator of comparisons into a `Check`."""
 
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from nashcheck.checking.checks import Check, Measure, Run
+from nashcheck.checking.checks import Check, Measure
 from nashcheck.checking.comparisons import Comparison, within
 from nashcheck.checking.controls import AS_PRINTED, Control, Function, as_printed, under
-from nashcheck.checking.search import search
-from nashcheck.checking.tally import Tally, count, each_dataset, each_entry
+from nashcheck.checking.orders import checked_variables, measure_order
+from nashcheck.checking.run import Run
+from nashcheck.checking.sampling import retest, sample, search_settings
+from nashcheck.checking.search.hunt import HardCases, Hunt, families, judged
+from nashcheck.checking.tally import Tally, count, each_entry, one_case
 from nashcheck.checking.witnesses import decode, read_witness
+from nashcheck.checking.worst_cases import beside
 from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Kind
 from nashcheck.experiments import Experiment, Result
 from nashcheck.experiments.results import measure_here
 from nashcheck.profiles import Profile
-from nashcheck.seeds import seed_of
 
 Claims = str | Claim | Sequence[str | Claim]
 Decorator = Callable[[Function], Check]
 
 
 def generated(
-    claims: Claims, *, controls: Sequence[Control] = (), **inputs: SearchStrategy[Any]
+    claims: Claims,
+    *,
+    controls: Sequence[Control] = (),
+    hard_cases: HardCases = (),
+    stronger: bool = False,
+    **inputs: SearchStrategy[Any],
 ) -> Decorator:
-    """A claim about every input. Hypothesis draws the body's arguments from `inputs`."""
+    """A claim about every input. The body's arguments are drawn from `inputs`, and searched.
+
+    Each of `hard_cases` gives some of them a value or another strategy, to search from there too.
+    `stronger` says that the body checks more than the claim states.
+    """
+    searched = families(inputs, hard_cases)
+
+    def on_case(body: Function, run: Run, case: dict[str, Any]) -> Tally:
+        return judged(lambda case: one_case(body(**case)), case)
 
     def measure(body: Function, run: Run) -> Tally:
-        seed = seed_of(run.seed, run.name)
-        return search(body, inputs, run.cases, seed, shrink=not run.is_control)
+        return Hunt(lambda case: one_case(body(**case)), searched, run).search()
 
-    return _declare(claims, "generated", measure, controls)
+    return _declare(claims, "generated", measure, controls, stronger=stronger, on_case=on_case)
 
 
-def exact(claims: Claims, *, controls: Sequence[Control] = (), proves: bool = False) -> Decorator:
+def exact(
+    claims: Claims,
+    *,
+    controls: Sequence[Control] = (),
+    proves: bool = False,
+    stronger: bool = False,
+) -> Decorator:
     """A finite computation with no sampling. `proves` if it covers the whole statement."""
-    return _declare(claims, "exact", _computed, controls, proves=proves)
+    return _declare(claims, "exact", _computed, controls, proves=proves, stronger=stronger)
 
 
 def symbolic(
@@ -49,13 +68,46 @@ def symbolic(
     return _declare(claims, "symbolic", _computed, controls, proves=proves)
 
 
-def monte_carlo(claims: Claims, *, controls: Sequence[Control] = ()) -> Decorator:
-    """A claim that may fail with probability δ. The body takes a `Run`, and draws datasets."""
+def monte_carlo(
+    claims: Claims,
+    *,
+    controls: Sequence[Control] = (),
+    hard_cases: HardCases = (),
+    stronger: bool = False,
+    **inputs: SearchStrategy[Any],
+) -> Decorator:
+    """A claim that may fail with probability δ. The body takes a `Run`, and draws datasets.
+
+    Its other arguments are drawn from `inputs`, and searched for the setting that fails most.
+    """
+    searched = families(inputs, hard_cases)
 
     def measure(body: Function, run: Run) -> Tally:
-        return count(body(run), each_dataset)
+        return search_settings(body, searched, run) if inputs else sample(body, run, {})
 
-    return _declare(claims, "monte_carlo", measure, controls)
+    on_case = retest if inputs else None
+    return _declare(claims, "monte_carlo", measure, controls, stronger=stronger, on_case=on_case)
+
+
+def big_o(
+    claims: Claims,
+    *,
+    controls: Sequence[Control] = (),
+    slack: float = 0.15,
+    full_only: bool = False,
+    **variables: Sequence[float],
+) -> Decorator:
+    """A claim that a measure is O(bound). The body takes a `Run` and a value of each variable.
+
+    It yields `at_most(measure, bound)` with no constant. The claim fails if the constant that it
+    needs grows faster than a variable to the power `slack`.
+    """
+    grid = checked_variables(variables)
+
+    def measure(body: Function, run: Run) -> Tally:
+        return measure_order(body, grid, slack, run)
+
+    return _declare(claims, "rate", measure, controls, full_only=full_only)
 
 
 def rate(
@@ -107,8 +159,7 @@ def refutation(claims: Claims, *, correction: Control | None = None) -> Decorato
                 yield from corrected(**inputs)
 
     def measure(body: Function, run: Run) -> Tally:
-        name = body.__name__.removeprefix("test_")
-        witness = read_witness(Path(inspect.getfile(body)).parent / "witnesses" / f"{name}.json")
+        witness = read_witness(beside(body, "witnesses"))
         tally = count(statements(body, decode(witness.inputs)), each_entry)
         if AS_PRINTED not in tally.controls:
             raise TypeError("a refutation must yield as_printed(...), the statement that is false")
@@ -127,7 +178,7 @@ def _computed(body: Function, run: Run) -> Tally:
 
 
 def _declare(
-    claims: Claims, kind: Kind, measure: Measure, controls: Sequence[Control], **flags: bool
+    claims: Claims, kind: Kind, measure: Measure, controls: Sequence[Control], **flags: Any
 ) -> Decorator:
     named = [claims] if isinstance(claims, str | Claim) else list(claims)
     return lambda body: Check(named, kind, body, measure, controls, **flags)

@@ -11,8 +11,8 @@ from numpy.random import Generator
 
 import reference_impl as ref
 from nashcheck.checking.cases import Case, ClassName
-from nashcheck.checking.checks import Run
 from nashcheck.checking.events import true_q
+from nashcheck.checking.run import Run
 from reference_impl import Array, Game, Play, Sizes, Strategy
 from reference_impl.strategies import at_step
 

@@ -6,21 +6,34 @@ from typing import Any
 
 import numpy as np
 
-from nashcheck.checking import statistics
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import FalseStatement
-from nashcheck.claims.evidence import BinomialTest, Figure
+from nashcheck.checking.search.choices import Recipe
+from nashcheck.claims.evidence import BinomialTest, Figure, ImpliedConstant
 from reference_impl import Array
 
 
 @dataclass
 class Tally:
-    """`controls` has the false statements by name, each with how it failed, if it did."""
+    """`controls` has the false statements by name, each with how it failed, if it did.
+
+    `witness` has the inputs that failed, `sharpest` those that gave the `sharpness`, and `recipe`
+    the choices behind the worse of the two. `nearness` has one number for each comparison.
+    """
 
     cases: int = 0
     non_vacuous: int = 0
+    settings: int | None = None
+    evaluations: int = 0
+    undefined: int = 0
     ratios: list[float] = field(default_factory=list)
+    nearness: list[float] = field(default_factory=list)
+    sharpness: float | None = None
+    sharpest: dict[str, Any] | None = None
+    recipe: Recipe | None = None
+    implied_constant: ImpliedConstant | None = None
     failure: str | None = None
+    fails_clearly: bool = False
     witness: dict[str, Any] | None = None
     violation: str | None = None
     controls: dict[str, str | None] = field(default_factory=dict)
@@ -32,6 +45,25 @@ class Tally:
         self.cases += live.size
         self.non_vacuous += int(live.sum())
         self.ratios += ratios[~np.isnan(ratios)].tolist()
+
+    def include(self, other: "Tally") -> None:
+        """Count the other's cases too."""
+        self.cases += other.cases
+        self.non_vacuous += other.non_vacuous
+        self.ratios += other.ratios
+        self.binomial_tests += other.binomial_tests
+        if other.settings is not None:
+            self.settings = (self.settings or 0) + other.settings
+        self.note_share(other.sharpness)
+        self.note_controls(other)
+
+    def note_share(self, share: float | Array | None) -> None:
+        if share is not None and share > (-np.inf if self.sharpness is None else self.sharpness):
+            self.sharpness = float(share)
+
+    def note_controls(self, other: "Tally") -> None:
+        for name, failure in other.controls.items():
+            self.controls[name] = self.controls.get(name) or failure
 
     def histogram(self) -> list[int]:
         """Cases by ratio: ten bins from 0 to 1, and one for all beyond rounding above 1."""
@@ -48,8 +80,10 @@ def worst(ratios: Array, axis: int | None = None) -> Array:
     return np.asarray(np.fmax.reduce(ratios, axis=axis, initial=np.nan))
 
 
-def count(results: Iterable[object], cases: Callable[[Sequence[Comparison]], Tally]) -> Tally:
-    """Sort what a body yields. `cases` judges the claim, and each false statement alike."""
+def sorted_results(
+    results: Iterable[object],
+) -> tuple[list[Comparison], dict[str, list[Comparison]], list[Figure]]:
+    """What a body yields: its claim, its false statements by name, and its figures."""
     claimed, figures = [], []
     false: dict[str, list[Comparison]] = {}
     for result in results:
@@ -59,18 +93,28 @@ def count(results: Iterable[object], cases: Callable[[Sequence[Comparison]], Tal
             figures.append(result)
         else:
             claimed.append(_comparison(result))
+    return claimed, false, figures
+
+
+def count(results: Iterable[object], cases: Callable[[Sequence[Comparison]], Tally]) -> Tally:
+    """`cases` judges the claim, and each false statement alike."""
+    claimed, false, figures = sorted_results(results)
     tally = cases(claimed)
     tally.figures = figures
     tally.controls = {name: cases(comparisons).failure for name, comparisons in false.items()}
     return tally
 
 
-def one_case(comparisons: Sequence[Comparison]) -> Tally:
+def one_case(results: Iterable[object]) -> Tally:
     """All are one case. It is non-vacuous if any entry is live, and has the worst entry's ratio."""
-    tally = Tally(failure=first_failure(comparisons))
-    live = any(comparison.live.any() for comparison in comparisons)
-    ratios = np.array([worst(comparison.ratios) for comparison in comparisons])
-    tally.add(np.asarray(live), worst(ratios))
+    claimed, false, _ = sorted_results(results)
+    tally = Tally(failure=first_failure(claimed))
+    tally.fails_clearly = bool(tally.failure) and any(one.fails_clearly for one in claimed)
+    ratio = worst(np.array([worst(one.ratios) for one in claimed]))
+    tally.add(np.asarray(any(one.live.any() for one in claimed)), ratio)
+    tally.note_share(ratio)
+    tally.nearness = [float(np.fmax(worst(one.nearness), -np.inf)) for one in claimed]
+    tally.controls = {name: first_failure(comparisons) for name, comparisons in false.items()}
     return tally
 
 
@@ -79,36 +123,7 @@ def each_entry(comparisons: Sequence[Comparison]) -> Tally:
     tally = Tally(failure=first_failure(comparisons))
     for comparison in comparisons:
         tally.add(comparison.live, comparison.ratios)
-    return tally
-
-
-def each_dataset(comparisons: Sequence[Comparison]) -> Tally:
-    """Every dataset is a case, and each comparison is one binomial test."""
-    tally = Tally()
-    for number, comparison in enumerate(comparisons, 1):
-        if comparison.delta is None:
-            raise TypeError("a monte_carlo check must yield rarely_above(...)")
-        trials = len(comparison.holds)
-        alarm = statistics.FALSE_ALARM_PER_CHECK / len(comparisons)
-        failures = int((~comparison.holds).reshape(trials, -1).any(1).sum())
-        allowed = statistics.allowed_failures(trials, comparison.delta, alarm)
-        live, ratios = comparison.live.reshape(trials, -1), comparison.ratios.reshape(trials, -1)
-        tally.add(np.asarray(live.any(1)), worst(ratios, axis=1))
-        tally.binomial_tests.append(
-            BinomialTest(
-                trials=trials,
-                failures=failures,
-                allowed=allowed,
-                delta=comparison.delta,
-                false_alarm=alarm,
-                detectable_rate=statistics.detectable_rate(trials, allowed),
-            )
-        )
-        if failures > allowed and tally.failure is None:
-            tally.failure = (
-                f"comparison {number}: {failures} of {trials} datasets fail, "
-                f"but δ = {comparison.delta} explains at most {allowed}"
-            )
+        tally.note_share(worst(comparison.ratios))
     return tally
 
 

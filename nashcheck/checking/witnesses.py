@@ -6,11 +6,12 @@ nothing, and builds only dataclasses, named tuples and enumerations that are alr
 
 import math
 import sys
-from dataclasses import fields, is_dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from pydantic import ValidationError
@@ -19,7 +20,33 @@ from nashcheck.checking.cases import Case
 from nashcheck.claims.evidence import Witness
 from reference_impl import Dataset, Game, InputError, Sizes
 
-RECORDS: dict[str, type] = {record.__name__: record for record in (Sizes, Game, Dataset, Case)}
+W = TypeVar("W", bound=Witness)
+
+
+@dataclass
+class Draws:
+    """Stands in for `st.data()`. It records what a body draws, or else gives the same again."""
+
+    values: list[Any]
+    source: Callable[[Any], Any] | None = field(default=None, init=False)
+    used: int = field(default=0, init=False)
+
+    @classmethod
+    def recording(cls, source: Callable[[Any], Any]) -> Self:
+        draws = cls([])
+        draws.source = source
+        return draws
+
+    def draw(self, strategy: Any, label: Any = None) -> Any:
+        if self.source is not None:
+            self.values.append(self.source(strategy))
+        self.used += 1
+        return self.values[self.used - 1]
+
+    __call__ = draw
+
+
+RECORDS: dict[str, type] = {one.__name__: one for one in (Sizes, Game, Dataset, Case, Draws)}
 """These go by their names alone. Any other class goes by FILE.Class."""
 
 COLLECTIONS: dict[str, type] = {kind.__name__: kind for kind in (tuple, set, frozenset)}
@@ -39,6 +66,8 @@ def encode(value: Any) -> Any:
             return {"$array": encode(entries), **layout}
         case np.generic():
             return encode(value.item())
+        case bytes():
+            return {"$bytes": list(value)}
         case None | bool() | int() | str():
             return value
         case float() if math.isfinite(value):
@@ -52,7 +81,7 @@ def encode(value: Any) -> Any:
         case dict():
             return {"$dict": [encode(list(pair)) for pair in value.items()]}
     if is_dataclass(value) and not isinstance(value, type):
-        content = {field.name: getattr(value, field.name) for field in fields(value) if field.init}
+        content = {one.name: getattr(value, one.name) for one in fields(value) if one.init}
         return {f"${_tag(type(value))}": encode(content)}
     if hasattr(value, "_asdict"):
         return {f"${_tag(type(value))}": encode(value._asdict())}
@@ -77,15 +106,19 @@ def decode(value: Any) -> Any:
     if tag == "array":
         array = np.array(inner, content.get("dtype"))
         return array.reshape(content.get("shape", array.shape))
-    if built_in := (COLLECTIONS | NUMBERS | {"dict": dict}).get(tag):
+    if built_in := (COLLECTIONS | NUMBERS | {"dict": dict, "bytes": bytes}).get(tag):
         return built_in(inner)
     return _record_named(tag)(**inner)
 
 
 def read_witness(path: Path) -> Witness:
+    return read_as(Witness, path)
+
+
+def read_as(kind: type[W], path: Path) -> W:
     """A saved witness, whose inputs are known to decode."""
     try:
-        witness = Witness.model_validate_json(path.read_text(encoding="utf-8-sig"))
+        witness = kind.model_validate_json(path.read_text(encoding="utf-8-sig"))
         decode(witness.inputs)
     except ValidationError as error:
         problem = error.errors()[0]

@@ -4,7 +4,7 @@ import os
 from functools import cache
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from nashcheck.claims.claim import Claim
 from nashcheck.claims.tables import read_tables, record
@@ -14,6 +14,9 @@ SHIPPED = Path(__file__).resolve().parents[1] / "papers"
 
 QUICK_CASES = 400
 """The non-vacuous cases that a quick search wants, unless the paper says otherwise."""
+
+QUICK_EVALUATIONS = 10_000
+"""The further cases that its optimiser may then try."""
 
 
 class Paper(BaseModel):
@@ -30,6 +33,8 @@ class Paper(BaseModel):
     supplement: bool = False
     checks: tuple[str, ...] = (".",)
     quick_cases: PositiveInt = QUICK_CASES
+    quick_evaluations: NonNegativeInt = QUICK_EVALUATIONS
+    full_evaluations: NonNegativeInt = 5 * QUICK_EVALUATIONS
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""`nashcheck verify` and `init`."""
+"""`nashcheck verify`, `tight` and `init`."""
 
 import shlex
 from pathlib import Path
@@ -6,10 +6,19 @@ from typing import Annotated, Any
 
 import typer
 
-from nashcheck.cli.options import DEFAULT_OUT, Out, ProfileOption, Seed, clearing
+from nashcheck.cli.options import DEFAULT_OUT, Json, Out, ProfileOption, Seed, clearing
 from nashcheck.profiles import Profile
 
 app = typer.Typer()
+
+Suites = Annotated[
+    list[Path] | None,
+    typer.Option(
+        metavar="DIR|FILE",
+        exists=True,
+        help="Check this paper or file of your own, and not the shipped papers. Repeatable.",
+    ),
+]
 
 
 def _clear(out: Path, options: dict[str, Any]) -> None:
@@ -29,14 +38,7 @@ def verify(
     ] = None,
     seed: Seed = 0,
     out: Out = DEFAULT_OUT,
-    suite: Annotated[
-        list[Path] | None,
-        typer.Option(
-            metavar="DIR|FILE",
-            exists=True,
-            help="Check this paper or file of your own, and not the shipped papers. Repeatable.",
-        ),
-    ] = None,
+    suite: Suites = None,
     replay: Annotated[
         Path | None,
         typer.Option(
@@ -48,8 +50,7 @@ def verify(
     ] = False,
 ) -> None:
     """Check a paper's claims, and write report.json, report.html, report.md and report.tex."""
-    paths = (path.parent if path.name == "paper.toml" else path for path in suite or ())
-    own = tuple(dict.fromkeys(paths))
+    own = _papers(suite)
     if show_list:
         _list_claims(own)
         return
@@ -57,6 +58,28 @@ def verify(
     from nashcheck.suite.selection import Selection
 
     raise typer.Exit(runner.verify(own, Selection(profile, claim or [], replay), seed, out))
+
+
+@app.command(epilog="Example: nashcheck tight cd-theorem-1 --seconds 60")
+def tight(
+    claim: Annotated[str, typer.Argument(metavar="CLAIM", help="The id of a claim.")],
+    suite: Suites = None,
+    seconds: Annotated[
+        float, typer.Option(metavar="N", min=0, help="How long to search, in all.")
+    ] = 30,
+    seed: Seed = 0,
+    out: Out = DEFAULT_OUT,
+    json: Json = False,
+) -> None:
+    """Search for a claim's worst case, save it, and print the share of the bound that it uses.
+
+    With --suite it is saved beside the checks, where verify replays it. Otherwise it goes to --out.
+    """
+    from nashcheck.suite.tightening import tighten
+
+    result = tighten(_papers(suite), claim, seconds, seed, out)
+    print(result.model_dump_json() if json else result)
+    raise typer.Exit(int(result.failure is not None))
 
 
 @app.command(epilog="Example: nashcheck init my-paper")
@@ -70,6 +93,11 @@ def init(
 
     print(*(f"Wrote {path}" for path in write_starter(folder)), sep="\n")
     print(f"Check it with: nashcheck verify --suite {shlex.quote(str(folder))}")
+
+
+def _papers(suite: list[Path] | None) -> tuple[Path, ...]:
+    paths = (path.parent if path.name == "paper.toml" else path for path in suite or ())
+    return tuple(dict.fromkeys(paths))
 
 
 def _list_claims(own: tuple[Path, ...]) -> None:

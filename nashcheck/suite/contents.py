@@ -10,11 +10,11 @@ from itertools import count
 from pathlib import Path
 from types import ModuleType
 
-from nashcheck.checking.checks import Check
+from nashcheck.checking.checks import UNTITLED, Check
 from nashcheck.checking.statistics import MOST_SAMPLED_CHECKS
 from nashcheck.claims import papers
 from nashcheck.claims.claim import Claim
-from nashcheck.claims.papers import QUICK_CASES, Paper, shipped_claims, shipped_folders
+from nashcheck.claims.papers import Paper, shipped_claims, shipped_folders
 from nashcheck.claims.tables import nearest
 from nashcheck.experiments.own_code import load_file
 from reference_impl import InputError
@@ -25,20 +25,21 @@ Paths = tuple[Path, ...]
 
 @dataclass
 class Suite:
-    """`checks` gives the file of each check, and `quick_cases` goes by claim."""
+    """`checks` gives the file of each check, and `paper_of` the paper of each claim."""
 
     papers: list[Paper] = field(default_factory=list)
     claims: dict[str, Claim] = field(default_factory=dict)
     checks: dict[Check, Path] = field(default_factory=dict)
-    quick_cases: dict[str, int] = field(default_factory=dict)
+    paper_of: dict[str, Paper] = field(default_factory=dict)
 
-    def add(self, claim: Claim, quick_cases: int = QUICK_CASES) -> None:
+    def add(self, claim: Claim, paper: Paper = UNTITLED) -> None:
         if self.claims.setdefault(claim.id, claim) != claim:
             raise InputError(f"two claims have the id {claim.id!r}")
-        self.quick_cases[claim.id] = quick_cases
+        self.paper_of.setdefault(claim.id, paper)
 
-    def cases_for(self, check: Check) -> int:
-        return max(self.quick_cases.get(name, 0) for name in check.claim_ids)
+    def claims_of(self, check: Check) -> list[str]:
+        """A shared check may also name claims of papers that are not in this suite."""
+        return [name for name in check.claim_ids if name in self.claims]
 
 
 @cache
@@ -92,7 +93,7 @@ def _add_paper(suite: Suite, path: Path) -> None:
     paper = papers.read_paper(path) if path.is_dir() else Paper(title=f"The claims in {path.name}")
     suite.papers.append(paper)
     for claim in papers.read_claims(path) if path.is_dir() else ():
-        suite.add(claim, paper.quick_cases)
+        suite.add(claim, paper)
 
     checks: dict[Check, Path] = {}
     for file in files_of((path,)):
@@ -101,7 +102,7 @@ def _add_paper(suite: Suite, path: Path) -> None:
         declared += [claim for one in declared if isinstance(one, Check) for claim in one.claims]
         for claim in (one for one in declared if isinstance(one, Claim)):
             unsigned = path in file.parents and "source" not in claim.model_fields_set
-            suite.add(claim.model_copy(update={"source": paper.name}) if unsigned else claim)
+            suite.add(claim.model_copy(update={"source": paper.name}) if unsigned else claim, paper)
     if not checks:
         where = " in a file named test_*.py" if path.is_dir() else ""
         raise InputError(f"{path} has no check{where}, such as a function under @generated")
@@ -118,7 +119,7 @@ def _attach(suite: Suite, check: Check, citable: dict[str, Claim], *, own: bool)
             )
         if name not in suite.claims and own:
             suite.add(citable[name])
-    if not suite.claims.keys() & check.claim_ids:
+    if not suite.claims_of(check):
         del suite.checks[check]
 
 

@@ -103,12 +103,13 @@ class CheckItem(pytest.Item):
 
     def runtest(self) -> None:
         options = self.config.option
-        cases = load_suite(self.config.stash[SUITE]).cases_for(self.check)
+        suite = load_suite(self.config.stash[SUITE])
+        paper = suite.paper_of[suite.claims_of(self.check)[0]]
         try:
             if options.replay:
-                evidence = self.check.replay(read_witness(options.replay))
+                evidence = self.check.replay(read_witness(options.replay), options.seed)
             else:
-                evidence = self.check.run(options.profile, options.seed, cases)
+                evidence = self.check.run(options.profile, options.seed, paper)
         except (Exception, SystemExit) as error:
             self._record(self.check.evidence(Tally(failure=f"the check broke: {error!r}")))
             raise
@@ -129,12 +130,14 @@ class CheckItem(pytest.Item):
 
     def _record(self, evidence: Evidence) -> None:
         options, paths = self.config.option, self.config.stash[SUITE]
-        claims = [name for name in self.check.claim_ids if name in load_suite(paths).claims]
+        claims = load_suite(paths).claims_of(self.check)
+        folder = options.out or Path("nashcheck-out")
         command = ["nashcheck", "verify"]
         command += [] if paths == shipped_folders() else [f"--suite={path}" for path in paths]
         command += ["--claim", claims[0], "--seed", options.seed, "--profile", options.profile]
-        command += ["--out", "nashcheck-out/replay"]  # so that it leaves the whole report alone
+        command += ["--out", str(folder / "replay")]  # so that it leaves the whole report alone
         evidence.replay = shlex.join(map(str, command))
+        evidence.counted_for = claims[0]
         evidence.test = self.nodeid.rpartition("[")[0]
         outcome = Outcome(suite=paths, claims=claims, evidence=evidence)
         self.user_properties.append((PROPERTY, outcome.model_dump_json()))

@@ -45,7 +45,8 @@ def _replayed(path: Path, checks: Sequence[Check]) -> list[Check]:
         )
     for check in found:
         try:
-            inspect.signature(check.body).bind(**witness.inputs)
+            run = [None] * (check.kind == "monte_carlo")
+            inspect.signature(check.body).bind(*run, **witness.inputs)
         except TypeError as error:
             raise InputError(f"{path} does not fit {check.name}: {error}") from None
     return found

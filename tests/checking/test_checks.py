@@ -21,10 +21,12 @@ from nashcheck.checking import (
     wrong,
 )
 from nashcheck.checking.statistics import allowed_failures, detectable_rate
+from nashcheck.claims.papers import Paper
 from nashcheck.experiments import Experiment, Line, Panel, grid
 from nashcheck.profiles import Profile
 
 CLAIM = Claim(id="demo", statement="For tests.")
+SMALL = Paper(title="Small", quick_cases=40, quick_evaluations=100)
 NUMBERS = st.integers(0, 1000)
 TOO_LOW = wrong("too low a bound", bound=10)
 
@@ -34,7 +36,9 @@ def below(x, bound=1000):
 
 
 def run(check, seed=0):
-    return check.run(Profile.QUICK, seed, quick_cases=40)
+    return check.run(
+        Profile.QUICK, seed, Paper(title="Small", quick_cases=40, quick_evaluations=100)
+    )
 
 
 def test_a_true_claim_with_a_caught_control_passes():

@@ -117,10 +117,11 @@ class Hunter(Plugin):
 
 def run_check(check: Any) -> None:
     """The quick profile at seed 0, with no controls and no shrinking."""
-    from nashcheck.checking import checks
+    from dataclasses import replace
+
     from nashcheck.profiles import Profile
 
-    run = checks.Run(Profile.QUICK, 0, check.name, is_control=True, cases=40)
+    run = replace(check.plan(Profile.QUICK, 0), is_control=True, cases=40, evaluations=60)
     assert check.measure(check.body, run).failure is None
 
 

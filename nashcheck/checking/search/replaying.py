@@ -1,0 +1,158 @@
+"""Drawing from a strategy with given choices. Whatever they are, the case is in its domain.
+
+The strategy's own code runs, with its filters and maps, and is only ever given answers that it
+permits. This file alone uses hypothesis's internals.
+"""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import Any, TypeVar
+
+import numpy as np
+from hypothesis.control import BuildContext, current_build_context
+from hypothesis.errors import StopTest, UnsatisfiedAssumption
+from hypothesis.extra.numpy import ArrayStrategy
+from hypothesis.internal.conjecture.choice import choice_permitted
+from hypothesis.internal.conjecture.data import ConjectureData
+from hypothesis.strategies import SearchStrategy
+from hypothesis.strategies._internal.lazy import unwrap_strategies
+from hypothesis.strategies._internal.numbers import FloatStrategy
+
+from nashcheck.arrays import Shape, WholeArrays
+from nashcheck.checking.search.choices import Address, Choice, Recipe, nearest_distributions
+from reference_impl import Array
+
+T = TypeVar("T")
+Inputs = Mapping[str, SearchStrategy[Any]]
+
+TYPES = {"float": float, "integer": int, "boolean": bool, "string": str, "bytes": bytes}
+
+
+def choices_so_far() -> tuple[Any, ...]:
+    """Those of the case that hypothesis is running."""
+    return tuple(node.value for node in current_build_context().data.nodes if not node.was_forced)
+
+
+def replay(
+    inputs: Inputs, recipe: Recipe, random: Random, use: Callable[[dict[str, Any]], T]
+) -> tuple[T, dict[Address, Choice]] | None:
+    """`use` of the case, and the choices behind it. None if a filter or assumption rejects it."""
+    data = _Replay(recipe, random)
+    try:
+        with BuildContext(data, wrapped_test=use):
+            return use({name: data.argument(name, one) for name, one in inputs.items()}), data.made
+    except (StopTest, UnsatisfiedAssumption):
+        return None
+
+
+class _Replay(ConjectureData):
+    def __init__(self, recipe: Recipe, random: Random) -> None:
+        self.values = recipe.values
+        self.waiting = deque(recipe.in_order)
+        self.made: dict[Address, Choice] = {}
+        self.path: list[Any] = ["", 0]
+        self.made_before: list[int] = []
+        super().__init__(random=random)
+
+    def argument(self, name: str, strategy: SearchStrategy[Any]) -> Any:
+        self.path = [name, 0]
+        return self.draw(strategy)
+
+    def start_span(self, label: int) -> None:
+        super().start_span(label)
+        self.path.append(0)
+        self.made_before.append(len(self.made))
+
+    def stop_span(self, *, discard: bool = False) -> None:
+        """An attempt that a filter discards leaves no trace, so the next one takes its address."""
+        super().stop_span(discard=discard)
+        if not self.frozen:
+            self.path.pop()
+            self.path[-1] += not discard
+            before = self.made_before.pop()
+            if discard:
+                self._forget_since(before)
+
+    def draw(self, strategy: SearchStrategy[Any], **options: Any) -> Any:
+        inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
+        if isinstance(inner, WholeArrays):
+            return self._whole(inner, inner.shape, "simplex" if inner.simplex else "float", 0, 1)
+        if isinstance(inner, ArrayStrategy) and not inner.unique and inner.array_size:
+            entries = unwrap_strategies(inner.element_strategy)  # type: ignore[no-untyped-call]
+            if isinstance(entries, FloatStrategy) and inner.dtype == float:
+                low, high = entries.min_value, entries.max_value
+                return self._whole(inner, inner.shape, "float", low, high)
+            if inner.dtype.kind in "biuf" and not (inner.fill.is_empty or entries.is_empty):
+                return self._entry_by_entry(inner)
+        return super().draw(strategy, **options)
+
+    def _draw(self, choice_type: Any, constraints: Any, *, observe: bool, forced: Any) -> Any:
+        fresh = getattr(self.provider, f"draw_{choice_type}")
+        if not observe:
+            return fresh(**constraints) if forced is None else forced
+        address = tuple(self.path)
+        self.path[-1] += 1
+        if forced is not None:
+            return forced
+        given = self.waiting.popleft() if self.waiting else self.values.get(address)
+        value = _as_type(given, TYPES[choice_type])
+        if value is None or not choice_permitted(value, constraints):
+            value = fresh(**constraints)
+        low, high = constraints.get("min_value", 0), constraints.get("max_value", 1)
+        ends = -np.inf if low is None else low, np.inf if high is None else high
+        self.made[address] = Choice(value, choice_type, *ends)
+        return value
+
+    def _whole(self, strategy: Any, shape: Shape, kind: Any, low: float, high: float) -> Array:
+        """An array is one choice, however hypothesis would draw it."""
+        address = tuple(self.path)
+        given = self.values.get(address)
+        if isinstance(given, np.ndarray) and given.ndim == len(shape) and not np.isnan(given).any():
+            value = _resized(given, shape).clip(low, high)
+            if kind == "simplex" and abs(value.sum(-1) - 1).max() > 1e-14:
+                value = nearest_distributions(value)
+        else:
+            value = self._unrecorded(strategy)
+        self.path[-1] += 1
+        self.made[address] = Choice(value, kind, low, high)
+        return np.array(value)
+
+    def _entry_by_entry(self, strategy: Any) -> Array:
+        """Hypothesis fills most entries with one value, which would hide them from the search."""
+        if self.waiting:
+            self._unrecorded(strategy)
+        waiting, self.waiting = self.waiting, deque()
+        self.start_span(strategy.label)
+        entries = [self.draw(strategy.element_strategy) for _ in range(strategy.array_size)]
+        self.stop_span()
+        self.waiting = waiting
+        return np.array(entries, strategy.dtype).reshape(strategy.shape)
+
+    def _unrecorded(self, strategy: SearchStrategy[Any]) -> Any:
+        before = len(self.made)
+        value = super().draw(strategy)
+        self._forget_since(before)
+        self.path[-1] -= 1
+        return value
+
+    def _forget_since(self, count: int) -> None:
+        while len(self.made) > count:
+            self.made.popitem()
+
+
+def _as_type(value: Any, kind: type) -> Any:
+    """None unless it is one value of that type, or a number that equals one."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.item() if value.ndim == 0 else None
+    if kind is bool and type(value) is int:
+        return bool(value)
+    return value if type(value) is kind else None
+
+
+def _resized(array: Array, shape: Shape) -> Array:
+    """Cut short, or with the last entries repeated."""
+    if array.shape == shape:
+        return array
+    kept = (np.arange(new).clip(max=old - 1) for new, old in zip(shape, array.shape, strict=True))
+    return np.asarray(array[np.ix_(*kept)])

@@ -1,0 +1,100 @@
+"""`tight`: a long search for the worst case of one claim."""
+
+import math
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+
+from hypothesis.configuration import set_hypothesis_home_dir
+from pydantic import BaseModel
+
+from nashcheck.checking.checks import Check
+from nashcheck.checking.run import Run
+from nashcheck.checking.worst_cases import beside, write_worst_case
+from nashcheck.claims.papers import shipped_folders
+from nashcheck.profiles import Profile
+from nashcheck.suite.contents import Paths, load_suite
+from nashcheck.suite.selection import Selection
+from reference_impl import InputError
+
+
+class Found(BaseModel):
+    """The worst case of one check. A check that draws nothing has no `witness` file."""
+
+    check: str
+    ratio: float | None
+    witness: Path | None
+    failure: str | None
+    stronger: bool
+    evaluations: int
+
+    def __str__(self) -> str:
+        name = self.check + " (a stronger statement)" * self.stronger
+        ratio = "no ratio" if self.ratio is None else f"ratio {self.ratio:.6g}"
+        lines = [f"{name}: {ratio} after {self.evaluations:,} evaluations"]
+        lines += [f"  counterexample: {self.failure}"] if self.failure else []
+        lines += [f"  witness: {self.witness}"] if self.witness else []
+        return "\n".join(lines)
+
+
+class Tightest(Found):
+    """That of the claim: of a check that failed, or else of the one with the largest ratio."""
+
+    claim: str
+    checks: list[Found]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.checks))
+
+
+def tighten(own: Paths, claim: str, seconds: float, seed: int, out: Path) -> Tightest:
+    """The claim's checks share the time. Those of the shipped papers save their cases in `out`."""
+    if not math.isfinite(seconds):
+        raise InputError(f"--seconds is {seconds}, but it must be a finite number")
+    sys.dont_write_bytecode = True
+    with redirect_stdout(sys.stderr), tempfile.TemporaryDirectory(prefix="nashcheck-") as scratch:
+        set_hypothesis_home_dir(scratch)
+        suite = load_suite(own or shipped_folders())
+        checks = Selection(Profile.QUICK, [claim]).checks(suite)
+        checks = [one for one in checks if one.kind != "rate" and not one.refutes]
+        searched = [one for one in checks if one.on_case]
+        found = []
+        for check in checks:
+            run = check.plan(Profile.QUICK, seed, suite.paper_of[claim])
+            deadline = time.monotonic() + seconds / max(len(searched), 1)
+            path = beside(check.body, "worst_cases")
+            path = path if own else out / "worst_cases" / path.name
+            found.append(
+                _search(check, replace(run, evaluations=math.inf, deadline=deadline), path)
+            )
+    found = [one for one in found if one.ratio is not None or one.failure or one.witness]
+    if not found:
+        raise InputError(f"{claim} has no check of a bound, such as at_most(...) under @generated")
+    worst = max(found, key=lambda one: (bool(one.failure), not one.stronger, one.ratio or 0))
+    return Tightest(**dict(worst), claim=claim, checks=found)
+
+
+def _search(check: Check, run: Run, path: Path) -> Found:
+    try:
+        with warnings.catch_warnings(action="error", category=RuntimeWarning):
+            tally = check.measure(check.body, run)
+    except Exception as error:
+        why = "".join(traceback.format_exception_only(error)).strip()
+        raise InputError(f"{check.name} broke, and `verify` shows where: {why}") from error
+    evidence = check.evidence(tally)
+    witness = evidence.witness or (evidence.sharpness.witness if evidence.sharpness else None)
+    if witness and tally.recipe:
+        write_worst_case(path, witness, tally.recipe)
+    return Found(
+        check=check.name,
+        ratio=evidence.worst_ratio,
+        witness=path if witness else None,
+        failure=tally.failure,
+        stronger=check.stronger,
+        evaluations=tally.evaluations,
+    )
