@@ -164,7 +164,7 @@ def test_a_check_inside_a_class_is_not_passed_over(nashcheck_command, tmp_path):
 def test_the_report_and_the_witness_of_the_first_release_still_open(nashcheck_command, tmp_path):
     saved = json.loads((RELEASED / "report.json").read_text(encoding="utf-8"))
     report = read_report(RELEASED / "report.json")
-    [claim] = report.model_dump(mode="json")["claims"]
+    [claim] = report.model_dump(mode="json", exclude_unset=True)["claims"]
     assert claim.items() >= saved["claims"][0].items()
     for render in render_html, render_markdown, render_tex:
         assert "No mean reward exceeds a half." in render(report)
