@@ -51,12 +51,14 @@ class _Replay(ConjectureData):
         self.values = recipe.values
         self.waiting = deque(recipe.in_order)
         self.made: dict[Address, Choice] = {}
-        self.path: list[Any] = ["", 0]
+        self.name = ""
+        self.path = [0]
         self.made_before: list[int] = []
         super().__init__(random=random)
 
     def argument(self, name: str, strategy: SearchStrategy[Any]) -> Any:
-        self.path = [name, 0]
+        self.name = name
+        self.path[-1] = 0
         return self.draw(strategy)
 
     def start_span(self, label: int) -> None:
@@ -91,7 +93,7 @@ class _Replay(ConjectureData):
         fresh = getattr(self.provider, f"draw_{choice_type}")
         if not observe:
             return fresh(**constraints) if forced is None else forced
-        address = tuple(self.path)
+        address = (self.name, *self.path[1:])
         self.path[-1] += 1
         if forced is not None:
             return forced
@@ -106,7 +108,7 @@ class _Replay(ConjectureData):
 
     def _whole(self, strategy: Any, shape: Shape, kind: Any, low: float, high: float) -> Array:
         """An array is one choice, however hypothesis would draw it."""
-        address = tuple(self.path)
+        address = (self.name, *self.path[1:])
         given = self.values.get(address)
         if isinstance(given, np.ndarray) and given.ndim == len(shape) and not np.isnan(given).any():
             value = _resized(given, shape).clip(low, high)
