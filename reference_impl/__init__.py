@@ -2,19 +2,39 @@
 
     game → dataset → empirical game → algorithm(bonus) → strategy and value bounds
 
-Start with the algorithm: sbmm.py (Cui & Du's Algorithm 1), sbsm.py (their Algorithms 2, 3 and 4) or
-pmvi.py (Zhong et al.). Their loops call the equations in backups.py and bonuses.py, on the
-empirical game of empirical.py. Nothing in numerics/ is needed to follow them.
+Start with an algorithm, and look its equations up from there. The numbers are those of Cui & Du.
 
-Equation numbers are those of Cui & Du. The code departs from the papers' notation in these ways:
+    Algorithm 1; eq. 3, 5, 7, 8 and 9       sbmm.py
+    Algorithms 2, 3 and 4; eq. 12 and 15    sbsm.py
+    PMVI, of Zhong et al.                   pmvi.py
+    r̂ and P̂: eq. 1 and 10                   empirical.py, `estimate`
+    Q: eq. 2, 6, 11 and 14; proj            backups.py, `q_and_bonus` and `project`
+    b: eq. 4 and 13                         bonuses.py, `strategy_wise`
+    E_{a ∼ π}                               strategies.py, `Play.mean`
+    The gradient method: eq. 16             gradient.py
+
+numerics/ has what no paper has. The docstrings here say all that the algorithms need of it.
+
+The code departs from the papers' notation in these ways:
 
 - Steps and players count from 0. So the paper's H − h + 1 is H − h here, and player 1 is 0.
 - Every line works on all states at once, and on any batch of datasets or strategies.
 - Axes come in the order [..., H, S, J, last]: the batch, the step, the state, the joint action a
-  or (a, b) as one flat axis, and then the player or the next state.
+  or (a, b) as one flat axis, and then the player or the next state. Only the loops' own tables put
+  the step and the player first, so that V_{h,j} reads `lower[h, j]`.
+- An axis K runs over alternatives that are tried side by side, such as a deviator's actions. It has
+  nothing to do with K_h(s), the set of joint actions that the data hold for (h, s).
 - An underlined symbol is `lower`, and an overlined one is `upper`.
 - A *cell* is a triple (h, s, a). It is *unseen* if n_h(s, a) = 0, that is, if a ∉ K_h(s).
 - A *mix* is one player's distribution over their actions in one step and state, such as μ_h^s.
+
+It departs from the printed formulas in these, and each docstring that is named gives the reason:
+
+- √ι/n stands outside the root (`strategy_wise`), and eq. 4's ι has H for h (`zero_sum_iota`).
+- Steps may hold unequal numbers n of samples (`fewest_samples`).
+- log N(Π) is at least log 2 (`log_cover`), and a zero-sum ε_cover has no m (`cover_resolution`).
+- Zero-sum rewards add up to 1, and not to 0 (`Game.is_zero_sum`).
+- Eq. 16 is corrected (`projected_gradient`), and PMVI's β has constants (`pmvi_beta`).
 """
 
 from reference_impl.backups import Backup, Bonus, Margin, Side, stage_value

@@ -1,6 +1,9 @@
 """The equations that every algorithm's loop shares: the Q table and the projection.
 
 A *backup* is one step of value iteration: it estimates V_h from V_{h+1}.
+
+The papers' b_h(s, π) takes its arguments in two goes: `bonus(backup).width(play)`. The `Backup`
+gives h, the `Play` gives π, and the result holds every s. The loops call that `width` `b_h`.
 """
 
 from collections.abc import Callable
@@ -49,7 +52,7 @@ class Backup:
 
 
 Width = Callable[[Play], Array]
-"""The paper's b_h(s, π), as a function of how the players act: [..., S, K]."""
+"""The paper's b_h(s, π), as a function of how the players act: [..., S, K], like `Play.mean`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,5 +114,8 @@ class StageValue:
 
 
 def stage_value(backup: Backup, bonus: Bonus) -> StageValue:
-    """V̲^π_h or V̄^π_h (eq. 3 and 7) as a function of π_h, to study or to search over."""
+    """V̲^π_h or V̄^π_h (eq. 3 and 7) as a function of π_h, to study or to search over.
+
+    The algorithms' loops do not call it. They write the same sum out.
+    """
     return StageValue(*q_and_bonus(backup, bonus), backup.side)

@@ -42,8 +42,8 @@ def strategy_wise(backup: Backup, complexity: float, iota: Array) -> Margin:
 
         b_h(s, π) = H √(Σ_{a ∈ K_h(s)} π(a)²/n_h(s, a) · complexity · ι) + √ι/n.
 
-    H enters the root as H². The last term is read as standing outside the root, as the proof of
-    Proposition 6 treats it. As Σ_a π(a) = 1, it is the `linear` entry of every cell.
+    H enters the root as H². The last term is read as standing outside the root, since the proof of
+    Proposition 6 calls it a constant. As Σ_a π(a) = 1, it is the `linear` entry of every cell.
     """
     horizon = backup.model.sizes.horizon
     quadratic = (horizon**2 * complexity * iota)[..., None, None] * inverse_counts(backup)

@@ -17,9 +17,13 @@ from reference_impl.numerics.duality import (
 def projected_gradient(payoffs: ArrayLike, weights: ArrayLike, steps: int = 2000) -> Maximin:
     """The average of T iterates with step size R/(G √T), which is within R G/√T of the best.
 
-    R < 1 is the distance from the uniform start to a vertex, and G bounds the gradient's length.
-    Against the worst column b, the gradient (eq. 16) is Q[:, b] − w[:, b] ∘ u, where u is the
-    unit vector along μ ∘ w[:, b]. The averages of b and u give the duality gap.
+    It solves eq. 5 as `sbmm.stage_problem` poses it, for payoffs Q and weights w [..., A, B].
+    R = √(1 − 1/A) is the distance from the uniform start to a vertex. The problem is first scaled
+    to |Q|, w ≤ 1, so that G = √A + 1 bounds the gradient's length.
+
+    Against the worst column b, the gradient is Q[:, b] − w[:, b] ∘ u, where u is the unit vector
+    along μ ∘ w[:, b]. The second term is eq. 16, in μ and corrected: as printed, its numerator
+    squares the wrong player's probability. The averages of b and u give the duality gap, ε_opt.
     """
     if steps < 1:
         raise InputError(f"steps is {steps}, but it must be at least 1")
@@ -34,8 +38,8 @@ def projected_gradient(payoffs: ArrayLike, weights: ArrayLike, steps: int = 2000
     nu_sum = np.zeros_like(q[..., 0, :])
     u_sum = np.zeros_like(q)
     for _ in range(steps):
-        nu = np.eye(columns)[column_values(q, w, mu).argmin(-1)]
-        u = unit_columns(mu[..., None] * w) * nu[..., None, :]
+        nu = np.eye(columns)[column_values(q, w, mu).argmin(-1)]  # the worst column: [..., B]
+        u = unit_columns(mu[..., None] * w) * nu[..., None, :]  # 0 outside it: [..., A, B]
         mu_sum += mu
         nu_sum += nu
         u_sum += u

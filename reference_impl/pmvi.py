@@ -42,27 +42,28 @@ def pmvi(
     sizes.require_two_players("PMVI")
     phi = None if features is None else as_features(sizes, features)
     non_negative("beta", beta)
-    mu = {}
-    nu = {}
+    mu = {}  # π̂_h for each h: [..., S, A]
+    nu = {}  # ν̂_h for each h: [..., S, B]
     errors = []
 
-    lower = zero_sum_table(model)  # V̲_h, with V̲_{H+1} = 0
-    upper = zero_sum_table(model)  # V̄_h, with V̄_{H+1} = 0
+    lower = zero_sum_table(model)  # V̲_h(s) as [H + 1, ..., S], with V̲_{H+1} = 0
+    upper = zero_sum_table(model)  # V̄_h(s), with V̄_{H+1} = 0
     for h in reversed(range(sizes.horizon)):
+        # In `Backup`, 0 picks the one reward r. Each side reads only its own part of `ahead`.
         ahead = lower[h + 1], upper[h + 1]
 
         # Estimate linear coefficients. `empirical_q` is each cell's mean of r^τ + V_{h+1}(x^τ).
-        regression = ridge(phi, model.counts[..., h, :, :])  # Λ_h
+        regression = ridge(phi, model.counts[..., h, :, :])  # Λ_h = Σ_τ φ^τ (φ^τ)ᵀ + I
         fit_lower = regression.fit(empirical_q(Backup(model, h, 0, Side.LOWER, *ahead)))  # φᵀw̲_h
         fit_upper = regression.fit(empirical_q(Backup(model, h, 0, Side.UPPER, *ahead)))  # φᵀw̄_h
 
-        # Estimate Q-functions. `project` is Π_{H−h+1}.
-        gamma = penalty(regression, beta)  # Γ_h
+        # Estimate Q-functions, as [..., S, A, B]. `project` is Π_{H−h+1}.
+        gamma = penalty(regression, beta)  # Γ_h = β √(φᵀ Λ_h⁻¹ φ)
         q_lower = sizes.matrices(project(fit_lower - gamma, sizes, h))  # Q̲_h
         q_upper = sizes.matrices(project(fit_upper + gamma, sizes, h))  # Q̄_h
 
         # NE subroutine. The min-player of Q̄ is the row player of −Q̄ᵀ.
-        no_weights = np.zeros(q_lower.shape)
+        no_weights = np.zeros(q_lower.shape)  # with these, `solver` solves a plain matrix game
         first = solver(q_lower, no_weights)
         second = solver(-q_upper.mT, no_weights.mT)
         mu[h] = first.mixes  # π̂_h, of (π̂_h, ν′_h) = NE(Q̲_h)
@@ -79,7 +80,20 @@ def pmvi(
 class Ridge:
     """Ridge regression on the samples of one step, of which each cell has `counts` [..., S, J].
 
-    `whitened` [..., S, J, d] holds a vector ψ for each cell, such that ψ · ψ′ = φᵀ Λ⁻¹ φ′.
+    Λ and w are never formed, as that would lose half the digits. The slides use them only through
+    products φᵀ Λ⁻¹ φ′. So `whitened` [..., S, J, d] holds ψ = R⁻ᵀφ for each cell, where RᵀR = Λ,
+    and such a product is ψ · ψ′. Beside the slides' formulas, for one state and three cells:
+
+    >>> phi = np.array([[1, 0], [0.6, 0.8], [0, 1]])
+    >>> counts = np.array([3, 2, 0])
+    >>> means = np.array([0.5, 1, 0])
+    >>> inverse = np.linalg.inv((phi.T * counts) @ phi + np.eye(2))  # Λ⁻¹
+    >>> w = inverse @ phi.T @ (counts * means)
+    >>> regression = ridge(phi[None], counts[None])
+    >>> np.allclose(regression.fit(means[None]), phi @ w)
+    True
+    >>> np.allclose(regression.uncertainty, np.sqrt(np.diag(phi @ inverse @ phi.T)))
+    True
     """
 
     counts: Array
@@ -89,6 +103,7 @@ class Ridge:
         """φᵀw, where w = Λ⁻¹ Σ_τ φ^τ y^τ, from each cell's mean of y. Both are [..., S, J].
 
         The samples of a cell share their φ, so their y^τ add up to the count times the mean.
+        Then φᵀw = ψ · Σ_τ ψ^τ y^τ.
         """
         sums = np.einsum("...sa,...sad->...d", self.counts * mean_targets, self.whitened)
         return np.asarray(np.einsum("...sad,...d->...sa", self.whitened, sums))
@@ -112,7 +127,11 @@ def penalty(regression: Ridge | OneHotRidge, beta: float) -> Array:
 
 
 def pmvi_beta(dimension: int, horizon: int, episodes: float, delta: float) -> float:
-    """β = 4 d H √log(2 d H K/p), where p is `delta`. The slides' theorem gives only its order."""
+    """β = 4 d H √log(2 d H K/p), where K is `episodes` and p is `delta`.
+
+    The slides say only β = O(d H log(d H K/p)). This is within that order, but the root and the
+    constants are not theirs.
+    """
     require_delta(delta)
     non_negative("episodes", episodes)
     log_term = math.log(2 * dimension * horizon * max(episodes, 1) / delta)

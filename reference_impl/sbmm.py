@@ -44,29 +44,32 @@ def sbmm(
     sizes.require_two_players("SBMM")
     max_class = marginals(strategies, sizes, player=0)  # Π^max_h(s)
     min_class = marginals(strategies, sizes, player=1)  # Π^min_h(s)
-    mu = {}
-    nu = {}
+    mu = {}  # μ̲_h for each h: [..., S, A]
+    nu = {}  # ν̄_h for each h: [..., S, B]
     errors = []
 
-    lower = zero_sum_table(model)  # V̲_h, with V̲_{H+1} = 0
-    upper = zero_sum_table(model)  # V̄_h, with V̄_{H+1} = 0
+    lower = zero_sum_table(model)  # V̲_h(s) as [H + 1, ..., S], with V̲_{H+1} = 0
+    upper = zero_sum_table(model)  # V̄_h(s), with V̄_{H+1} = 0
     for h in reversed(range(sizes.horizon)):
+        # In `Backup`, 0 picks the one reward r. Each Q reads only its own side of `ahead`.
         ahead = lower[h + 1], upper[h + 1]
 
-        # Player 1. Q̲ = r̂ + ⟨P̂, V̲_{h+1}⟩ (eq. 2), and V̲^{μ,ν} = E Q̲ − b_h (eq. 3).
+        # Player 1. Q̲ = r̂ + ⟨P̂, V̲_{h+1}⟩ (eq. 2), and b_h (eq. 4).
         q_lower, b_h = q_and_bonus(Backup(model, h, 0, Side.LOWER, *ahead), bonus)
-        payoffs, weights = stage_problem(q_lower, b_h, sizes)
+        payoffs, weights = stage_problem(q_lower, b_h, sizes)  # V̲^{μ,ν} = E Q̲ − b_h (eq. 3)
         first = maximin(payoffs, weights, max_class[h], solver)  # eq. 5
         mu[h] = first.mixes  # μ̲_h = argmax over μ of min over pure ν of V̲^{μ,ν}
-        lower[h] = project(first.values, sizes, h)  # V̲_h = proj{min over pure ν of V̲^{μ̲,ν}}
+        # ν̲_h is the pure ν that attains that minimum. Only V̲^{μ̲,ν̲} is kept, as `first.values`.
+        lower[h] = project(first.values, sizes, h)  # V̲_h = proj{V̲^{μ̲,ν̲}}
 
-        # Player 2. Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen} (eq. 6), and V̄^{μ,ν} = E Q̄ + b_h (eq. 7).
-        # To minimise that is to maximise E(−Q̄) − b_h. `.mT` gives player 2 the rows.
+        # Player 2. Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen} (eq. 6). To minimise V̄ is to maximise −V̄,
+        # so this is player 1's problem on −Q̄, where the transpose `.mT` gives player 2 the rows.
         q_upper, b_h = q_and_bonus(Backup(model, h, 0, Side.UPPER, *ahead), bonus)
-        payoffs, weights = stage_problem(-q_upper, b_h, sizes)
+        payoffs, weights = stage_problem(-q_upper, b_h, sizes)  # −V̄^{μ,ν} = E(−Q̄) − b_h (eq. 7)
         second = maximin(payoffs.mT, weights.mT, min_class[h], solver)
         nu[h] = second.mixes  # ν̄_h = argmin over ν of max over pure μ of V̄^{μ,ν}
-        upper[h] = project(-second.values, sizes, h)  # V̄_h = proj{max over pure μ of V̄^{μ,ν̄}}
+        # μ̄_h is the pure μ that attains that maximum, and `second.values` is −V̄^{μ̄,ν̄}.
+        upper[h] = project(-second.values, sizes, h)  # V̄_h = proj{V̄^{μ̄,ν̄}}
 
         errors += [first.errors, second.errors]  # ε_opt of eq. 8 and 9 is their greatest
     return zero_sum_solution(mu, nu, lower, upper, errors)  # π^output = (μ̲, ν̄)
@@ -93,7 +96,8 @@ def maximin(payoffs: Array, weights: Array, options: Array | None, solver: Stage
     """Eq. 5 in each state: max over μ of min over b of μ · payoffs[:, b] − ‖μ ∘ weights[:, b]‖.
 
     μ ranges over the K `options` [S, K, A] of a finite class, or for None over the whole simplex.
-    The answer holds μ [..., S, A], the minimum over b at that μ [..., S], and its ε_opt (eq. 8).
+    The answer's `mixes` are μ [..., S, A], its `values` the minimum over b at that μ [..., S], and
+    its `errors` an ε_opt for eq. 8 [..., S].
 
     Of two pure rows, the second guarantees more, 0.3 − 0.1:
 
@@ -104,6 +108,7 @@ def maximin(payoffs: Array, weights: Array, options: Array | None, solver: Stage
     """
     if options is None:
         return solver(payoffs, weights)
+    # μ · payoffs[:, b] − ‖μ ∘ weights[:, b]‖ for each option μ and each b: [..., S, K, B]
     values = column_values(payoffs[..., None, :, :], weights[..., None, :, :], options)
     guaranteed = values.min(-1)  # over the opponent's actions b: [..., S, K]
     best = guaranteed.argmax(-1)

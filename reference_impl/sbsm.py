@@ -36,12 +36,13 @@ def evaluate(model: Model, strategy: Strategy, bonus: Bonus) -> ValueBounds:
     sizes = sizes_of(model)
     strategy = as_strategy(sizes, strategy)
 
-    lower = value_table(model, strategy)  # V̲^π_{h,j}, with V̲^π_{H+1,j} = 0
-    upper = value_table(model, strategy)  # V̄^π_{h,j}, with V̄^π_{H+1,j} = 0
+    lower = value_table(model, strategy)  # V̲^π_{h,j}(s) as [H + 1, m, ..., S], 0 at H + 1
+    upper = value_table(model, strategy)  # V̄^π_{h,j}(s), 0 at H + 1
     for h in reversed(range(sizes.horizon)):
-        pi = Play(at_step(strategy, h))  # pi.mean(Q) is E_{a ∼ π_h} Q, as [..., S, 1]
+        # pi.mean(Q) is E_{a ∼ π_h} Q. Like b_h(pi) it is [..., S, 1], so `[..., 0]` drops an axis.
+        pi = Play(at_step(strategy, h))
         for j in range(sizes.players):
-            ahead = lower[h + 1, j], upper[h + 1, j]
+            ahead = lower[h + 1, j], upper[h + 1, j]  # each Q reads only its own side
 
             # Q̲ = r̂ + ⟨P̂, V̲_{h+1}⟩ (eq. 11), and V̲ = proj{E Q̲ − b_h} (eq. 12).
             q_lower, b_h = q_and_bonus(Backup(model, h, j, Side.LOWER, *ahead), bonus)
@@ -58,6 +59,8 @@ def optimistic_best_response(
 ) -> Array:
     """Algorithm 3, best response estimation: V̄^{*,π_−j}_{h,j}(s), as [..., H, S, m].
 
+    `strategy` is the whole of π. Player j's result reads only π_−j from it.
+
     `known_lower` is no part of the algorithm, and the paper's bonuses ignore it. It is a lower
     bound on the true values, which is shown to bonuses that narrow as the two bounds close in.
     """
@@ -65,7 +68,7 @@ def optimistic_best_response(
     strategy = as_strategy(sizes, strategy)
     known = value_table(model, strategy, known_lower)  # Q̄ does not read it
 
-    upper = value_table(model, strategy)  # V̄^{*,π_−j}_{h,j}, with V̄^{*,π_−j}_{H+1,j} = 0
+    upper = value_table(model, strategy)  # V̄^{*,π_−j}_{h,j}(s) as [H + 1, m, ..., S], 0 at H + 1
     for h in reversed(range(sizes.horizon)):
         for j in range(sizes.players):
             ahead = known[h + 1, j], upper[h + 1, j]
@@ -73,7 +76,7 @@ def optimistic_best_response(
 
             # Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen} (eq. 14), and V̄(s, a_j) = E Q̄ + b_h (eq. 15).
             q_upper, b_h = q_and_bonus(Backup(model, h, j, Side.UPPER, *ahead), bonus)
-            by_action = deviations.mean(q_upper) + b_h(deviations)
+            by_action = deviations.mean(q_upper) + b_h(deviations)  # [..., S, A_j]
             upper[h, j] = project(by_action.max(-1), sizes, h)  # proj{max over a_j of V̄(s, a_j)}
     return as_result(upper)
 
