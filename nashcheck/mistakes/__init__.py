@@ -10,14 +10,4 @@ MISTAKES = [
     if isinstance(one, Mistake)
 ]
 
-__all__ = [
-    "MISTAKES",
-    "Mistake",
-    "backups",
-    "bonuses",
-    "inputs",
-    "linear",
-    "mistake",
-    "optimisers",
-    "truth",
-]
+__all__ = ["MISTAKES", "Mistake", "mistake"]

@@ -5,23 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from nashcheck.checking.controls import Function, mistake
+from nashcheck.checking.controls import Function, Mistake, mistake
 from reference_impl import Array, Backup, Bonus, Cone, Play, Side, Sizes, backups, bonuses
 
 
-@mistake("a bonus that is never applied", backups.q_and_bonus)
-def bonus_dropped(true: Function, backup: Backup, bonus: Bonus) -> Any:
-    return true(backup, bonuses.scaled(bonus, 0))
+def _bonus_times(scale: float, name: str) -> Mistake:
+    def wrong(true: Function, backup: Backup, bonus: Bonus) -> Any:
+        return true(backup, bonuses.scaled(bonus, scale))
+
+    return Mistake(name, backups.q_and_bonus, wrong)
 
 
-@mistake("a bonus that is applied at half its size", backups.q_and_bonus)
-def bonus_halved(true: Function, backup: Backup, bonus: Bonus) -> Any:
-    return true(backup, bonuses.scaled(bonus, 0.5))
-
-
-@mistake("a bonus that is applied twice", backups.q_and_bonus)
-def bonus_doubled(true: Function, backup: Backup, bonus: Bonus) -> Any:
-    return true(backup, bonuses.scaled(bonus, 2))
+bonus_dropped = _bonus_times(0, "a bonus that is never applied")
+bonus_halved = _bonus_times(0.5, "a bonus that is applied at half its size")
+bonus_doubled = _bonus_times(2, "a bonus that is applied twice")
 
 
 class _NegatedRoot(Cone):

@@ -1,12 +1,28 @@
 """Mistakes in the formula of the bonus."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from nashcheck.checking.controls import Function, mistake
-from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play, backups, bonuses
+from nashcheck.checking.controls import Function, Mistake, mistake
+from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, backups, bonuses
+from reference_impl.backups import Width
+
+
+def _of_the_cone(name: str) -> Callable[[Function], Mistake]:
+    """Eq. 4 and 13, with the width that the decorated function makes from the true one and H."""
+
+    def declare(width: Function) -> Mistake:
+        def wrong(true: Function, backup: Backup, *rest: Any) -> Any:
+            margin = true(backup, *rest)
+            return replace(margin, width=width(margin.width, backup.model.sizes.horizon))
+
+        return Mistake(name, bonuses.strategy_wise, wrong)
+
+    return declare
 
 
 @mistake("a bonus that lacks the factor S", bonuses.general_sum_bonus)
@@ -24,15 +40,9 @@ def unseen_cells_counted_once(true: Function, backup: Backup) -> Any:
     return 1 / np.maximum(backup.counts, 1)
 
 
-@mistake("a bonus with π(a) where π(a)² belongs", bonuses.strategy_wise)
-def square_dropped(true: Function, backup: Backup, complexity: float, iota: Array) -> Any:
-    margin = true(backup, complexity, iota)
-    cone: Cone = margin.width
-
-    def width(play: Play) -> Any:
-        return np.sqrt(play.mean(cone.quadratic)) + play.mean(cone.linear)
-
-    return Margin(width, margin.unseen)
+@_of_the_cone("a bonus with π(a) where π(a)² belongs")
+def square_dropped(cone: Cone, horizon: int) -> Width:
+    return lambda play: np.sqrt(play.mean(cone.quadratic)) + play.mean(cone.linear)
 
 
 @mistake("a zero-sum bonus with the general-sum factor S", bonuses.zero_sum_bonus)
@@ -50,49 +60,37 @@ def factor_h_dropped(true: Function, backup: Backup, complexity: float, iota: Ar
     return true(backup, complexity / backup.model.sizes.horizon**2, iota)
 
 
-def _floored(true: Function, log_cover: float, delta: float) -> Any:
-    return true(max(log_cover, math.log(2)), delta)
+def _floored(kind: str, formula: Function) -> Mistake:
+    def wrong(true: Function, log_cover: float, delta: float) -> Any:
+        return true(max(log_cover, math.log(2)), delta)
+
+    return Mistake(f"a {kind} bonus that raises log N(Π) to log 2", formula, wrong)
 
 
-general_sum_log_cover_floored, zero_sum_log_cover_floored = (
-    mistake(f"a {kind} bonus that raises log N(Π) to log 2", target)(_floored)
-    for kind, target in [
-        ("general-sum", bonuses.general_sum_bonus),
-        ("zero-sum", bonuses.zero_sum_bonus),
-    ]
-)
+general_sum_log_cover_floored = _floored("general-sum", bonuses.general_sum_bonus)
+zero_sum_log_cover_floored = _floored("zero-sum", bonuses.zero_sum_bonus)
 
 
-@mistake("a bonus that lacks the last term √ι/n", bonuses.strategy_wise)
-def last_term_dropped(true: Function, *arguments: Any) -> Any:
-    margin = true(*arguments)
-    return Margin(Cone(margin.width.quadratic, 0 * margin.width.linear), margin.unseen)
+@_of_the_cone("a bonus that lacks the last term √ι/n")
+def last_term_dropped(cone: Cone, horizon: int) -> Width:
+    return Cone(cone.quadratic, 0 * cone.linear)
 
 
-@mistake("a bonus whose last term √ι/n is multiplied by H", bonuses.strategy_wise)
-def last_term_times_h(true: Function, backup: Backup, *rest: Any) -> Any:
-    margin = true(backup, *rest)
-    horizon = backup.model.sizes.horizon
-    return Margin(Cone(margin.width.quadratic, horizon * margin.width.linear), margin.unseen)
+@_of_the_cone("a bonus whose last term √ι/n is multiplied by H")
+def last_term_times_h(cone: Cone, horizon: int) -> Width:
+    return Cone(cone.quadratic, horizon * cone.linear)
 
 
-@mistake("a bonus whose last term √ι/n is inside the root", bonuses.strategy_wise)
-def last_term_inside_root(true: Function, backup: Backup, *rest: Any) -> Any:
-    margin = true(backup, *rest)
-    horizon = backup.model.sizes.horizon
-    cone: Cone = margin.width
-
-    def width(play: Play) -> Any:
-        return np.sqrt(play.squared.mean(cone.quadratic) + horizon**2 * play.mean(cone.linear))
-
-    return Margin(width, margin.unseen)
+@_of_the_cone("a bonus whose last term √ι/n is inside the root")
+def last_term_inside_root(cone: Cone, horizon: int) -> Width:
+    return lambda play: np.sqrt(
+        play.squared.mean(cone.quadratic) + horizon**2 * play.mean(cone.linear)
+    )
 
 
-@mistake("a point-wise bonus: a sum of roots, not the root of a sum", bonuses.strategy_wise)
-def roots_summed(true: Function, *arguments: Any) -> Any:
-    margin = true(*arguments)
-    cone: Cone = margin.width
-    return Margin(Cone(0 * cone.quadratic, cone.linear + np.sqrt(cone.quadratic)), margin.unseen)
+@_of_the_cone("a point-wise bonus: a sum of roots, not the root of a sum")
+def roots_summed(cone: Cone, horizon: int) -> Width:
+    return Cone(0 * cone.quadratic, cone.linear + np.sqrt(cone.quadratic))
 
 
 @mistake("the zero-sum ι in the general-sum bonus", bonuses.general_sum_iota)
