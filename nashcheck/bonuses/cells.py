@@ -30,18 +30,20 @@ def range_end(backup: Backup) -> Array:
 
 def cell_bounds(backup: Backup, point_wise: Bonus) -> Array:
     """One end of each cell's own interval for Q, which stops at the range's end: [..., S, J]."""
-    return _own_interval(backup, point_wise)[1]
+    return _own_interval(backup, point_wise, range_end(backup))[1]
 
 
-def _own_interval(backup: Backup, point_wise: Bonus) -> tuple[Array, Array]:
-    value, side = stage_value(backup, point_wise), backup.side
+def _own_interval(backup: Backup, point_wise: Bonus, end: Array) -> tuple[Array, Array]:
+    value, side = stage_value(backup, point_wise), float(backup.side)
     assert isinstance(value.width, Cone)
-    return value.q, side * np.minimum(side * value.q + value.width.linear, side * range_end(backup))
+    return value.q, side * np.minimum(side * value.q + value.width.linear, side * end)
 
 
 def thin_cells(counts: Array) -> Array:
     """The cells with few rows, and under a quarter of their state's geometric mean: [..., S, J]."""
     seen = counts > 0
+    if counts.min(initial=np.inf, where=seen) > FEW_ROWS:
+        return np.zeros_like(seen)
     mean_log = divide(np.log(np.maximum(counts, 1)).sum(-1), seen.sum(-1))
     return np.asarray(seen & (counts <= np.minimum(np.exp(mean_log) / 4, FEW_ROWS)[..., None]))
 
@@ -65,7 +67,8 @@ def within_range(pooled: Bonus, point_wise: Bonus) -> Bonus:
     def margin(backup: Backup) -> Margin:
         trimmed = WithoutThinCells(**vars(backup))
         of_the_rest = pooled(trimmed).width
-        estimates, bounds = _own_interval(backup, point_wise)
+        end = range_end(backup)
+        estimates, bounds = _own_interval(backup, point_wise, end)
         own = (backup.counts > 0) * backup.side * (bounds - estimates)
         of_thin_cells = own * (trimmed.counts == 0)
 
@@ -73,6 +76,6 @@ def within_range(pooled: Bonus, point_wise: Bonus) -> Bonus:
             together = of_the_rest(play) + play.mean(of_thin_cells)
             return np.asarray(np.minimum(together, play.mean(own)))
 
-        return Margin(width, range_end(backup))
+        return Margin(width, end)
 
     return margin

@@ -127,8 +127,9 @@ def _extremes(value: Array) -> tuple[Array, Array]:
 
 def unseen_value(backup: Backup) -> Array:
     """The worst that r + V_{h+1} can be for this side."""
-    least, greatest = _extremes(backup.next_value)
-    return least if backup.side is Side.LOWER else 1 + greatest
+    if backup.side is Side.LOWER:
+        return np.asarray(backup.next_lower.min(-1, keepdims=True)[..., None])
+    return np.asarray(1 + backup.next_upper.max(-1, keepdims=True)[..., None])
 
 
 def _norm_margin(backup: Backup, radius: float, bracket: tuple[Array, Array]) -> Margin:

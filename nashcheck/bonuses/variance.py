@@ -6,10 +6,11 @@ from typing import Protocol, cast
 import numpy as np
 
 from nashcheck.bonuses.cells import ModelWithReturns
-from nashcheck.bonuses.hoeffding import fixed_radius, fixed_strategy_bonus, unseen_value
+from nashcheck.bonuses.hoeffding import fixed_radius, unseen_value
 from nashcheck.bonuses.options import chances, greatest
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play
 from reference_impl.backups import inverse_counts
+from reference_impl.numerics.checks import require_delta
 
 
 class ModelWithVariances(Model, Protocol):
@@ -23,20 +24,20 @@ def variance_bonus(delta: float) -> Bonus:
     Each of `fixed_strategy_bonus`'s three events gains a partner, which bounds the true variance
     by the sample's. So L = log(6 m H S/δ). The model must be a `ModelWithVariances`.
     """
-    hoeffding = fixed_strategy_bonus(delta / 2)
+    require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
         log_term = fixed_radius(backup.model.sizes, delta / 2) ** 2 / 2
-        extent = outcome_range(backup)
-        plain, inverse = hoeffding(backup), inverse_counts(backup)
+        extent, inverse = outcome_range(backup), inverse_counts(backup)
+        hoeffding = log_term / 2 * extent**2 * inverse
         quadratic = 2 * log_term * deviation_bound(backup, extent) ** 2 * inverse
         jumps = (backup.counts > 0) * extent / np.maximum(backup.counts - 1, 1)
 
         def width(play: Play) -> Array:
             bernstein = np.sqrt(play.squared.mean(quadratic)) + range_term(play, jumps, log_term)
-            return np.asarray(np.minimum(plain.width(play), bernstein))
+            return np.asarray(np.minimum(np.sqrt(play.squared.mean(hoeffding)), bernstein))
 
-        return Margin(width, plain.unseen)
+        return Margin(width, unseen_value(backup))
 
     return margin
 

@@ -128,12 +128,13 @@ def _just_enough(
         rounds = max(guess, fewest)
         left = excess(plan.of(rounds))
         guess = (logged + rounds) * left**2 - logged
-        if left < 0.9 * now and rounds / PRECISION < guess < rounds * PRECISION and logged:
-            return plan.of(max(guess, rounds))  # the law holds, as the bound is no longer vacuous
+        if logged and left < 0.9 * now and rounds / 2 < guess < 2 * rounds:
+            # Once it is not vacuous, the bound falls no slower than 1/√n and no faster than 1/n.
+            return plan.of(max(guess, (logged + rounds) * left - logged))
         if left > 1:
             too_few, guess = rounds, max(guess, rounds * stride)
         else:
-            enough, guess = rounds, min(max(guess, rounds / 10), rounds / stride)
+            enough, guess = rounds, min(guess if guess > 0 else rounds / 10, rounds / stride)
         if not too_few < guess < enough:
             guess = math.sqrt(too_few * enough)
         stride *= math.sqrt(stride)

@@ -132,6 +132,8 @@ class LogModel:
         return [csr_array((one.data, (one.row // joint_actions, one.col)), shape) for one in seen]
 
     def _times(self, matrix: csr_array, value: Array) -> Array:
+        if value.ndim == 1:
+            return np.asarray(matrix @ value).reshape(len(value), -1)
         product = matrix @ value.reshape(-1, self.sizes.states).T
         return np.asarray(product.T.reshape(*value.shape, self.sizes.joint_actions))
 
