@@ -42,7 +42,7 @@ def _own_interval(backup: Backup, point_wise: Bonus, end: Array) -> tuple[Array,
 def thin_cells(counts: Array) -> Array:
     """The cells with few rows, and under a quarter of their state's geometric mean: [..., S, J]."""
     seen = counts > 0
-    if counts.min(initial=np.inf, where=seen) > FEW_ROWS:
+    if not np.any(seen & (counts <= FEW_ROWS)):
         return np.zeros_like(seen)
     mean_log = divide(np.log(np.maximum(counts, 1)).sum(-1), seen.sum(-1))
     return np.asarray(seen & (counts <= np.minimum(np.exp(mean_log) / 4, FEW_ROWS)[..., None]))

@@ -110,14 +110,19 @@ class Path:
         def cost(deviating: Array) -> Array:
             more = deviating - w
             pooled = chosen.costs(extent(deviating), abs(more) * of_best + w * of_gain)
-            at_worst = np.maximum(more * ceiling, more * floor)
-            unplayed = at_worst + np.minimum(deviating, w) * min(most_gain.max(), later)
+            unplayed = at_worst(deviating, w, floor, ceiling, min(most_gain.max(), later))
             return np.where(self.pooled[h], pooled, unplayed)
 
         ends = [np.zeros_like(w), most_weight]
         widest = np.maximum(*map(extent, ends))
         chosen = Inequalities(rates[:, None, None], model.counts[h], widest, steps)
         return list(map(cost, ends))
+
+
+def at_worst(deviating: Array, w: Array, floor: float, ceiling: float, gain: float) -> Array:
+    """The most that w† Q* − w Q^π can be in a cell without data, where Q* − Q^π ≤ `gain`."""
+    more = deviating - w
+    return np.asarray(np.maximum(more * ceiling, more * floor) + np.minimum(deviating, w) * gain)
 
 
 def fits_together(model: LogModel) -> bool:
@@ -149,17 +154,17 @@ def one_step_bound(model: LogModel, strategy: Strategy, zero_sum: bool, delta: f
     if zero_sum:  # one player's noise is minus the other's
         extent = abs(more[0] - more[1])
         deviation = extent * deviations[0]
-        at_worst = more.max(0)
+        unplayed = more.max(0)
     else:
         extent = abs(more).sum(0)
         deviation = (abs(more) * np.array(deviations)[:, None]).sum(0)
-        at_worst = more.clip(0).sum(0)
+        unplayed = more.clip(0).sum(0)
 
     pooled = (counts > 0) & ~thin_cells(counts)
     variance = (pooled * divide(extent**2, 4 * counts)).mean(0).sum()
     rates = rates_around(variance or 1, delta)
     costs = Inequalities(rates[:, None, None, None], counts, extent, 1).costs(extent, deviation)
-    totals = np.where(pooled, (more * rewards).sum(0) + costs, at_worst).sum(-1)
+    totals = np.where(pooled, (more * rewards).sum(0) + costs, unplayed).sum(-1)
     if len(counts) > 1:
         most = np.where(legal, totals, -np.inf).max(1).sum(-1)
         return float(mixture(most, rates, delta))
