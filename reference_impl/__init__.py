@@ -65,6 +65,7 @@ from reference_impl.games import (
     markov_game,
     matrix_game,
     one_shot_game,
+    stationary_game,
     turn_based_game,
     zero_sum_game,
 )
@@ -156,6 +157,7 @@ __all__ = [
     "sbsm_bound",
     "scaled",
     "stage_value",
+    "stationary_game",
     "surrogate",
     "surrogates",
     "turn_based_game",

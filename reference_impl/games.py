@@ -1,9 +1,9 @@
 """Finite-horizon Markov games (Cui & Du, section 2), and their special kinds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from reference_impl.numerics import checks
 from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.checks import ROUNDING, InputError, require, require_shape
 from reference_impl.numerics.contractions import expectation
+from reference_impl.numerics.stationary import distinct_steps, every_step
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,10 @@ class Sizes:
 
 @dataclass(eq=False)
 class Game:
-    """Mean rewards r [H, S, J, m] in [0, 1], transitions P [H, S, J, S] and the state s_1."""
+    """Mean rewards r [H, S, J, m] in [0, 1], transitions P [H, S, J, S] and the state s_1.
+
+    A table that `np.broadcast_to` repeats along the steps is kept once, and is read-only.
+    """
 
     sizes: Sizes
     rewards: Array
@@ -78,11 +82,19 @@ class Game:
         self.transitions = np.asarray(self.transitions)
         require_shape("rewards", self.rewards, (*sizes.cells, sizes.players), "[H, S, J, m]")
         require_shape("transitions", self.transitions, (*sizes.cells, sizes.states), "[H, S, J, S]")
-        rewards = checks.unit_interval("rewards", sizes.unflatten(self.rewards))
-        transitions = checks.distributions("transitions", sizes.unflatten(self.transitions))
-        self.rewards = rewards.reshape(self.rewards.shape)
-        self.transitions = transitions.reshape(self.transitions.shape)
+        rewards = sizes.unflatten(distinct_steps(self.rewards))
+        transitions = sizes.unflatten(distinct_steps(self.transitions))
+        self.rewards = every_step(checks.unit_interval("rewards", rewards), sizes.cells)
+        self.transitions = every_step(checks.distributions("transitions", transitions), sizes.cells)
         self.initial_state = int(checks.indices("initial_state", self.initial_state, sizes.states))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Left alone, pickle would write out a repeated table once for each step."""
+        return vars(self) | {"transitions": distinct_steps(self.transitions)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.transitions = every_step(self.transitions, self.sizes.cells)
 
     @property
     def is_zero_sum(self) -> bool:
@@ -98,12 +110,20 @@ def flat_tables(
     names: tuple[str, str], by_player: ArrayLike, by_next_state: ArrayLike
 ) -> tuple[Sizes, Array, Array]:
     """Tables [H, S, A_1, ..., A_m, m] and [H, S, A_1, ..., A_m, S], the joint action flattened."""
-    first = checks.numbers(names[0], by_player)
-    second = checks.numbers(names[1], by_next_state)
+    first = _numbers(names[0], by_player)
+    second = _numbers(names[1], by_next_state)
     sizes = Sizes.of(names[0], first)
     require_shape(names[0], first, (*first.shape[:-1], sizes.players), "[H][S][A1]..[Am][m]")
     require_shape(names[1], second, (*first.shape[:-1], sizes.states), "[H][S][A1]..[Am][S]")
     return sizes, first.reshape(*sizes.cells, -1), second.reshape(*sizes.cells, -1)
+
+
+def _numbers(name: str, table: ArrayLike) -> Array:
+    """`checks.numbers`, which looks at a repeated step only once."""
+    if not isinstance(table, np.ndarray) or distinct_steps(table) is table:
+        return checks.numbers(name, table)
+    once = np.ascontiguousarray(checks.numbers(name, distinct_steps(table)))
+    return np.broadcast_to(once, table.shape)
 
 
 def markov_game(rewards: ArrayLike, transitions: ArrayLike, initial_state: int = 0) -> Game:
@@ -115,6 +135,21 @@ def zero_sum_game(rewards: ArrayLike, transitions: ArrayLike, initial_state: int
     """The first player earns `rewards` [H, S, A, B], and the second 1 minus that."""
     first = checks.unit_interval("rewards", rewards)
     return markov_game(np.stack([first, 1 - first], axis=-1), transitions, initial_state)
+
+
+def stationary_game(
+    rewards: ArrayLike, transitions: ArrayLike, horizon: int, initial_state: int = 0
+) -> Game:
+    """The same rewards [S, A_1, ..., A_m, m] and transitions [S, A_1, ..., A_m, S] at each step.
+
+    The steps share one copy of each table, so the horizon costs no memory. A `Dataset` from the
+    game is still dense, with H S² J counts.
+    """
+    paid = checks.floats("rewards", rewards)[None]
+    moves = checks.floats("transitions", transitions)[None]
+    one_step, paid, moves = flat_tables(("rewards", "transitions"), paid, moves)
+    sizes = replace(one_step, horizon=horizon)
+    return Game(sizes, every_step(paid, sizes.cells), every_step(moves, sizes.cells), initial_state)
 
 
 def one_shot_game(rewards: ArrayLike) -> Game:

@@ -45,10 +45,16 @@ def sample_dataset(
     game: Game, distribution: ArrayLike, samples: float, rng: Generator, batch: tuple[int, ...] = ()
 ) -> Dataset:
     """n independent tuples at each step, with (s, a) drawn from d_h (Assumption 1)."""
-    sizes = game.sizes
+    return sample_outcomes(game, sample_visits(game.sizes, distribution, samples, rng, batch), rng)
+
+
+def sample_visits(
+    sizes: Sizes, distribution: ArrayLike, samples: float, rng: Generator, batch: tuple[int, ...]
+) -> Array:
+    """n_h(s, a) [..., H, S, J], for n draws from d_h at each step."""
     trials = np.full((*batch, sizes.horizon), indices("samples", samples, MOST_SAMPLES + 1))
     cells = as_distribution(sizes, distribution).reshape(sizes.horizon, -1)
-    return sample_outcomes(game, multinomial(rng, trials, cells).reshape(*batch, *sizes.cells), rng)
+    return multinomial(rng, trials, cells).reshape(*batch, *sizes.cells)
 
 
 def sample_episodes(
@@ -67,9 +73,14 @@ def sample_episodes(
     return _with_rewards(game, next_counts, rng)
 
 
-def _with_rewards(game: Game, next_counts: Array, rng: Generator) -> Dataset:
-    visits = next_counts.sum(-1)
+def sample_rewards(game: Game, visits: Array, rng: Generator) -> Array:
+    """What each player earns in all over each cell's visits: [..., H, S, J, m]."""
     reward_sums = rng.binomial(visits[..., None], game.rewards)
     if game.is_zero_sum:
         reward_sums[..., 1] = visits - reward_sums[..., 0]
+    return reward_sums
+
+
+def _with_rewards(game: Game, next_counts: Array, rng: Generator) -> Dataset:
+    reward_sums = sample_rewards(game, next_counts.sum(-1), rng)
     return Dataset(game.sizes, reward_sums, next_counts, game.initial_state)

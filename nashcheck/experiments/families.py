@@ -7,8 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 import reference_impl as ref
+from nashcheck.games.sparse import sample_model
 from reference_impl import Array, Game, InputError, Model, Sizes, Strategy
 from reference_impl.numerics.arrays import divide
+
+MOST_DENSE = 10**6
+"""A game with more entries in P than this has its data kept sparsely."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,8 @@ class Problem:
     def sample(self, samples: float, rng: Generator, batch: tuple[int, ...] = ()) -> Model:
         """The empirical game of n tuples at each step."""
         distribution = self.data_distribution()
+        if self.game.transitions.size > MOST_DENSE:
+            return sample_model(self.game, distribution, round(samples), rng, batch)
         return ref.estimate(ref.sample_dataset(self.game, distribution, round(samples), rng, batch))
 
 

@@ -59,7 +59,8 @@ def distributions(name: str, values: ArrayLike, axes: int = 1) -> Array:
     array = unit_interval(name, values)
     totals = array.sum(axis=tuple(range(-axes, 0)))
     require(name, totals, abs(totals - 1) <= ROUNDING, "probabilities must sum to 1", "sums to")
-    return np.asarray(array / totals.reshape(totals.shape + (1,) * axes))
+    array /= totals.reshape(totals.shape + (1,) * axes)  # `unit_interval` made a copy
+    return array
 
 
 def indices(name: str, values: ArrayLike, size: int) -> Array:

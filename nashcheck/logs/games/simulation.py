@@ -12,8 +12,8 @@ import duckdb
 import numpy as np
 from numpy.random import Generator
 
-import reference_impl as ref
 from nashcheck.files import replacing
+from nashcheck.games.sparse import sample_moves
 from nashcheck.log_options import LogOptions
 from nashcheck.logs.games.known import KnownGame, extent
 from nashcheck.logs.reading.labels import FORMULA
@@ -100,17 +100,14 @@ def simulate(game: KnownGame, behaviour: Strategy, episodes: int, rng: Generator
     for j, own in enumerate(np.moveaxis(payoffs, -1, 0), 1):
         require_digits(f"the payoffs of player {j}", own, high - low)
 
-    moves = ref.sample_episodes(game.unit, behaviour, episodes, rng).next_counts.astype(int)
-    if sizes.horizon == 1:
-        moves = moves.sum(-1, keepdims=True)
-    step, state, joint_action, successor = np.nonzero(moves)
+    step, state, joint_action, successor, times = sample_moves(game.unit, behaviour, episodes, rng)
     chances = (payoffs[step, state, joint_action] - low) / (high - low)
 
     has_steps = sizes.horizon * sizes.states > 1
     width = 3 * has_steps + sizes.players + payoffs.shape[-1]
     is_counted = episodes * sizes.horizon > min(MOST_ROWS, MOST_SAMPLED_CELLS // width)
     draw = _counted_rows if is_counted else _single_rows
-    move, wins, counts = draw(moves[moves > 0], chances, rng)
+    move, wins, counts = draw(times, chances, rng)
     if len(move) * width > MOST_SAMPLED_CELLS:
         raise InputError(
             f"the log would have {len(move):,} rows of {width} columns even with counts, but the "
