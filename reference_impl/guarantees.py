@@ -1,5 +1,7 @@
 """The quantities in the papers' bounds: expected uncertainty, and the theorems' right sides."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -49,20 +51,35 @@ def expected_uncertainty(
     return from_start(game, strategy, uncertainty(model, bonus), deviator)
 
 
+def sbmm_term(
+    horizon: Any, states: Any, log_cover: Any, coefficient: Any, iota: Any, n: Any
+) -> Any:
+    """4 H² √(S log N(Π) Ĉ ι/n). The proof of Theorem 1 calls this with symbols."""
+    return 4 * horizon**2 * np.sqrt(states * log_cover * coefficient * iota / n)
+
+
 def sbmm_bound(model: Model, coefficient: Array, log_cover: float, delta: float) -> Array:
-    """Theorem 1's statistical term, 4 H² √(S log N(Π) Ĉ ι/n): [...]."""
+    """Theorem 1's statistical term for these data: [...]."""
     sizes = model.sizes
     iota = zero_sum_iota(model, delta)
-    root = np.sqrt(sizes.states * log_cover * coefficient * iota / fewest_samples(model))
-    return np.asarray(4 * sizes.horizon**2 * root)
+    n = fewest_samples(model)
+    return np.asarray(sbmm_term(sizes.horizon, sizes.states, log_cover, coefficient, iota, n))
+
+
+def sbsm_term(
+    players: Any, horizon: Any, states: Any, log_cover: Any, coefficient: Any, iota: Any, n: Any
+) -> Any:
+    """4 m H² S √(Ĉ log N(Π) ι/n). The proof of Theorem 3 calls this with symbols."""
+    return 4 * players * horizon**2 * states * np.sqrt(coefficient * log_cover * iota / n)
 
 
 def sbsm_bound(model: Model, coefficient: Array, log_cover: float, delta: float) -> Array:
-    """Theorem 3's statistical term, 4 m H² S √(Ĉ log N(Π) ι/n): [...]."""
+    """Theorem 3's statistical term for these data: [...]."""
     sizes = model.sizes
     iota = general_sum_iota(model, delta)
-    root = np.sqrt(coefficient * log_cover * iota / fewest_samples(model))
-    return np.asarray(4 * sizes.players * sizes.horizon**2 * sizes.states * root)
+    n = fewest_samples(model)
+    term = sbsm_term(sizes.players, sizes.horizon, sizes.states, log_cover, coefficient, iota, n)
+    return np.asarray(term)
 
 
 def feature_uncertainty(model: Model, features: ArrayLike) -> Gain:

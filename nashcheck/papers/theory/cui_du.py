@@ -1,0 +1,290 @@
+"""The statements of Cui & Du that have a proof, to be read beside the paper's.
+
+A variable that is not bound stands for any value. "With probability 1 − δ" is `fails(…) <= delta`.
+Where θ appears, the paper's statement is the case θ = 1 (see `covers`).
+"""
+
+from nashcheck.papers.theory.coverage import *
+from nashcheck.papers.theory.covering import *
+from nashcheck.proving.known import log, power
+from reference_impl.guarantees import sbmm_term, sbsm_term
+
+# Convexity
+
+
+def is_convex(f: Term) -> Term:
+    """That f, a term in the mix x, is convex in player j's part of x."""
+    ends = [substitute(f, {x: swap(x, j, one)}) for one in (y, z)]
+    middle = substitute(f, {x: swap(x, j, blend(share, y, z))})
+    return middle <= share * ends[0] + (1 - share) * ends[1]
+
+
+stage_lower = pessimistic(x, 1, sbmm_lower(h + 1, t))
+stage_upper = optimistic(x, 1, sbmm_upper(h + 1, t))
+
+lemma_4 = statement("cd-lemma-4", is_convex(b(h, s, x)), [is_share])
+prop_2 = statement("cd-prop-2", is_convex(-stage_lower) & is_convex(stage_upper), [is_share])
+vertex = statement(
+    "cd-vertex",
+    (
+        Min(c, substitute(stage_lower, {x: reply(x, j)}))
+        <= substitute(stage_lower, {x: swap(x, j, y)})
+    )
+    & (
+        substitute(stage_upper, {x: swap(x, j, y)})
+        <= Max(c, substitute(stage_upper, {x: reply(x, j)}))
+    ),
+)
+
+_no_deviation_is_better = upper(deviation, j, h, s) <= best_upper(pi, j, h, s)
+is_best_deviation = All([h, s], upper(deviation, j, h, s) == best_upper(pi, j, h, s))
+lemma_17 = statement("cd-lemma-17", _no_deviation_is_better & Exists(rho, is_best_deviation))
+prop_4 = statement("cd-prop-4", lemma_17.formula)
+
+# Zero-sum games
+
+zero_sum_gap = statement(
+    "cd-zero-sum-gap", Gap(pi) == best(pi, 1, 1, s1) - guaranteed(pi, 1, s1), [zero_sum]
+)
+
+lemma_7 = statement(
+    "cd-lemma-7",
+    implies(
+        allowed(1, h, s, x),
+        pessimistic(reply(x, 2), 1, sbmm_lower(h + 1, t))
+        <= backup(reply(x, 2), 1, sbmm_lower(h + 1, t)),
+    )
+    & implies(
+        allowed(2, h, s, x),
+        optimistic(reply(x, 1), 1, sbmm_upper(h + 1, t))
+        >= backup(reply(x, 1), 1, sbmm_upper(h + 1, t)),
+    ),
+    [zero_sum, G()],
+)
+lemma_8 = statement(
+    "cd-lemma-8",
+    (sbmm_lower(h, s) <= guaranteed(sbmm, h, s)) & (sbmm_upper(h, s) >= best(sbmm, 1, h, s)),
+    [zero_sum, G()],
+)
+
+# ν̲(μ) and μ̄(ν): the replies to π that the estimates take to be best.
+worst_reply, picks_worst = picking("ν̲", arg(worst_case(here)))
+best_reply, picks_best = picking("μ̄", arg(best_case(here)))
+
+_first_regret = guaranteed(pi, 1, s1) - guaranteed(sbmm, 1, s1)
+_second_regret = best(sbmm, 1, 1, s1) - best(pi, 1, 1, s1)
+lemma_9 = statement(
+    "cd-lemma-9",
+    (_first_regret <= U0(deviate(pi, 2, worst_reply)) + H * eps_opt)
+    & (_second_regret <= U0(deviate(pi, 1, best_reply)) + H * eps_opt)
+    & (_first_regret <= U(2, pi) + H * eps_opt)
+    & (_second_regret <= U(1, pi) + H * eps_opt),
+    [zero_sum, is_fraction, G(theta), member(pi)],
+    corrected=True,
+)
+
+
+def sbmm_guarantee(part: Term | float) -> Term:
+    return Gap(sbmm) <= Gap(pi) + U(1, pi, part) + U(2, pi, part) + 2 * H * eps_opt
+
+
+prop_7 = statement(
+    "cd-prop-7", sbmm_guarantee(theta), [zero_sum, is_fraction, G(theta), member(pi)]
+)
+
+# General-sum games
+
+lemma_20 = statement(
+    "cd-lemma-20",
+    between(lower(pi, j, h, s), V(pi, j, h, s), upper(pi, j, h, s)),
+    [G_marl(), member(pi)],
+)
+lemma_21 = statement(
+    "cd-lemma-21",
+    (Gap(pi) <= surrogate(pi)) & implies(sbsm_is_exact, Gap(sbsm) <= surrogate(pi)),
+    [G_plus(), member(pi)],
+    corrected=True,
+)
+lemma_22 = statement(
+    "cd-lemma-22",
+    (lower(pi, j, 1, s1) >= V(pi, j, 1, s1) - U0(pi))
+    & (upper(pi, j, 1, s1) <= V(pi, j, 1, s1) + U0(pi)),
+    [is_fraction, G_marl(theta), member(pi)],
+)
+
+
+def sbsm_guarantee(part: Term | float) -> Term:
+    return Gap(pi) + Sum(j, U(j, pi, part)) + m * U0(pi, part)
+
+
+lemma_23 = statement(
+    "cd-lemma-23",
+    surrogate(pi) <= sbsm_guarantee(theta),
+    [is_fraction, G_plus(theta), member(pi)],
+    corrected=True,
+)
+
+# Coverage. The deviation is (ρ_j, π_−j), for any player j and any strategy ρ.
+
+mean_bonus = along(deviation, b(h, s, deviant))
+mean_unseen = along(deviation, unseen(deviant))
+last_term = sqrt(iota) / n
+X = sqrt(S * L * C_hat(pi) * iota / n)
+Y = S * sqrt(C_hat(pi) * L * iota / n)
+
+
+def _sharp_and_printed(root: Term) -> Term:
+    printed = implies((log(2) <= L) & (n >= 2), mean_bonus <= 2 * H * root)
+    return (mean_bonus <= H * root + last_term) & printed
+
+
+lemma_10 = statement("cd-lemma-10", _sharp_and_printed(X), [zero_sum, covered(pi)], corrected=True)
+lemma_24 = statement(
+    "cd-lemma-24", _sharp_and_printed(Y), [general_sum, covered(pi)], corrected=True
+)
+lemma_25 = statement("cd-lemma-25", mean_unseen == 0, [covered(pi)])
+lemma_11 = statement("cd-lemma-11", mean_unseen == 0, [zero_sum, covered(pi)])
+lemma_12 = statement(
+    "cd-lemma-12",
+    U(1, pi) + U(2, pi) <= 2 * (1 + theta) * H * (H * X + last_term),
+    [zero_sum, is_fraction, covered(pi)],
+    corrected=True,
+)
+_each_player = (1 + theta) * H * (H * Y + last_term)
+lemma_26 = statement(
+    "cd-lemma-26",
+    (U0(deviation) <= _each_player) & (U(j, pi) <= _each_player),
+    [general_sum, is_fraction, covered(pi)],
+    corrected=True,
+)
+
+log_cells = log(S * J * H / delta)
+count_slack = sqrt(2 * log_cells / (n * p_min))
+counts_are_close = All([h, s, a], visits >= (1 - count_slack) * n * law)
+burn_in = n >= 8 * log_cells / p_min
+coefficients_are_close = All(pi, implies(C_is_finite(pi), covered(pi) & (C_hat(pi) <= 2 * C(pi))))
+
+lemma_27 = statement(
+    "cd-lemma-27",
+    fails(counts_are_close & implies(burn_in, coefficients_are_close)) <= delta,
+    [iid],
+)
+lemma_13 = statement("cd-lemma-13", lemma_27.formula, [zero_sum, iid])
+prop_1 = statement("cd-prop-1", fails(coefficients_are_close) <= delta, [iid, burn_in])
+
+counts_are_large = All([h, s, a], where(visits >= 1, visits, 1) >= n * law / iota)
+lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta, [zero_sum, iid])
+lemma_15 = statement(
+    "cd-lemma-15",
+    mean_bonus <= 2 * H * sqrt(S * L * C(pi) * iota**2 / n),
+    [zero_sum, counts_are_large, C_is_finite(pi), log(2) <= L],
+    corrected=True,
+)
+
+# J/A_j is the other player's number of actions: A if the second deviates, and B if the first.
+[exponent] = variables("exponent")
+lemma_16 = statement(
+    "cd-lemma-16",
+    (mean_unseen <= power(S * (J / A(j)) * C(pi) * iota / n, exponent))
+    & implies(is_pure(pi), mean_unseen <= power(S * C(pi) * iota / n, exponent)),
+    [counts_are_large, C_is_finite(pi), is_pure(rho), between(0, exponent, 1)],
+)
+
+# The covering number, and what a step to the net changes
+
+lemma_2 = statement("cd-lemma-2", m * log(class_size) + log(S * H) >= L, [is_listed])
+cover_finite = statement("cd-cover-finite", lemma_2.formula, [is_listed], corrected=True)
+
+[eps] = variables("eps")
+are_close = All(j, distance(j, x, y) <= eps)
+
+# Any function of the joint action, any set K of joint actions, and any counts.
+f = Symbol("f", (Action,), meaning=lambda world, a: (-1) ** a)
+in_K = Symbol("in K", (Action,), BOOL, lambda world, a: a > 1)
+any_count = Symbol("n′", (Action,), meaning=lambda world, a: a)
+any_weight = where(in_K(a), 1 / any_count(a), 0)
+
+lemma_29 = statement(
+    "cd-lemma-29", abs(E(x, f(a)) - E(y, f(a))) <= m * eps * H, [are_close, All(a, abs(f(a)) <= H)]
+)
+root_change = abs(sqrt(Sum(a, any_weight * p(x, a) ** 2)) - sqrt(Sum(a, any_weight * p(y, a) ** 2)))
+lemma_30 = statement(
+    "cd-lemma-30", root_change <= sqrt(2 * m * eps), [are_close, All(a, any_count(a) >= 1)]
+)
+
+# Concentration. Two next values stand for V̲_{h+1} and V̄_{h+1}, of either algorithm.
+
+first_value = on_data("V₁", State)(lambda world, t: 0)(t)
+second_value = on_data("V₂", State)(lambda world, t: 0)(t)
+next_values = [is_next_value(first_value), is_next_value(second_value)]
+
+
+def both_within(player: Term | int, events: int) -> Term:
+    radius = H * sqrt(2 * W(x) * log(events / delta))
+    first, second = (abs(err(x, player, one)) <= radius for one in (first_value, second_value))
+    return first & second
+
+
+lemma_5 = statement("cd-lemma-5", fails(both_within(1, 2)) <= delta, [independent, *next_values])
+lemma_18 = statement("cd-lemma-18", fails(both_within(j, 4)) <= delta, [independent, *next_values])
+
+with_net = [independent, is_net, is_large]
+lemma_6 = statement(
+    "cd-lemma-6",
+    (fails(G()) <= delta) & (fails(G(0.5)) <= delta / 2),
+    [zero_sum, *with_net],
+    corrected=True,
+)
+lemma_19 = statement(
+    "cd-lemma-19",
+    (fails(G_marl()) <= delta) & (fails(G_plus()) <= delta) & (fails(G_plus(0.5)) <= delta / 2),
+    [general_sum, *with_net],
+    corrected=True,
+)
+
+# The theorems. A bound by a minimum over Π is a bound by every member, and one with an infinite
+# coefficient says nothing. The statistical terms are the reference's own expressions.
+
+
+def for_members(inequality: Term, *conditions: Term) -> Term:
+    for condition in (*conditions, member(pi)):
+        inequality = implies(condition, inequality)
+    return All(pi, inequality)
+
+
+prop_3 = statement(
+    "cd-prop-3",
+    fails(for_members(sbmm_guarantee(1))) <= delta,
+    [zero_sum, *with_net],
+    corrected=True,
+)
+prop_5 = statement(
+    "cd-prop-5",
+    fails(for_members(Gap(sbsm) <= sbsm_guarantee(1))) <= delta,
+    [general_sum, sbsm_is_exact, *with_net],
+    corrected=True,
+)
+
+surrogate_is_a_bound = statement(
+    "nc-surrogate",
+    fails(for_members(Gap(pi) <= surrogate(pi))) <= delta,
+    [general_sum, *with_net],
+)
+
+theorem_1_term = sbmm_term(H, S, L, C_hat(pi), iota, n)
+theorem_1_event = for_members(Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt, covered(pi))
+theorem_1 = statement(
+    "cd-theorem-1",
+    (fails(theorem_1_event) <= delta) & (theorem_1_term == 4 * H**2 * X),
+    [zero_sum, *with_net],
+)
+theorem_5 = statement("cd-theorem-5", theorem_1.formula, theorem_1.hypotheses, corrected=True)
+
+theorem_3_term = sbsm_term(m, H, S, L, C_hat(pi), iota, n)
+theorem_3_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_3_term, covered(pi))
+theorem_3 = statement(
+    "cd-theorem-3",
+    (fails(theorem_3_event) <= delta) & (theorem_3_term == 4 * m * H**2 * Y),
+    [general_sum, sbsm_is_exact, *with_net],
+)
+theorem_7 = statement("cd-theorem-7", theorem_3.formula, theorem_3.hypotheses)

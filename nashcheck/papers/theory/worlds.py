@@ -1,0 +1,141 @@
+"""The cases on which the facts about the definitions are run."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from hypothesis import strategies as st
+
+import reference_impl as ref
+from nashcheck import generators
+from reference_impl import Array, Bonus, Dataset, Game, Model, Play, Sizes, StrategyClass
+
+Mixes = tuple[tuple[float, ...], ...]
+"""Each player's mix, in one step and state."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A strategy that can be compared and hashed."""
+
+    parts: ref.Strategy = field(compare=False)
+    entries: bytes
+
+    @classmethod
+    def of(cls, strategy: ref.Strategy) -> Self:
+        return cls(strategy, b"".join(part.tobytes() for part in strategy))
+
+    def at(self, step: int, state: int) -> Mixes:
+        return tuple(tuple(part[step - 1, state - 1].tolist()) for part in self.parts)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class World:
+    """A game with data. If `zero_sum`, the bonus is eq. 4's and the game is linear in `features`.
+
+    `members` belong to the class, and `other` need not.
+    """
+
+    game: Game
+    features: Array | None
+    distribution: Array
+    data: Dataset
+    strategy_class: StrategyClass
+    members: Sequence[ref.Strategy]
+    other: ref.Strategy
+    delta: float
+    beta_share: float
+
+    def __repr__(self) -> str:
+        return f"with {self.sizes}, n = {self.samples:g} and δ = {self.delta}"
+
+    @property
+    def sizes(self) -> Sizes:
+        return self.game.sizes
+
+    @property
+    def zero_sum(self) -> bool:
+        return self.features is not None
+
+    @cached_property
+    def model(self) -> Model:
+        return ref.estimate(self.data)
+
+    @cached_property
+    def samples(self) -> float:
+        return float(self.model.samples[0])
+
+    @cached_property
+    def resolution(self) -> float:
+        return ref.classes.cover_resolution(self.sizes, self.samples, zero_sum=self.zero_sum)
+
+    @cached_property
+    def log_cover(self) -> float:
+        """The literal log N(Π), which may be 0."""
+        return self.strategy_class.log_size(self.sizes, self.resolution)
+
+    @cached_property
+    def bonus(self) -> Bonus:
+        formula = ref.zero_sum_bonus if self.zero_sum else ref.general_sum_bonus
+        return formula(self.log_cover, self.delta)
+
+    @cached_property
+    def sbmm(self) -> ref.ZeroSumSolution:
+        return ref.sbmm(self.model, self.bonus, self.strategy_class)
+
+    @cached_property
+    def strategies(self) -> list[Profile]:
+        return [Profile.of(one) for one in (*self.members, self.other)]
+
+    @cached_property
+    def mixes(self) -> list[Mixes]:
+        return [one.at(1, 1) for one in self.strategies]
+
+    def play(self, mixes: Mixes) -> Play:
+        """These mixes, in every state."""
+        return Play([np.tile(mix, (self.sizes.states, 1)) for mix in mixes])
+
+    def after(self, step: int) -> Self:
+        """The world in which the data of this step and of earlier ones are a fixed blank."""
+        counts = self.data.next_counts.copy()
+        sums = self.data.reward_sums.copy()
+        counts[:step] = sums[:step] = 0
+        counts[:step, 0, 0, 0] = self.samples
+        return replace(self, data=replace(self.data, next_counts=counts, reward_sums=sums))
+
+
+def padded(values: Array) -> Callable[..., float]:
+    """Values [H, S, ...] as a function of indices that count from 1. At step H + 1 it is 0."""
+    table = np.concatenate([values, np.zeros_like(values[:1])])
+    return lambda *place: entry(table, *place)
+
+
+def entry(table: Array, *place: int) -> float:
+    """An entry, by indices that count from 1."""
+    return float(table[tuple(index - 1 for index in place)])
+
+
+@st.composite
+def _worlds(draw: st.DrawFn) -> World:
+    if draw(st.booleans()):
+        game, features = draw(generators.linear_games(generators.sizes(2, states=2)))
+    else:
+        sizes = generators.sizes(draw(st.integers(2, 3)), states=2, actions=2)
+        game, features = draw(generators.games(sizes)), None
+    distribution = draw(generators.data_distributions(game.sizes))
+    data = draw(generators.datasets(game, distribution=distribution))
+    *members, other = (draw(generators.strategies(game.sizes)) for _ in range(3))
+    classes: list[StrategyClass] = [ref.Finite(members), ref.FULL, ref.DETERMINISTIC]
+    strategy_class = draw(st.sampled_from(classes))
+    if strategy_class is ref.DETERMINISTIC:
+        members = [ref.pure_strategy(game.sizes, [p.argmax(-1) for p in one]) for one in members]
+    delta = draw(st.sampled_from([0.1, 0.9, 0.001]))
+    beta_share = draw(st.sampled_from([1, 0.01, 0]))
+    return World(
+        game, features, distribution, data, strategy_class, members, other, delta, beta_share
+    )
+
+
+WORLDS = _worlds()

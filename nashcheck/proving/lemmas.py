@@ -1,0 +1,127 @@
+"""Arguments about sums and roots that many proofs share. They go by the rules, so need no trust."""
+
+from collections.abc import Iterable
+
+from nashcheck.proving.known import cauchy_schwarz, term_of_sum
+from nashcheck.proving.rules import Reason, Theorem, have, suppose
+from nashcheck.proving.terms import (
+    BOOL,
+    All,
+    Operand,
+    Sum,
+    Term,
+    Variables,
+    as_term,
+    between,
+    implies,
+    listed,
+    make,
+    sqrt,
+    variables,
+)
+
+u, v, w = variables("u v w")
+
+root_increases = have(implies(u <= v, sqrt(u) <= sqrt(v)))
+root_of_product = have(implies(u >= 0, sqrt(u * v) == sqrt(u) * sqrt(v)))
+root_of_square = have(implies(u >= 0, sqrt(u**2 * v) == u * sqrt(v)))
+below_root = have(implies(u**2 <= v, u <= sqrt(v)))
+scaling = have(implies((w >= 0) & (u <= v), w * u <= w * v))
+_same = have(implies(u == v, w * u == w * v))
+
+
+def times(factor: Operand, theorem: Theorem, *by: Reason) -> Theorem:
+    """Both sides of an equation or inequality, times a factor that the reasons show is ≥ 0."""
+    left, right = theorem.formula.parts
+    if theorem.formula.head == "=":
+        return have(factor * left == factor * right, theorem, _same(u=left, v=right, w=factor))
+    return have(factor * left <= factor * right, theorem, scaling(u=left, v=right, w=factor), by)
+
+
+def averaged(theorem: Theorem, over: Term, weight: Term, *by: Reason) -> Theorem:
+    """From f ≤ g or f = g, the same of their means. The reasons show that w ≥ 0 and Σ w = 1.
+
+    A term of f or g that does not vary is its own mean, and stays as it is.
+    """
+    total = have(Sum(over, weight) == 1, by)
+    left, right = theorem.formula.parts
+    constant = _total(one for one in _addends(right - left) if over not in one.free)
+    means = [
+        _total(Sum(over, weight * one) if over in one.free else one for one in _addends(side))
+        for side in (left, right)
+    ]
+    summed = times(weight, theorem, by).summed(over)
+    return have(make(theorem.formula.head, means, BOOL), summed, times(constant, total))
+
+
+def each_term(over: Variables, term: Term, *by: Reason) -> Theorem:
+    """That a term is at most its sum, where the reasons show that no term is negative."""
+    return term_of_sum(over, term).provided(have(term >= 0, by).for_all(over))
+
+
+def squares(over: Variables, weight: Term, f: Term, *by: Reason) -> Theorem:
+    """That Σ w f² ≥ 0, where the reasons show that w ≥ 0."""
+    term = have(implies(w >= 0, w * u**2 >= 0))(w=weight, u=f)
+    return have(weight * f**2 >= 0, term, by).summed(over)
+
+
+def norm(over: Variables, weight: Term, f: Term) -> Term:
+    return sqrt(Sum(over, weight * f**2))
+
+
+def triangle(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -> Theorem:
+    """Minkowski's inequality, ‖f + g‖ ≤ ‖f‖ + ‖g‖, where the reasons show that w ≥ 0."""
+    positive = have(weight >= 0, by)
+    inner = cauchy_schwarz(over, weight, f, g).provided(positive.for_all(over))
+    product = have(implies((u >= 0) & (v >= 0) & (w**2 <= u * v), w <= sqrt(u) * sqrt(v)))
+    roots = have(
+        implies((u >= 0) & (v >= 0) & (w**2 <= u * v), sqrt(u + v + 2 * w) <= sqrt(u) + sqrt(v)),
+        product,
+    )
+    return have(
+        norm(over, weight, f + g) <= norm(over, weight, f) + norm(over, weight, g),
+        roots(u=Sum(over, weight * f**2), v=Sum(over, weight * g**2), w=Sum(over, weight * f * g)),
+        [inner, squares(over, weight, f, positive), squares(over, weight, g, positive)],
+    )
+
+
+def norms_differ(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -> Theorem:
+    """That |‖f‖ − ‖g‖| ≤ ‖f − g‖."""
+    return have(
+        abs(norm(over, weight, f) - norm(over, weight, g)) <= norm(over, weight, f - g),
+        triangle(over, weight, g, f - g, by),
+        triangle(over, weight, f, g - f, by),
+    )
+
+
+def norm_is_convex(
+    over: Variables, weight: Term, share: Term, f: Term, g: Term, *by: Reason
+) -> Theorem:
+    """That ‖λ f + (1 − λ) g‖ ≤ λ ‖f‖ + (1 − λ) ‖g‖, given that λ is in [0, 1]."""
+    chord = share * norm(over, weight, f) + (1 - share) * norm(over, weight, g)
+    return have(
+        norm(over, weight, share * f + (1 - share) * g) <= chord,
+        triangle(over, weight, share * f, (1 - share) * g, by),
+        root_of_square(u=share, v=Sum(over, weight * f**2)),
+        root_of_square(u=1 - share, v=Sum(over, weight * g**2)),
+        suppose(between(0, share, 1)),
+    )
+
+
+def example(over: Term, formula: Term, value: Term) -> Theorem:
+    """That if the formula holds at this value, then `Exists(over, formula)`."""
+    [variable] = listed(over)
+    nowhere = All(variable, ~formula)
+    return suppose(nowhere)(**{str(variable): value}).discharge(nowhere)
+
+
+def _total(terms: Iterable[Term]) -> Term:
+    return sum(terms, start=as_term(0))
+
+
+def _addends(term: Term) -> list[Term]:
+    if term.head == "+":
+        return [one for part in term.parts for one in _addends(part)]
+    if term.head == "−":
+        return [-one for one in _addends(term.parts[0])]
+    return [term]

@@ -1,0 +1,226 @@
+"""A proof as a kind of check: its steps, its assumptions and its controls are each put to test."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from hypothesis import strategies as st
+
+from nashcheck.checking.checks import UNTITLED, Check
+from nashcheck.checking.comparisons import TOLERANCE
+from nashcheck.checking.controls import WrongArguments
+from nashcheck.checking.run import Run
+from nashcheck.checking.tally import Tally
+from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence
+from nashcheck.claims.papers import Paper
+from nashcheck.profiles import Profile
+from nashcheck.proving import worlds as running
+from nashcheck.proving.rules import Reason, RuleError, Source, Theorem, have, history, unmet
+from nashcheck.proving.solver import LINEAR, decide
+from nashcheck.proving.terms import Term, as_term
+from nashcheck.seeds import seed_of
+
+WORLDS = {Profile.QUICK: 60, Profile.FULL: 400}
+
+FEWEST_CASES = 5
+"""A fact about the definitions must be seen to hold on the code at least this often."""
+
+FALSE = as_term(1) <= 0
+
+Worlds = st.SearchStrategy[Any]
+Body = Callable[..., Reason]
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    name: str
+    formula: Term
+
+
+def variant(name: str, formula: Term) -> Variant:
+    """A control: a false conclusion, which the proof's reasons must fail to give."""
+    return Variant(name, formula)
+
+
+def proof(
+    statement: Theorem,
+    worlds: Worlds | None = None,
+    *,
+    controls: Sequence[Variant | WrongArguments],
+) -> Callable[[Body], "Proof"]:
+    """A proof of a `statement`. The body returns the reasons from which the solver concludes it.
+
+    Its facts about the definitions are run on `worlds`, in one of which its hypotheses must hold.
+    """
+    claim = getattr(statement, "source", None)
+    if claim is None or claim.kind != "claim":
+        raise TypeError('a proof is of a statement("claim-id", formula)')
+    if not all(isinstance(control, Variant | WrongArguments) for control in controls):
+        raise TypeError("a proof's `controls` are variant(...) and wrong(...)")
+    return lambda body: Proof(
+        [claim.name],
+        "proof",
+        body,
+        measure=_nothing_to_count,
+        controls=(),
+        statement=claim,
+        worlds=_NO_WORLD if worlds is None else worlds,
+        variants=controls,
+    )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Proof(Check):
+    statement: Source
+    worlds: Worlds
+    variants: Sequence[Variant | WrongArguments]
+
+    def __post_init__(self) -> None:
+        """Unlike another check's, its body is no generator."""
+
+    def theorem(self) -> Theorem:
+        return have(self.statement.formula, self.body())
+
+    def run(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Evidence:
+        theorem = self.theorem()
+        sources = list(dict.fromkeys(one.source for one in history(theorem) if one.source))
+        drawn = self.worlds, WORLDS[profile], seed_of(seed, "worlds")
+        trials = {one: _trial(one, *drawn) for one in sources if one.kind == "definition"}
+
+        failure = next(self._faults(theorem, trials), None)
+        controls = [] if failure else [self._try(control) for control in self.variants]
+        shortfall = None if failure else next(self._doubts(theorem, trials, controls, drawn), None)
+
+        evidence = self.evidence(Tally(failure=failure), controls, shortfall)
+        evidence.derivation = Derivation(
+            statement=str(self.statement),
+            corrected=self.statement.corrected,
+            assumes=_assumptions(sources, trials),
+            steps=len(_steps(theorem)),
+        )
+        return evidence
+
+    def _faults(self, theorem: Theorem, trials: dict[Source, running.Trial]) -> Iterator[str]:
+        """Why it is no proof."""
+        for one in history(theorem):
+            if one.source and one.source.kind == "claim" and one.source.name in self.claim_ids:
+                yield "it assumes its own claim"
+        for hypothesis in unmet(theorem, self.statement.given):
+            yield f"it needs a hypothesis that the statement lacks: {hypothesis}"
+        yield from _unproved(theorem)
+        for fact, trial in trials.items():
+            if trial.failure:
+                yield f"the code breaks “{fact.name}”: {trial.failure}"
+
+    def _doubts(
+        self,
+        theorem: Theorem,
+        trials: dict[Source, running.Trial],
+        controls: Sequence[ControlResult],
+        drawn: tuple[Worlds, int, int],
+    ) -> Iterator[str]:
+        """Why it would show nothing, although every step goes through."""
+        for step in _steps(theorem):
+            if step.premises and _follows(FALSE, *step.premises):
+                yield f"the reasons for this step contradict each other: {step.formula}"
+        goal = self.statement.formula
+        for one in history(theorem):
+            source = _origin(one)
+            is_taken = source and source.kind != "claim" and goal.symbols <= one.formula.symbols
+            if source and is_taken and _follows(goal, one) and not _follows(goal):
+                yield f"the assumption “{source.name}” restates the goal"
+        for fact, trial in trials.items():
+            if trial.cases < FEWEST_CASES:
+                yield f"“{fact.name}” was seen to hold on the code in only {trial.cases} cases"
+        if not _can_be_met(self.statement.given, *drawn):
+            yield "no world meets its hypotheses"
+        if not controls:
+            yield "no negative control shows that this proof can fail"
+        for control in controls:
+            if not control.caught:
+                yield f"it also proves a control: {control.name}"
+
+    def _try(self, control: Variant | WrongArguments) -> ControlResult:
+        if isinstance(control, Variant):
+            goal, body = control.formula, self.body
+        else:
+            goal, body = self.statement.formula, partial(self.body, **control.arguments)
+        try:
+            failure = next(_unproved(have(goal, body())), None)
+        except RuleError as error:
+            failure = str(error)
+        return ControlResult(name=control.name, caught=failure is not None, by=failure)
+
+
+_NO_WORLD = st.none()
+
+_drawn = cache(running.draw)
+
+
+@cache
+def _trial(fact: Source, worlds: Worlds, count: int, seed: int) -> running.Trial:
+    """Many proofs share a fact, and it is run once for them all."""
+    if not all(map(running.can_run, [fact.formula, *fact.given])):
+        return running.Trial(cases=0)
+    return running.try_out(fact, _drawn(worlds, count, seed), seed)
+
+
+def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) -> bool:
+    if not all(map(running.can_run, given)):
+        return False
+    return any(running.occasions(given, FALSE, _drawn(worlds, count, seed), seed, TOLERANCE))
+
+
+def _steps(theorem: Theorem) -> list[Theorem]:
+    """Each step once, however often it was written."""
+    steps = (one for one in history(theorem) if one.is_step)
+    return list({(one.formula, _formulas(one.premises)): one for one in steps}.values())
+
+
+def _unproved(theorem: Theorem) -> Iterator[str]:
+    for step in _steps(theorem):
+        answer = decide(_formulas(step.premises), step.formula)
+        if answer.outcome == "unknown":
+            yield f"the solver gave up on {step.formula}"
+        elif answer.outcome == "countermodel":
+            values = f"; its reasons allow {answer.countermodel}" if answer.countermodel else ""
+            yield f"this does not follow: {step.formula}{values}"
+
+
+def _follows(goal: Term, *premises: Theorem) -> bool:
+    """By logic and linear arithmetic alone, which the solver always decides."""
+    return decide(_formulas(premises), goal, (LINEAR,)).outcome == "proved"
+
+
+def _formulas(theorems: Sequence[Theorem]) -> tuple[Term, ...]:
+    return tuple(one.formula for one in theorems)
+
+
+def _origin(theorem: Theorem) -> Source | None:
+    """The assumption that it is, or that it comes from with no help from the solver."""
+    while len(theorem.premises) == 1 and not theorem.is_step:
+        [theorem] = theorem.premises
+    return theorem.source
+
+
+def _assumptions(
+    sources: Sequence[Source], trials: dict[Source, running.Trial]
+) -> list[Assumption]:
+    """One entry for each, but the instances of one textbook result share an entry."""
+    groups: dict[object, list[Source]] = {}
+    for one in sources:
+        groups.setdefault(one.name if one.kind == "textbook" else one, []).append(one)
+    return [
+        Assumption(
+            kind=first.kind,
+            name=first.name,
+            statement="\n\n".join(dict.fromkeys(map(str, [first, *others]))),
+            cases=trials[first].cases if first in trials else None,
+        )
+        for first, *others in groups.values()
+    ]
+
+
+def _nothing_to_count(body: Body, run: Run) -> Tally:
+    return Tally()

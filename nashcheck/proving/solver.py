@@ -1,0 +1,192 @@
+"""Asks Z3 whether a goal follows from some premises.
+
+No quantifier reaches the solver. A sum, an extreme, a probability or an `All` is to it an unknown
+function of the parts that do not vary, and only the rules say more. Things of every sort are
+numbered, so all its unknowns are real numbers or truth values.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, reduce
+from itertools import count
+from typing import Any, Literal
+
+from nashcheck.proving.normal_form import normal
+from nashcheck.proving.terms import BOOL, COUNT, Name, Symbol, Term, between, implies, where
+
+EFFORT = 500_000
+"""Z3's resource limit for one attempt. It counts work and not time, so it is the same anywhere."""
+
+OPERATORS = {
+    "+": "+",
+    "=": "=",
+    "≤": "<=",
+    "<": "<",
+    "and": "and",
+    "or": "or",
+    "not": "not",
+    "⇒": "=>",
+    "if": "ite",
+}
+
+
+@dataclass(frozen=True)
+class Method:
+    """What an attempt knows: what a product is, and that equal arguments give equal values."""
+
+    tactic: str
+    products: bool
+    functions: bool
+
+
+LINEAR = Method("smt", products=False, functions=True)
+METHODS = (
+    LINEAR,
+    Method("smt", products=True, functions=True),
+    Method("qfnra-nlsat", products=True, functions=False),
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`effort` is what the attempts used in all. A countermodel gives the values of some terms."""
+
+    outcome: Literal["proved", "countermodel", "unknown"]
+    effort: int
+    countermodel: str = ""
+
+
+@cache
+def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = METHODS) -> Answer:
+    """Try each method in turn. Each knows only true things, so any of them may prove the goal."""
+    import z3
+
+    effort = 0
+    for method in methods:
+        script = _Script(method)
+        for formula in (*premises, ~goal):
+            script.state(formula)
+        solver = z3.Tactic(method.tactic).solver()
+        solver.set(rlimit=EFFORT)
+        solver.from_string("\n".join(script.lines))
+        before = _effort(solver)
+        found = solver.check()
+        effort += _effort(solver) - before
+        if found == z3.unsat:
+            return Answer("proved", effort)
+        if found == z3.sat and method.products and method.functions:
+            return Answer("countermodel", effort, script.values(solver.model(), goal))
+    return Answer("unknown", effort)
+
+
+def _effort(solver: Any) -> int:
+    return int(dict(iter(solver.statistics())).get("rlimit count", 0))
+
+
+class _Script:
+    """Formulas in SMT-LIB, with a constant for each term that is not arithmetic or logic."""
+
+    def __init__(self, method: Method) -> None:
+        self.method = method
+        self.lines: list[str] = []
+        self.constants: dict[Term, str] = {}
+        self.functions: dict[Hashable, str] = {}
+
+    def state(self, formula: Term) -> None:
+        line = f"(assert {self._written(normal(formula))})"
+        self.lines.append(line)
+
+    def values(self, model: Any, goal: Term) -> str:
+        """What the model gives to the named numbers of the goal."""
+        given = {one.name(): model[one] for one in model.decls()}
+        return ", ".join(
+            f"{term} = {given[name]}"
+            for term, name in self.constants.items()
+            if name in given and term.symbols <= goal.symbols and _is_named_number(term)
+        )
+
+    def _written(self, term: Term) -> str:
+        head = term.head
+        if isinstance(head, Fraction):
+            size = f"(/ {abs(head.numerator)}.0 {head.denominator}.0)"
+            return f"(- {size})" if head < 0 else size
+        if head == "·":
+            return self._product(term.parts)
+        if isinstance(head, str) and head in OPERATORS:
+            return f"({OPERATORS[head]} {' '.join(map(self._written, term.parts))})"
+        if term not in self.constants:
+            self._declare(term)
+        return self.constants[term]
+
+    def _product(self, factors: Sequence[Term]) -> str:
+        if isinstance(factors[0].head, Fraction):
+            return f"(* {self._written(factors[0])} {self._product(factors[1:])})"
+        times = "*" if self.method.products else self._function("·", ["Real", "Real"], "Real")
+        return reduce(lambda left, right: f"({times} {left} {right})", map(self._written, factors))
+
+    def _declare(self, term: Term) -> None:
+        name = self.constants[term] = f"t{len(self.constants)}"
+        self.lines.append(f"(declare-const {name} {_kind(term)})")
+        shape, arguments = _lifted(term) if term.bound else (term.head, term.parts)
+        if arguments and self.method.functions:
+            function = self._function(shape, list(map(_kind, arguments)), _kind(term))
+            line = f"(assert (= {name} ({function} {' '.join(map(self._written, arguments))})))"
+            self.lines.append(line)
+        for formula in _built_in(term):
+            self.state(formula)
+
+    def _function(self, shape: Hashable, domain: list[str], kind: str) -> str:
+        if shape not in self.functions:
+            self.functions[shape] = f"f{len(self.functions)}"
+            self.lines.append(f"(declare-fun {self.functions[shape]} ({' '.join(domain)}) {kind})")
+        return self.functions[shape]
+
+
+def _kind(term: Term) -> str:
+    return "Bool" if term.sort is BOOL else "Real"
+
+
+def _is_named_number(term: Term) -> bool:
+    return isinstance(term.head, Symbol | Name) and term.sort.is_number
+
+
+@cache
+def _built_in(term: Term) -> list[Term]:
+    """All that the solver is told unasked."""
+    if term.sort.size is not None:
+        return [between(1, term, term.sort.size)]
+    if term.sort is COUNT:
+        return [term >= 1]
+    if term.head == "abs":
+        [x] = term.parts
+        return [term == where(x >= 0, x, -x)]
+    if term.head == "√":
+        [x] = term.parts
+        return [term >= 0, term * term == where(x >= 0, x, 0)]
+    if term.head == "1/":
+        [x] = term.parts
+        return [implies(x != 0, x * term == 1), (x > 0) == (term > 0), (x == 0) == (term == 0)]
+    return []
+
+
+@cache
+def _lifted(binder: Term) -> tuple[Hashable, tuple[Term, ...]]:
+    """A binder as a function and its arguments, which are its largest parts that do not vary."""
+
+    def split(term: Term, levels: dict[Term, int]) -> tuple[Hashable, str, tuple[Term, ...]]:
+        """Its shape, a text to order shapes by, and its arguments. Bound variables are numbered."""
+        if term in levels:
+            return levels[term], str(levels[term]), ()
+        if term is not binder and levels.keys().isdisjoint(term.free):
+            return _kind(term), "_", (term,)
+        inside = levels | dict(zip(term.bound, count(max(levels.values(), default=0) + 1)))
+        pieces = [split(part, inside) for part in term.parts]
+        if term.head in ("+", "·"):  # so that the order does not depend on the arguments
+            pieces.sort(key=lambda piece: piece[1])
+        shapes, prints, arguments = zip(*pieces, strict=True)
+        shape = term.head, tuple(one.sort for one in term.bound), shapes
+        return shape, f"{getattr(term.head, 'name', term.head)}{prints}", sum(arguments, ())
+
+    shape, _, arguments = split(binder, {})
+    return shape, arguments
