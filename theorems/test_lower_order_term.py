@@ -12,7 +12,7 @@ import numpy as np
 from mpmath import iv
 
 import reference_impl as ref
-from nashcheck.checking import certainly_at_most, exact, refutation, wrong
+from nashcheck.checking import as_printed, at_most, certainly_at_most, control, exact, refutation
 from nashcheck.checking.cases import DELTA
 from nashcheck.ideal import noiseless_model
 
@@ -27,11 +27,13 @@ def least_gap(horizon, safe_reward, unseen, bonus):
     return (1 - safe_reward) * (horizon - threshold - 1)
 
 
-def both_sides(horizon, rare_actions, x, safe_reward, factor):
-    """The Gap, with probability at least 0.999, against the bound at the equilibrium."""
-    actions, x, safe_reward = iv.mpf(rare_actions), iv.mpf(x), iv.mpf(str(safe_reward))
+def quantities(horizon, rare_actions, x, safe_reward):
+    """A Gap that SBMM exceeds with probability 0.999. Then, at the equilibrium, the theorems'
+    leading term, S (A + B) C/n, and ι."""
+    actions, x, safe_reward = (iv.mpf(str(one)) for one in (rare_actions, x, safe_reward))
     coefficient = actions + 4 + 1 / x
-    samples, log_cover = x * actions * coefficient, iv.log(2 * horizon)
+    samples = x * actions * coefficient
+    log_cover = iv.log(2 * horizon)
     iota = 32 * iv.log(2 * (actions + 2) * 2 * horizon * samples / iv.mpf(str(DELTA)))
 
     # Two events fail with probability 1/2000 each. The first is Hoeffding's, for the negatively
@@ -40,34 +42,32 @@ def both_sides(horizon, rare_actions, x, safe_reward, factor):
     share = iv.exp(-1) * (1 - 1 / samples) - iv.sqrt(iv.log(2000 * horizon) / (2 * actions))
     assert horizon * (actions + 4) * iv.exp(-(x - 1) * actions / 8) < 1 / 2000
     spread = 2 * coefficient / samples + 1 / (x**2 * actions)
-    bonus = horizon * iv.sqrt(spread * log_cover * iota) + iv.sqrt(iota) / samples
+    last_term = iv.sqrt(iota) / samples
+    bonus = horizon * iv.sqrt(spread * log_cover * iota + last_term) + last_term  # either reading
 
+    gap = least_gap(horizon, safe_reward, share / x, bonus)
     leading = 4 * horizon**2 * iv.sqrt(log_cover * coefficient * iota**2 / samples)
-    lower_order = factor(horizon, iota) * (actions + 4) * coefficient / samples
-    yield certainly_at_most(
-        least_gap(horizon, safe_reward, share / x, bonus), leading + lower_order
-    )
+    return gap, leading, (actions + 4) * coefficient / samples, iota
 
 
-CORRECTION = wrong("the correction, H² ι", factor=lambda horizon, iota: horizon**2 * iota)
+@refutation("cd-theorem-2")
+def test_unseen_mass_over_a_hundred_steps(horizon, **witness):
+    """The printed factor of the lower-order term is H."""
+    gap, leading, unseen, iota = quantities(horizon, **witness)
+    yield as_printed(certainly_at_most(gap, leading + horizon * unseen))
+    yield certainly_at_most(gap, leading + horizon**2 * iota * unseen)
 
 
-@refutation("cd-theorem-2", correction=CORRECTION)
-def test_unseen_mass_over_a_hundred_steps(factor=lambda horizon, iota: horizon, **witness):
-    """The printed factor is H."""
-    yield from both_sides(**witness, factor=factor)
+@refutation("cd-theorem-6")
+def test_unseen_mass_over_a_million_steps(horizon, **witness):
+    """The printed factor of the lower-order term is 2 H ι."""
+    gap, leading, unseen, iota = quantities(horizon, **witness)
+    yield as_printed(certainly_at_most(gap, leading + 2 * horizon * iota * unseen))
+    yield certainly_at_most(gap, leading + horizon**2 * iota * unseen)
 
 
-@refutation("cd-theorem-6", correction=CORRECTION)
-def test_unseen_mass_over_a_million_steps(
-    factor=lambda horizon, iota: 2 * horizon * iota, **witness
-):
-    """The printed factor is 2 H ι."""
-    yield from both_sides(**witness, factor=factor)
-
-
-@exact(["cd-theorem-2", "cd-theorem-6"], controls=[wrong("twice the unseen mass", overstated=2)])
-def test_the_mechanism_in_a_small_game(overstated=1):
+@exact(["cd-theorem-2", "cd-theorem-6"])
+def test_the_mechanism_in_a_small_game():
     """The witnesses' lower bound against SBMM itself, with four of ten rare actions unseen."""
     for horizon, x, safe_reward in ((100, 4, 0.3), (60, 2, 0.5), (200, 10, 0.5)):
         rewards = np.ones((horizon, 1, 12, 2))
@@ -79,5 +79,7 @@ def test_the_mechanism_in_a_small_game(overstated=1):
         mix = np.broadcast_to([1 - 1 / x, *[0.1 / x] * 10, 0], safe[0].shape)
         strategies = ref.Finite([[mix, safe[1]], safe])
         output = ref.sbmm(noiseless_model(game, counts.ravel()), ref.no_bonus, strategies).strategy
-        bound = least_gap(horizon, safe_reward, overstated * 0.4 / x, 0)
-        yield certainly_at_most(bound, float(ref.gap(game, output)))
+        gap = ref.gap(game, output)
+        least, overstated = (least_gap(horizon, safe_reward, u / x, 0) for u in (0.4, 0.8))
+        yield at_most(least, gap, is_bound=False)
+        yield control("twice the unseen mass", at_most(overstated, gap))

@@ -13,10 +13,9 @@ from typing import Any
 
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.swapping import diverted
+from nashcheck.claims.verdicts import AS_PRINTED
 
 Function = Callable[..., Any]
-
-AS_PRINTED = "the statement as printed"
 
 
 @dataclass(frozen=True)

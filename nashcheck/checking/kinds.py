@@ -8,7 +8,7 @@ from hypothesis.strategies import SearchStrategy
 
 from nashcheck.checking.checks import Check, Measure
 from nashcheck.checking.comparisons import Comparison, within
-from nashcheck.checking.controls import AS_PRINTED, Control, Function, as_printed, under
+from nashcheck.checking.controls import Control, Function, as_printed, under
 from nashcheck.checking.orders import checked_variables, measure_order
 from nashcheck.checking.run import Run
 from nashcheck.checking.sampling import retest, sample, search_settings
@@ -18,6 +18,7 @@ from nashcheck.checking.witnesses import decode, read_witness
 from nashcheck.checking.worst_cases import beside
 from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Kind
+from nashcheck.claims.verdicts import AS_PRINTED
 from nashcheck.experiments import Experiment, Result
 from nashcheck.experiments.results import measure_here
 from nashcheck.profiles import Profile

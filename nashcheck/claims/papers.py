@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from nashcheck.claims.claim import Claim
+from nashcheck.claims.findings import Finding
 from nashcheck.claims.tables import read_tables, record
 from reference_impl import InputError
 
@@ -30,6 +31,7 @@ class Paper(BaseModel):
     short_name: str = ""
     caveat: str = ""
     notation: dict[str, str] = {}
+    findings: dict[str, Finding] = {}
     supplement: bool = False
     checks: tuple[str, ...] = (".",)
     quick_cases: PositiveInt = QUICK_CASES

@@ -49,8 +49,7 @@ def record(kind: type[Record], table: dict[str, Any], place: str) -> Record:
             dotted = '. An id with a dot needs quotes, as ["lemma-3.1"]' if field.isdigit() else ""
             fields = nearest(field, kind.model_fields)
             raise InputError(f"{place} has no field {field!r}; {fields}{dotted}")
-        texts = value if isinstance(value, list | dict) else [value]
-        if any(isinstance(text, str) and LOST_BACKSLASH.search(text) for text in texts):
+        if _lost_a_backslash(value):
             raise InputError(f"{place}: {field}: a backslash was read as an escape. {QUOTE_LATEX}")
     try:
         return kind.model_validate(table)
@@ -63,6 +62,14 @@ def record(kind: type[Record], table: dict[str, Any], place: str) -> Record:
 def nearest(name: str, names: Iterable[str]) -> str:
     """The end of a message about an unknown name."""
     return f"the nearest are {', '.join(get_close_matches(name.lower(), list(names), 3, 0))}"
+
+
+def _lost_a_backslash(value: object) -> bool:
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return any(map(_lost_a_backslash, value))
+    return isinstance(value, str) and bool(LOST_BACKSLASH.search(value))
 
 
 def _explained(error: str, text: str) -> str:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 from statistics import fmean
 
-from nashcheck.report.model import JudgedClaim
+from nashcheck.claims.judging import JudgedClaim
 
-NODE_WIDTH, NODE_HEIGHT, COLUMN, ROW = 128, 20, 168, 27
+NODE_WIDTH = 128
+NODE_HEIGHT = 20
+COLUMN = 176
+ROW = 30
 SWEEPS = 12
 
 Link = tuple[str, str]
@@ -21,9 +24,38 @@ class Node:
 
 
 @dataclass(frozen=True)
+class Edge:
+    premise: Node
+    conclusion: Node
+
+    @property
+    def checked(self) -> bool:
+        """Whether a proof derives the conclusion from this premise."""
+        return self.premise.claim.id in self.conclusion.claim.checked_premises
+
+    @property
+    def path(self) -> str:
+        """As SVG. It crosses other columns in the lane above its conclusion's row, past no box."""
+        gap = COLUMN - NODE_WIDTH
+        x, y = self.premise.x + NODE_WIDTH, self.premise.y + NODE_HEIGHT / 2
+        path = f"M{x},{y}"
+        if x + gap < self.conclusion.x:
+            lane = self.conclusion.y - (ROW - NODE_HEIGHT) / 2
+            path += _bend(x, y, lane) + f"H{self.conclusion.x - gap}"
+            x, y = self.conclusion.x - gap, lane
+        return path + _bend(x, y, self.conclusion.y + NODE_HEIGHT / 2)
+
+
+def _bend(x: float, y: float, to_y: float) -> str:
+    """A curve across the gap between two columns."""
+    gap = COLUMN - NODE_WIDTH
+    return f"C{x + gap / 2},{y} {x + gap / 2},{to_y} {x + gap},{to_y}"
+
+
+@dataclass(frozen=True)
 class Graph:
     nodes: list[Node]
-    edges: list[tuple[Node, Node]]
+    edges: list[Edge]
     width: int
     height: int
 
@@ -31,9 +63,12 @@ class Graph:
 def lay_out(claims: Sequence[JudgedClaim]) -> Graph:
     """The claims that rest on another or bear one, in one band for each source."""
     known = {claim.id: claim for claim in claims}
-    links = [(premise, c.id) for c in claims for premise in c.rests_on if premise in known]
+    links = [(premise, c.id) for c in claims for premise in c.premises if premise in known]
+    links = _without_circles(links)
     linked = {name for link in links for name in link}
-    depth, nodes, top = _depths(links), {}, 0
+    depth = _depths(links)
+    nodes = {}
+    top = 0
     for source in dict.fromkeys(claim.source for claim in claims if claim.id in linked):
         band = [claim.id for claim in claims if claim.source == source and claim.id in linked]
         columns = [
@@ -41,14 +76,27 @@ def lay_out(claims: Sequence[JudgedClaim]) -> Graph:
             for k in sorted({depth[name] for name in band})
         ]
         for name, row in _rows(columns, [link for link in links if {*link} <= {*band}]).items():
-            nodes[name] = Node(known[name], depth[name] * COLUMN, round((top + row) * ROW))
+            nodes[name] = Node(
+                known[name], depth[name] * COLUMN, (top + row) * ROW + ROW - NODE_HEIGHT
+            )
         top += max(map(len, columns)) + 1
     return Graph(
         nodes=list(nodes.values()),
-        edges=[(nodes[premise], nodes[conclusion]) for premise, conclusion in links],
+        edges=[Edge(nodes[premise], nodes[conclusion]) for premise, conclusion in links],
         width=max((node.x + NODE_WIDTH for node in nodes.values()), default=0),
         height=max((node.y + NODE_HEIGHT for node in nodes.values()), default=0),
     )
+
+
+def _without_circles(links: list[Link]) -> list[Link]:
+    """A proof may assume a claim that rests on it. One link of each such circle is not drawn."""
+    while True:
+        try:
+            _depths(links)
+        except CycleError as error:
+            links.remove(tuple(error.args[1][:2]))
+        else:
+            return links
 
 
 def _depths(links: Sequence[Link]) -> dict[str, int]:
@@ -62,12 +110,12 @@ def _depths(links: Sequence[Link]) -> dict[str, int]:
     return depth
 
 
-def _rows(columns: list[list[str]], links: Sequence[Link]) -> dict[str, float]:
+def _rows(columns: list[list[str]], links: Sequence[Link]) -> dict[str, int]:
     """Rows that put each claim near the mean of its neighbours."""
-    row = {name: float(k) for column in columns for k, name in enumerate(column)}
+    row = {name: k for column in columns for k, name in enumerate(column)}
     near = {name: [n for link in links if name in link for n in link if n != name] for name in row}
     tallest = max(map(len, columns))
     for column in columns * SWEEPS:
         column.sort(key=lambda name: fmean(row[n] for n in near[name] or [name]))
-        row |= {name: (k + 0.5) * tallest / len(column) - 0.5 for k, name in enumerate(column)}
+        row |= {name: int((k + 0.5) * tallest / len(column)) for k, name in enumerate(column)}
     return row

@@ -4,12 +4,14 @@ import base64
 from pathlib import Path
 
 from nashcheck.claims.evidence import readable
+from nashcheck.claims.findings import SEVERITIES
 from nashcheck.claims.verdicts import MEANINGS
 from nashcheck.pages import render
-from nashcheck.report import graph
+from nashcheck.report import graph, wording
+from nashcheck.report.games import games_in, other_inputs
 from nashcheck.report.maths import prose, typeset
 from nashcheck.report.model import Report
-from nashcheck.report.summary import summarise, tally
+from nashcheck.report.summary import band, summarise, tally
 
 
 def render_html(report: Report) -> str:
@@ -19,8 +21,13 @@ def render_html(report: Report) -> str:
         summary=summarise(report),
         graph=graph.lay_out(report.claims),
         node_size=(graph.NODE_WIDTH, graph.NODE_HEIGHT),
-        ids={claim.id for claim in report.claims},
+        known={claim.id: claim for claim in report.claims},
         meanings=MEANINGS,
+        severities=SEVERITIES,
+        wording=wording,
+        band=band,
+        games_in=games_in,
+        other_inputs=other_inputs,
         tally=tally,
         prose=prose,
         typeset=typeset,

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from nashcheck.report import wording
 from nashcheck.report.maths import is_formula, split_formulas
 from nashcheck.report.model import Failure, Report
-from nashcheck.report.summary import excerpt, standing, summarise, tally
+from nashcheck.report.summary import Cause, excerpt, summarise, tally
 
 
 def render_markdown(report: Report) -> str:
@@ -16,33 +17,57 @@ def render_markdown(report: Report) -> str:
         "" if report.complete else f"**This report is partial.** {_text(report.why_partial)}",
         f"{summary.answer} [report.html](report.html) has the evidence.",
         *(block for failure in report.failures for block in _failure(report, failure)),
+        _text(f"{summary.proofs} {summary.sharpness}"),
+        _table(
+            "The main results",
+            ["Claim", "Outcome", "Correction"],
+            ([wording.heading(c), wording.outcome(c), c.correction] for c in summary.headlines),
+        ),
+        "## Errors that matter" if summary.major else "",
+        *(block for cause in summary.major for block in _cause(cause)),
+        _table(
+            "Corner cases and typos",
+            ["Severity", "Cause", "Where", "What stands"],
+            ([c.severity, f"{c.title}. {c.cause}", c.places, c.stands] for c in summary.minor),
+        ),
         _table("Verdicts", list(summary.counts), [list(summary.counts.values())]),
         *(_text(f"{name}: {tally(counts)}.") for name, counts in summary.supplements.items()),
         _text(summary.caveat),
         _table(
-            "Headline claims",
-            ["Claim", "Place", "Verdict", "Correction"],
-            ([c.title or c.id, c.place, standing(c), c.correction] for c in summary.headlines),
-        ),
-        _table(
-            "False as printed",
-            ["Claim", "As printed", "Witness", "Correction"],
+            "Each correction",
+            ["Claim", "As printed", "Evidence against it", "Correction"],
             (
-                [c.id, c.statement, f"{c.counterexample} There {c.violation}.", c.correction]
-                for c in summary.errata
+                [c.id, c.statement, wording.against(c), c.correction]
+                for cause in summary.major + summary.minor
+                for c in cause.claims
             ),
         ),
         _table(
-            "Lacking a hypothesis or a factor",
-            ["Claim", "As printed", "Correction"],
-            ([c.id, c.statement, c.correction] for c in summary.corrected),
+            "Sharpness",
+            ["Claim", "Largest share of its bound that a case used"],
+            ([c.id, wording.sharpness(c)] for c in summary.bounds),
+        ),
+        _table(
+            "Proofs",
+            ["Claim", "Proof", *wording.ASSUMPTIONS.values()],
+            (
+                [c.id, wording.proof(c), *wording.assumptions(c).values()]
+                for c in report.claims
+                if c.proof
+            ),
         ),
         _table(
             "All claims",
-            ["Claim", "Title", "Verdict", "Cases that could have failed", "Controls caught"],
+            ["Claim", "Title", "Verdict", "Could have failed", "Controls caught"],
             (
-                [c.id, c.title or c.statement, standing(c), f"{c.non_vacuous:,}", c.controls_caught]
-                for c in report.claims
+                [
+                    claim.id,
+                    claim.title or claim.statement,
+                    " ".join([wording.standing(claim), claim.lacks or ""]),
+                    wording.cases(claim),
+                    claim.controls_caught,
+                ]
+                for claim in report.claims
             ),
         ),
         summary.origin,
@@ -61,6 +86,12 @@ def _failure(report: Report, failure: Failure) -> Iterator[str]:
         yield f"**These rest on it:** {_text(', '.join(failure.affects))}."
     yield "To see it again:"
     yield _code(check.replay.splitlines())
+
+
+def _cause(cause: Cause) -> Iterator[str]:
+    yield f"### {_text(cause.title)}"
+    yield f"*{_text(cause.places)}.* {_text(cause.cause)}"
+    yield cause.stands and f"**What stands.** {_text(cause.stands)}"
 
 
 def _code(lines: Iterable[str]) -> str:

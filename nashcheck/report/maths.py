@@ -69,6 +69,9 @@ def _formula(latex: str) -> Markup:
             element.attrib.pop(unsafe, None)
         if element.text in set("()[]{}|⟨⟩"):
             element.set("stretchy", "false")
+        if element.tag == "msqrt":  # drawn by the style sheet, as only a maths font stretches it
+            element.tag = "mrow"
+            element.set("class", "root")
     return Markup(tostring(root, encoding="unicode"))
 
 

@@ -4,35 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, model_validator
 
-from nashcheck.claims.claim import Claim
-from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.evidence import Evidence, Figure
+from nashcheck.claims.judging import JudgedClaim
 from nashcheck.claims.papers import Paper
 from nashcheck.claims.verdicts import MEANINGS, Verdict
 from nashcheck.provenance import Provenance
-
-
-class JudgedClaim(Claim):
-    """`failed_premises` are the failed claims that it rests on, however indirectly."""
-
-    verdict: Verdict
-    evidence: list[Evidence]
-    failed_premises: list[str] = Field(default_factory=list)
-
-    @property
-    def non_vacuous(self) -> int:
-        return sum(item.non_vacuous for item in self.evidence)
-
-    @property
-    def controls_caught(self) -> str:
-        caught = [control.caught for item in self.evidence for control in item.controls]
-        return f"{sum(caught)} of {len(caught)}"
-
-    @property
-    def violation(self) -> str:
-        """What a refuted claim's witness shows."""
-        return next(item.violation or "" for item in self.evidence if item.refutes)
 
 
 class Failure(BaseModel):
@@ -47,6 +25,7 @@ class Report(BaseModel):
     """`complete` if every check of every claim ran. If not, `why_partial` gives the reason.
 
     `chosen` are the claims that the run was asked for, if not all. `failures` follow from `claims`.
+    `plots` has each picture once, and a figure in the evidence names its plot by its id.
     """
 
     format: Literal[1] = 1
@@ -58,6 +37,18 @@ class Report(BaseModel):
     false_alarm_budget: float
     provenance: Provenance
     claims: list[JudgedClaim]
+    plots: list[Figure] = []
+
+    @model_validator(mode="after")
+    def _gather_plots(self) -> Self:
+        plots = {plot.id: plot for plot in self.plots}
+        figures = (one for claim in self.claims for item in claim.evidence for one in item.figures)
+        for figure in filter(lambda one: one.svg, figures):
+            while plots.setdefault(figure.id, figure.model_copy()) != figure:
+                figure.id += "+"  # another picture has this id
+            figure.svg = ""
+        self.plots = list(plots.values())
+        return self
 
     @model_validator(mode="after")
     def _trace_failures(self) -> Self:
@@ -76,7 +67,7 @@ class Report(BaseModel):
     def _resting_on(self, name: str) -> list[str]:
         conclusions = defaultdict(list)
         for claim in self.claims:
-            for premise in claim.rests_on:
+            for premise in claim.premises:
                 conclusions[premise].append(claim.id)
         reached = [name]
         for premise in reached:
@@ -85,6 +76,13 @@ class Report(BaseModel):
 
     def claim(self, name: str) -> JudgedClaim:
         return next(claim for claim in self.claims if claim.id == name)
+
+    def claims_of(self, plot: Figure) -> list[JudgedClaim]:
+        return [
+            claim
+            for claim in self.claims
+            if any(figure.id == plot.id for item in claim.evidence for figure in item.figures)
+        ]
 
     def chosen_claims(self) -> list[JudgedClaim]:
         return [claim for claim in self.claims if claim.id in self.chosen]

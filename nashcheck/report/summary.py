@@ -1,22 +1,50 @@
-"""What every page says first: whose claims these are, and the answer in a sentence."""
+"""What every page says first: whose claims these are, what stands, and which errors matter."""
 
 import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nashcheck.claims.evidence import Witness, readable
+from nashcheck.claims.findings import SEVERITIES, Severity
+from nashcheck.claims.judging import JudgedClaim
 from nashcheck.claims.papers import Paper
 from nashcheck.claims.verdicts import Verdict
-from nashcheck.report.model import JudgedClaim, Report, count_verdicts
+from nashcheck.report.model import Report, count_verdicts
+from nashcheck.report.wording import counted, listed
 
 NO_PROOF = (
     "Sampling is no proof: “supported” means that no counterexample turned up among cases that "
     "could have been one."
 )
 
+BANDS = {"within 10%": 0.9, "within 2×": 0.5, "within 10×": 0.1, "looser": float("-inf")}
+"""How near a bound came to being met, by the least sharpness that earns the words."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A finding, with the errata that this run showed. One that no finding names stands alone."""
+
+    id: str
+    severity: Severity | None
+    title: str
+    claims: list[JudgedClaim]
+    cause: str = ""
+    stands: str = ""
+
+    @property
+    def places(self) -> str:
+        return "; ".join(claim.place or claim.id for claim in self.claims)
+
 
 @dataclass(frozen=True)
 class Summary:
-    """`counts` leave out the supplements, which have theirs in `supplements`, by name."""
+    """`counts` leave out the supplements, which have theirs in `supplements`, by name.
+
+    `major` are the substantive causes and those with no severity, and `minor` the rest. `bounds`
+    are the claims with a sharpness, sharpest first, and `bands` counts them.
+    """
 
     title: str
     credits: list[str]
@@ -28,20 +56,29 @@ class Summary:
     supplements: dict[str, dict[Verdict, int]]
     vacuous: list[JudgedClaim]
     headlines: list[JudgedClaim]
-    errata: list[JudgedClaim]
-    corrected: list[JudgedClaim]
+    major: list[Cause]
+    minor: list[Cause]
+    bounds: list[JudgedClaim]
+    bands: dict[str, int]
+    proofs: str
+    sharpness: str
 
 
 def summarise(report: Report) -> Summary:
-    papers, origin = report.papers, report.provenance
+    papers = report.papers
+    origin = report.provenance
     alone = len(papers) == 1
     apart = [paper.name for paper in papers if paper.supplement and not alone]
     main = [claim for claim in report.claims if claim.source not in apart]
     credits = [_credit(paper, with_title=not alone) for paper in papers]
+    causes = list(_causes(report))
+    bounds = [claim for claim in report.claims if claim.sharpness]
+    bounds.sort(key=_ratio, reverse=True)
+    bands = {words: sum(band(_ratio(one)) == words for one in bounds) for words in BANDS}
     return Summary(
         title=papers[0].title if alone else "Does the theory hold?",
         credits=list(filter(None, credits)),
-        answer=_answer(report, count_verdicts(main)),
+        answer=_answer(report, main, causes),
         caveat=" ".join([NO_PROOF, *dict.fromkeys(one.caveat for one in papers if one.caveat)]),
         origin=f"nashcheck {origin.version}{f', commit {origin.commit}' if origin.commit else ''}, "
         f"{origin.profile} profile, seed {origin.seed}.",
@@ -52,20 +89,22 @@ def summarise(report: Report) -> Summary:
             for name in apart
         },
         vacuous=[claim for claim in report.claims if claim.verdict == "vacuous"],
-        headlines=[claim for claim in main if claim.headline and claim.evidence],
-        errata=[claim for claim in main if claim.verdict == "refuted"],
-        corrected=[claim for claim in main if claim.verdict == "corrected"],
+        headlines=[claim for claim in report.claims if claim.headline and claim.evidence],
+        major=[one for one in causes if one.severity in ("substantive", None)],
+        minor=[one for one in causes if one.severity in ("corner", "typo")],
+        bounds=bounds,
+        bands=bands,
+        proofs=_proofs(main),
+        sharpness=_sharpness(bands),
     )
+
+
+def band(ratio: float) -> str:
+    return next(words for words, least in BANDS.items() if not ratio < least)
 
 
 def tally(counts: dict[Verdict, int]) -> str:
     return ", ".join(f"{count} {verdict.replace('_', ' ')}" for verdict, count in counts.items())
-
-
-def standing(claim: JudgedClaim) -> str:
-    """The verdict, with a warning if a premise failed."""
-    premises = ", ".join(claim.failed_premises)
-    return claim.verdict.replace("_", " ") + (premises and f", but rests on the failed {premises}")
 
 
 def excerpt(witness: Witness, width: int = 80, most_lines: int = 40) -> list[str]:
@@ -89,7 +128,24 @@ def _credit(paper: Paper, *, with_title: bool) -> str:
     return " · ".join(filter(None, parts))
 
 
-def _answer(report: Report, counts: dict[Verdict, int]) -> str:
+def _ratio(claim: JudgedClaim) -> float:
+    assert claim.sharpness
+    return claim.sharpness.ratio
+
+
+def _causes(report: Report) -> Iterator[Cause]:
+    """The gravest first, and otherwise in the papers' own order."""
+    errata = [claim for claim in report.claims if claim.is_erratum]
+    findings = [pair for paper in report.papers for pair in paper.findings.items()]
+    for key, one in sorted(findings, key=lambda pair: list(SEVERITIES).index(pair[1].severity)):
+        if claims := [claim for claim in errata if claim.finding and claim.finding.id == key]:
+            yield Cause(key, one.severity, one.title, claims, one.cause, one.stands)
+    for claim in errata:
+        if claim.finding is None:
+            yield Cause(claim.id, None, claim.title or claim.id, [claim], claim.correction or "")
+
+
+def _answer(report: Report, claims: Sequence[JudgedClaim], causes: Sequence[Cause]) -> str:
     if report.chosen:
         return f"Of the claims that were chosen: {tally(count_verdicts(report.chosen_claims()))}."
     if failed := report.counts().get("failed"):
@@ -98,12 +154,42 @@ def _answer(report: Report, counts: dict[Verdict, int]) -> str:
         return f"This run cannot say: the checks of {vacuous} of the claims could not have failed."
     if not report.complete:
         return "This run cannot say, as it is partial."
-    passed = counts.get("proved", 0) + counts.get("supported", 0)
-    refuted, corrected = counts.get("refuted", 0), counts.get("corrected", 0)
-    if not refuted + corrected:
-        return f"{passed} of {sum(counts.values())} claims passed as stated."
-    return (
-        f"The theory holds, with corrections. Of {sum(counts.values())} claims, {passed} passed as "
-        f"printed, {refuted} are false as printed, and {corrected} lack a hypothesis or a factor. "
-        "Every corrected form passed its checks."
-    )
+    passed = sum(claim.verdict in ("proved", "supported") for claim in claims)
+    errata = sum(claim.is_erratum for claim in claims)
+    if not errata:
+        return f"{passed} of {len(claims)} claims passed as stated."
+    unchecked = len(claims) - passed - errata
+    parts = [f"{passed} passed as printed", f"{errata} passed once corrected"]
+    parts += [f"{unchecked} cannot be checked"] if unchecked else []
+    return f"Of {counted(len(claims), 'claim')}, {listed(parts)}.{_severities(causes)}"
+
+
+def _severities(causes: Sequence[Cause]) -> str:
+    found = Counter(cause.severity for cause in causes)
+    parts = {
+        "substantive": f"{found['substantive']} substantive",
+        "corner": counted(found["corner"], "corner case"),
+        "typo": counted(found["typo"], "typo"),
+        None: f"{found[None]} with no severity given",
+    }
+    if set(found) == {None}:
+        return ""
+    kinds = listed([words for severity, words in parts.items() if severity in found])
+    return f" The corrections have {counted(len(causes), 'cause')}: {kinds}."
+
+
+def _proofs(claims: Sequence[JudgedClaim]) -> str:
+    proofs = [claim.proof for claim in claims if claim.proof]
+    counts = {
+        "as printed": sum(claim.verdict == "proved" for claim in claims),
+        "in the corrected form": sum(one.complete and one.corrected for one in proofs),
+        "on condition of claims that are not proved": sum(not one.complete for one in proofs),
+    }
+    parts = [f"{count} {how}" for how, count in counts.items() if count]
+    return f"Proved for all sizes: {listed(parts)}." if parts else ""
+
+
+def _sharpness(bands: dict[str, int]) -> str:
+    parts = [f"{count} {words}" for words, count in bands.items() if count]
+    total = counted(sum(bands.values()), "bound")
+    return f"Of {total}, by how near the worst case came: {listed(parts)}." if parts else ""

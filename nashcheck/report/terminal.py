@@ -1,9 +1,13 @@
-"""The report in a few lines: what failed, then the claims that need a look, then the counts."""
+"""The report in a few lines: what failed, what stands, the errors that matter, and the counts."""
 
 from collections.abc import Iterator
 
-from nashcheck.report.model import JudgedClaim, Report
-from nashcheck.report.summary import excerpt, standing, summarise, tally
+from nashcheck.claims.judging import JudgedClaim
+from nashcheck.report import wording
+from nashcheck.report.model import Report
+from nashcheck.report.summary import Summary, excerpt, summarise, tally
+
+TROUBLE = "failed", "vacuous"
 
 
 def render_text(report: Report, *, each_claim: bool) -> str:
@@ -11,11 +15,15 @@ def render_text(report: Report, *, each_claim: bool) -> str:
     claims = report.chosen_claims() or [
         claim
         for claim in report.claims
-        if each_claim or claim.verdict in ("failed", "vacuous") or claim.failed_premises
+        if each_claim or claim.verdict in TROUBLE or claim.failed_premises or claim.lacks
     ]
-    claims.sort(key=lambda claim: (claim.verdict != "failed", claim.verdict != "vacuous"))
-    lines = [line for claim in claims for line in _describe(claim)]
+    troubled = [claim for trouble in TROUBLE for claim in claims if claim.verdict == trouble]
+    others = [claim for claim in claims if claim.verdict not in TROUBLE]
+    lines = [line for claim in troubled for line in _describe(claim)]
+    lines += _lead(summary, whole=not report.chosen)
+    lines += [line for claim in others for line in _describe(claim)]
     if not report.chosen:
+        lines += filter(None, [summary.proofs, summary.sharpness])
         lines.append(f"Claims: {tally(summary.counts)}.")
         lines += [f"{name}: {tally(counts)}." for name, counts in summary.supplements.items()]
     if not report.complete:
@@ -23,23 +31,39 @@ def render_text(report: Report, *, each_claim: bool) -> str:
     return "\n".join(lines)
 
 
+def _lead(summary: Summary, *, whole: bool) -> Iterator[str]:
+    if whole and (summary.major or summary.minor):
+        yield summary.answer
+    if whole and summary.headlines:
+        yield "The main results:"
+        for claim in summary.headlines:
+            yield f"  {wording.heading(claim)}: {wording.outcome(claim)}"
+    for cause in summary.major + ([] if whole else summary.minor):
+        if cause.severity:
+            yield f"{cause.severity.capitalize()}: {cause.title} ({cause.places})"
+            yield from [f"  What stands: {cause.stands}"] if cause.stands else []
+
+
 def _describe(claim: JudgedClaim) -> Iterator[str]:
-    yield f"{claim.id}: {standing(claim)}"
+    yield f"{claim.id}: {wording.standing(claim)}"
     facts = {
         claim.place or "Statement": claim.statement,
         "In LaTeX": claim.maths,
         "Hypotheses": "; ".join(claim.hypotheses),
+        "Reading": claim.reading,
         "Correction": claim.correction,
+        "No verdict": claim.lacks,
+        "Proof": wording.proof(claim),
+        **wording.assumptions(claim),
+        "Sharpness": wording.sharpness(claim),
         "Remark": claim.remark or claim.why_not_checkable,
     }
     yield from (f"  {label}: {text}" for label, text in facts.items() if text)
     for item in claim.evidence:
         caught = sum(control.caught for control in item.controls)
         yield f"  {item.status}: {item.test}"
-        yield (
-            f"    {item.non_vacuous:,} of {item.cases:,} cases could have failed, "
-            f"{caught} of {len(item.controls)} controls caught"
-        )
+        yield f"    {wording.extent(item)}, {caught} of {len(item.controls)} controls caught"
+        yield from (f"    {fact}" for fact in wording.measurements(item))
         if item.violation:
             yield f"    counterexample reproduced: {item.violation}"
         if item.status != "passed":

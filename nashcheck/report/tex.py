@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 
 from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.judging import JudgedClaim
 from nashcheck.claims.verdicts import MEANINGS
-from nashcheck.report.model import Failure, JudgedClaim, Report
-from nashcheck.report.summary import excerpt, standing, summarise, tally
+from nashcheck.report import wording
+from nashcheck.report.model import Failure, Report
+from nashcheck.report.summary import Summary, excerpt, summarise, tally
 from nashcheck.report.tex_text import code, formula, text
 
 OPENING = r"""% Written by nashcheck verify, which will overwrite it.
@@ -39,22 +41,45 @@ def render_tex(report: Report) -> str:
         _bold(summary.title),
         *map(text, summary.credits),
         "" if report.complete else _fact("This report is partial", report.why_partial),
-        text(summary.answer),
+        text(f"{summary.answer} {summary.proofs} {summary.sharpness}"),
         *(text(f"{name}: {tally(counts)}.") for name, counts in summary.supplements.items()),
         *(block for failure in report.failures for block in _failure(report, failure)),
+        *_lead(summary),
         r"\subsection*{Method}",
         text(summary.caveat),
         "A control is a plausible mistake that the same check must catch. All the binomial tests "
         f"together raise a false alarm with probability at most {report.false_alarm_budget:g}.",
+        wording.SHARPNESS if summary.bounds else "",
         *(_fact(one.replace("_", " ").capitalize(), MEANINGS[one]) for one in report.counts()),
         f"Checked with {text(summary.origin)}",
         r"\subsection*{Notation}" if summary.notation else "",
         *(f"{formula(symbol)}: {text(meaning)}" for symbol, meaning in summary.notation.items()),
         r"\subsection*{Claims}",
         *(block for claim in report.claims for block in _claim(claim)),
+        r"\subsection*{Experiments}" if report.plots else "",
+        *(
+            " ".join([f"{code(plot.id)}:", text(plot.caption), *(text(f"{f}.") for f in plot.fits)])
+            for plot in report.plots
+        ),
     ]
     body = "\n\n".join(filter(None, blocks))
     return "\n".join([OPENING, *_stand_ins(body), "", body, CLOSING, ""])
+
+
+def _lead(summary: Summary) -> Iterator[str]:
+    if summary.headlines:
+        yield r"\subsection*{The main results}"
+    for claim in summary.headlines:
+        outcome = f"{wording.outcome(claim)}. {claim.correction or ''}"
+        yield f"{_bold(wording.heading(claim))}: {text(outcome)}"
+    sections = {"Errors that matter": summary.major, "Corner cases and typos": summary.minor}
+    for title, causes in sections.items():
+        if causes:
+            yield rf"\subsection*{{{title}}}"
+        for one in causes:
+            where = "; ".join(filter(None, [one.severity, one.places]))
+            stands = _fact("What stands", one.stands)
+            yield f"{_bold(one.title)} {text(f'({where}). {one.cause}')} {stands}"
 
 
 def _failure(report: Report, failure: Failure) -> Iterator[str]:
@@ -69,15 +94,19 @@ def _failure(report: Report, failure: Failure) -> Iterator[str]:
 
 
 def _claim(claim: JudgedClaim) -> Iterator[str]:
-    heading = ": ".join(filter(None, [claim.place, claim.title])) or claim.id
-    yield rf"\subsubsection*{{{text(heading)}}}"
-    yield f"{code(claim.id)}: {_bold(standing(claim))}. {text(claim.statement)}"
+    yield rf"\subsubsection*{{{text(wording.heading(claim))}}}"
+    yield f"{code(claim.id)}: {_bold(wording.standing(claim))}. {text(claim.statement)}"
     yield _display(claim.maths)
     yield _fact("Hypotheses", "; ".join(claim.hypotheses))
     yield _fact("Rests on", ", ".join(claim.rests_on))
-    yield _fact("Witness", claim.counterexample)
+    yield _fact("Reading", claim.reading)
+    yield _fact("Evidence against it", claim.counterexample)
     yield _fact("Correction", claim.correction)
     yield _display(claim.corrected_maths)
+    yield _fact("No verdict", claim.lacks)
+    yield _fact("Proof", wording.proof(claim))
+    yield from (_fact(kind, names) for kind, names in wording.assumptions(claim).items())
+    yield _fact("Sharpness", wording.sharpness(claim))
     yield _fact("Remark", claim.remark)
     yield _fact("Not checkable", claim.why_not_checkable)
     yield from map(_evidence, claim.evidence)
@@ -86,13 +115,13 @@ def _claim(claim: JudgedClaim) -> Iterator[str]:
 def _evidence(item: Evidence) -> str:
     sentences = [
         item.description,
-        f"{item.non_vacuous:,} of {item.cases:,} cases could have failed.",
+        f"{wording.extent(item)}.",
+        *wording.measurements(item),
         item.violation and f"On the witness, {item.violation}.",
         item.message and f"Found: {item.message}.",
         *(f"{'Caught' if one.caught else 'Missed'}: {one.name}." for one in item.controls),
+        *(f"See the experiment {figure.id}." for figure in item.figures),
     ]
-    for figure in item.figures:
-        sentences += [figure.caption, *(f"{fit}." for fit in figure.fits)]
     words = " ".join(text(sentence) for sentence in sentences if sentence)
     name = code(item.test.rpartition("::")[2])
     return rf"{{\small {name}, {item.kind.replace('_', ' ')}: {item.status}. {words}\par}}"

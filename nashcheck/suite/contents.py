@@ -14,6 +14,7 @@ from nashcheck.checking.checks import UNTITLED, Check
 from nashcheck.checking.statistics import MOST_SAMPLED_CHECKS
 from nashcheck.claims import papers
 from nashcheck.claims.claim import Claim
+from nashcheck.claims.findings import require_errata
 from nashcheck.claims.papers import Paper, shipped_claims, shipped_folders
 from nashcheck.claims.tables import nearest
 from nashcheck.experiments.own_code import load_file
@@ -58,6 +59,7 @@ def load_suite(paths: Paths) -> Suite:
         own = any(file.is_relative_to(path.resolve()) for path in paths)
         _attach(suite, check, citable, own=own)
     _require_premises(suite.claims, citable)
+    require_errata([one for paper in suite.papers for one in paper.findings.items()], suite.claims)
     _require_distinct_siblings(files_of(paths))
     if sum(check.kind == "monte_carlo" for check in suite.checks) > MOST_SAMPLED_CHECKS:
         raise InputError(f"the false-alarm budget covers {MOST_SAMPLED_CHECKS} sampled checks")

@@ -8,10 +8,10 @@ from pydantic import BaseModel
 
 from nashcheck.checking.statistics import FALSE_ALARM_BUDGET
 from nashcheck.claims.evidence import Evidence
-from nashcheck.claims.verdicts import verdict
+from nashcheck.claims.judging import JudgedClaim, judge
 from nashcheck.provenance import provenance
 from nashcheck.report.folder import write_report
-from nashcheck.report.model import JudgedClaim, Report, count_verdicts
+from nashcheck.report.model import Report, count_verdicts
 from nashcheck.report.summary import tally
 from nashcheck.suite.contents import Paths, Suite, load_suite
 from nashcheck.suite.selection import Selection
@@ -92,14 +92,7 @@ class Recorder:
         for outcome in self.outcomes:
             for name in outcome.claims:
                 evidence[name].append(outcome.evidence)
-        return [
-            JudgedClaim(
-                **dict(claim),
-                verdict=verdict(claim, evidence[name], planned[name]),
-                evidence=evidence[name],
-            )
-            for name, claim in suite.claims.items()
-        ]
+        return judge(suite.claims, evidence, planned, suite.papers)
 
     def _why_partial(self, suite: Suite, claims: list[JudgedClaim], exitstatus: int) -> str | None:
         if exitstatus == pytest.ExitCode.INTERRUPTED:

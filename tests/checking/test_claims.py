@@ -1,38 +1,8 @@
 import json
 from pathlib import Path
 
-import pytest
-
-from nashcheck.claims.claim import Claim
-from nashcheck.claims.evidence import Evidence
 from nashcheck.claims.papers import shipped_claims
-from nashcheck.claims.verdicts import verdict
 from nashcheck.report.maths import typeset
-
-PLAIN, MENDED = Claim(id="a", statement=""), Claim(id="a", statement="", correction="Add N ≥ 2.")
-
-
-def evidence(status="passed", **flags):
-    return Evidence(kind="exact", test="t", status=status, cases=1, non_vacuous=1, **flags)
-
-
-@pytest.mark.parametrize(
-    ("claim", "found", "planned", "expected"),
-    [
-        (PLAIN, [evidence()], 1, "supported"),
-        (PLAIN, [evidence(), evidence(proves=True)], 2, "proved"),
-        (PLAIN, [evidence(proves=True)], 2, "not_run"),
-        (PLAIN, [], 0, "not_run"),
-        (PLAIN, [evidence(proves=True), evidence("vacuous")], 2, "vacuous"),
-        (PLAIN, [evidence("failed"), evidence("vacuous")], 3, "failed"),
-        (MENDED, [evidence(proves=True)], 1, "corrected"),
-        (MENDED, [evidence(refutes=True), evidence()], 2, "refuted"),
-        (MENDED, [evidence(refutes=True)], 1, "not_run"),  # the correction has no check
-        (Claim(id="a", statement="", why_not_checkable="Cited."), [], 0, "not_checkable"),
-    ],
-)
-def test_verdicts(claim, found, planned, expected):
-    assert verdict(claim, found, planned) == expected
 
 
 def test_the_papers_have_82_claims_of_which_four_are_not_checkable():

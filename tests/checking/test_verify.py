@@ -263,7 +263,7 @@ def test_plain_pytest_selects_by_claim_and_counts_only_those(tmp_path):
         command = [sys.executable, "-m", "pytest", "-v", f"--out={tmp_path}", *options]
         return subprocess.run(command, cwd=EXAMPLES.parent, capture_output=True, text=True).stdout
 
-    files = "theorems/test_errata.py", "theorems/test_concentration.py"
+    files = "theorems/test_corners.py", "theorems/test_concentration.py"
     printed = summary(*files, "-k", "lemma_6")
     assert "test_vanishing_bonus[cd_lemma_6-cd_lemma_19] COUNTEREXAMPLE REPRODUCED" in printed
     assert "claims: 1 refuted, 1 checked in part;" in printed

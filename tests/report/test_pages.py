@@ -74,8 +74,8 @@ def test_a_users_text_stays_text(browser, report):
 
 def test_every_edge_of_the_graph_points_right_and_no_nodes_overlap(report):
     graph = lay_out(report.claims)
-    assert len(graph.edges) == sum(len(claim.rests_on) for claim in report.claims)
-    assert all(premise.x < conclusion.x for premise, conclusion in graph.edges)
+    assert len(graph.edges) == sum(len(claim.premises) for claim in report.claims)
+    assert all(edge.premise.x < edge.conclusion.x for edge in graph.edges)
     pairs = [(a, b) for a in graph.nodes for b in graph.nodes if a is not b and a.x == b.x]
     assert min(abs(a.y - b.y) for a, b in pairs) > 20
 
@@ -89,7 +89,7 @@ def test_the_published_report_is_whole_and_full(report):
     table = PUBLISHED.with_suffix(".md").read_text(encoding="utf-8").split("## All claims")[1]
     for claim in report.claims:
         [row] = [line for line in table.splitlines() if line.startswith(f"| {claim.id} |")]
-        assert row.endswith(f"| {claim.non_vacuous:,} | {claim.controls_caught} |")
+        assert row.endswith(f"| {claim.controls_caught} |")
         assert claim.verdict.split("_")[-1] in row.split("|")[-4]
 
 

@@ -1,48 +1,90 @@
-const [words, verdict, shown, table] = ["words", "verdict", "shown", "table"].map((id) =>
-  document.getElementById(id),
+const [words, verdict, part, shown, table] = ["words", "verdict", "part", "shown", "table"].map(
+  (id) => document.getElementById(id),
 );
 const claims = [...table.tBodies];
 table.classList.add("scripted");
 
+const plain = (text) => ` ${text.toLowerCase().replace(/[\s,.:;()]+/g, " ").trim()} `;
+
+// The first of these searches that finds anything: the phrase in a claim's heading, its words
+// there, and its words anywhere in the claim.
+function found(query) {
+  const hasWords = (text) => query.split(" ").every((word) => plain(text).includes(word));
+  const searches = [
+    (claim) => plain(claim.dataset.words).includes(query),
+    (claim) => hasWords(claim.dataset.words),
+    (claim) => hasWords(claim.textContent),
+  ];
+  return claims.filter(searches.find((search) => claims.some(search)) ?? (() => false));
+}
+
 function filter() {
-  const wanted = words.value.toLowerCase().split(/\s+/);
+  const matching = found(plain(words.value));
   for (const claim of claims) {
-    const matches = wanted.every((word) => claim.dataset.words.includes(word));
-    claim.hidden = !matches || ![claim.dataset.verdict, ""].includes(verdict.value);
+    claim.hidden = !(
+      matching.includes(claim) &&
+      [claim.dataset.verdict, ""].includes(verdict.value) &&
+      [claim.dataset.part, ""].includes(part.value)
+    );
   }
   shown.value = `${claims.filter((claim) => !claim.hidden).length} of ${claims.length} claims`;
 }
 
-function show(wantedVerdict) {
-  [words.value, verdict.value] = ["", wantedVerdict];
+function show(wantedVerdict, wantedPart) {
+  words.value = "";
+  verdict.value = wantedVerdict;
+  part.value = wantedPart;
   filter();
 }
 
 function toggle(claim, open) {
-  claim.querySelector("button").ariaExpanded = claim.classList.toggle("open", open);
+  open = claim.classList.toggle("open", open);
+  claim.querySelector("button").ariaExpanded = open;
+  return open;
 }
 
 function reveal(hash) {
-  const claim = claims.find(({ id }) => `#${id}` === decodeURIComponent(hash));
+  const claim = claims.find(({ id }) => hash === address(id));
   if (!claim) return;
-  if (claim.hidden) show("");
+  if (claim.hidden) show("", "");
   toggle(claim, true);
   claim.scrollIntoView();
 }
 
+const address = (id) => new URL(`#${id}`, location).hash;
+
 words.form.oninput = filter;
 words.form.onsubmit = () => false;
 window.onhashchange = () => reveal(location.hash);
-for (const claim of claims) claim.rows[0].onclick = () => toggle(claim);
-for (const count of document.querySelectorAll("[data-show]")) {
-  count.onclick = () => show(count.dataset.show);
-}
-for (const node of document.querySelectorAll("#graph a")) {
-  node.onpointerenter = () => {
-    for (const edge of document.querySelectorAll("#graph path")) {
-      edge.classList.toggle("lit", [edge.dataset.from, edge.dataset.to].includes(node.dataset.id));
-    }
+for (const claim of claims) {
+  claim.rows[0].onclick = ({ target }) => {
+    if (target.closest("a")) return;
+    history.replaceState(null, "", toggle(claim) ? address(claim.id) : "#claims");
   };
+}
+for (const link of document.querySelectorAll("a[href^='#']")) {
+  link.addEventListener("click", () => reveal(address(link.getAttribute("href").slice(1))));
+}
+for (const count of document.querySelectorAll("[data-show]")) {
+  count.onclick = () => show(count.dataset.show, count.dataset.part);
+}
+
+const graph = document.getElementById("graph");
+const nodes = document.querySelectorAll("#graph a");
+
+function light(id) {
+  const near = new Set();
+  for (const edge of graph.querySelectorAll("path")) {
+    const ends = [edge.dataset.from, edge.dataset.to];
+    if (edge.classList.toggle("lit", ends.includes(id))) ends.forEach((end) => near.add(end));
+  }
+  for (const node of nodes) node.classList.toggle("lit", near.has(node.dataset.id));
+  graph.classList.toggle("pointed", near.size > 0);
+}
+
+for (const node of nodes) {
+  node.onpointerenter = node.onfocus = () => light(node.dataset.id);
+  node.onpointerleave = node.onblur = () => light(null);
 }
 filter();
 reveal(location.hash);
