@@ -17,10 +17,19 @@ from reference_impl import Array
 RACE = (12, 100), (4, 300), (2, 600)
 """How many climbers run each leg of a race, and for how many evaluations."""
 
+POLISH = 800
+"""Jumps from the best case so far, between races."""
+
 PATIENCE = 12
 """CMA-ES starts again after this many generations without a gain."""
 
 GAIN = 1e-4
+
+Cut = Sequence[float | None]
+"""For each leading axis, a place from 0 to 1 along it, or None for all of it.
+
+One cut serves all of a case's arrays, whose leading axes often mean the same: step, then state.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +63,10 @@ def climb(evaluate: Evaluate, starts: Iterator[Trial], rng: Generator) -> None:
     leader = next(starts, None)
     if leader is None:
         return
-    first = Climber(leader, evaluate, rng)
-    for _ in islice(first.jumps(), 100):
-        leader = first.best
     for number in count():
+        polisher = Climber(leader, evaluate, rng)
+        for _ in islice(polisher.jumps(), POLISH if number else POLISH // 8):
+            leader = polisher.best
         aim = _open_comparison(leader, rng) if number % 2 else None
         climbers = [Climber(one, evaluate, rng, aim) for one in islice(starts, RACE[0][0] - 1)]
         climbers.append(Climber(leader, evaluate, rng, aim))
@@ -106,11 +115,14 @@ class Climber:
             for _ in range(self.rng.geometric(0.7) if movable else 0):
                 address, choice = movable[self.rng.choice(len(movable), p=weights / weights.sum())]
                 changes[address] = _jumped(choice, self.rng)
+            if self.rng.random() < 0.1:
+                cut = _cut(self.rng, 0.3)
+                changes |= {at: _spread(one, cut) for at, one in movable if np.ndim(one.value) > 1}
             self._try(changes)
             yield
 
     def _steps(self) -> Iterator[None]:
-        tied = self.rng.random() < 0.5
+        tied = self.rng.random() < 0.6
         while True:
             start = self.best
             free: list[Address] = []
@@ -118,7 +130,7 @@ class Climber:
             if free:
                 yield from self._evolve(start, free, tied)
             yield from islice(self.jumps(), 100)
-            tied = self.rng.random() < 0.2
+            tied = self.rng.random() < 0.4
 
     def _try(self, changes: dict[Address, Any], start: Trial | None = None) -> Trial | None:
         trial = self.evaluate((start or self.best).changed(changes))
@@ -147,10 +159,11 @@ class Climber:
     def _evolve(self, start: Trial, free: Sequence[Address], tied: bool) -> Iterator[None]:
         """One run of CMA-ES. If `tied`, each array is constant along some of its axes."""
         choices = [start.choices[address] for address in free]
-        parts = [_tied(one, self.rng) if tied else one.position for one in choices]
+        cut = _cut(self.rng, 0.45) if tied else []
+        parts = [np.asarray(one.position[_part(one, cut)]) for one in choices]
         cuts = np.cumsum([part.size for part in parts])
         origin = np.concatenate([*(part.ravel() for part in parts), [0]])  # CMA-ES needs two
-        strategy = _cma(origin, self.rng.choice([0.2, 0.5, 0.5]), self.rng)
+        strategy = _cma(origin, self.rng.choice([0.1, 0.3, 0.5, 0.5]), self.rng)
         record, idle = -np.inf, 0
         while idle < PATIENCE:
             points, heights = strategy.ask(), []
@@ -184,15 +197,26 @@ def _cma(origin: Array, spread: float, rng: Generator) -> Any:
         return cma.CMAEvolutionStrategy(origin, spread, options)
 
 
-def _part(choice: Choice, rng: Generator, share: float) -> tuple[slice, ...]:
-    """One index along about this share of the axes, and all of the others. Rows stay whole."""
+def _cut(rng: Generator, share: float) -> Cut:
+    """A place along about this share of the axes. Half the time they are the leading ones."""
+    chosen = rng.random(4) < share
+    if rng.random() < 0.5:
+        chosen = np.arange(4) < max(chosen.sum(), 1)
+    return [rng.random() if one else None for one in chosen]
+
+
+def _part(choice: Choice, cut: Cut) -> tuple[slice, ...]:
+    """The entries of an array that lie at the cut. A distribution stays whole."""
     shape = choice.position.shape[:-1] if choice.kind == "simplex" else choice.position.shape
-    picks = [int(rng.integers(length)) for length in shape]
-    return tuple(slice(k, k + 1) if rng.random() < share else slice(None) for k in picks)
+    return tuple(
+        slice(None) if place is None else slice(int(place * length), int(place * length) + 1)
+        for place, length in zip(cut, shape, strict=False)
+    )
 
 
-def _tied(choice: Choice, rng: Generator) -> Array:
-    return np.asarray(choice.position[_part(choice, rng, 0.5)])
+def _spread(choice: Choice, cut: Cut) -> Any:
+    """The array with what lies at the cut repeated all along it."""
+    return np.broadcast_to(choice.value[_part(choice, cut)], choice.value.shape)
 
 
 def _jumped(choice: Choice, rng: Generator) -> Any:
@@ -201,13 +225,15 @@ def _jumped(choice: Choice, rng: Generator) -> Any:
         step = int(rng.choice([-2, -1, 1, 2]))
         return min(max(choice.value + step, choice.low), choice.high)
     position = choice.position.copy()
-    part = _part(choice, rng, 0.75)
+    cut = _cut(rng, 0.75)
+    part = _part(choice, cut)
     row = position.shape[-1:] if choice.kind == "simplex" else ()
     move = rng.random()
     if move < 0.4:
         position[part] = rng.integers(2, size=row)
-    elif move < 0.55:
-        position[part] = choice.position[_part(choice, rng, 1)]
+    elif move < 0.6:
+        elsewhere = [place and rng.random() for place in cut]
+        position[part] = choice.position[_part(choice, elsewhere)]
     else:
         position[part] += rng.normal(0, 10 ** rng.uniform(-2.5, 0), row)
     return choice.at(position)

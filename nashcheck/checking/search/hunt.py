@@ -38,6 +38,7 @@ IDLE_ROUNDS = 4
 """Hypothesis gives up after this many rounds in a row with no new non-vacuous case."""
 
 LEADERS = 24
+RECENT = 200
 
 UNDEFINED = ArithmeticError, RuntimeWarning, ValueError
 """How arithmetic breaks down on a degenerate case, such as a 0/0 or a singular matrix."""
@@ -80,6 +81,7 @@ class Hunt:
     total: Tally = field(default_factory=Tally)
     leaders: list[Trial] = field(default_factory=list)
     explored: dict[bytes, Trial] = field(default_factory=dict)
+    recent: dict[bytes, Trial | None] = field(default_factory=dict)
     failed: Trial | None = None
 
     def __post_init__(self) -> None:
@@ -183,7 +185,12 @@ class Hunt:
         if spent or time.monotonic() > self.run.deadline:
             raise _Stop
         self.total.evaluations += 1
-        trial = self._replayed(recipe)
+        key = _fingerprint(recipe)  # corners come up again and again
+        if key not in self.recent:
+            self.recent[key] = self._replayed(recipe)
+        trial = self.recent[key]
+        if len(self.recent) > RECENT:
+            del self.recent[next(iter(self.recent))]
         if self.failed is not None:
             raise _Stop
         return trial
@@ -244,5 +251,5 @@ def _with_draws(case: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _fingerprint(case: dict[str, Any]) -> bytes:
-    return hashlib.blake2b(pickle.dumps(case)).digest()
+def _fingerprint(value: object) -> bytes:
+    return hashlib.blake2b(pickle.dumps(value)).digest()

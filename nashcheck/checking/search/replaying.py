@@ -78,7 +78,7 @@ class _Replay(ConjectureData):
 
     def draw(self, strategy: SearchStrategy[Any], **options: Any) -> Any:
         inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
-        if isinstance(inner, WholeArrays):
+        if isinstance(inner, WholeArrays) and all(inner.shape):
             return self._whole(inner, inner.shape, "simplex" if inner.simplex else "float", 0, 1)
         if isinstance(inner, ArrayStrategy) and not inner.unique and inner.array_size:
             entries = unwrap_strategies(inner.element_strategy)  # type: ignore[no-untyped-call]
