@@ -56,6 +56,10 @@ class _Replay(ConjectureData):
         self.made_before: list[int] = []
         super().__init__(random=random)
 
+    @property
+    def address(self) -> Address:
+        return (self.name, *self.path[1:])
+
     def argument(self, name: str, strategy: SearchStrategy[Any]) -> Any:
         self.name = name
         self.path[-1] = 0
@@ -93,7 +97,7 @@ class _Replay(ConjectureData):
         fresh = getattr(self.provider, f"draw_{choice_type}")
         if not observe:
             return fresh(**constraints) if forced is None else forced
-        address = (self.name, *self.path[1:])
+        address = self.address
         self.path[-1] += 1
         if forced is not None:
             return forced
@@ -108,7 +112,7 @@ class _Replay(ConjectureData):
 
     def _whole(self, strategy: Any, shape: Shape, kind: Any, low: float, high: float) -> Array:
         """An array is one choice, however hypothesis would draw it."""
-        address = (self.name, *self.path[1:])
+        address = self.address
         given = self.values.get(address)
         if isinstance(given, np.ndarray) and given.ndim == len(shape) and not np.isnan(given).any():
             value = _resized(given, shape).clip(low, high)
