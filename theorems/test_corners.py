@@ -42,24 +42,25 @@ def test_vanishing_bonus(counts):
     yield certainly_at_most(chance_of_missing(counts[0], min(corrected)), delta)
 
 
-@refutation(["cd-lemma-10", "cd-lemma-15"])
-def test_vanishing_zero_sum_bound(samples):
-    """One cell, so C = Ĉ = 1. At N = 1 the right side of each lemma is 0."""
-    _, printed = first_cells_bonus([samples], ref.zero_sum_bonus, points=1)
-    model, corrected = first_cells_bonus([samples], ref.zero_sum_bonus, points=2)
-    iota = ref.zero_sum_iota(model, DELTA)
+def expected_bonus(samples, formula, iota_of):
+    """b ≤ 2 √(L Ĉ ι/n) on a single cell, where C = Ĉ = 1: with N = 1, and then with N = 2."""
+    _, printed = first_cells_bonus([samples], formula, points=1)
+    model, corrected = first_cells_bonus([samples], formula, points=2)
+    iota = iota_of(model, DELTA)
     yield as_printed(at_most(min(printed), 2 * np.sqrt(np.log(1) * iota / samples)))
     yield at_most(max(corrected), 2 * np.sqrt(np.log(2) * iota / samples))
+
+
+@refutation(["cd-lemma-10", "cd-lemma-15"])
+def test_vanishing_zero_sum_bound(samples):
+    """At N = 1 the right side of each lemma is 0."""
+    yield from expected_bonus(samples, ref.zero_sum_bonus, ref.zero_sum_iota)
 
 
 @refutation("cd-lemma-24")
 def test_vanishing_general_sum_bound(samples):
-    """One cell, so Ĉ = 1. At N = 1 the right side is 0."""
-    _, printed = first_cells_bonus([samples], ref.general_sum_bonus, points=1)
-    model, corrected = first_cells_bonus([samples], ref.general_sum_bonus, points=2)
-    iota = ref.general_sum_iota(model, DELTA)
-    yield as_printed(at_most(min(printed), 2 * np.sqrt(np.log(1) * iota / samples)))
-    yield at_most(max(corrected), 2 * np.sqrt(np.log(2) * iota / samples))
+    """At N = 1 the right side is 0."""
+    yield from expected_bonus(samples, ref.general_sum_bonus, ref.general_sum_iota)
 
 
 @refutation("cd-lemma-28")

@@ -105,5 +105,6 @@ def _symbolic_proof(claim: Claim, evidence: Sequence[Evidence]) -> Proof | None:
 
 def _sharpest(evidence: Sequence[Evidence]) -> Sharpness | None:
     """Of the claim's own bound, which for an erratum is the corrected one."""
-    found = (item.sharpness for item in evidence if item.sharpness and not item.stronger)
+    own = (item for item in evidence if not (item.stronger or item.refutes))
+    found = (item.sharpness for item in own if item.sharpness)
     return max(found, key=lambda sharpness: sharpness.ratio, default=None)

@@ -42,7 +42,7 @@ def write_report(report: Report, folder: Path, replayed: Path | None = None) -> 
     require_room(folder)
     discard_report(folder, replayed)
     _save_witnesses(report, folder / "witnesses")
-    text = report.model_dump_json(indent=1) + "\n"
+    text = report.model_dump_json() + "\n"
     saved = Report.model_validate_json(text)
     write_text(folder / "report.json", text)
     write_text(folder / "report.html", render_html(saved))

@@ -7,9 +7,9 @@ from statistics import fmean
 
 from nashcheck.claims.judging import JudgedClaim
 
-NODE_WIDTH = 128
+NODE_WIDTH = 116
 NODE_HEIGHT = 20
-COLUMN = 176
+COLUMN = 144
 ROW = 30
 SWEEPS = 12
 

@@ -159,7 +159,7 @@ def _answer(report: Report, claims: Sequence[JudgedClaim], causes: Sequence[Caus
     if not errata:
         return f"{passed} of {len(claims)} claims passed as stated."
     unchecked = len(claims) - passed - errata
-    parts = [f"{passed} passed as printed", f"{errata} passed once corrected"]
+    parts = [f"{passed} passed as printed", f"{errata} passed only once corrected"]
     parts += [f"{unchecked} cannot be checked"] if unchecked else []
     return f"Of {counted(len(claims), 'claim')}, {listed(parts)}.{_severities(causes)}"
 
@@ -191,5 +191,7 @@ def _proofs(claims: Sequence[JudgedClaim]) -> str:
 
 def _sharpness(bands: dict[str, int]) -> str:
     parts = [f"{count} {words}" for words, count in bands.items() if count]
-    total = counted(sum(bands.values()), "bound")
-    return f"Of {total}, by how near the worst case came: {listed(parts)}." if parts else ""
+    total = counted(sum(bands.values()), "claim")
+    return (
+        f"The worst case came this near to the bound, in {total}: {listed(parts)}." if parts else ""
+    )

@@ -29,9 +29,8 @@ def listed(parts: Sequence[str]) -> str:
 
 
 def share(ratio: float) -> str:
-    """Never rounded onto 1 from more than a rounding error away, since 1 means a bound is met."""
-    digits = next(n for n in range(2, 8) if n == 7 or f"{ratio:.{n}g}" != "1")
-    return f"{ratio:.{digits}g}"
+    """Two digits, or up to four if the ratio would else pass for 1, where a bound is met."""
+    return next((text for n in (2, 3, 4) if (text := f"{ratio:.{n}g}") != "1"), "1")
 
 
 def heading(claim: JudgedClaim) -> str:
@@ -77,7 +76,7 @@ def sharpness(claim: JudgedClaim) -> str:
     if claim.sharpness is None:
         return ""
     bound = "the corrected bound" if claim.correction else "the bound"
-    return f"{share(claim.sharpness.ratio)} of {bound}. {why_loose(claim)}".strip()
+    return f"{share(claim.sharpness.ratio)}, as a share of {bound}. {why_loose(claim)}".strip()
 
 
 def why_loose(claim: JudgedClaim) -> str:
@@ -120,9 +119,9 @@ def extent(item: Evidence) -> str:
 
 
 def measurements(item: Evidence) -> Iterator[str]:
-    if item.sharpness:
+    if item.sharpness and not item.refutes:
         bound = "a stronger bound than the claim's" if item.stronger else "the bound"
-        yield f"The worst case used {share(item.sharpness.ratio)} of {bound}."
+        yield f"The worst case used a share {share(item.sharpness.ratio)} of {bound}."
     if implied := item.implied_constant:
         at = ", ".join(f"{name} = {value:g}" for name, value in implied.at.items())
         slopes = listed([f"{slope:.2f} in {name}" for name, slope in implied.slopes.items()])

@@ -1,11 +1,16 @@
 """The published report, rendered from its JSON and driven in a browser."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+import reference_impl as ref
+from nashcheck.checking.witnesses import encode
+from nashcheck.claims.evidence import Assumption, Sharpness, Witness
+from nashcheck.claims.proofs import Proof
 from nashcheck.report.graph import lay_out
 from nashcheck.report.html import render_html
 from nashcheck.report.markdown import render_markdown
@@ -101,3 +106,96 @@ def test_inline_formulas_are_typeset_and_prices_are_not(browser, report):
     assert (cell.locator("math").count(), cell.locator("mfrac").count()) == (1, 1)
     assert r"it costs $5 or $6, or $7, and \oops{y} is a typo." in cell.inner_text()
     assert r"If $`x_1 < \frac{1}{2}`$ it costs \$5 or \$6" in render_markdown(own)
+
+
+def test_what_the_page_prints_is_found_and_its_counts_agree(browser, report):
+    page = opened(browser, report)
+    page.fill("#words", "Cui & Du, Theorem 3")
+    assert shown(page) == ["cd-theorem-3"]
+    page.fill("#words", "refuted")
+    assert shown(page) == [claim.id for claim in report.claims if claim.verdict == "refuted"]
+    for count in page.locator(".counts a").all():
+        count.click()
+        assert len(shown(page)) == int(count.inner_text().split()[0])
+
+
+def test_the_address_follows_the_open_claim(browser, report, tmp_path):
+    (tmp_path / "report.html").write_text(render_html(report), encoding="utf-8")
+    page = browser.new_page()
+    page.goto((tmp_path / "report.html").as_uri() + "#cd-lemma-3")
+    page.click("#cd-lemma-8 button")
+    page.reload()
+    assert page.locator(".open").evaluate_all("rows => rows.map(row => row.id)") == ["cd-lemma-8"]
+    for _ in range(2):
+        page.evaluate("document.querySelector('.open').classList.remove('open')")
+        page.click(".headline a[href='#cd-lemma-20']")
+        assert page.locator("#cd-lemma-20 .detail").is_visible()
+
+
+def test_each_plot_is_shown_and_stored_once(browser, report):
+    named = {one.id for claim in report.claims for item in claim.evidence for one in item.figures}
+    page = opened(browser, report, width=390)
+    assert page.locator("img").count() == page.locator("figure img:visible").count() == len(named)
+    assert page.locator("#cd-theorem-1 a[href^='#plot:']").count() > 0
+    # A plot's text is 9.5 pt, so at 0.6 of its size it is still over 7 px.
+    scales = "images => images.map(one => one.getBoundingClientRect().width / one.naturalWidth)"
+    assert min(page.locator("img").evaluate_all(scales)) > 0.6
+
+    saved = report.model_dump_json()
+    assert saved.count("<svg") == len(named)
+    assert Report.model_validate_json(saved) == report
+
+
+def test_two_pictures_with_one_id_are_both_kept(report):
+    saved = json.loads(report.model_dump_json()) | {"plots": []}
+    figure = {"id": "mine", "caption": "", "fits": []}
+    saved["claims"][0]["evidence"][0]["figures"] = [figure | {"svg": svg} for svg in "aba"]
+    assert [plot.svg for plot in Report.model_validate(saved).plots] == ["a", "b"]
+
+
+def test_the_graph_fits_a_printed_page_and_no_edge_runs_behind_a_box(browser, report):
+    page = opened(browser, report, width=700)
+    page.emulate_media(media="print")
+    assert page.locator("#graph").bounding_box()["width"] <= 700
+    crossings = """() => {
+        const boxes = [...document.querySelectorAll("#graph rect")].map(one => one.getBBox());
+        const inside = ({x, y}) => boxes.some(
+            b => b.x + 1 < x && x < b.x + b.width - 1 && b.y < y && y < b.y + b.height);
+        return [...document.querySelectorAll("#graph path")].filter(path => {
+            const steps = Array.from({length: 40}, (_, k) => k / 40 * path.getTotalLength());
+            return steps.some(at => inside(path.getPointAtLength(at)));
+        }).length;
+    }"""
+    assert page.evaluate(crossings) == 0
+
+
+def test_a_root_is_as_tall_as_what_is_under_it_without_a_maths_font(browser, report):
+    claim = report.claims[0].model_copy(update={"title": r"$\sqrt{\frac{\frac{a}{b}}{c}}$"})
+    page = opened(browser, report.model_copy(update={"claims": [claim]}))
+    page.add_style_tag(content="math { font-family: monospace }")
+    root, fraction = (
+        page.locator(f".row {tag}").first.bounding_box() for tag in (".root", "mfrac")
+    )
+    assert root["height"] > fraction["height"]
+    assert root["x"] < fraction["x"]
+
+
+def test_a_worst_case_reads_as_a_game_and_a_proof_lists_its_assumptions(browser, report):
+    game = ref.matrix_game([[0.25, 1, 0], [0.5, 0.125, 0.75]])
+    worst = Sharpness(ratio=0.04, witness=Witness(check="t", inputs=encode({"game": game, "n": 7})))
+    kinds = {"claim": "cd-lemma-3", "textbook": "Jensen", "definition": "P is a distribution"}
+    assumes = [Assumption(kind=kind, name=name, statement="") for kind, name in kinds.items()]
+    proof = Proof(assumes=assumes, complete=False, unproved=["cd-lemma-3"])
+    changes = {"sharpness": worst, "why_loose": "The union bound is generous.", "proof": proof}
+    claim = report.claim("cd-lemma-4").model_copy(update=changes | {"rests_on": ("cd-lemma-2",)})
+    premises = [report.claim(f"cd-lemma-{k}").model_copy(update={"proof": None}) for k in (2, 3)]
+    page = opened(browser, report.model_copy(update={"claims": [claim, *premises]}))
+    page.click("#cd-lemma-4 button")
+    cells = page.locator("#cd-lemma-4 .game td b").all_inner_texts()
+    assert cells == ["0.25", "1", "0", "0.5", "0.125", "0.75"]
+    text = page.inner_text("#cd-lemma-4")
+    for words in ("n: 7", "The union bound is generous.", "conditional proof, given cd-lemma-3"):
+        assert words in text
+    assert text.index("Textbook results") < text.index("Jensen") < text.index("Facts about the")
+    checked = page.locator("#graph path.checked")
+    assert checked.evaluate_all("edges => edges.map(edge => edge.dataset.from)") == ["cd-lemma-3"]
