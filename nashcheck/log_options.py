@@ -3,8 +3,9 @@
 This module imports nothing heavy, so that the command line starts quickly.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
 Case = Literal["ignore", "match"]
@@ -27,14 +28,29 @@ class LogOptions(TypedDict, total=False):
     """The keywords that `solve` and `certify` share. A column named "" is not read."""
 
     actions: Annotated[
-        Sequence[str] | None, Flag("The action columns, if not action_1, action_2, ...", "A,B")
+        str | Sequence[str] | None,
+        Flag("The action columns, if not action_1, action_2, ... One means one player.", "A,B"),
     ]
     rewards: Annotated[
         str | Sequence[str] | None,
         Flag(
-            "The reward columns, if not reward or reward_1, reward_2, ... One means zero-sum.",
+            "The reward columns, if not reward or reward_1, ... One for two players is zero-sum.",
             "X,Y",
         ),
+    ]
+    reward_values: Annotated[
+        str | Sequence[str] | Mapping[Any, float] | None,
+        Flag("The numbers for rewards that are given as words.", "WORD=NUMBER,..."),
+    ]
+    payoffs: Annotated[
+        Any, Flag("The game is known, and the log has only the players' choices.", "GAME", Path)
+    ]
+    episode: Annotated[
+        str | Sequence[str] | None,
+        Flag("What identifies an episode. Next states then follow from the next row.", "ID[,ID]"),
+    ]
+    player: Annotated[
+        str | None, Flag("The column that says who acts, where each player has a row.")
     ]
     step: Annotated[
         str | None, Flag("The column of steps, from 0 or from 1. '' reads the log as one-shot.")
@@ -42,6 +58,11 @@ class LogOptions(TypedDict, total=False):
     state: Annotated[str | None, Flag("The column of states.")]
     next_state: Annotated[
         str | None, Flag("The column of next states. An empty cell ends the episode.")
+    ]
+    done: Annotated[str | None, Flag("The column that is true where an episode ends.")]
+    where: Annotated[
+        str | Sequence[str] | Mapping[str, object] | None,
+        Flag("Keep only such rows, or with != leave them out.", "COLUMN=VALUE", list[str]),
     ]
     count: Annotated[str | None, Flag("The column of how many rounds each row stands for.")]
     equal_rounds: Annotated[
@@ -74,6 +95,10 @@ class LogOptions(TypedDict, total=False):
     action_labels: Annotated[
         Sequence[Sequence[object]] | Sequence[object] | None,
         Flag("Declare all the actions: once, or once for each player.", "L,R", list[str]),
+    ]
+    legal_actions: Annotated[
+        Any,
+        Flag("Each state's actions: those logged there, or a table of them.", "logged|FILE"),
     ]
     case: Annotated[
         Case | None,

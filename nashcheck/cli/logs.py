@@ -16,9 +16,11 @@ from nashcheck.log_options import Flag, LogOptions
 app = typer.Typer()
 
 Log = Annotated[
-    Path, typer.Argument(metavar="LOG", help="CSV, TSV or Parquet: one row a round of play.")
+    Path, typer.Argument(metavar="LOG", help="CSV, TSV, Parquet or .xlsx: the rounds of play.")
 ]
-Game = Annotated[Path, typer.Argument(metavar="GAME", help="A .json game or a Gambit .nfg file.")]
+Game = Annotated[
+    Path, typer.Argument(metavar="GAME", help="A .json game, a Gambit .nfg file or a CSV matrix.")
+]
 
 
 BonusName = Literal["sharp", "paper", "pointwise", "none"]

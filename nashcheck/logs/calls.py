@@ -11,12 +11,12 @@ from nashcheck.logs.certifying.choice import BonusName, Origin, Request
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.certifying.rules import legal_uniform, require_legal
+from nashcheck.logs.games.choices import read_play
 from nashcheck.logs.outputs import require_output
 from nashcheck.logs.presenting.page import page
 from nashcheck.logs.presenting.results import Result
 from nashcheck.logs.reading.documents import Document
 from nashcheck.logs.reading.labels import listing
-from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import LogSource, PathLike
 from nashcheck.logs.reading.strategies import read_features, read_strategy
@@ -48,8 +48,10 @@ def solve(
     _require_one_of("algorithm", algorithm or "sbmm", Algorithm)
     if features is not None and algorithm not in (None, "pmvi"):
         raise InputError(f"--features is for PMVI, but the algorithm is {algorithm}")
-    destination = _page_path(out, log, features)
-    data = read_log(log, Layout(**options))
+    destination = _page_path(
+        out, log, features, options.get("payoffs"), options.get("legal_actions")
+    )
+    data = read_play(log, Layout(**options))
     method = algorithm or ("pmvi" if features is not None else "sbmm" if data.zero_sum else "sbsm")
     if method != "sbsm" and not data.zero_sum:
         raise InputError(
@@ -90,8 +92,10 @@ def certify(
     request = _checked(
         Request("observed" if method == "observed" else origin, bonus, delta, target)
     )
-    destination = _page_path(out, log, strategy)
-    data = read_log(log, Layout(**options))
+    destination = _page_path(
+        out, log, strategy, options.get("payoffs"), options.get("legal_actions")
+    )
+    data = read_play(log, Layout(**options))
     model = estimate_log(data)
     if method == "observed":
         chosen = observed_strategy(data, model)

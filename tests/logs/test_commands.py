@@ -127,7 +127,7 @@ def test_the_case_options(cli):
         ("solve log.csv --rewards \udce9", "not UTF-8"),
         ("sample game.nfg -n 5 --out \udce9.csv", "not UTF-8"),
         ("gap . --strategy uniform", "a folder or a pipe"),
-        ("gap log.csv --strategy uniform", "not valid JSON"),
+        ("gap log.csv --strategy uniform", "row 2 of the matrix"),
     ],
 )
 def test_a_refusal_is_one_message_and_changes_nothing(cli, command, message):

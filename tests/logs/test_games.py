@@ -147,7 +147,7 @@ def test_a_constant_sum_game_has_one_reward_column_and_a_row_a_round():
     game = off_path_game()
     game["rewards"][..., 1] += 7
     drawn, again, other = (sample(game, 50, seed=seed).columns for seed in (1, 1, 2))
-    assert list(drawn) == ["step", "state", "next_state", "action_1", "action_2", "reward"]
+    assert " ".join(drawn) == "episode step state next_state action_1 action_2 reward"
     assert np.bincount(drawn["step"]).tolist() == [50, 50]
     assert all(np.array_equal(drawn[name], again[name]) for name in drawn)
     assert not np.array_equal(drawn["action_1"], other["action_1"])

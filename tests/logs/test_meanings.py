@@ -48,7 +48,7 @@ def test_equal_rounds_on_the_command_line(cli):
 
 
 def test_each_log_option_has_a_default_and_a_flag(cli):
-    assert [field.name for field in fields(Layout)] == list(LogOptions.__annotations__)
+    assert [field.name for field in fields(Layout)] == [*LogOptions.__annotations__, "paid"]
     for command in ("solve", "certify"):
         shown = cli(command, "--help")[1]
         assert all(name.replace("_", "-") in shown for name in LogOptions.__annotations__)

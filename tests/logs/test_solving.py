@@ -120,7 +120,7 @@ def test_features_are_matched_by_label_and_reach_unplayed_cells(table):
         ({"bonus": "wide"}, "one of 'sharp'"),
         ({"delta": 1}, "delta is 1"),
         ({"target": 0}, "--target is 0"),
-        ({"actions": "a,b"}, "must be lists"),
+        ({"actions": "a,b"}, "no column 'a,b'"),
     ],
 )
 def test_bad_settings(ring, options, message):

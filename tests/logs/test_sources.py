@@ -20,7 +20,7 @@ from nashcheck import InputError, certify
 from nashcheck.logs.reading import log as log_module
 from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
-from nashcheck.logs.reading.sources import database
+from nashcheck.logs.reading.sources import allow_spilling, database
 
 TWO_ROUNDS = {"action_1": ["a", "b"], "action_2": ["x", "x"], "reward": [1, 0]}
 
@@ -230,17 +230,23 @@ def test_groups_that_overflow_memory_spill_and_leave_nothing(tmp_path, monkeypat
     folders = []
 
     @contextmanager
-    def tight(folder):
-        folders.append(folder)
-        with database(folder) as connection:
-            yield connection if folder else connection.execute("SET memory_limit = '1MB'")
+    def tight():
+        with database() as connection:
+            yield connection.execute("SET memory_limit = '1MB'")
+
+    def roomy(connection, stack):
+        connection.execute("SET memory_limit = '800MB'")
+        allow_spilling(connection, stack)
+        folders.extend(connection.sql("SELECT current_setting('temp_directory')").fetchall()[0])
+        assert os.path.lexists(folders[0])
 
     monkeypatch.setattr(log_module, "database", tight)
+    monkeypatch.setattr(log_module, "allow_spilling", roomy)
+    monkeypatch.setattr(log_module.suspicions, "look_for_ids", lambda *_: False)
     states = np.arange(40_000)
     log = {"state": states, "action_1": states % 2, "action_2": states % 2, "reward": states % 2}
     assert read_log(log, Layout(state="state")).counts.sum() == 40_000
-    assert len(folders) == 2
-    assert not os.path.lexists(folders[1])
+    assert not os.path.lexists(folders[0])
 
 
 KILLED = """

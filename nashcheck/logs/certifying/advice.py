@@ -93,7 +93,8 @@ def _roughly(rounds: float) -> int:
 
 def _costliest(log: Log, model: LogModel, costs: Array) -> list[CostlyCell]:
     labels, cells = log.labels, []
-    costly = np.flatnonzero(costs)
+    is_named = np.arange(costs.shape[1]) < len(labels.states)  # cut-off episodes go beyond these
+    costly = np.flatnonzero(costs * is_named[:, None])
     for place in costly[np.argsort(-costs.ravel()[costly], kind="stable")[:LISTED_CELLS]]:
         h, s, *own = np.unravel_index(place, (*costs.shape[:2], *labels.sizes.actions))
         actions = [names[a] for names, a in zip(labels.actions, own, strict=True)]

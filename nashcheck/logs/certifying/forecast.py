@@ -88,7 +88,7 @@ def future_of(log: Log, model: LogModel, strategy: Strategy) -> Future:
             unplayed = (possible & (model.counts[h] == 0))[:own]
             wanted[h] |= unplayed
             reached = possible.ravel() @ model.moves[h].seen > 0
-            reached[usual[h, unplayed.any(-1) & (usual[h] != ENDED)]] = True
+            reached[usual[h, unplayed.any(-1) & (usual[h] >= 0)]] = True
     cells = np.flatnonzero(wanted)
     return Future(log, cells, usual.ravel()[cells // sizes.joint_actions])
 

@@ -11,7 +11,7 @@ from nashcheck.logs.certifying.choice import actions_declared
 from nashcheck.logs.certifying.guess import best_guess
 from nashcheck.logs.certifying.model import LogModel, estimate_log
 from nashcheck.logs.certifying.rules import as_played
-from nashcheck.logs.reading.log import ENDED, Log
+from nashcheck.logs.reading.log import Log
 from reference_impl import Strategy
 
 WHOLE_LOG = 0.1
@@ -48,7 +48,7 @@ def learned_on_half(log: Log, model: LogModel) -> Strategy:
     assert log.halves
     half, sizes = log.halves[0], log.labels.sizes
     step, state, joint_action = np.unravel_index(half.cells, sizes.cells)
-    shown = np.union1d(state, half.successors[half.successors != ENDED])
+    shown = np.union1d(state, half.successors[half.successors >= 0])
     labels = replace(log.labels, states=[log.labels.states[s] for s in shown])
     alone = replace(
         half,
@@ -56,7 +56,9 @@ def learned_on_half(log: Log, model: LogModel) -> Strategy:
         cells=np.ravel_multi_index(
             (step, shown.searchsorted(state), joint_action), labels.sizes.cells
         ),
-        successors=np.where(half.successors == ENDED, ENDED, shown.searchsorted(half.successors)),
+        successors=np.where(
+            half.successors < 0, half.successors, shown.searchsorted(half.successors)
+        ),
         legal=log.legal and [own[shown] for own in log.legal],
     )
     weights = [np.zeros((*sizes.cells[:2], count)) for count in sizes.actions]

@@ -3,6 +3,7 @@
 A game of several steps gains states after the log's own. The absorbing state pays the user's 0
 for ever, and is known exactly: its counts are infinite. Unless the states are declared, a
 never-seen state stands for all that the log lacks: it has no data, so its value is unbounded.
+An episode that is cut off with no next state goes there too.
 """
 
 import math
@@ -12,7 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from nashcheck.logs.reading.log import ENDED, Log
+from nashcheck.logs.reading.log import CUT_OFF, ENDED, Log
 from reference_impl import Array, Sizes, Strategy
 from reference_impl.numerics.arrays import divide
 
@@ -140,7 +141,8 @@ class LogModel:
 
 def estimate_log(log: Log) -> LogModel:
     own = log.labels.sizes
-    added = 0 if own.horizon == 1 else 1 if log.layout.state_labels is not None else 2
+    is_closed = log.layout.state_labels is not None and CUT_OFF not in log.successors
+    added = 0 if own.horizon == 1 else 1 if is_closed else 2
     sizes, absorbing = Sizes(own.horizon, own.states + added, own.actions), own.states
     low, span, means, squares = _unit_rewards(log)
     step, place = np.divmod(log.cells, own.states * own.joint_actions)
@@ -159,6 +161,7 @@ def estimate_log(log: Log) -> LogModel:
     noise = np.sqrt(chances * (1 - chances).clip(0))
     weights = np.column_stack([chances, np.ones_like(chances), noise, chances[:, None] * means])
     successors = np.where(log.successors == ENDED, absorbing, log.successors)
+    successors[log.successors == CUT_OFF] = absorbing + 1
     stays = absorbing * sizes.joint_actions + np.arange(sizes.joint_actions)
     nothing = -low / span
     if added:

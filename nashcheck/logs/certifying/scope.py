@@ -4,8 +4,8 @@ import numpy as np
 
 from nashcheck.logs.certifying.choice import Origin
 from nashcheck.logs.certifying.model import LogModel
-from nashcheck.logs.reading.labels import listing
-from nashcheck.logs.reading.log import ENDED, Log
+from nashcheck.logs.reading.labels import counted, listing
+from nashcheck.logs.reading.log import CUT_OFF, Log
 
 INDEPENDENT = (
     "Episodes are independent draws from one population, and were not selected by their outcome. "
@@ -14,6 +14,9 @@ INDEPENDENT = (
 )
 MARKOV = "The state is Markov: with the actions, it sets the law of the rewards and the next state."
 UNCONFOUNDED = "The logged actions used no unlogged information that affects outcomes."
+
+MISSING = ("na", "n/a", "#n/a", "nan", "<na>", "null")
+"""What programs write for a missing value."""
 
 
 def assumptions(log: Log, origin: Origin) -> list[str]:
@@ -41,6 +44,10 @@ def assumptions(log: Log, origin: Origin) -> list[str]:
         lines.append("The declared actions are all that there are.")
     if "state" in log.columns.places and layout.state_labels is not None:
         lines.append("The declared states are all that there are.")
+    if horizon > 1 and not log.columns.parts("next", "done"):
+        lines.append("Each episode ended at its last row. If some were cut off, give --done.")
+    if horizon > 1 and "state" not in log.columns.places:
+        lines.append("The log has no state column, so earlier steps change nothing at later ones.")
     if "step" not in log.columns.places:
         lines.append("The log has no step column, so each row is a whole one-shot game.")
     elif layout.horizon is None:
@@ -55,20 +62,31 @@ def _range(ends: tuple[float, float]) -> str:
 
 def remarks(log: Log, model: LogModel) -> list[str]:
     """What the user may not have meant."""
-    lines, own = [], len(log.labels.states)
+    lines, own = [*log.remarks], len(log.labels.states)
     if log.columns.unused:
         lacking = [part for part in ("step", "state") if part not in log.columns.places]
         hint = (
             f" If one is the {' or the '.join(lacking)}, name it with --{' or --'.join(lacking)}."
         )
         lines.append(f"Columns not read: {listing(log.columns.unused)}.{hint if lacking else ''}")
-    if "next_state" in log.columns.places and "step" not in log.columns.places:
-        lines.append("Next states are not read, as there is no step column. Name it with --step.")
-    entered = np.unique(log.successors[log.successors != ENDED])
+    if log.layout.where and not log.filtered_rows:
+        lines.append("The filters leave out no row.")
+    labels = {label for some in (log.labels.states, *log.labels.actions) for label in some}
+    if missing := sorted(label for label in labels if label.lower() in MISSING):
+        lines.append(
+            f"{listing(missing)} is read as a label. If it marks a missing value, leave those "
+            f"rows out with --where {'COLUMN!=' + missing[0]!r}."
+        )
+    if cut_off := int(log.counts[log.successors == CUT_OFF].sum()):
+        lines.append(
+            f"After {counted(cut_off, 'round')} the episode is cut off with no next state. "
+            "The certificate allows for anything that may have followed."
+        )
+    entered = np.unique(log.successors[log.successors >= 0])
     played = model.counts[:, :own].sum(axis=(0, 2)) > 0
     if dead_ends := [log.labels.states[s] for s in entered[~played[entered]]]:
         lines.append(
             f"Episodes enter {listing(dead_ends)} but never act there, so they count as cut off. "
-            "If they ended there, leave the next state empty."
+            "If they ended there, leave the next state empty, or give --done."
         )
     return lines

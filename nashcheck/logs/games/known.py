@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 import reference_impl as ref
+from nashcheck.logs.games.matrix import is_matrix, read_matrix
 from nashcheck.logs.games.nfg import parse_nfg
 from nashcheck.logs.reading.documents import numbers_in, read_document, read_text, require_known
-from nashcheck.logs.reading.labels import listing
+from nashcheck.logs.reading.labels import ONLY_STATE, Labels, listing
 from nashcheck.logs.reading.limits import require_players
-from nashcheck.logs.reading.log import ONLY_STATE, Labels
 from nashcheck.logs.reading.sources import PathLike
 from nashcheck.logs.reading.strategies import StrategySource, read_strategy
 from reference_impl import Array, Game, InputError, Strategy
 
 GameSource = PathLike | Mapping[str, Any] | Game
-"""A .json or .nfg file, the contents of the former, or a game of the reference."""
+"""A .json file or its contents, an .nfg file, a payoff matrix's file, or a reference game."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +49,15 @@ def read_game(source: GameSource) -> KnownGame:
         rewards, transitions = map(source.sizes.unflatten, (source.rewards, source.transitions))
         return _known(rewards, transitions, source.initial_state)
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".nfg":
-        payoffs, actions = parse_nfg(read_text(Path(source)))
-        stays = np.ones((1, 1, *payoffs.shape[:-1], 1))
-        return _known(payoffs[None, None], stays, 0, Labels(1, [ONLY_STATE], actions))
+        return _one_shot(*parse_nfg(read_text(Path(source))))
+    if isinstance(source, str | os.PathLike) and is_matrix(Path(source)):
+        return _one_shot(*read_matrix(Path(source)))
     return _known(*_tables(read_document(source, "rewards", "transitions")))
+
+
+def _one_shot(payoffs: Array, actions: list[list[str]]) -> KnownGame:
+    stays = np.ones((1, 1, *payoffs.shape[:-1], 1))
+    return _known(payoffs[None, None], stays, 0, Labels(1, [ONLY_STATE], actions))
 
 
 def _tables(document: Mapping[str, Any]) -> tuple[Array, Array, Array]:

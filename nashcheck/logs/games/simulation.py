@@ -116,6 +116,8 @@ def simulate(game: KnownGame, behaviour: Strategy, episodes: int, rng: Generator
 
     columns: dict[str, Array] = {}
     options = LogOptions(reward_range=(low, high), action_labels=labels.actions)
+    if sizes.horizon > 1 and not is_counted:
+        columns["episode"] = _episode_ids(step[move], state[move], successor[move], sizes.horizon)
     if has_steps:
         ahead = np.where(step < sizes.horizon - 1, successor, sizes.states)
         columns["step"] = step[move]
@@ -175,6 +177,21 @@ def _counted_rows(counts: Array, chances: Array, rng: Generator) -> tuple[Array,
     last_round = ends[lengths > 0]
     wins = sum((own[move] >= last_round) << j for j, own in enumerate(won.T))
     return move, np.asarray(wins), lengths[lengths > 0]
+
+
+def _episode_ids(step: Array, state: Array, successor: Array, horizon: int) -> Array:
+    """Join rows that are in random order into episodes, numbered from 1.
+
+    The k-th row that enters a state is followed by the k-th that acts there. As the game and the
+    behaviour are Markov, every such matching is as likely as the one that was played.
+    """
+    acting = np.lexsort((state, step)).reshape(horizon, -1)
+    entering = np.lexsort((successor, step)).reshape(horizon, -1)
+    ids = np.empty_like(step)
+    ids[acting[0]] = np.arange(1, acting.shape[1] + 1)
+    for h in range(1, horizon):
+        ids[acting[h]] = ids[entering[h - 1]]
+    return ids
 
 
 def _named(labels: Sequence[str], places: Array) -> Array:

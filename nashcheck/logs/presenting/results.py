@@ -65,6 +65,7 @@ class Result:
     learned_on_half: bool
     rounds: int
     skipped_rows: int
+    filtered_rows: int
     title_rows: int
     columns: dict[str, str]
     players: list[str]

@@ -71,6 +71,8 @@ def extent(result: Result) -> str:
         sentences.append(f"Took {counted(result.title_rows, 'line')} above the header for a title.")
     if result.skipped_rows:
         sentences.append(f"Skipped {counted(result.skipped_rows, 'row')} with no rounds.")
+    if result.filtered_rows:
+        sentences.append(f"Filtered out {counted(result.filtered_rows, 'row')}.")
     return " ".join(sentences)
 
 

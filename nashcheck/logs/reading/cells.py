@@ -1,17 +1,19 @@
 """What each cell of a log must hold, as conditions in SQL, and the message where one fails."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
 from nashcheck.logs.reading.columns import key
-from nashcheck.logs.reading.labels import SPACES, clean, listing
+from nashcheck.logs.reading.labels import FORMULA, SPACES, clean, listing
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import Table
 from reference_impl import InputError
 from reference_impl.sampling import MOST_SAMPLES
 
-THOUSANDS = r"'\s*[-+−]?[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*'"
+THOUSANDS = r"\s*[-+−]?[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*"
 
 SOUND, EMPTY, UNPLAYED, FAULTY = range(4)
 """What a row's rewards and count may be. A row with a count of 0 is unplayed."""
@@ -27,63 +29,131 @@ class Rule:
 
 
 class Rules:
-    """The conditions on the view `rows`, which has the cells, their numbers and `numbers`.
+    """The conditions on the view `rows`, which has the cells, their numbers, `numbers` and `kept`.
 
-    `numbers` judges a row's rewards and count. Its other cells are the keys by which rows are
-    grouped, so the conditions `skipped` and `faulty` serve for a group as for a row.
+    `numbers` judges a row's rewards and count, and `kept` says whether it passes the filters. These
+    two and its labels are the `keys` by which rows are grouped, so the conditions `skipped` and
+    `faulty` serve for a group as for a row. A row that is not kept may hold anything.
     """
 
     def __init__(self, table: Table, layout: Layout) -> None:
         self._table = table
-        self._on_numbers = _reward_rules(table, layout) + _count_rules(table)
-        self._on_keys = _key_rules(table)
-        self.keys = table.columns.parts("action", "state", "next", "step")
-        empty = " AND ".join([f"numbers = {EMPTY}", *map(_blank, self.keys)])
+        self._layout = layout
+        self._on_numbers = _filter_rules(table, layout) + _reward_rules(table, layout)
+        self._on_numbers += _count_rules(table)
+        self._on_keys = _key_rules(table, layout)
+        parts = table.columns.parts
+        labels = parts("action", "state", "next", "step", "player")
+        self.keys = [*labels, *parts("done", "maybe_done"), "numbers", "kept"]
+        unpaid = [f"numbers = {EMPTY}"] if parts("reward", "count") else []
+        empty = " AND ".join([*unpaid, *map(blank, labels)])
         self.skipped = f"(numbers = {UNPLAYED} OR {empty})"
-        self.faulty = f"NOT (numbers = {SOUND} AND {_all(self._on_keys)} OR {self.skipped})"
+        sound = f"numbers = {SOUND} AND {_all(self._on_keys)}"
+        self.faulty = f"(kept AND NOT ({sound} OR {self.skipped}))"
 
     def create_view(self) -> None:
-        table = self._table
+        table, layout = self._table, self._layout
         numeric = table.columns.parts("reward", "count")
-        numbers = ", ".join(f"{number_in(table, part)} AS {part}_number" for part in numeric)
+        numbers = [f"{number_in(table, part, layout)} AS {part}_number" for part in numeric]
         unplayed = "count_number = 0" if "count" in numeric else "false"
         verdict = f"""
             CASE WHEN {unplayed} THEN {UNPLAYED}
-            WHEN {" AND ".join(rule.holds for rule in self._on_numbers)} THEN {SOUND}
-            WHEN {" AND ".join(map(_blank, numeric))} THEN {EMPTY}
+            WHEN {" AND ".join(rule.holds for rule in self._on_numbers) or "true"} THEN {SOUND}
+            WHEN {" AND ".join(map(blank, numeric)) or "false"} THEN {EMPTY}
             ELSE {FAULTY} END"""
-        table.cells.project(f"*, {numbers}").project(f"*, {verdict} AS numbers").create_view("rows")
+        rows = table.cells.project(", ".join(["*", *numbers, f"{kept(table, layout)} AS kept"]))
+        rows.project(f"*, {verdict} AS numbers").create_view("rows")
 
-    def first_fault(self, connection: DuckDBPyConnection) -> InputError:
+    def first_fault(self, connection: DuckDBPyConnection, *others: Rule) -> InputError:
+        """The first cell that breaks a rule. `others` are further rules for the kept rounds."""
         columns = self._table.columns
-        rules = self._on_keys + self._on_numbers
+        rules = [*self._on_keys, *self._on_numbers, *others]
         verdicts = ", ".join(f"({rule.part}::VARCHAR, {_all([rule])})" for rule in rules)
         [(row, cells)] = connection.sql(
             f"SELECT place, [{verdicts}] FROM (SELECT *, row_number() OVER () AS place FROM rows) "
-            f"WHERE {self.faulty} LIMIT 1"
+            f"WHERE kept AND NOT {self.skipped} AND NOT {_all(rules)} LIMIT 1"
         ).fetchall()
         rule, cell = next((r, c) for r, (c, holds) in zip(rules, cells, strict=True) if not holds)
         row_name = f"row {self._table.first_row + row - 1}"
-        place = f"{row_name}, column {columns.name(rule.part)!r}"
+        name = columns.name(rule.part)
+        place = f"{row_name}, column {name!r}"
         if not clean(cell):
             return InputError(
-                f"{place} is empty, but the row is not. Fill the cell or remove the row"
+                f"{place} is empty, but the row is not. Fill the cell, or leave such rows out "
+                f"with --where {name + '!='!r}"
             )
-        if key(cell) == key(columns.name(rule.part)):
+        if key(cell) == key(name):
             return InputError(f"{row_name} is a second header. Give one header, at the top")
         return InputError(f"{place}: {listing([cell])} {rule.otherwise}{columns.doubt(rule.part)}")
 
 
-def number_in(table: Table, part: str) -> str:
+def kept(table: Table, layout: Layout) -> str:
+    """Whether a row passes the filters. One that case would decide stays, to be refused."""
+    conditions = ["true"]
+    for number, one in enumerate(layout.where, 1):
+        any_case = layout.case == "ignore" or (layout.case is None and one.wanted)
+        matches = _is(table, f"filter_{number}", one.value, any_case)
+        conditions.append(matches if one.wanted else f"NOT {matches}")
+    return " AND ".join(conditions)
+
+
+def text_in(table: Table, part: str) -> str:
+    """A cell as text, alike in every format: with no spaces around it, and 3 for 3.0."""
+    text = f"coalesce({part}::VARCHAR, '')"
+    if "INT" in table.type_of(part):
+        return text
+    tidy = rf"regexp_replace(nfc_normalize(trim({text}, '{SPACES}')), '^(-?\d+)\.0+$', '\1')"
+    is_plain = f"regexp_full_match({part}::VARCHAR, '[!-\\-/-~]+')"  # ASCII with no space or point
+    return f"CASE WHEN {is_plain} THEN {part}::VARCHAR WHEN {blank(part)} THEN '' ELSE {tidy} END"
+
+
+def flag_in(table: Table, part: str) -> str:
+    """The truth value in a cell, or NULL. An empty cell is false."""
+    return f"if({blank(part)}, false, try_cast({text_in(table, part)} AS BOOLEAN))"
+
+
+def number_in(table: Table, part: str, layout: Layout) -> str:
     """The number in a cell, or NULL. Text may have a decimal comma or a typeset minus."""
-    if table.type_of(part) != "VARCHAR" and not table.type_of(part).startswith("ENUM"):
-        return f"try_cast({part} AS DOUBLE)"
-    plain = f"translate(trim({part}::VARCHAR, '{SPACES}'), ',−', '.-')"
-    # No two readings share a part, or DuckDB would compute that part for every row.
-    readings = [f"try_cast({part} AS DOUBLE)", f"try_cast({plain} AS DOUBLE)"]
-    if part.startswith("reward"):  # as a Boolean column reads once it is saved as text
-        readings.append(f"list_position(['false', 'true'], lower(trim({part}::VARCHAR))) - 1")
+    readings = [f"try_cast({part} AS DOUBLE)"]
+    if table.type_of(part) == "VARCHAR" or table.type_of(part).startswith("ENUM"):
+        # No two readings share a part, or DuckDB would compute that part for every row.
+        plain = f"translate(trim({part}::VARCHAR, '{SPACES}'), ',−', '.-')"
+        readings.append(f"try_cast({plain} AS DOUBLE)")
+        if part.startswith("reward"):  # as a Boolean column reads once it is saved as text
+            readings.append(f"list_position(['false', 'true'], lower(trim({part}::VARCHAR))) - 1")
+    if part.startswith("reward") and (values := layout.reward_values):
+        place = f"list_position({texts(values)}, lower({text_in(table, part)}))"
+        readings.insert(0, f"[{', '.join(map(double, values.values()))}][{place}]")
     return f"coalesce({', '.join(readings)})"
+
+
+def texts(some: Iterable[str]) -> str:
+    """A list of texts. They are written as their bytes, so that no user's text is ever SQL."""
+    return "[" + ", ".join(f"decode(from_hex('{text.encode().hex()}'))" for text in some) + "]"
+
+
+def _is(table: Table, part: str, value: str, any_case: bool) -> str:
+    """Whether a cell holds this value. The case of a truth value never matters."""
+    spellings = [value, re.sub(r"^(-?\d+)\.0+$", r"\1", value)]
+    if table.separator and FORMULA.match(value):
+        spellings.append("'" + value)
+    cell = text_in(table, part)
+    if any_case or value.lower() in ("true", "false"):
+        return f"list_contains({texts(map(str.lower, spellings))}, lower({cell}))"
+    return f"list_contains({texts(spellings)}, {cell})"
+
+
+def _filter_rules(table: Table, layout: Layout) -> list[Rule]:
+    rules = []
+    for number, one in enumerate(layout.where if layout.case is None else [], 1):
+        part = f"filter_{number}"
+        exact, alike = (_is(table, part, one.value, any_case) for any_case in (False, True))
+        otherwise = (
+            f"differs only in case from {one.value!r} in --where. "
+            "Pass --ignore-case if they are one value, or --match-case if they are not"
+        )
+        rules.append(Rule(part, f"({exact} = {alike})", otherwise))
+    return rules
 
 
 def double(number: float) -> str:
@@ -93,8 +163,8 @@ def double(number: float) -> str:
 def _reward_rules(table: Table, layout: Layout) -> list[Rule]:
     low, high = layout.reward_range
     no_number = (
-        "is not a number. Write it as in -1250.5, with no thousands separator or unit, "
-        "or remove the row"
+        "is not a number. Write it as in -1250.5, with no thousands separator or unit, give words "
+        "their numbers with --reward-values WORD=NUMBER, or leave the row out with --where"
     )
     outside = (
         f"is outside the reward range [{low:.15g}, {high:.15g}]. "
@@ -119,21 +189,29 @@ def _count_rules(table: Table) -> list[Rule]:
     return [*_ungrouped(table, "count", ".,"), Rule("count", _whole("count_number"), no_count)]
 
 
-def _key_rules(table: Table) -> list[Rule]:
+def _key_rules(table: Table, layout: Layout) -> list[Rule]:
     parts = table.columns.parts
     no_step = "is not a whole number. Count the steps from 0 or from 1"
-    filled = [Rule(part, f"NOT {_blank(part)}", "is empty") for part in parts("action", "state")]
-    return filled + [Rule(part, _whole(number_in(table, part)), no_step) for part in parts("step")]
+    no_flag = "is not a truth value. Write TRUE or FALSE, 1 or 0, or yes or no"
+    return [
+        *map(filled, parts("action", "state", "player")),
+        *(Rule(part, _whole(number_in(table, part, layout)), no_step) for part in parts("step")),
+        *(Rule(part, f"{flag_in(table, part)} IS NOT NULL", no_flag) for part in parts("done")),
+    ]
+
+
+def filled(part: str) -> Rule:
+    return Rule(part, f"NOT {blank(part)}", "is empty")
 
 
 def _ungrouped(table: Table, part: str, marks: str) -> list[Rule]:
     """The rule that text has no mark that may set off thousands."""
-    holds = f"NOT regexp_full_match({part}, {THOUSANDS.format(marks=marks)})"
+    holds = f"NOT regexp_full_match({part}, '{THOUSANDS.format(marks=marks)}')"
     rule = Rule(part, holds, "may have a thousands separator. Save the numbers without one")
     return [rule] if table.type_of(part) == "VARCHAR" else []
 
 
-def _blank(part: str) -> str:
+def blank(part: str) -> str:
     no_float = f"typeof({part}) IN ('DOUBLE', 'FLOAT') AND isnan(try_cast({part} AS DOUBLE))"
     return f"coalesce(trim({part}::VARCHAR, '{SPACES}') = '' OR {no_float}, true)"
 

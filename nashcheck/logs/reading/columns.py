@@ -3,22 +3,32 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 
-from nashcheck.logs.reading.labels import clean, listing
+from nashcheck.logs.reading.labels import clean, counted, listing
 from nashcheck.logs.reading.limits import require_players
 from nashcheck.logs.reading.options import Layout
 from reference_impl import InputError
 
-OPTIONAL = ("step", "state", "next_state", "count")
+BY_NAME = ("step", "state", "next_state", "count")
+"""The parts that go to the column of their own name, unless their option names another."""
+
+PLAYER_NAMES = ("player", "seat", "agent", "role", "playerid", "agentid", "idingroup")
+DONE_NAMES = ("done", "terminated", "terminal", "isdone", "isterminal", "ended", "gameover")
+STEP_NAMES = ("t", "time", "timestep", "turn", "stage", "round", "period", "ply", "move")
+STATE_NAMES = ("state", "obs", "observation")
 
 
 @dataclass(frozen=True)
 class Columns:
-    """A table's column names, and the place of each that is used.
+    """A table's column names, and the place of each that is read.
 
-    The parts are called action_1, ..., reward_1, ..., step, state, next_state and count.
-    `by_name` are the optional parts whose columns the user did not name.
+    The parts are action_1, ..., reward_1, ..., episode_1, ..., filter_1, ..., player, step, state,
+    next_state, done and count. `by_name` are those whose columns the user did not name.
+
+    A part maybe_player, maybe_done or maybe_episode changes no result. It is read only to see
+    whether the log has a shape whose option is missing.
     """
 
     names: Sequence[str]
@@ -31,6 +41,10 @@ class Columns:
     def parts(self, *stems: str) -> list[str]:
         return [part for part in self.places if part.startswith(stems)]
 
+    def without(self, *stems: str) -> "Columns":
+        gone = self.parts(*stems)
+        return replace(self, places={p: at for p, at in self.places.items() if p not in gone})
+
     def is_header(self, cells: Sequence[str]) -> bool:
         """Whether a row repeats the names of the action columns."""
         return {key(self.name(part)) for part in self.parts("action")} <= set(map(key, cells))
@@ -41,14 +55,21 @@ class Columns:
             return ""
         return f". If {self.name(part)!r} is not the {part}, pass {_option(part)} ''"
 
+    def unused_among(self, usual: Sequence[str]) -> str | None:
+        """The unused column that has the first of these names."""
+        found = {key(name): name for name in self.unused}
+        return next((found[name] for name in usual if name in found), None)
+
     @property
     def roles(self) -> dict[str, str]:
-        """The user's name of the column that plays each part."""
-        return {part: self.name(part) for part in self.places}
+        """The user's name of the column that plays each part. A part needs no number if alone."""
+        stems = ["episode", "filter", *(["action", "reward"] if "player" in self.places else [])]
+        alone = {f"{stem}_1": stem for stem in stems if len(self.parts(stem)) == 1}
+        return {alone.get(part, part): self.name(part) for part in self.without("maybe").places}
 
     @property
     def unused(self) -> list[str]:
-        used = set(self.places.values())
+        used = set(self.without("maybe").places.values())
         return [name for place, name in enumerate(self.names) if name and place not in used]
 
 
@@ -59,52 +80,86 @@ def key(name: str) -> str:
 
 def expected_names(cells: Sequence[str], layout: Layout) -> int:
     """How many of these cells name a column that we look for."""
-    named = [*(layout.actions or []), *_reward_names(layout)]
-    named += [getattr(layout, part) or part for part in OPTIONAL]
-    wanted = "|".join([r"action\d+", r"reward\d*", *(re.escape(key(name)) for name in named)])
+    named = [*(layout.actions or []), *(layout.rewards or []), *(layout.episode or [])]
+    named += [getattr(layout, part) or part for part in (*BY_NAME, "player", "done")]
+    wanted = "|".join([r"action\d*", r"reward\d*", *(re.escape(key(name)) for name in named)])
     return sum(bool(re.fullmatch(wanted, key(cell))) for cell in cells)
 
 
 def find_columns(header: Sequence[object], layout: Layout) -> Columns:
     names = [clean(name) for name in header]
-    actions = layout.actions or _numbered("action", names, at_least=2)
+    places = _actions_and_rewards(names, layout)
+    for part in (*BY_NAME, "player", "done"):
+        if name := getattr(layout, part):
+            places[part] = _place(name, names, _option(part))
+    ids = [_place(name, names, "--episode") for name in layout.episode or []]
+
+    free = {key(name) for place, name in enumerate(names) if place not in places.values()}
+    free -= {key(names[place]) for place in ids} - {"state"}  # a state may be part of an id
+    by_name = [part for part in BY_NAME if getattr(layout, part) is None and key(part) in free]
+    for part in by_name:
+        places[part] = _place(part, names, _option(part))
+    if layout.episode is None and "episode" in free and {"step", "player"} & set(places):
+        ids = [[key(name) for name in names].index("episode")]
+    places |= {f"episode_{number}": place for number, place in enumerate(ids, 1)}
+
+    for one, other in combinations([part for part in places if not part.startswith("reward")], 2):
+        if places[one] == places[other] and (one, other[:7]) != ("state", "episode"):
+            raise InputError(f"the column {names[places[one]]!r} is named for two parts")
+    if "player" in places and not ids:
+        raise InputError(
+            "--player joins the rows of one episode and step, but the log has no column "
+            "'episode'. Name the columns that identify an episode with --episode"
+        )
+    places |= _signs_of_a_shape(Columns(names, places), layout)
+    for number, one in enumerate(layout.where, 1):
+        places[f"filter_{number}"] = _place(one.column, names, "--where")
+    return Columns(names, places, frozenset(by_name))
+
+
+def _actions_and_rewards(names: Sequence[str], layout: Layout) -> dict[str, int]:
+    keys = set(map(key, names))
+    if not (layout.actions or layout.player) and "action" in keys and "action1" not in keys:
+        raise InputError(
+            "the log has the one column 'action', and no column 'action_1'. If each player has "
+            "a row, name the column of players with --player. If there is one player, pass "
+            "--actions action"
+        )
+    actions = layout.actions or (["action"] if layout.player else _numbered("action", names, 2))
     require_players(len(actions))
-    rewards = _reward_names(layout) or _usual_rewards(names, len(actions))
+    rewards = (layout.rewards or _usual_rewards(names, len(actions))) if layout.paid else []
     places = {
         f"{stem}_{player}": _place(name, names, f"--{stem}s")
         for stem, named in (("action", actions), ("reward", rewards))
         for player, name in enumerate(named, 1)
     }
-    if len(actions) < 2:
-        raise InputError("--actions names one column, but a game needs one for each of two players")
-    if len(rewards) != len(actions) and (len(rewards), len(actions)) != (1, 2):
+    if layout.player and max(len(actions), len(rewards)) > 1:
+        raise InputError("with --player, --actions and --rewards name one column each")
+    if rewards and len(rewards) != len(actions) and (len(rewards), len(actions)) != (1, 2):
         raise InputError(
-            f"there are {len(actions)} action columns, but the reward columns are "
+            f"the log has {counted(len(actions), 'action column')}, but the reward columns are "
             f"{listing(rewards)}. Give --rewards one for each player; "
-            "a single one serves only a zero-sum game of two"
+            "a single one also serves a zero-sum game of two"
         )
-    for part in OPTIONAL:
-        if name := getattr(layout, part):
-            places[part] = _place(name, names, _option(part))
-    free = {key(name) for place, name in enumerate(names) if place not in places.values()}
-    by_name = [part for part in OPTIONAL if getattr(layout, part) is None and key(part) in free]
-    for part in by_name:
-        places[part] = _place(part, names, _option(part))
+    return places
 
-    columns = Columns(names, places, frozenset(by_name))
-    labelled = [places[part] for part in places if not part.startswith("reward")]
-    for place in labelled:
-        if labelled.count(place) > 1:
-            raise InputError(f"the column {names[place]!r} is named for two parts")
-    return columns
+
+def _signs_of_a_shape(columns: Columns, layout: Layout) -> dict[str, int]:
+    """The unused columns whose names suggest an option that was not given."""
+    signs = {}
+    if layout.player is None and len(columns.parts("action")) == 1:
+        signs["maybe_player"] = columns.unused_among(PLAYER_NAMES)
+    if layout.done is None and "step" in columns.places:
+        signs["maybe_done"] = columns.unused_among(DONE_NAMES)
+    if layout.step is None and not columns.parts("step", "episode"):
+        has_states = "state" in columns.places or columns.unused_among(STATE_NAMES)
+        if has_states and columns.unused_among(STEP_NAMES):
+            signs["maybe_episode"] = columns.unused_among(["episode"])
+    return {part: columns.names.index(name) for part, name in signs.items() if name}
 
 
 def _option(part: str) -> str:
     return "--" + part.replace("_", "-")
-
-
-def _reward_names(layout: Layout) -> Sequence[str]:
-    return [layout.rewards] if isinstance(layout.rewards, str) else layout.rewards or []
 
 
 def _numbered(stem: str, names: Sequence[str], at_least: int) -> list[str]:
@@ -126,9 +181,14 @@ def _usual_rewards(names: Sequence[str], players: int) -> list[str]:
 def _place(wanted: str, names: Sequence[str], option: str) -> int:
     alike = [place for place, name in enumerate(names) if key(name) == key(wanted)]
     if not alike:
+        seat = Columns(names, {}).unused_among(PLAYER_NAMES)
+        others = {
+            "--actions": f". If each player has a row, add --player {seat!r}" if seat else "",
+            "--rewards": ". If only choices are logged, give the game with --payoffs",
+        }
         raise InputError(
             f"the log has no column {wanted!r}; its columns are {listing(names, 20)}. "
-            f"Name the right ones with {option}"
+            f"Name the right ones with {option}{others.get(option, '')}"
         )
     exact = [place for place in alike if names[place] == clean(wanted)]
     if len(found := exact or alike) > 1:

@@ -88,6 +88,7 @@ class DelimitedText:
 
     def __init__(self, path: Path, file: TextIO, layout: Layout) -> None:
         self._file = file
+        self._layout = layout
         top = self._filled("")
         self.header = _find_header(path, top, layout)
         self.columns = find_columns(self.header.cells, layout)
@@ -185,14 +186,14 @@ class DelimitedText:
             return [row[place].startswith(" ") for place in self.columns.places.values()]
 
         # Prose has a space after its commas, which sets it apart from rows that have none.
-        rounds = (line for line in lines if _is_round(line, self.columns))
+        rounds = (line for line in lines if _is_round(line, self.columns, self._layout))
         return sum(spacing(line) == spacing(cells) for line in rounds) >= 2
 
     def _require_no_round_above(self, top: str) -> None:
         for number, line in enumerate(top.split("\n"), 1):
-            if number != self.header.title_rows + 1 and _is_round(
-                [cell.strip(' "') or cell for cell in line.split(self.separator)], self.columns
-            ):
+            cells = [cell.strip(' "') or cell for cell in line.split(self.separator)]
+            is_header = number == self.header.title_rows + 1
+            if not is_header and _is_round(cells, self.columns, self._layout):
                 raise InputError(
                     f"line {number} looks like a round, but it is not below the header, which "
                     f"begins on line {self.header.title_rows + 1}. Move or remove it, or the "
@@ -220,7 +221,8 @@ def _find_header(path: Path, top: str, layout: Layout) -> Header:
         raise InputError(f"{path} is empty")
     best, best_score, columns = None, (-1, 0), None
     for row in _readings(top):
-        if best and columns and row.dialect == best.dialect and _is_round(row.cells, columns):
+        is_below = best is not None and row.dialect == best.dialect
+        if is_below and columns and _is_round(row.cells, columns, layout):
             break
         score = expected_names(row.cells, layout), sum(map(bool, row.cells))
         if score > best_score:
@@ -255,10 +257,12 @@ def _columns_or_none(cells: list[str], layout: Layout) -> Columns | None:
         return None
 
 
-def _is_round(cells: list[str], columns: Columns) -> bool:
+def _is_round(cells: list[str], columns: Columns, layout: Layout) -> bool:
     """Whether there is a label under each action's name, and a number under each reward's."""
-    if len(cells) <= max(columns.places.values()):
+    if len(cells) <= max(columns.without("maybe").places.values()):
         return False
     actions = (cells[columns.places[part]].strip() for part in columns.parts("action"))
     rewards = (cells[columns.places[part]] for part in columns.parts("reward"))
-    return all(actions) and all(map(REWARD.fullmatch, rewards))
+    numbers = (cell for cell in rewards if cell.strip().lower() not in layout.reward_values)
+    is_full = layout.paid or len(cells) >= len(columns.names) > 1  # or any title would do
+    return is_full and all(actions) and all(map(REWARD.fullmatch, numbers))

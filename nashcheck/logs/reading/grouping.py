@@ -1,25 +1,21 @@
-"""One pass over a table that checks every row, and adds up the rows with equal keys.
+"""One pass over a table that checks every row, and adds up the rows with equal labels."""
 
-Rewards are moved to [0, 1] and summed as whole numbers. The sums are then exact, so neither the
-order of the rows nor that of DuckDB's threads can change a result.
-"""
-
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from nashcheck.logs.reading.cells import SOUND, Rules, double, number_in
-from nashcheck.logs.reading.labels import clean, unguarded
+from nashcheck.logs.reading.cells import Rules, flag_in, number_in, texts
 from nashcheck.logs.reading.limits import require_transitions
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import Table
 from nashcheck.logs.reading.suspicions import require_few_labels
-from reference_impl import Array, InputError
+from nashcheck.logs.reading.totals import CUT_OFF, ENDED, sums, transition_key
+from reference_impl import InputError, Sizes
 
-ONE = 2**62
-"""The whole number that stands for the top of the reward range."""
+Places = Mapping[str, int]
+"""The place among some labels of each text that stands for one."""
 
 
 @dataclass(frozen=True)
@@ -31,119 +27,122 @@ class Spelling:
     rounds: int
 
 
-@dataclass(frozen=True, eq=False)
-class Totals:
-    """N different keys in order, their rounds, and mean rewards and squares [N, columns]."""
-
-    keys: Array
-    rounds: Array
-    means: Array
-    squares: Array
-
-
 class Groups:
-    """A table's rounds, grouped by their step and the text of their labels."""
+    """A table's rows, grouped by their step and the text of their labels.
+
+    The view `groups` has those that are not skipped, whether or not they are `kept`. Its `flag` is
+    the truth value in the column done or maybe_done, and `is_done` that in the former alone.
+    """
 
     def __init__(self, connection: DuckDBPyConnection, table: Table, layout: Layout) -> None:
-        self._connection = connection
-        self._table = table
-        self._sums = [
-            f"{part}_{moment}"
-            for moment in ("mean", "square")
-            for part in table.columns.parts("reward")
-        ]
-        rules = Rules(table, layout)
+        self.connection = connection
+        self.table = table
+        self.layout = layout
+        self.rules = rules = Rules(table, layout)
         rules.create_view()
-        keys = ", ".join([*rules.keys, "numbers"])
+        columns, keys = table.columns, ", ".join(rules.keys)
+        rewards = [] if "player" in columns.places else columns.parts("reward")
         connection.execute(
-            f"CREATE TABLE every_group AS SELECT {keys}, count(*) AS size, "
-            f"{_sums(table, layout)} FROM rows GROUP BY {keys}"
+            f"CREATE OR REPLACE TABLE every_group AS SELECT {keys}, count(*) AS size, "
+            f"{sums(rewards, columns, layout)} FROM rows GROUP BY {keys}"
         )
 
-        step = number_in(table, "step") if "step" in table.columns.places else "0"
-        [(rows, faulty, skipped, groups, first, last)] = connection.sql(f"""
-            SELECT coalesce(sum(size), 0), bool_or(faulty),
-                sum(size) FILTER (skipped), count(*) FILTER (NOT skipped),
-                min(step_number) FILTER (NOT skipped), max(step_number) FILTER (NOT skipped)
-            FROM (SELECT size, {step} AS step_number, {rules.faulty} AS faulty,
-                {rules.skipped} AS skipped FROM every_group)
+        step = number_in(table, "step", layout) if "step" in columns.places else "0"
+        [(rows, faulty, skipped, filtered, groups, first, last)] = connection.sql(f"""
+            SELECT coalesce(sum(size), 0), bool_or(faulty), sum(size) FILTER (skipped),
+                sum(size) FILTER (NOT skipped AND NOT kept), count(*) FILTER (used),
+                min(step_number) FILTER (used), max(step_number) FILTER (used)
+            FROM (SELECT size, kept, {step} AS step_number, {rules.faulty} AS faulty,
+                {rules.skipped} AS skipped, kept AND NOT skipped AS used FROM every_group)
         """).fetchall()
         if table.rows not in (None, rows):
             raise RuntimeError(f"DuckDB read {rows:,} of the log's {table.rows:,} rows")
         if faulty:
             raise rules.first_fault(connection)
+        if filtered and not groups:
+            raise InputError("--where leaves out every row. Check the spelling of its values")
         if not groups:
             raise InputError("the log has no rounds below its header")
+        self.rows = int(rows)
         self.skipped_rows = int(skipped or 0)
+        self.filtered_rows = int(filtered or 0)
         self.first_step = int(first)
         self.last_step = int(last)
 
-        connection.execute(
-            f"CREATE VIEW groups AS SELECT *, try_cast({step} - {self.first_step} AS BIGINT) "
-            f"AS steps_before FROM every_group WHERE numbers = {SOUND}"
-        )
-        require_few_labels(connection.table("groups"), table.columns)
-        require_transitions(groups, len(table.columns.parts("reward")))
+        flags = (flag_in(table, part) for part in columns.parts("done", "maybe_done"))
+        connection.execute(f"""
+            CREATE OR REPLACE VIEW groups AS SELECT *, {next(flags, "NULL::BOOLEAN")} AS flag,
+                {"flag" if "done" in columns.places else "false"} AS is_done,
+                try_cast({step} - {self.first_step} AS INTEGER) AS steps_before
+            FROM every_group WHERE NOT {rules.skipped}
+        """)
+        self.has_flags = bool(columns.parts("done", "maybe_done")) and not self.any("flag IS NULL")
+        require_few_labels(connection.table("groups").filter("kept"), columns)
+        require_transitions(groups, len(rewards))
 
-    def spellings(self, part: str, steps: int) -> list[Spelling]:
-        """What a column holds in the first `steps` steps."""
-        found = self._connection.sql(
-            f"SELECT {_text(part)}, sum(rounds) FROM groups WHERE steps_before < {steps} "
+    def any(self, condition: str) -> bool:
+        """Whether some kept group meets an SQL condition."""
+        found = self.connection.sql(f"SELECT 1 FROM groups WHERE kept AND {condition} LIMIT 1")
+        return bool(found.fetchall())
+
+    def spellings(self, part: str, condition: str = "true") -> list[Spelling]:
+        """What a column holds in the kept groups that meet an SQL condition."""
+        found = self.connection.sql(
+            f"SELECT {_text(part)}, sum(rounds) FROM groups WHERE kept AND {condition} "
             f"GROUP BY {part}"
         ).fetchall()
-        kind = self._table.type_of(part)
-        return [Spelling(text, self._label(kind, text), rounds) for text, rounds in found]
+        return [Spelling(text, self.table.label(part, text), rounds) for text, rounds in found]
 
-    def totals(self, key: str, places: Mapping[str, Mapping[str, int]]) -> Totals:
-        """The groups, merged by an SQL `key`.
+    def actions(self, player: int, seats: Places) -> list[Spelling]:
+        """A player's actions, in their own column or in their own rows."""
+        if not seats:
+            return self.spellings(f"action_{player + 1}")
+        own = texts(text for text, seat in seats.items() if seat == player)
+        return self.spellings("action_1", f"list_contains({own}, {_text('player')})")
 
-        The key may use `steps_before`, and for each part `<part>_place`, which is the place of
-        its text in `places`, or NULL.
+    def place(self, places: Mapping[str, Places], sizes: Sizes) -> None:
+        """Create the view `placed`, which has the groups with numbers for their labels.
+
+        It adds `seat`, the state `here`, `joint_action` and `successor`, which is NULL if the row
+        does not say. A single player's row has that player's share of the joint action.
         """
-        joins = [
-            f"LEFT JOIN (SELECT unnest(?::VARCHAR[]) AS {part}_text, unnest(?::BIGINT[]) "
-            f"AS {part}_place) ON {_text(part)} = {part}_text"
-            for part in places
+        is_long = "player" in places
+        joins = []
+        for part, found in places.items():
+            self.connection.execute(
+                f"CREATE OR REPLACE TABLE {part}_places AS SELECT unnest(?::VARCHAR[]) "
+                f"AS {part}_text, unnest(?::INTEGER[]) AS {part}_place",
+                [list(found), list(found.values())],
+            )
+            column = "action_1" if is_long and part.startswith("action") else part
+            joins.append(f"LEFT JOIN {part}_places ON {_text(column)} = {part}_text")
+        shares = [
+            f"action_{j + 1}_place * {math.prod(sizes.actions[j + 1 :])}"
+            for j in range(sizes.players)
         ]
-        lists = [one for some in places.values() for one in (list(some), list(some.values()))]
-        means = [f"(sum({name}) // sum(rounds))::DOUBLE / {ONE} AS {name}" for name in self._sums]
-        found = self._connection.execute(
-            f"SELECT {key} AS key, sum(rounds)::DOUBLE AS rounds, {', '.join(means)} "
-            f"FROM groups {' '.join(joins)} GROUP BY key",
-            lists,
-        ).fetchnumpy()
-        self._connection.execute("DROP TABLE every_group")
-        order = np.argsort(found["key"])
-        moments = np.empty((len(order), len(self._sums)))
-        for place, name in enumerate(self._sums):
-            moments[:, place] = found.pop(name)[order]
-        keys, rounds = (np.asarray(found[name][order]) for name in ("key", "rounds"))
-        return Totals(keys, rounds, *np.hsplit(moments, 2))
+        joint_action = f"[{', '.join(shares)}][seat + 1]" if is_long else " + ".join(shares)
+        self.connection.execute(f"""
+            CREATE OR REPLACE VIEW placed AS SELECT groups.*,
+                {"player_place" if is_long else "0"} AS seat,
+                {f"coalesce(state_place, {CUT_OFF})" if "state" in places else "0"} AS here,
+                {joint_action} AS joint_action,
+                if(steps_before < {sizes.horizon - 1}, {self._successor(places)}, {ENDED})
+                    AS successor
+            FROM groups {" ".join(joins)}
+        """)
 
-    def _label(self, kind: str, text: str) -> str:
-        if kind in ("DOUBLE", "FLOAT") and text:
-            return "" if text.endswith("nan") else clean(float(text))
-        if kind == "BOOLEAN":
-            return text.capitalize()
-        return unguarded(clean(text)) if self._table.separator else clean(text)
+    def transitions(self, sizes: Sizes) -> DuckDBPyRelation:
+        """The placed groups' sums by transition, where each row is a round that stands alone."""
+        return self.connection.sql(f"SELECT *, {transition_key(sizes)} FROM placed WHERE kept")
 
-
-def _sums(table: Table, layout: Layout) -> str:
-    """Aggregates for the rounds, and for each reward its sum and its sum of squares."""
-    low, high = layout.reward_range
-    is_counted = "count" in table.columns.places
-    count = f"if(numbers = {SOUND}, count_number, 0)::BIGINT" if is_counted else "1"
-    times = f"{count}::HUGEINT * " if is_counted else ""
-    sums = [f"sum({count}) AS rounds"]
-    for part in table.columns.parts("reward"):
-        unit = f"least(greatest(({part}_number - {double(low)}) / {double(high - low)}, 0), 1)"
-        square = f"{unit} * {unit}"
-        if is_counted and not layout.equal_rounds:
-            # The reward may be a mean. Of all rounds with that mean, 0s and 1s vary the most.
-            square = f"if(count_number > 1, {unit}, {square})"
-        sums.append(f"sum({times}({unit} * {ONE})::BIGINT) AS {part}_mean")
-        sums.append(f"sum({times}ceil({square} * {ONE})::BIGINT) AS {part}_square")
-    return ", ".join(sums)
+    def _successor(self, places: Mapping[str, Places]) -> str:
+        parts = self.table.columns.places
+        if "next_state" in places:
+            unnamed = CUT_OFF if "done" in parts else ENDED
+            return f"if(is_done, {ENDED}, coalesce(next_state_place, {unnamed}))"
+        if self.has_flags:
+            return f"if(flag, {ENDED}, {CUT_OFF if 'state' in parts else 0})"
+        return "NULL::INTEGER"
 
 
 def _text(part: str) -> str:

@@ -5,11 +5,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from nashcheck.log_options import Case
-from reference_impl import InputError
+from reference_impl import InputError, Sizes
 
 SPACES = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000\u200b\u200e\u200f\ufeff"
 """What is stripped from both ends of a cell."""
@@ -19,6 +20,28 @@ TYPESET = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u200b\
 
 FORMULA = re.compile(r"'*(?![+-]?[\d.]+$)[=+\-@]")
 """Text that a spreadsheet would run, after any apostrophes that already guard it."""
+
+ONLY_STATE = "0"
+"""The state of a game that names none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A game as its user names it.
+
+    `other_orders` has an entry where the user may think of labels in another order than ours,
+    under 0 for the states and under j for the actions of player j, who counts from 1.
+    """
+
+    horizon: int
+    states: list[str]
+    actions: list[list[str]]
+    players: list[str] = field(default_factory=list)
+    other_orders: dict[int, list[str]] = field(default_factory=dict)
+
+    @property
+    def sizes(self) -> Sizes:
+        return Sizes(self.horizon, len(self.states), tuple(map(len, self.actions)))
 
 
 def clean(label: object) -> str:

@@ -29,6 +29,15 @@ MOST_TITLE_ROWS = 200
 MOST_COLUMNS = 20_000
 MOST_ROW_LENGTH = 2_000_000
 
+MOST_LEGAL_ROWS = 2_000_000
+"""Of a table of legal actions."""
+
+MOST_WORKBOOK_BYTES = 500_000_000
+"""Of an .xlsx file, once it is unpacked."""
+
+MOST_SHEET_CELLS = 20_000_000
+"""Of the rectangle that holds a sheet's filled cells."""
+
 MOST_DOCUMENT_BYTES = 250_000_000
 MOST_DOCUMENT_VALUES = 30_000_000
 """Of a JSON file. A number counts once, and a text or a list, which take more memory, thrice."""

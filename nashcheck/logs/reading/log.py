@@ -1,57 +1,51 @@
 """A log, as the counts of its different transitions."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from tempfile import TemporaryDirectory
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
 
 import duckdb
-import numpy as np
-from duckdb import DuckDBPyConnection
 
 from nashcheck.logs.reading import suspicions
+from nashcheck.logs.reading.cells import blank
 from nashcheck.logs.reading.columns import Columns
-from nashcheck.logs.reading.grouping import Groups, Spelling
-from nashcheck.logs.reading.labels import listing, other_order, spelt_as, vocabulary
+from nashcheck.logs.reading.episodes import BrokenEpisode, Episodes, link
+from nashcheck.logs.reading.grouping import Groups, Places, Spelling
+from nashcheck.logs.reading.labels import (
+    ONLY_STATE,
+    Labels,
+    listing,
+    other_order,
+    spelt_as,
+    vocabulary,
+)
+from nashcheck.logs.reading.legal import Legal, by_player, legal_actions, read_legal
 from nashcheck.logs.reading.limits import require_size
 from nashcheck.logs.reading.options import Layout
-from nashcheck.logs.reading.sources import LogSource, Table, database, open_table
-from reference_impl import Array, InputError, Sizes
+from nashcheck.logs.reading.returns import require_returns
+from nashcheck.logs.reading.sources import LogSource, allow_spilling, database, open_table, readable
+from nashcheck.logs.reading.totals import CUT_OFF, ENDED, merged
+from reference_impl import Array, InputError
 
-ENDED = -1
-"""The successor of a row that ends its episode, and of every row of the last step."""
+__all__ = ["CUT_OFF", "ENDED", "Labels", "Log", "read_log"]
 
-ONLY_STATE = "0"
-"""The state of a game that names none."""
-
-
-@dataclass(frozen=True, eq=False)
-class Labels:
-    """A game as its user names it.
-
-    `other_orders` has an entry where the user may think of labels in another order than ours,
-    under 0 for the states and under j for the actions of player j, who counts from 1.
-    """
-
-    horizon: int
-    states: list[str]
-    actions: list[list[str]]
-    players: list[str] = field(default_factory=list)
-    other_orders: dict[int, list[str]] = field(default_factory=dict)
-
-    @property
-    def sizes(self) -> Sizes:
-        return Sizes(self.horizon, len(self.states), tuple(map(len, self.actions)))
+ROWS_IN_MEMORY = 1_000_000
+"""So many rows can be sorted into episodes without a folder to spill to."""
 
 
 @dataclass(frozen=True, eq=False)
 class Log:
     """N different transitions, sorted. `cells` [N] are places in a flat table [H, S, J].
 
+    `successors` [N] are states, or else `ENDED` or `CUT_OFF`.
+
     `means` and `squares` [N, columns] are the mean reward and its mean square, with the declared
     range moved to [0, 1]. A log with one reward column is zero-sum. A counted row
     has the greatest mean square that its mean allows, unless its rounds are declared equal.
     `title_rows` are the lines above the header, and `skipped_rows` are empty or have a count of 0.
+    `filtered_rows` fail a filter, or share a round with a row that does.
 
     `legal` has each player's legal actions [S, A_j], if the user has said which they are. `halves`
     are the episodes in two parts with the same labels, chosen by their ids alone. If the payoffs
@@ -68,7 +62,9 @@ class Log:
     columns: Columns
     first_step: int = 0
     skipped_rows: int = 0
+    filtered_rows: int = 0
     title_rows: int = 0
+    remarks: Sequence[str] = ()
     legal: list[Array] | None = None
     halves: "tuple[Log, Log] | None" = None
     choices: Array | None = None
@@ -83,55 +79,109 @@ class Log:
 
 
 def read_log(source: LogSource, layout: Layout) -> Log:
-    try:
-        try:
-            return _read(source, layout, spill_folder="")
-        except duckdb.OutOfMemoryException:  # there are millions of different transitions
-            with TemporaryDirectory(prefix="nashcheck-") as folder:
-                return _read(source, layout, folder)
-    except (duckdb.Error, UnicodeError) as error:
-        raise InputError(f"the log cannot be read: {str(error).splitlines()[0]!r}") from None
-
-
-def _read(source: LogSource, layout: Layout, spill_folder: str) -> Log:
+    listed = read_legal(layout)
     with (
-        database(spill_folder) as connection,
-        open_table(connection, source, layout, suspicions.look_for_ids) as table,
+        readable("the log"),
+        ExitStack() as folders,
+        database() as connection,
+        open_table(connection, source, layout, partial(suspicions.look_for_ids, layout)) as table,
     ):
-        return _counted(connection, table, layout)
+        spill = partial(allow_spilling, connection, folders)
+        try:
+            return _counted(Groups(connection, table, layout), listed, spill)
+        except duckdb.OutOfMemoryException:  # there are millions of different transitions
+            spill()
+            return _counted(Groups(connection, table, layout), listed, spill)
 
 
-def _counted(connection: DuckDBPyConnection, table: Table, layout: Layout) -> Log:
+def _counted(groups: Groups, listed: list[Legal] | None, spill: Callable[[], None]) -> Log:
     """Settle the horizon and the labels, and merge the rows that then agree."""
-    groups = Groups(connection, table, layout)
-    horizon = _horizon(groups, table.columns, layout)
+    table, layout = groups.table, groups.layout
+    suspicions.require_no_hidden_shape(table, layout)
+    _require_steps_and_endings(groups)
+    horizon = _horizon(groups)
     low, high = layout.reward_range
     if horizon > 1:  # an episode that has ended pays 0
         low, high = min(low, 0), max(high, 0)
-    suspicions.require_visible_rewards(table, high - low)
-    suspicions.require_real_counts(table)
+    suspicions.require_visible_rewards(table, layout, high - low)
+    suspicions.require_real_counts(table, layout)
 
-    labels, places = _labels(groups, table.columns, horizon, layout)
-    states = len(labels.states)
-    totals = groups.totals(_transition_key(labels), places)
-    suspicions.require_recurrence(table.columns, totals.rounds.sum(), horizon, states)
-    cells, successors = np.divmod(totals.keys, states + 1)
-    return Log(
+    labels, places = _labels(groups, horizon, listed or [])
+    sizes = labels.sizes
+    groups.place(places, sizes)
+    episodes, columns, remarks = _episodes(groups, labels, spill)
+    transitions = episodes.transitions if episodes else groups.transitions(sizes)
+    totals = merged(transitions, sizes)
+    suspicions.require_recurrence(columns, totals.counts.sum(), horizon, sizes.states)
+    if layout.return_range and layout.paid:
+        require_returns(totals, labels, layout, groups.first_step)
+
+    whole = Log(
         labels=labels,
         layout=layout,
-        cells=cells,
-        successors=successors + ENDED,
-        counts=totals.rounds,
-        means=totals.means,
-        squares=totals.squares,
-        columns=table.columns,
+        **totals.transitions,
+        columns=columns,
         first_step=groups.first_step,
         skipped_rows=groups.skipped_rows,
+        filtered_rows=groups.filtered_rows + (episodes.lone_rows if episodes else 0),
         title_rows=table.title_rows,
+        legal=legal_actions(listed, totals.cells, labels, layout),
+        remarks=remarks,
     )
+    if not episodes or "count" in columns.places:  # a counted episode is named for its outcome
+        return whole
+    first, second = (merged(transitions.filter(f"half = {half}"), sizes) for half in (0, 1))
+    halves = replace(whole, **first.transitions), replace(whole, **second.transitions)
+    return replace(whole, halves=halves)
 
 
-def _horizon(groups: Groups, columns: Columns, layout: Layout) -> int:
+def _episodes(
+    groups: Groups, labels: Labels, spill: Callable[[], None]
+) -> tuple[Episodes | None, Columns, list[str]]:
+    """The episodes, if the log has ids for them. Then the columns that were read, and remarks.
+
+    Where each row stands alone, a column that only its name made the id need not be a sound one.
+    """
+    columns = groups.table.columns
+    if not columns.parts("episode"):
+        return None, columns, []
+    if groups.rows > ROWS_IN_MEMORY:
+        spill()
+    try:
+        return link(groups, labels), columns, []
+    except BrokenEpisode as broken:
+        stands_alone = labels.horizon == 1 or "next_state" in columns.places
+        stands_alone |= not groups.layout.paid
+        if groups.layout.episode or "player" in columns.places or not stands_alone:
+            raise
+        remark = f"Each row is read on its own, and not as part of an episode, since {broken.fact}."
+        return None, columns.without("episode"), [remark]
+
+
+def _require_steps_and_endings(groups: Groups) -> None:
+    """Refuse rows that go on to a next state where, as the log is read, they could not."""
+    columns = groups.table.columns
+    if not columns.parts("done", "next"):
+        return
+    goes_on = ["NOT is_done", *(f"NOT {blank(part)}" for part in columns.parts("next"))]
+    has_steps = "step" in columns.places
+    if groups.layout.step is None and not has_steps and groups.any(" AND ".join(goes_on)):
+        raise InputError(
+            "the log has rows after which the episode goes on, but it has no column 'step'. "
+            "Name the column of steps with --step, or pass --step '' if each row is a whole game"
+        )
+    if "maybe_done" in columns.places and "next_state" in columns.places and groups.has_flags:
+        last = (groups.layout.horizon or groups.last_step - groups.first_step + 1) - 1
+        if groups.any(" AND ".join([*goes_on, "flag", f"steps_before < {last}"])):
+            name = columns.name("maybe_done")
+            raise InputError(
+                f"the column {name!r} is true in rows that have a next state. Pass --done "
+                f"{name!r} if the episode ends there, or --done '' if it does not"
+            )
+
+
+def _horizon(groups: Groups) -> int:
+    columns, layout = groups.table.columns, groups.layout
     first, last = groups.first_step, groups.last_step
     horizon = layout.horizon or last - first + 1
     if first > 1:
@@ -140,79 +190,86 @@ def _horizon(groups: Groups, columns: Columns, layout: Layout) -> int:
             "from 1. If it is not the step within an episode, pass --step ''"
         )
     if last - first >= horizon:
-        raise InputError(
-            f"the log has steps {first} to {last}, but --horizon is {horizon}. "
-            "Raise it, or remove the later rows"
+        limit = (
+            f"--horizon is {horizon}. Raise it, or" if layout.paid else f"the game has {horizon}:"
         )
-    needed = ["step", "state", "next_state"] if horizon > 1 else []
-    needed += ["state"] if layout.state_labels is not None and len(layout.state_labels) > 1 else []
-    for part in needed:
+        raise InputError(f"the log has steps {first} to {last}, but {limit} remove the later rows")
+
+    is_linked = bool(columns.parts("episode")) and "next_state" not in columns.places
+    has_one_state = is_linked and (layout.state == "" or not columns.unused)
+    needed = {}
+    if horizon > 1:
+        needed["step"] = "--step"
+    if len(layout.state_labels or []) > 1:
+        needed["state"] = "--state"
+    elif horizon > 1 and layout.paid and not has_one_state:
+        needed["state"] = "--state, or pass --state '' if there is one" if is_linked else "--state"
+    if horizon > 1 and layout.paid and not is_linked:
+        needed["next_state"] = "--next-state, or name the episode's id with --episode"
+    for part, option in needed.items():
         if part not in columns.places:
             raise InputError(
                 f"the log has no column {part!r}, which a game of several steps or states needs. "
-                f"Name it with --{part.replace('_', '-')}{columns.doubt('step')}"
+                f"Name it with {option}{columns.doubt('step')}"
             )
     return horizon
 
 
-def _labels(
-    groups: Groups, columns: Columns, horizon: int, layout: Layout
-) -> tuple[Labels, dict[str, dict[str, int]]]:
-    """The game's labels, and for each part the place among them of each text in its column."""
-    parts = columns.parts("action")
-    declared = [layout.state_labels, *_for_each_player(layout.action_labels, len(parts))]
-    places: dict[str, dict[str, int]] = {}
+def _labels(groups: Groups, horizon: int, listed: list[Legal]) -> tuple[Labels, dict[str, Places]]:
+    """The game's labels, and for each part the place among them of each text that it has."""
+    columns, layout = groups.table.columns, groups.layout
+    places: dict[str, Places] = {}
 
-    def settled(kind: str, axis: int, found: dict[str, list[Spelling]]) -> list[str]:
+    def settled(
+        kind: str,
+        found: dict[str, list[Spelling]],
+        declared: Sequence[object] | None = None,
+        unlogged: Iterable[str] = (),
+    ) -> list[str]:
         """The labels that some columns share."""
-        uses: Counter[str] = Counter()
+        uses = Counter(dict.fromkeys(unlogged, 0))
         for spelling in (one for some in found.values() for one in some if one.label):
             uses[spelling.label] += spelling.rounds
-        labels, place_of = vocabulary(kind, uses, declared[axis], layout.case)
+        labels, place_of = vocabulary(kind, uses, declared, layout.case)
         for part, spellings in found.items():
             places[part] = {one.text: place_of[one.label] for one in spellings if one.label}
         return labels
 
+    players = list(map(columns.name, columns.parts("action")))
+    if "player" in columns.places:
+        as_text = settled("players", {"player": groups.spellings("player")})
+        players = other_order(as_text, None) or as_text
+        places["player"] = {t: players.index(as_text[at]) for t, at in places["player"].items()}
+    declared = _for_each_player(layout.action_labels, len(players))
     actions = [
-        settled(f"{columns.name(part)!r} actions", j, {part: groups.spellings(part, horizon)})
-        for j, part in enumerate(parts, 1)
+        settled(
+            f"{player!r} actions",
+            {f"action_{j + 1}": groups.actions(j, places.get("player", {}))},
+            declared[j],
+            (one.action for one in own),
+        )
+        for j, (player, own) in enumerate(zip(players, by_player(listed, players), strict=True))
     ]
     states = [ONLY_STATE]
     if "state" in columns.places:
-        states = settled("states", 0, _state_spellings(groups, horizon))
+        states = settled("states", _state_spellings(groups, horizon), layout.state_labels)
 
-    used = listing(map(columns.name, columns.parts("step", "state", "next", "action")))
+    used = listing(map(columns.name, columns.parts("step", "state", "next", "action", "player")))
     require_size(horizon, len(states), list(map(len, actions)), used)
-    other_orders = {
-        axis: order
-        for axis, labels in enumerate([states, *actions])
-        if (order := other_order(labels, declared[axis]))
-    }
-    return Labels(horizon, states, actions, list(map(columns.name, parts)), other_orders), places
+    orders = map(other_order, [states, *actions], [layout.state_labels, *declared])
+    other_orders = {axis: order for axis, order in enumerate(orders) if order}
+    return Labels(horizon, states, actions, players, other_orders), places
 
 
 def _state_spellings(groups: Groups, horizon: int) -> dict[str, list[Spelling]]:
-    """The next states of the last step are not read."""
-    states = groups.spellings("state", horizon)
-    if horizon == 1:
+    """The next states of the last step are not read, and nor are those of rows that are done."""
+    states = groups.spellings("state")
+    if horizon == 1 or "next_state" not in groups.table.columns.places:
         return {"state": states}
-    ahead = groups.spellings("next_state", horizon - 1)
+    ahead = groups.spellings("next_state", f"steps_before < {horizon - 1} AND NOT is_done")
     labels = spelt_as([one.label for one in states], [one.label for one in ahead])
     respelt = [replace(one, label=label) for one, label in zip(ahead, labels, strict=True)]
     return {"state": states, "next_state": respelt}
-
-
-def _transition_key(labels: Labels) -> str:
-    """SQL for a group's cell × (S + 1) + its successor − `ENDED`."""
-    states = len(labels.states)
-    cell = f"steps_before * {states} + state_place" if states > 1 else "steps_before"
-    for j, actions in enumerate(labels.actions, 1):
-        cell = f"({cell}) * {len(actions)} + action_{j}_place"
-    successor = str(ENDED)
-    if labels.horizon > 1:
-        ahead = f"coalesce(next_state_place, {ENDED})"
-        successor = f"if(steps_before < {labels.horizon - 1}, {ahead}, {ENDED})"
-    return f"({cell}) * {states + 1} + {successor} + {-ENDED}"
 
 
 def _for_each_player(

@@ -1,14 +1,14 @@
-"""CSV, TSV, Parquet, data frames and arrays, each as one DuckDB relation."""
+"""CSV, TSV, Parquet, workbooks, data frames and arrays, each as one DuckDB relation."""
 
 import glob
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, TextIO
 
 import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
@@ -17,10 +17,12 @@ from numpy.typing import ArrayLike
 from nashcheck.logs.reading.columns import Columns, find_columns
 from nashcheck.logs.reading.delimited import DelimitedText
 from nashcheck.logs.reading.frames import Frame, used_columns
-from nashcheck.logs.reading.labels import require_unicode
+from nashcheck.logs.reading.labels import clean, require_unicode, unguarded
 from nashcheck.logs.reading.limits import MOST_ROW_LENGTH
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.text import open_text, require_file
+from nashcheck.logs.reading.workbooks import is_workbook, sole_sheet
+from reference_impl import InputError
 
 LOOKS = (100_000, 1_000_000)
 """So many rows may show an id column, before the rest of the log is read."""
@@ -47,16 +49,24 @@ class Table:
     def type_of(self, part: str) -> str:
         return str(self.cells.types[self.cells.columns.index(part)])
 
+    def label(self, part: str, text: str) -> str:
+        """The label that a cell stands for, given DuckDB's text for it."""
+        if self.type_of(part) in ("DOUBLE", "FLOAT") and text:
+            return "" if text.endswith("nan") else clean(float(text))
+        if self.type_of(part) == "BOOLEAN":
+            return text.capitalize()
+        return unguarded(clean(text)) if self.separator else clean(text)
+
 
 Look = Callable[[Table, int], bool]
 """Inspects so many of a table's first rows, and says whether it wants to see more."""
 
 
 @contextmanager
-def database(spill_folder: str = "") -> Iterator[DuckDBPyConnection]:
-    """A connection that downloads and prints nothing, and spills only if it is given a folder."""
+def database() -> Iterator[DuckDBPyConnection]:
+    """A connection that downloads and prints nothing, and spills only once it is allowed to."""
     settings: dict[str, Any] = {
-        "temp_directory": spill_folder,
+        "temp_directory": "",
         "memory_limit": "800MB",
         "threads": min(os.cpu_count() or 1, 4),  # each has its own buffers and groups
         "enable_external_file_cache": False,
@@ -71,6 +81,22 @@ def database(spill_folder: str = "") -> Iterator[DuckDBPyConnection]:
             if "interrupted" in str(error):  # as DuckDB reports Ctrl-C
                 raise KeyboardInterrupt from None
             raise
+
+
+@contextmanager
+def readable(what: str) -> Iterator[None]:
+    """Refuse a table that DuckDB fails on."""
+    try:
+        yield
+    except (duckdb.Error, UnicodeError) as error:
+        raise InputError(f"{what} cannot be read: {str(error).splitlines()[0]!r}") from None
+
+
+def allow_spilling(connection: DuckDBPyConnection, folders: ExitStack) -> None:
+    """Give DuckDB a private folder, if it has none. `folders` must outlive the connection."""
+    if connection.sql("SELECT current_setting('temp_directory')").fetchall() == [("",)]:
+        folder = folders.enter_context(TemporaryDirectory(prefix="nashcheck-"))
+        connection.execute("SET temp_directory = ?", [folder])
 
 
 def absolute_name(path: Path) -> str:
@@ -147,7 +173,7 @@ def _text_table(
             cells, text.columns, text.first_row, text.header.title_rows, text.separator, text.rows
         )
 
-    with open_text(path) as file:
+    with _open_as_text(path, layout) as file:
         text = DelimitedText(path, file, layout)
         blocks = text.blocks()
         for rows in LOOKS:
@@ -157,6 +183,13 @@ def _text_table(
                 break
         copy.writelines(block.encode() for block in blocks)
     return copied(text)
+
+
+def _open_as_text(path: Path, layout: Layout) -> AbstractContextManager[TextIO]:
+    """Of a workbook, the sheet that has the log's columns."""
+    if is_workbook(path):
+        return sole_sheet(path, lambda sheet: DelimitedText(path, sheet, layout))
+    return open_text(path)
 
 
 def _by_part(rows: DuckDBPyRelation, columns: Columns) -> DuckDBPyRelation:

@@ -8,14 +8,22 @@ import numpy as np
 
 from nashcheck.log_options import Case
 from nashcheck.logs.reading.documents import Document, numbers_in, read_document, require_known
-from nashcheck.logs.reading.labels import clean, listing, places_of
+from nashcheck.logs.reading.labels import Labels, clean, listing, places_of
 from nashcheck.logs.reading.limits import require_features
-from nashcheck.logs.reading.log import Labels
 from reference_impl import Array, InputError, Strategy
 from reference_impl.numerics.checks import distributions, require, require_shape
 
 RESULT_FIELDS = {
-    *("method", "rounds", "skipped_rows", "title_rows", "columns", "horizon", "first_step"),
+    *(
+        "method",
+        "rounds",
+        "skipped_rows",
+        "filtered_rows",
+        "title_rows",
+        "columns",
+        "horizon",
+        "first_step",
+    ),
     *("estimated_values", "estimated_gap", "certificate", "advice", "remarks"),
 }
 """What a saved result says about its strategy. None of it changes the strategy."""

@@ -3,17 +3,19 @@
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from nashcheck.logs.reading.cells import number_in
-from nashcheck.logs.reading.columns import Columns
+from nashcheck.logs.reading.cells import blank, kept, number_in, text_in
+from nashcheck.logs.reading.columns import STEP_NAMES, Columns
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.limits import (
     MOST_ACTIONS,
+    MOST_PLAYERS,
     MOST_STATES,
     MOST_STEPS,
     WIDE_RANGE,
     require_digits,
     require_size,
 )
+from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import Table
 from reference_impl import Array, InputError
 
@@ -24,21 +26,27 @@ FEWEST_SINGLES = 10
 """So many steps or states with a single round each are taken for row numbers."""
 
 
-def look_for_ids(table: Table, rows: int) -> bool:
+def look_for_ids(layout: Layout, table: Table, rows: int) -> bool:
     """Refuse a game past the limits, and say whether ten times the labels would pass one."""
-    steps, states, actions = require_few_labels(table.cells.limit(rows), table.columns)
+    first = table.cells.limit(rows).filter(kept(table, layout))
+    steps, states, actions = require_few_labels(first, table.columns)
     return 10 * max(steps / MOST_STEPS, states / MOST_STATES, actions / MOST_ACTIONS) > 1
 
 
 def require_few_labels(rows: DuckDBPyRelation, columns: Columns) -> tuple[int, int, int]:
     """The numbers of steps, of states and of a player's actions, if they are within the limits."""
-    parts = columns.parts("action", "state")
+    parts = columns.parts("action", "state", "player")
     if "step" in columns.places:
         parts += columns.parts("step", "next")
     cells = ["nullif(next_state::VARCHAR, '')" if part == "next_state" else part for part in parts]
     distinct = ", ".join(f"count(DISTINCT {cell})" for cell in cells)
     [found] = rows.aggregate(distinct).fetchall()
     sizes = dict(zip(parts, found, strict=True))
+    if sizes.get("player", 1) > MOST_PLAYERS:
+        raise InputError(
+            f"the column {columns.name('player')!r} has at least {sizes['player']:,} players, but "
+            f"the limit is {MOST_PLAYERS}. --player names the seat within a round, not the person"
+        )
     steps = sizes.get("step", 1)
     states = max(sizes.get("state", 1), sizes.get("next_state", 1))
     actions = [sizes[part] for part in columns.parts("action")]
@@ -46,9 +54,31 @@ def require_few_labels(rows: DuckDBPyRelation, columns: Columns) -> tuple[int, i
     return steps, states, max(actions)
 
 
-def require_real_counts(table: Table) -> None:
+def require_no_hidden_shape(table: Table, layout: Layout) -> None:
+    """Refuse a log whose unread columns show a row for each player, or episodes with steps."""
+    columns = table.columns
+
+    def rows_of_each(part: str) -> Array:
+        rows = table.cells.filter(f"{kept(table, layout)} AND NOT {blank(part)}")
+        return np.asarray(rows.aggregate("count(*) AS n", text_in(table, part)).fetchnumpy()["n"])
+
+    if "maybe_player" in columns.places:
+        rows, name = rows_of_each("maybe_player"), columns.name("maybe_player")
+        if 2 <= len(rows) <= MOST_PLAYERS and np.ptp(rows) == 0:
+            raise InputError(
+                f"each value of the column {name!r} has equally many rows, as if each player had "
+                f"a row. Pass --player {name!r} to join them, or --player '' for one player"
+            )
+    if "maybe_episode" in columns.places and (rows_of_each("maybe_episode") > 1).any():
+        raise InputError(
+            "the log's episodes have several rows, but it has no column 'step'. Pass --step "
+            f"{columns.unused_among(STEP_NAMES)!r}, or --step '' if each row is a whole game"
+        )
+
+
+def require_real_counts(table: Table, layout: Layout) -> None:
     """Refuse trial numbers in a column that only its name made the count."""
-    if "count" in table.columns.by_name and _is_numbering(_numbers(table, "count")):
+    if "count" in table.columns.by_name and _is_numbering(_numbers(table, "count", layout)):
         raise _numbering(table.columns, "count", "how many rounds each row stands for")
 
 
@@ -62,11 +92,11 @@ def require_recurrence(columns: Columns, rounds: float, horizon: int, states: in
         raise _numbering(columns, "state", "the state of the game")
 
 
-def require_visible_rewards(table: Table, span: float) -> None:
+def require_visible_rewards(table: Table, layout: Layout, span: float) -> None:
     if span > WIDE_RANGE:
         for part in table.columns.parts("reward"):
             what = f"the rewards in {table.columns.name(part)!r}"
-            require_digits(what, _numbers(table, part), span)
+            require_digits(what, _numbers(table, part, layout), span)
 
 
 def _is_numbering(counts: Array) -> bool:
@@ -82,8 +112,9 @@ def _is_numbering(counts: Array) -> bool:
     return bool(is_run and np.ptp(repeats) == 0)
 
 
-def _numbers(table: Table, part: str) -> Array:
-    rows = table.cells.limit(EVIDENCE_ROWS).project(f"{number_in(table, part)} AS number")
+def _numbers(table: Table, part: str, layout: Layout) -> Array:
+    rows = table.cells.filter(kept(table, layout)).limit(EVIDENCE_ROWS)
+    rows = rows.project(f"{number_in(table, part, layout)} AS number")
     return np.asarray(rows.filter("isfinite(number)").fetchnumpy()["number"])
 
 

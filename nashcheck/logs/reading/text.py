@@ -38,5 +38,5 @@ def require_file(path: Path) -> None:
 def not_text(path: Path) -> InputError:
     return InputError(
         f"{path} is not text in one encoding (UTF-8, UTF-16 or Windows-1252). "
-        "Save it as plain UTF-8 text; a workbook must be exported as CSV, and an archive unpacked"
+        "Save it as plain UTF-8 text; a workbook must end in .xlsx, and an archive be unpacked"
     )

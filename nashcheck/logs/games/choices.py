@@ -1,0 +1,107 @@
+"""A log of choices alone, in a game whose payoffs and transitions are known."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nashcheck.logs.games.known import KnownGame, extent, read_game
+from nashcheck.logs.reading.labels import Labels
+from nashcheck.logs.reading.limits import require_digits, require_transitions
+from nashcheck.logs.reading.log import ENDED, Log, read_log
+from nashcheck.logs.reading.options import Layout
+from nashcheck.logs.reading.returns import require_returns
+from nashcheck.logs.reading.sources import LogSource
+from nashcheck.logs.reading.totals import Totals
+from reference_impl import Array, InputError, joint
+
+CERTAINTY = 1e24
+"""The rounds that a known cell counts as. Its error of 1e-12 is then far below what is shown."""
+
+SETTLED = {
+    "rewards": "--rewards",
+    "reward_values": "--reward-values",
+    "next_state": "--next-state",
+    "horizon": "--horizon",
+    "state_labels": "--state-labels",
+    "action_labels": "--action-labels",
+}
+"""The options that the game leaves nothing to say."""
+
+
+def read_play(source: LogSource, layout: Layout) -> Log:
+    """The log. If the game is given, it has the game's transitions and the logged `choices`."""
+    if layout.payoffs is None:
+        return read_log(source, layout)
+    for name, option in SETTLED.items():
+        if getattr(layout, name):
+            raise InputError(f"{option} has no effect, as the game of --payoffs settles it")
+    game = read_game(layout.payoffs)
+    is_zero_sum = game.payoffs.shape[-1] == 2 and not game.payoffs.sum(-1).any()
+    payoffs = game.payoffs[..., :1] if is_zero_sum else game.payoffs
+    declared = replace(
+        layout,
+        paid=False,
+        next_state="",
+        done=layout.done or "",
+        reward_range=extent(payoffs),
+        horizon=game.labels.horizon,
+        state_labels=game.labels.states,
+        action_labels=game.labels.actions,
+    )
+    if game.labels.sizes.states == 1 and layout.state is None:
+        declared.state = ""
+    log = read_log(source, declared)
+
+    sizes = log.labels.sizes
+    choices = np.bincount(log.cells, log.counts, np.prod(sizes.cells)).reshape(sizes.cells)
+    totals = _transitions(game, payoffs, log)
+    for h, s, _ in np.argwhere(_unreached(totals.cells, choices))[:1]:
+        raise InputError(
+            f"the log has the state {log.labels.states[s]!r} at step {h + log.first_step}, "
+            "where the game of --payoffs cannot be"
+        )
+    if layout.return_range:
+        require_returns(totals, log.labels, declared, log.first_step)
+    return replace(log, **totals.transitions, choices=choices, halves=None)
+
+
+def _transitions(game: KnownGame, payoffs: Array, log: Log) -> Totals:
+    """Those that legal actions can reach, in the order of the log's labels."""
+    sizes = log.labels.sizes
+    states, joint_actions = _order(game.labels)
+    legal = joint(log.legal) > 0 if log.legal else np.ones(sizes.cells[1:], dtype=bool)
+    present = states == game.unit.initial_state
+    steps = []
+    for h in range(sizes.horizon):
+        state, joint_action = np.nonzero(present[:, None] & legal)
+        own = (h, states[state], joint_actions[joint_action])
+        is_last = h == sizes.horizon - 1
+        chances = np.ones((len(state), 1)) if is_last else game.unit.transitions[own][:, states]
+        row, successor = np.nonzero(chances)
+        cells = np.ravel_multi_index((h, state[row], joint_action[row]), sizes.cells)
+        successors = np.full_like(successor, ENDED) if is_last else successor
+        steps.append((cells, successors, chances[row, successor], payoffs[own][row]))
+        present = np.isin(np.arange(sizes.states), successor)
+
+    cells, successors, chances, paid = map(np.concatenate, zip(*steps, strict=True))
+    require_transitions(len(cells), paid.shape[1])
+    low, high = log.layout.reward_range
+    span = high - low if sizes.horizon == 1 else max(high, 0) - min(low, 0)
+    for j, own_payoffs in enumerate(paid.T, 1):
+        require_digits(f"the payoffs of player {j}", own_payoffs, span)
+    means = (paid - low) / (high - low)
+    return Totals(cells, successors, CERTAINTY * chances, means, means**2, paid, paid)
+
+
+def _order(game: Labels) -> tuple[Array, Array]:
+    """The numbers of the states and of the joint actions, once their labels are sorted."""
+    states, *actions = (
+        np.argsort(np.array(labels, dtype=object)) for labels in (game.states, *game.actions)
+    )
+    return states, np.ravel_multi_index(np.ix_(*actions), game.sizes.actions).ravel()
+
+
+def _unreached(cells: Array, choices: Array) -> Array:
+    is_unreached = choices > 0
+    is_unreached.flat[cells] = False
+    return is_unreached

@@ -1,0 +1,120 @@
+"""The actions that each player has in each state."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from nashcheck.logs.reading.labels import Labels, listing, places_of
+from nashcheck.logs.reading.limits import MOST_LEGAL_ROWS
+from nashcheck.logs.reading.options import Layout
+from nashcheck.logs.reading.sources import database, open_table, readable
+from reference_impl import Array, InputError
+
+TABLE = Layout(actions=["action"], step="", next_state="", count="", paid=False)
+"""A table of legal actions is read as one player's choices are. It may say who the player is."""
+
+
+@dataclass(frozen=True)
+class Legal:
+    """A row of a table of legal actions. An empty state or player stands for all."""
+
+    state: str
+    player: str
+    action: str
+
+
+def read_legal(layout: Layout) -> list[Legal] | None:
+    """The rows of the table that --legal-actions names, if it names one."""
+    source = layout.legal_actions
+    if source is None or _is_logged(layout):
+        return None
+    if isinstance(source, str | os.PathLike) and not Path(source).exists():
+        raise InputError(f"--legal-actions is {str(source)!r}, which is no file and not `logged`")
+    try:
+        with (
+            readable("it"),
+            database() as connection,
+            open_table(connection, source, TABLE, lambda *_: False) as table,
+        ):
+            if unknown := set(table.columns.unused) - set(
+                map(table.columns.name, table.columns.places)
+            ):
+                raise InputError(f"the columns {listing(sorted(unknown))} would have no effect")
+            parts = ["state", "maybe_player", "action_1"]
+            cells = [f"{part}::VARCHAR" if part in table.columns.places else "''" for part in parts]
+            rows = table.cells.limit(MOST_LEGAL_ROWS + 1).project(", ".join(cells)).fetchall()
+            label = cache(lambda part, text: table.label(part, text) if text else "")
+            listed = [Legal(*map(label, parts, row)) for row in rows]
+            if len(listed) > MOST_LEGAL_ROWS:
+                raise InputError(f"the limit is {MOST_LEGAL_ROWS:,} rows")
+            for number, one in enumerate(listed, table.first_row):
+                if not one.action and (one.state or one.player):
+                    raise InputError(f"row {number} has no action")
+    except InputError as error:
+        cause = str(error).partition(". Name the right ones")[0]
+        raise InputError(
+            f"in the table of --legal-actions, {cause}. It has a row for each legal action, with "
+            "the columns state, action and, if the players differ, player"
+        ) from None
+    return [one for one in listed if one.action]
+
+
+def by_player(listed: list[Legal], players: list[str]) -> list[list[Legal]]:
+    """The rows that hold for each player, who goes by name or else by a number from 1."""
+    named = {one.player for one in listed} - {""}
+    numbers = [str(j + 1) for j in range(len(players))]
+    names = players if named <= set(players) else numbers
+    if not named <= set(names):
+        raise InputError(
+            f"--legal-actions has the players {listing(sorted(named))}, but the log's are "
+            f"{listing(players)}. Use those names, or numbers from 1"
+        )
+    return [[one for one in listed if one.player in ("", name)] for name in names]
+
+
+def legal_actions(
+    listed: list[Legal] | None, cells: Array, labels: Labels, layout: Layout
+) -> list[Array] | None:
+    """For each player a Boolean array [S, A_j]. A state with no rows at all has every action."""
+    if layout.legal_actions is None:
+        return None
+    sizes = labels.sizes
+    _, state, *taken = np.unravel_index(cells, (sizes.horizon, sizes.states, *sizes.actions))
+    logged = [np.zeros((sizes.states, count), dtype=bool) for count in sizes.actions]
+    for own, actions in zip(logged, taken, strict=True):
+        own[state, actions] = True
+    legal = logged if listed is None else _as_listed(listed, labels, layout)
+
+    is_known = np.any([own.any(-1) for own in (*logged, *legal)], axis=0)
+    for j, player in enumerate(labels.players):
+        for s in np.flatnonzero(is_known & ~legal[j].any(-1))[:1]:
+            raise InputError(
+                f"--legal-actions gives {player!r} no action in the state {labels.states[s]!r}. "
+                "List at least one for each player in each state of the log"
+            )
+        for s, a in np.argwhere(logged[j] & ~legal[j])[:1]:
+            raise InputError(
+                f"the log has {player!r} play {labels.actions[j][a]!r} in the state "
+                f"{labels.states[s]!r}, but --legal-actions does not list it there"
+            )
+    return [own | ~is_known[:, None] for own in legal]
+
+
+def _as_listed(listed: list[Legal], labels: Labels, layout: Layout) -> list[Array]:
+    """Rows for states that the log lacks are passed over."""
+    legal = []
+    for actions, rows in zip(labels.actions, by_player(listed, labels.players), strict=True):
+        own = np.zeros((len(labels.states), len(actions)), dtype=bool)
+        state = np.array(places_of([one.state for one in rows], labels.states, layout.case), int)
+        action = np.array(places_of([one.action for one in rows], actions, layout.case), int)
+        own[state[state >= 0], action[state >= 0]] = True
+        own[:, action[[not one.state for one in rows]]] = True
+        legal.append(own)
+    return legal
+
+
+def _is_logged(layout: Layout) -> bool:
+    return isinstance(layout.legal_actions, str) and layout.legal_actions == "logged"

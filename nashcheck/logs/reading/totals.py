@@ -1,0 +1,96 @@
+"""The rounds and rewards of each transition.
+
+Rewards are moved to [0, 1] and summed as whole numbers. The sums are then exact, so neither the
+order of the rows nor that of DuckDB's threads can change a result.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from duckdb import DuckDBPyRelation
+
+from nashcheck.logs.reading.cells import SOUND, double
+from nashcheck.logs.reading.columns import Columns
+from nashcheck.logs.reading.options import Layout
+from reference_impl import Array, Sizes
+
+ENDED = -1
+"""The successor of a row that ends its episode, and of every row of the last step."""
+
+CUT_OFF = -2
+"""The successor of a row after which the episode went on, in a state that the log does not give."""
+
+ONE = 2**62
+"""The whole number that stands for the top of the reward range."""
+
+
+@dataclass(frozen=True, eq=False)
+class Totals:
+    """N different transitions, sorted, with their mean rewards and squares [N, columns].
+
+    If a return range is declared, `least` and `most` are their extreme rewards in the user's units.
+    """
+
+    cells: Array
+    successors: Array
+    counts: Array
+    means: Array
+    squares: Array
+    least: Array
+    most: Array
+
+    @property
+    def transitions(self) -> dict[str, Any]:
+        """The fields that a `Log` shares."""
+        return {name: array for name, array in vars(self).items() if name not in ("least", "most")}
+
+
+def sums(rewards: Sequence[str], columns: Columns, layout: Layout) -> str:
+    """Aggregates for the rounds, and for each reward its sum and its sum of squares."""
+    low, high = layout.reward_range
+    is_counted = "count" in columns.places
+    count = f"if(numbers = {SOUND}, count_number, 0)::BIGINT" if is_counted else "1"
+    times = f"{count}::HUGEINT * " if is_counted else ""
+    found = [f"sum({count}) AS rounds"]
+    for part in rewards:
+        unit = f"least(greatest(({part}_number - {double(low)}) / {double(high - low)}, 0), 1)"
+        square = f"{unit} * {unit}"
+        if is_counted and not layout.equal_rounds:
+            # The reward may be a mean. Of all rounds with that mean, 0s and 1s vary the most.
+            square = f"if(count_number > 1, {unit}, {square})"
+        found.append(f"sum({times}({unit} * {ONE})::BIGINT) AS {part}_mean")
+        found.append(f"sum({times}ceil({square} * {ONE})::BIGINT) AS {part}_square")
+        if layout.return_range:
+            found += [f"{end}({part}_number) AS {part}_{end}" for end in ("min", "max")]
+    return ", ".join(found)
+
+
+def transition_key(sizes: Sizes) -> str:
+    """SQL that numbers a transition by `steps_before`, `here`, `joint_action` and `successor`."""
+    cell = f"(steps_before::BIGINT * {sizes.states} + here) * {sizes.joint_actions} + joint_action"
+    successor = f"coalesce(successor, {ENDED}) + {-CUT_OFF}"
+    return f"({cell}) * {sizes.states - CUT_OFF} + {successor} AS transition"
+
+
+def merged(parts: DuckDBPyRelation, sizes: Sizes) -> Totals:
+    """The totals of a relation that has a `transition_key` and `sums`."""
+    mean = f"(sum({{0}}) // sum(rounds))::DOUBLE / {ONE}"
+    forms = {"_mean": mean, "_square": mean, "_min": "min({0})", "_max": "max({0})"}
+    names = {ending: [one for one in parts.columns if one.endswith(ending)] for ending in forms}
+    wanted = [f"{forms[ending].format(one)} AS {one}" for ending in forms for one in names[ending]]
+    found = parts.aggregate(
+        ", ".join(["transition", "sum(rounds)::DOUBLE AS rounds", *wanted]), "transition"
+    ).fetchnumpy()
+    order = np.argsort(found["transition"])
+
+    def side_by_side(ending: str) -> Array:
+        table = np.empty((len(order), len(names[ending])))
+        for place, name in enumerate(names[ending]):
+            table[:, place] = found.pop(name)[order]
+        return table
+
+    cells, successors = np.divmod(np.asarray(found["transition"][order]), sizes.states - CUT_OFF)
+    counts = np.asarray(found["rounds"][order])
+    return Totals(cells, successors + CUT_OFF, counts, *map(side_by_side, forms))
