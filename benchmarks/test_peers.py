@@ -15,9 +15,10 @@ import reference_impl as ref
 from benchmarks.measures import peak_megabytes
 from benchmarks.peers import clarabel_solver, cvxpy_solver, ecos_solver
 from nashcheck.bonuses.hoeffding import ball_bonus
+from nashcheck.games import open_spiel
 from nashcheck.solvers import batched_maximin
 from reference_impl.numerics.duality import normalise
-from tests.reference.open_spiel_games import convert
+from tests.games.policies import policy_of
 from tests.solvers.problems import random_game, sampled_model, stage_problems
 
 assert_close = partial(np.testing.assert_allclose, rtol=0, atol=1e-6)
@@ -103,18 +104,20 @@ def test_one_large_sbmm_run(race, rng):
 @pytest.mark.parametrize(("calls", "label"), [(1, "one call"), (10, "ten calls in a row")])
 def test_exact_gap(race, rng, calls, label):
     """A lone call finds the cache filled by the peer."""
-    spiel = convert("oshi_zumo-6")
-    sizes = spiel.game.sizes
+    source = pyspiel.load_game("oshi_zumo(coins=6,size=2,min_bid=1)")
+    in_turns = pyspiel.convert_to_turn_based(source)
+    game = open_spiel(source)
+    sizes = game.unit.sizes
     strategies = [
         [rng.dirichlet(np.ones(count), sizes.cells[:2]) for count in sizes.actions]
         for _ in range(calls)
     ]
-    policies = [spiel.policy(strategy) for strategy in strategies]
+    policies = [policy_of(strategy, game, source) for strategy in strategies]
     ours, theirs = race(
         f"Exact Gap, oshi_zumo with 6 coins, {label}",
-        lambda: [spiel.scale * ref.gap(spiel.game, strategy) for strategy in strategies],
+        lambda: [game.scale * ref.gap(game.unit, strategy) for strategy in strategies],
         "OpenSpiel's C++ `nash_conv`",
-        lambda: [pyspiel.nash_conv(spiel.turn_based, policy) for policy in policies],
+        lambda: [pyspiel.nash_conv(in_turns, policy) for policy in policies],
         target=20,
         rounds=9,
     )

@@ -19,7 +19,11 @@ Log = Annotated[
     Path, typer.Argument(metavar="LOG", help="CSV, TSV, Parquet or .xlsx: the rounds of play.")
 ]
 Game = Annotated[
-    Path, typer.Argument(metavar="GAME", help="A .json game, a Gambit .nfg file or a CSV matrix.")
+    Path,
+    typer.Argument(
+        metavar="GAME",
+        help="A .json game, a Gambit .nfg file, a CSV matrix, soccer, or openspiel:NAME.",
+    ),
 ]
 
 

@@ -29,6 +29,13 @@ def rates(
             metavar="ID", help="Run only this experiment, or FILE.py:NAME of your own. Repeatable."
         ),
     ] = None,
+    game: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Measure SBMM on this zero-sum game: soccer, or openspiel:NAME. Repeatable.",
+        ),
+    ] = None,
     seed: Seed = 0,
     out: Out = DEFAULT_OUT,
     jobs: Annotated[
@@ -50,9 +57,11 @@ def rates(
     """
     from nashcheck.experiments import EXPERIMENTS, run
     from nashcheck.experiments.lookup import find_experiments
+    from nashcheck.papers.own_results.standard_games import sbmm_on
 
-    names = experiment or EXPERIMENTS
-    chosen = dict.fromkeys(found for name in names for found in find_experiments(name))
+    names = (experiment or []) if game else (experiment or EXPERIMENTS)
+    chosen = [*dict.fromkeys(found for name in names for found in find_experiments(name))]
+    chosen += map(sbmm_on, dict.fromkeys(game or []))
     if show_list:
         print("\n".join(f"{one.id}\n  {one.caption}" for one in chosen))
         return

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 import reference_impl as ref
+from nashcheck.games import StandardGame, load
+from nashcheck.games.names import is_name
 from nashcheck.logs.games.matrix import is_matrix, read_matrix
 from nashcheck.logs.games.nfg import parse_nfg
 from nashcheck.logs.reading.documents import numbers_in, read_document, read_text, require_known
@@ -18,8 +20,8 @@ from nashcheck.logs.reading.sources import PathLike
 from nashcheck.logs.reading.strategies import StrategySource, read_strategy
 from reference_impl import Array, Game, InputError, Strategy
 
-GameSource = PathLike | Mapping[str, Any] | Game
-"""A .json file or its contents, an .nfg file, a payoff matrix's file, or a reference game."""
+GameSource = PathLike | Mapping[str, Any] | Game | StandardGame
+"""A .json file or its contents, an .nfg file, a payoff matrix's file, a game, or a game's name."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,11 @@ def extent(payoffs: Array) -> tuple[float, float]:
 
 
 def read_game(source: GameSource) -> KnownGame:
+    if is_name(source):
+        source = load(str(source))
+    if isinstance(source, StandardGame):
+        labels = Labels(source.unit.sizes.horizon, source.states, source.actions)
+        return KnownGame(source.unit, source.payoffs, labels)
     if isinstance(source, Game):
         rewards, transitions = map(source.sizes.unflatten, (source.rewards, source.transitions))
         return _known(rewards, transitions, source.initial_state)

@@ -9,6 +9,7 @@ import reference_impl as ref
 from nashcheck.experiments.declaration import Experiment, Line, Panel, grid
 from nashcheck.experiments.families import Family, cyclic, decoy, draw
 from nashcheck.papers.cui_du.experiments.learners import sbsm_bonuses
+from nashcheck.papers.own_results.standard_games import SOCCER
 from nashcheck.solvers import fast_search
 
 LABELS = {
@@ -69,4 +70,4 @@ UNIFORM_DATA = Experiment(
 )
 
 
-EXPERIMENTS = [DECOY_DATA, UNIFORM_DATA]
+EXPERIMENTS = [DECOY_DATA, UNIFORM_DATA, SOCCER]

@@ -1,0 +1,60 @@
+"""A game with a name, labels, and payoffs in its own units."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from reference_impl import Array, Game, InputError, Sizes
+from reference_impl.numerics.arrays import divide
+from reference_impl.numerics.stationary import distinct_steps, every_step
+
+MOST_TRANSITIONS = 60_000_000
+"""Of states² × joint actions, the one table of transitions that all steps share: 480 MB."""
+
+
+@dataclass(frozen=True, eq=False)
+class StandardGame:
+    """`payoffs` [H, S, J, m] are the game's own, and `unit` is the game with them moved to [0, 1].
+
+    A Gap in `unit`, times `scale`, is the Gap in the game's own units.
+    """
+
+    name: str
+    scale: float
+    unit: Game = field(repr=False)
+    payoffs: Array = field(repr=False)
+    states: list[str] = field(repr=False)
+    actions: list[list[str]] = field(repr=False)
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        payoffs: Array,
+        transitions: Array,
+        states: list[str],
+        actions: list[list[str]],
+    ) -> Self:
+        """The game with `transitions` [S, J, S] at every step, which starts in its first state."""
+        sizes = Sizes(len(payoffs), len(states), tuple(map(len, actions)))
+        paid = distinct_steps(payoffs)
+        scale = float(np.ptp(paid))
+        rewards = every_step(divide(paid - paid.min(), scale, at_zero=0.5), sizes.cells)
+        unit = Game(sizes, rewards, every_step(transitions[None], sizes.cells))
+        return cls(name, scale, unit, payoffs, states, actions)
+
+
+def require_size(name: str, horizon: int, states: int, joint_actions: int, most_cells: int) -> None:
+    """Refuse a game that is at least this large, before its tables exist."""
+    limits = [
+        (states**2 * joint_actions, MOST_TRANSITIONS, "states² × joint actions"),
+        (horizon * states * joint_actions, most_cells, "steps × states × joint actions"),
+    ]
+    for size, most, what in limits:
+        if size > most:
+            raise InputError(
+                f"{name} is too large: with H = {horizon:,}, S = {states:,} and {joint_actions:,} "
+                f"joint actions it already passes the limit of {most:,} {what}. "
+                "Choose smaller parameters"
+            )
