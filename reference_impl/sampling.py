@@ -13,6 +13,7 @@ from reference_impl.numerics.arguments import as_distribution, as_strategy
 from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.checks import indices, require_shape
 from reference_impl.numerics.contractions import joint
+from reference_impl.numerics.stationary import distinct_steps
 from reference_impl.strategies import Strategy, at_step
 
 MOST_SAMPLES = 10**15
@@ -38,7 +39,7 @@ def sample_outcomes(game: Game, counts: ArrayLike, rng: Generator) -> Dataset:
     """Independent rewards and next states for given visit counts [..., H, S, J]."""
     visits = indices("counts", counts, MOST_SAMPLES + 1)
     require_shape("counts", visits, (*visits.shape[:-3], *game.sizes.cells), "[H, S, J]")
-    return _with_rewards(game, multinomial(rng, visits, game.transitions), rng)
+    return _with_rewards(game, multinomial(rng, visits, distinct_steps(game.transitions)), rng)
 
 
 def sample_dataset(

@@ -68,6 +68,12 @@ def test_sbmm_falls_like_root_n(result):
     yield from accepted_slopes(result)
 
 
+@rate("nc-ball", EXPERIMENTS["soccer"], controls=[mistakes.bonuses.counts_squared], full_only=True)
+def test_sbmm_falls_like_root_n_on_soccer(result):
+    """The ball's certificate and the true Gap, on a game that was not made for the theory."""
+    yield from accepted_slopes(result)
+
+
 @rate(
     ["cd-theorem-1", "cd-corollary-1"],
     EXPERIMENTS["horizon"],

@@ -2,7 +2,8 @@
 
 from nashcheck.games.littman import soccer
 from nashcheck.games.names import load
+from nashcheck.games.sparse import sample_model
 from nashcheck.games.spiel import open_spiel
 from nashcheck.games.standard import StandardGame
 
-__all__ = ["StandardGame", "load", "open_spiel", "soccer"]
+__all__ = ["StandardGame", "load", "open_spiel", "sample_model", "soccer"]

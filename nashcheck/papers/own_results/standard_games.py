@@ -15,6 +15,8 @@ from nashcheck.papers.cui_du.experiments.learners import certified_gap, run_sbmm
 from nashcheck.papers.cui_du.experiments.scaling import ROOT_N, SHARP, TRUE_GAP
 from reference_impl import Game, InputError, Sizes
 
+__all__ = ["sbmm_on"]
+
 PITCHES = {112: (2, 4), 760: (4, 5)}
 """Rows and columns, by the number of states. The larger pitch is Littman's."""
 
@@ -60,7 +62,7 @@ PANEL = Panel("samples", LINES, "samples n at each step", "Gap of SBMM's output,
 SOCCER = Experiment(
     id="soccer",
     caption="In six steps of soccer the true Gap and the ball's certificate fall like 1/√n, a "
-    "factor of 10 to 35 apart, while the paper's certificate is still vacuous at 1e10 samples.",
+    "factor of about 20 apart, while the paper's certificate is still vacuous at 1e10 samples.",
     measure=gap_and_certificates,
     points=grid(samples=SAMPLES, horizon=6, states=112, actions=5),
     repeats=3,
