@@ -9,7 +9,7 @@ from nashcheck.claims.evidence import Evidence, Sharpness
 from nashcheck.claims.findings import Severity
 from nashcheck.claims.papers import Paper
 from nashcheck.claims.proofs import Proof, proofs_of
-from nashcheck.claims.verdicts import Verdict, lack, verdict
+from nashcheck.claims.verdicts import AS_PRINTED, Verdict, is_against_printed, lack, verdict
 
 
 class FindingRef(BaseModel):
@@ -59,8 +59,10 @@ class JudgedClaim(Claim):
 
     @property
     def violation(self) -> str:
-        """What the stored witness shows, if there is one."""
-        return next((item.violation or "" for item in self.evidence if item.refutes), "")
+        """How the printed statement was seen to fail, on a stored witness if there is one."""
+        against = sorted(filter(is_against_printed, self.evidence), key=lambda one: not one.refutes)
+        seen = (one.by for item in against for one in item.controls if one.name == AS_PRINTED)
+        return next(filter(None, [*(item.violation for item in against), *seen]), "")
 
 
 def judge(

@@ -51,6 +51,7 @@ def _describe(claim: JudgedClaim) -> Iterator[str]:
         "In LaTeX": claim.maths,
         "Hypotheses": "; ".join(claim.hypotheses),
         "Reading": claim.reading,
+        "Evidence against it": wording.against(claim),
         "Correction": claim.correction,
         "No verdict": claim.lacks,
         "Proof": wording.proof(claim),

@@ -100,7 +100,7 @@ def _claim(claim: JudgedClaim) -> Iterator[str]:
     yield _fact("Hypotheses", "; ".join(claim.hypotheses))
     yield _fact("Rests on", ", ".join(claim.rests_on))
     yield _fact("Reading", claim.reading)
-    yield _fact("Evidence against it", claim.counterexample)
+    yield _fact("Evidence against it", wording.against(claim))
     yield _fact("Correction", claim.correction)
     yield _display(claim.corrected_maths)
     yield _fact("No verdict", claim.lacks)

@@ -50,6 +50,7 @@ def test_every_format_leads_with_the_substantive_finding(tmp_path):
     assert printed.index("Cause grave") < printed.index("Large x is safe.") < printed.index("one:")
     for kind in ("html", "md", "tex"):
         page = (tmp_path / f"out/report.{kind}").read_text(encoding="utf-8")
+        assert "There 0.5 " in page  # the evidence against a printed statement with no witness
         assert "2 causes: 1 substantive and 1 typo" in page
         assert page.index("Cause grave") < page.index("Large x is safe") < page.index("Cause slip")
 
