@@ -1,3 +1,4 @@
+import shutil
 import signal
 import subprocess
 import sys
@@ -22,3 +23,16 @@ def nashcheck_command():
         )
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    found = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
+    if found is None:
+        pytest.skip("no Chromium or Chrome is on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=found)

@@ -1,6 +1,6 @@
 """Sharp bonuses: this project's own, apart from the paper's.
 
-docs/bonuses.md has the proofs, and docs/certificates.md those of the bonuses for logs.
+docs/bonuses.md has the proofs, and docs/log-proofs.md those of the bonuses for logs.
 """
 
 from nashcheck.bonuses.hoeffding import (

@@ -1,6 +1,7 @@
 """`solve` and `certify`, the calls behind the commands of the same names."""
 
 import math
+import os
 from pathlib import Path
 from typing import Unpack, get_args
 
@@ -66,7 +67,7 @@ def solve(
         strategies = candidates(data, model, method, request.bonus, delta, phi)
         findings = [certified(data, model, strategy, request) for strategy in strategies]
         found = min(findings, key=lambda finding: finding.upper)
-    return _published(assess(data, model, found, method, request), destination)
+    return _published(assess(data, model, found, method, request), log, destination)
 
 
 def certify(
@@ -108,7 +109,7 @@ def certify(
             raise InputError(f"the strategy lacks the states {names}, which a deviation may reach")
         require_legal(data, chosen)
     found = certified(data, model, chosen, request)
-    return _published(assess(data, model, found, method, request), destination)
+    return _published(assess(data, model, found, method, request), log, destination)
 
 
 def _checked(request: Request) -> Request:
@@ -135,7 +136,8 @@ def _page_path(out: PathLike | None, *inputs: object) -> Path | None:
     return path
 
 
-def _published(result: Result, destination: Path | None) -> Result:
+def _published(result: Result, log: LogSource, destination: Path | None) -> Result:
     if destination is not None:
-        write_text(destination, page(result))
+        name = Path(log).name if isinstance(log, str | os.PathLike) else None
+        write_text(destination, page(result, name))
     return result

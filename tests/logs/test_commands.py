@@ -1,10 +1,12 @@
 """The four commands, as a user types them."""
 
 import json
+import re
 import shlex
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from nashcheck import solve
@@ -144,3 +146,11 @@ def test_a_refusal_is_one_message_and_changes_nothing(cli, command, message):
     assert (status, out, len(err.splitlines())) == (2, "", 1)
     assert message in err
     assert {name: Path(name).read_text() for name in files} == files
+
+
+def test_a_long_run_says_how_far_it_is(cli, ring, monkeypatch):
+    monkeypatch.setattr("nashcheck.progress.SECONDS_BETWEEN_LINES", 0.01)
+    pd.DataFrame(ring(2, horizon=50)).to_csv("log.csv", index=False)
+    status, out, err = cli("certify", "log.csv", "--strategy", "uniform", "--json")
+    assert (status, json.loads(out)["horizon"]) == (0, 50)
+    assert re.search(r"Certifying: step \d+ of 50", err)

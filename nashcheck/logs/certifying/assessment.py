@@ -92,4 +92,5 @@ def assess(log: Log, model: LogModel, found: Finding, method: str, request: Requ
         advice=advice,
         remarks=remarks(log, model),
         counts=model.choices[:, : len(labels.states)],
+        legal=[own[: len(labels.states)] for own in model.legal],
     )

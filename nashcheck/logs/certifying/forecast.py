@@ -7,6 +7,7 @@ the range, with the most noise, and to lead where its state usually does.
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Future:
     cells: Array
     successors: Array
 
-    @property
+    @cached_property
     def doubling(self) -> Plan:
         """As many rounds again, and for each unplayed cell as many as a typical played one has."""
         _, firsts = np.unique(self.log.cells, return_index=True)

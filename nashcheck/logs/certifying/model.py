@@ -157,27 +157,26 @@ def estimate_log(log: Log) -> LogModel:
     reward_squares = np.stack([table(chances * column) for column in squares.T], axis=-1)
     samples, first = counts.sum(axis=(1, 2)), counts[0].sum(-1)
 
-    # Each transition has a weight in each of the matrices of `Moves`.
-    noise = np.sqrt(chances * (1 - chances).clip(0))
-    weights = np.column_stack([chances, np.ones_like(chances), noise, chances[:, None] * means])
-    successors = np.where(log.successors == ENDED, absorbing, log.successors)
-    successors[log.successors == CUT_OFF] = absorbing + 1
-    stays = absorbing * sizes.joint_actions + np.arange(sizes.joint_actions)
     nothing = -low / span
     if added:
         counts[:, absorbing] = np.inf
         rewards[:, absorbing], reward_squares[:, absorbing] = nothing, nothing**2
+
     moves, edges = [], np.searchsorted(step, np.arange(sizes.horizon))
+    stays = absorbing * sizes.joint_actions + np.arange(sizes.joint_actions)
     for rows in map(slice, edges[:-1], edges[1:]):
+        successors = np.append(log.successors[rows], np.full_like(stays, ENDED))
+        successors[successors == CUT_OFF] = absorbing + 1
         moves.append(
             _moves(
                 sizes,
-                np.append(place[rows], stays),
-                np.append(successors[rows], np.full_like(stays, absorbing)),
-                np.vstack([weights[rows], np.tile([1, 1, 0, *nothing], (len(stays), 1))]),
+                places=np.append(place[rows], stays),
+                successors=np.where(successors == ENDED, absorbing, successors),
+                chances=np.append(chances[rows], np.ones(len(stays))),
+                means=np.vstack([means[rows], np.tile(nothing, (len(stays), 1))]),
             )
         )
-    moves.append(_moves(sizes, place[:0], successors[:0], weights[:0]))
+    moves.append(_moves(sizes, place[:0], place[:0], chances[:0], means[:0]))
     choices = counts
     if log.choices is not None:
         choices = np.concatenate([log.choices, counts[:, own.states :]], axis=1)
@@ -225,9 +224,18 @@ def _unit_rewards(log: Log) -> tuple[Array, float, Array, Array]:
     return np.array([low, -high], dtype=float), high - low, *both
 
 
-def _moves(sizes: Sizes, places: Array, successors: Array, weights: Array) -> Moves:
-    """From transitions sorted by their place in [S J]."""
+def _moves(sizes: Sizes, places: Array, successors: Array, chances: Array, means: Array) -> Moves:
+    """From transitions sorted by their place in [S J]. The matrices share their indices."""
     shape = sizes.states * sizes.joint_actions, sizes.states
     starts = np.searchsorted(places, np.arange(shape[0] + 1))
-    matrices = [csr_array((one, successors, starts), shape) for one in weights.T.copy()]
-    return Moves(matrices[0], matrices[1], matrices[2], matrices[3:])
+    indices = successors.astype(np.int32), starts.astype(np.int32)
+
+    def matrix(entries: Array) -> csr_array:
+        return csr_array((entries, *indices), shape)
+
+    return Moves(
+        chances=matrix(chances),
+        seen=matrix(np.ones_like(chances)),
+        noise=matrix(np.sqrt(chances * (1 - chances).clip(0))),
+        paid=[matrix(chances * column) for column in means.T],
+    )

@@ -20,7 +20,7 @@ from reference_impl import Array, Play, Strategy
 from reference_impl.numerics.arrays import divide
 from reference_impl.strategies import at_step
 
-MOST_AT_ONCE = 2**21
+MOST_AT_ONCE = 2**20
 """Of rates × cells in one array. It caps the memory."""
 
 MOST_JOINT = 2**18
@@ -104,18 +104,22 @@ class Path:
         of_gain = model.deviation(h, least_gain, most_gain)
         later = min(np.ptp(model.remaining(h + 1, j)), steps)
 
+        pooled = self.pooled[h]
+
         def extent(deviating: Array) -> Array:
-            return np.asarray(abs(deviating - w) * steps + np.minimum(deviating, w) * later)
+            everywhere = abs(deviating - w) * steps + np.minimum(deviating, w) * later
+            return np.asarray(everywhere[pooled])
 
         def cost(deviating: Array) -> Array:
-            more = deviating - w
-            pooled = chosen.costs(extent(deviating), abs(more) * of_best + w * of_gain)
-            unplayed = at_worst(deviating, w, floor, ceiling, min(most_gain.max(), later))
-            return np.where(self.pooled[h], pooled, unplayed)
+            costs = np.empty((len(rates), *w.shape))
+            costs[:] = at_worst(deviating, w, floor, ceiling, min(most_gain.max(), later))
+            deviation = abs(deviating - w) * of_best + w * of_gain
+            costs[:, pooled] = chosen.costs(extent(deviating), deviation[pooled])
+            return costs
 
         ends = [np.zeros_like(w), most_weight]
         widest = np.maximum(*map(extent, ends))
-        chosen = Inequalities(rates[:, None, None], model.counts[h], widest, steps)
+        chosen = Inequalities(rates[:, None], model.counts[h, pooled], widest, steps)
         return list(map(cost, ends))
 
 

@@ -1,7 +1,6 @@
 """A result as one HTML page."""
 
 from dataclasses import dataclass
-from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -9,51 +8,88 @@ import numpy as np
 from nashcheck.logs.presenting import text
 from nashcheck.logs.presenting.results import Result
 from nashcheck.pages import render
-from reference_impl import Array
-from reference_impl.numerics.arrays import divide
+from reference_impl import Array, joint
 
-MOST_ROWS = 200
-MOST_COLUMNS = 64
+MOST_PLACES = 100
+"""The page shows the strategy in this many steps and states."""
+
+MOST_MAPS = 12
+MOST_ROWS, MOST_COLUMNS = 24, 12
 
 
 @dataclass(frozen=True)
 class HeatMap:
-    """Rounds [rows, columns], out of `cells` cells in all."""
+    """The rounds in one step and state: the first player's actions by the others'.
 
-    corner: str
+    Tables are [rows, columns]. `shades` run from 0 to 1 on a log scale.
+    """
+
+    step: int
+    state: str
     rows: list[str]
     columns: list[str]
     rounds: Array
-    cells: int
-
-    @property
-    def shades(self) -> Array:
-        """From 0 for the fewest rounds to 1 for the most, on a log scale."""
-        logs = np.log1p(self.rounds)
-        return divide(logs - logs.min(), np.ptp(logs), at_zero=1)
+    legal: Array
+    shades: Array
 
 
-def page(result: Result) -> str:
-    places, left = text.busiest_places(result, MOST_ROWS)
+def page(result: Result, log_name: str | None) -> str:
+    places, left = text.busiest_places(result, MOST_PLACES)
+    legal = joint(result.legal)
+    holes = (result.counts == 0) & legal
+    maps = [heat_map(result, legal, h, s) for h, s in neediest_places(result, holes)]
     return render(
         Path(__file__).with_name("certificate.html"),
         result=result,
+        log_name=log_name,
         text=text,
+        short=short,
         places=places,
         places_left=left,
-        heat=heat_map(result, places),
+        maps=maps,
+        shown_cells=sum(one.rounds.size for one in maps),
     )
 
 
-def heat_map(result: Result, places: list[tuple[int, int]]) -> HeatMap:
-    """Steps and states by joint actions; with just one of those, the first player by the rest."""
-    if result.counts[..., 0].size == 1:
-        corner = f"{result.players[0]} \\ {' / '.join(result.players[1:])}"
-        rows, across = result.actions[0][:MOST_ROWS], result.actions[1:]
-        rounds = result.counts.reshape(len(result.actions[0]), -1)[:MOST_ROWS]
-    else:
-        corner, across = " / ".join(result.players), result.actions
-        rows = [f"step {h + result.first_step}, state {result.states[s]}" for h, s in places]
-        rounds = result.counts[tuple(np.transpose(places))]
-    columns = [" / ".join(joint) for joint in islice(product(*across), MOST_COLUMNS)]
-    return HeatMap(corner, rows, columns, rounds[:, :MOST_COLUMNS], result.counts.size)
+def neediest_places(result: Result, holes: Array) -> list[tuple[int, int]]:
+    """Those of the costliest cells, and then those with rounds, by their count of holes."""
+    cells = result.advice.costly_cells if result.advice else []
+    costly = [(cell.step - result.first_step, result.states.index(cell.state)) for cell in cells]
+    visited = np.argwhere(result.counts.any(-1))
+    order = np.argsort(-holes.sum(-1)[tuple(visited.T)], kind="stable")[:MOST_MAPS]
+    return list(dict.fromkeys([*costly, *map(tuple, visited[order].tolist())]))[:MOST_MAPS]
+
+
+def heat_map(result: Result, legal: Array, h: int, s: int) -> HeatMap:
+    """Of a table that is too large, the rows and columns with costly cells or holes."""
+    first, *others = result.actions
+    rounds = result.counts[h, s].reshape(len(first), -1)
+    allowed = legal[s].reshape(rounds.shape)
+    need = allowed / (1 + rounds)
+    for cell in result.advice.costly_cells if result.advice else []:
+        if (cell.step - result.first_step, cell.state) == (h, result.states[s]):
+            own = [names.index(a) for names, a in zip(result.actions, cell.actions, strict=True)]
+            need.flat[np.ravel_multi_index(own, list(map(len, result.actions)))] = need.size
+    rows = np.sort(np.argsort(-need.sum(1), kind="stable")[:MOST_ROWS])
+    columns = np.sort(np.argsort(-need[rows].sum(0), kind="stable")[:MOST_COLUMNS])
+    kept = np.ix_(rows, columns)
+
+    def joint_action(column: int) -> str:
+        own = np.unravel_index(column, list(map(len, others)))
+        return " / ".join(names[a] for names, a in zip(others, own, strict=True))
+
+    return HeatMap(
+        step=h + result.first_step,
+        state=result.states[s],
+        rows=[first[row] for row in rows],
+        columns=list(map(joint_action, columns)),
+        rounds=rounds[kept],
+        legal=allowed[kept],
+        shades=np.log1p(rounds[kept]) / np.log1p(result.counts.max()),
+    )
+
+
+def short(label: str, longest: int = 14) -> str:
+    """A long label's two ends, where labels mostly differ."""
+    half = longest // 2
+    return label if len(label) <= longest else f"{label[:half]}…{label[1 - half :]}"

@@ -56,8 +56,8 @@ class Advice:
 class Result:
     """A strategy, one array [H, S, A_j] for each player, and what the log says of it.
 
-    `counts` [H, S, J] are the rounds in each cell. `method` says where the strategy came from,
-    and `columns` which of the log's columns played each part.
+    `counts` [H, S, J] are the rounds in each cell, and `legal` has each player's legal actions
+    [S, A_j]. `method` says where the strategy came from, and `columns` which column was which.
     """
 
     method: str
@@ -80,11 +80,12 @@ class Result:
     advice: Advice | None
     remarks: list[str]
     counts: Array = field(repr=False)
+    legal: list[Array] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of `--json`, which also serve as a strategy file."""
         fields = asdict(self) | {"strategy": [part.tolist() for part in self.strategy]}
-        del fields["counts"]
+        del fields["counts"], fields["legal"]
         return {"format": FORMAT, **fields}
 
     def to_json(self) -> str:

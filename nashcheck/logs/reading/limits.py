@@ -13,7 +13,10 @@ MOST_STEPS = 1_000
 MOST_STATES = 50_000
 MOST_ACTIONS = 1_000
 MOST_ENTRIES = 10_000_000
-"""Of the reward table: steps × states × joint actions × players."""
+"""Of the reward table: steps × states × joint actions × players, or × 2 for one player."""
+
+MOST_STEP_CELLS = 2_500_000
+"""Of states × joint actions, which are worked on at once."""
 
 MOST_SEARCH = 50_000_000
 """Of m ΣA_j (∏A_j + (ΣA_j)²/4), about the work of one state in one round of SBSM's search."""
@@ -101,12 +104,13 @@ def require_digits(what: str, rewards: Array, span: float) -> None:
 
 def require_size(horizon: int, states: int, actions: Sequence[int], columns: str) -> None:
     """`columns` tells the user where the sizes came from."""
-    entries = horizon * states * math.prod(actions) * len(actions)
+    entries = horizon * states * math.prod(actions) * max(len(actions), 2)
     limits = [
         (horizon, MOST_STEPS, "steps"),
         (states, MOST_STATES, "states"),
         (max(actions), MOST_ACTIONS, "actions for a player"),
         (entries, MOST_ENTRIES, "table entries (steps × states × joint actions × players)"),
+        (states * math.prod(actions), MOST_STEP_CELLS, "cells in a step (states × joint actions)"),
     ]
     for size, most, what in limits:
         if size > most:
