@@ -46,6 +46,7 @@ def sample(
     known = read_game(game)
     behaviour = strategy_in(known, strategy)
     drawn = simulate(known, behaviour, int(episodes), np.random.default_rng(seed))
+    del known  # a large game's tables need not be held while the log is written
     if out is not None:
         drawn.write(Path(out))
     return drawn
