@@ -159,7 +159,7 @@ def test_the_interval_covers_the_population(draw):
     misses, widths = 0, []
     for seed in range(LOGS):
         log, strategy, truth = draw(np.random.default_rng(seed))
-        found = certify(log, strategy).certificate
+        found = certify(log, strategy, target=1).certificate
         misses += not found.gap_lower - 1e-9 <= truth <= found.gap_upper + 1e-9
         widths.append(found.gap_upper - found.gap_lower)
     print(f"{LOGS} logs of {draw.__name__}: {misses} missed, median width {np.median(widths):.3f}")
