@@ -23,8 +23,8 @@ def test_worst_response_is_pure(case):
     mu, nu = at_step(case.strategy, 0)
     least = lower(ref.Play([mu, nu], deviator=1)).min(-1)
     most = upper(ref.Play([mu, nu], deviator=0)).max(-1)
-    yield at_most(least, lower(ref.Play([mu, nu]))[:, 0], live=nu.max(-1) < 0.999)
-    yield at_most(upper(ref.Play([mu, nu]))[:, 0], most, live=mu.max(-1) < 0.999)
+    yield at_most(least, lower(ref.Play([mu, nu]))[:, 0], live=nu.max(-1) < 0.999, is_bound=False)
+    yield at_most(upper(ref.Play([mu, nu]))[:, 0], most, live=mu.max(-1) < 0.999, is_bound=False)
 
 
 @generated(
@@ -50,4 +50,4 @@ def test_best_response_is_the_best_deviation(case, scale):
         upper = ref.evaluate(case.model, tried, bonus).upper[..., j]
         live = (best[..., j] < steps_left(size)) & (count > 1)
         yield equal(upper[:-1].max(0), best[..., j], live)
-        yield at_most(upper[-1], best[..., j], live)
+        yield at_most(upper[-1], best[..., j], live, is_bound=False)

@@ -63,7 +63,7 @@ def test_point_wise_is_never_larger_against_a_pure_action(case):
         play = ref.Play(at_step(case.strategy, 0), deviator=j)
         point_wise = width_of(case.model, ref.point_wise_bonus(DELTA))(0, play)
         strategy_wise = width_of(case.model, ref.zero_sum_bonus(actions, DELTA))(0, play)
-        yield at_most(point_wise, strategy_wise, live=point_wise > 0)
+        yield at_most(point_wise, strategy_wise, live=point_wise > 0, is_bound=False)
         yield control("L = 1, below A", at_most(point_wise, strategy_wise / np.sqrt(actions)))
 
 

@@ -26,7 +26,7 @@ def below_chord(function, start, end, share):
     between = [share * p + (1 - share) * q for p, q in zip(start, end, strict=True)]
     curve = function(ref.Play(between))
     chord = share * function(ref.Play(start)) + (1 - share) * function(ref.Play(end))
-    return at_most(curve, chord, live=abs(chord - curve) > 1e-7)
+    return at_most(curve, chord, live=abs(chord - curve) > 1e-7, is_bound=False)
 
 
 def chords(function, start, end, share):

@@ -95,14 +95,28 @@ def test_means_move_little(pair):
     yield control("no factor m", at_most(change, distance))
 
 
+def change_in_root(first, second, table):
+    """How far √W moves, with counts of 0, 1 and 2."""
+    weights = divide(1, np.round(2 * table))
+    before, after = (np.sqrt(ref.joint(mixes) ** 2 @ weights) for mixes in (first, second))
+    return abs(before - after)
+
+
 @generated("cd-lemma-30", pair=close_pairs())
 def test_bonus_moves_little(pair):
-    """With counts of 0, 1 and 2, against √(2 m ε) and the sharper m ε."""
+    """A case counts if the bound is below 1, which √W never exceeds."""
     first, second, distance, table = pair
-    weights = divide(1, np.round(2 * table))
-    roots = [np.sqrt(ref.joint(mixes) ** 2 @ weights) for mixes in (first, second)]
-    change = abs(roots[0] - roots[1])
-    total = len(first) * distance
-    yield at_most(change, np.sqrt(2 * total), live=change > 0 and total < 1 / 2)
-    yield at_most(change, total, live=change > 0 and total < 1)
-    yield control("ε/2, with no factor m", at_most(change, distance / 2))
+    change = change_in_root(first, second, table)
+    bound = np.sqrt(2 * len(first) * distance)
+    yield at_most(change, bound, live=change > 0 and bound < 1)
+    yield control("ε/2, with no root and no m", at_most(change, distance / 2))
+
+
+@generated("cd-lemma-30", pair=close_pairs(), stronger=True)
+def test_bonus_moves_linearly(pair):
+    """√W is a norm, and at most the ℓ2 norm. So it moves by at most m ε/√2."""
+    first, second, distance, table = pair
+    change = change_in_root(first, second, table)
+    bound = len(first) * distance / np.sqrt(2)
+    yield at_most(change, bound, live=change > 0 and bound < 1)
+    yield control("no factor m", at_most(change, bound / len(first)))

@@ -40,7 +40,7 @@ def test_gap_sums_the_best_gains(case):
     strategy = case.strategy
     own = ref.values(game, strategy)[0, game.initial_state]
     best = np.array([pure_deviation_values(game, strategy, j)[:, j].max() for j in range(len(own))])
-    yield at_most(own, best, live=np.array(game.sizes.actions) > 1)
+    yield at_most(own, best, live=np.array(game.sizes.actions) > 1, is_bound=False)
     yield equal(ref.gap(game, strategy), (best - own).sum(), live=has_choices(game, strategy))
 
 

@@ -20,19 +20,15 @@ from nashcheck.checking import (
 from nashcheck.checking.cases import cases
 from nashcheck.checking.events import true_q
 from nashcheck.checking.predicates import bounds_hold, exploited_values
-from nashcheck.generators import games, linear_games, sample_sizes, sizes, unit_arrays
+from nashcheck.generators import games, sample_sizes, sizes, unit_arrays
+from nashcheck.papers.cui_du.instances import misleading_data
+from nashcheck.papers.cui_du.mistakes import first_transitions_only
+from nashcheck.papers.cui_du.sandwich import measured_from
 from nashcheck.papers.pmvi.events import calibrated_pmvi
+from nashcheck.papers.pmvi.instances import linear_cases
 from reference_impl.guarantees import feature_uncertainty, from_start
 from reference_impl.numerics.arguments import as_features
 from reference_impl.pmvi import ridge
-
-UP_TO_1E8 = sample_sizes(0, 8)
-
-
-@st.composite
-def linear_cases(draw, of=None, samples=UP_TO_1E8):
-    game, features = draw(linear_games(of))
-    return draw(cases(st.just(game), samples, ["full"], members=1)), features
 
 
 @generated("pmvi-linear-q", inputs=linear_cases(samples=st.just(0)))
@@ -89,32 +85,42 @@ def test_ridge_on_counts_is_ridge_on_tuples(inputs):
 @generated(
     "pmvi-pessimism",
     inputs=linear_cases(),
-    controls=[mistakes.linear.penalty_dropped, mistakes.linear.penalty_sign_flipped],
+    controls=[
+        mistakes.linear.penalty_dropped,
+        mistakes.linear.penalty_sign_flipped,
+        first_transitions_only,
+    ],
 )
 def test_pmvi_sandwich(inputs):
     """With the least β for which E holds, at every step and state."""
     case, features = inputs
-    _, run = calibrated_pmvi(case.game, case.model, features)
-    yield from bounds_hold(
-        case.sizes, run.lower, exploited_values(case.game, run.strategy), run.upper
-    )
+    _, run = calibrated_pmvi(case, features)
+    plain = ref.pmvi(case.model, features, beta=0)
+    truth = exploited_values(case.game, run.strategy)
+    sandwich = bounds_hold(case.sizes, run.lower, truth, run.upper)
+    yield from measured_from(plain.lower, plain.upper, sandwich)
 
 
-@generated("pmvi-theorem", inputs=linear_cases(), controls=[mistakes.backups.next_value_dropped])
+@generated(
+    "pmvi-theorem",
+    inputs=linear_cases(),
+    hard_cases=[{"inputs": (misleading_data(), ref.one_hot_features(ref.Sizes(1, 1, (3, 3))))}],
+    controls=[mistakes.backups.next_value_dropped],
+    stronger=True,
+)
 def test_pmvi_gap_on_the_good_event(inputs):
-    """SubOpt ≤ V̄ − V̲ ≤ 2β (R₁ + R₂) ≤ 4β RU, with the least β for which E holds."""
+    """SubOpt ≤ V̄ − V̲ ≤ 2β (R₁ + R₂), where RU is max(R₁, R₂), with the least β for E."""
     case, features = inputs
     horizon = case.sizes.horizon
     star = ref.zero_sum_equilibrium(case.game)
-    beta, run = calibrated_pmvi(case.game, case.model, features)
+    beta, run = calibrated_pmvi(case, features)
     gain = feature_uncertainty(case.model, features)
-    r_1, r_2 = (from_start(case.game, star, gain, j) for j in (0, 1))
+    term = 2 * beta * sum(from_start(case.game, star, gain, j) for j in (0, 1))
+    error = 2 * horizon * run.eps_opt
     width = (run.upper - run.lower)[0, case.game.initial_state]
-    excess = width - 2 * horizon * run.eps_opt
-    yield at_most(ref.gap(case.game, run.strategy), width, live=width < horizon)
-    yield at_most(excess, 2 * beta * (r_1 + r_2), live=2 * beta * (r_1 + r_2) < horizon)
-    yield equal(ref.relative_uncertainty(case.game, star, case.model, features), max(r_1, r_2))
-    yield control("no factor 2", at_most(excess, beta * (r_1 + r_2)))
+    yield at_most(ref.gap(case.game, run.strategy), width, live=width < horizon, is_bound=False)
+    yield at_most(width, term + error, live=term < horizon, tolerance=1e-7, common=error)
+    yield control("no factor 2", at_most(width, term / 2 + error, tolerance=1e-7))
 
 
 @st.composite
@@ -143,13 +149,14 @@ def test_no_deviation_beats_the_equilibrium(case):
     star = ref.zero_sum_equilibrium(case.game)
     value = ref.values(case.game, star)[..., 0]
     deviation = ref.values(case.game, ref.deviate(star, 0, case.strategy[0]))[..., 0]
-    yield at_most(deviation, value, live=case.sizes.actions[0] > 1, tolerance=1e-7)
+    yield at_most(deviation, value, live=case.sizes.actions[0] > 1, tolerance=1e-7, is_bound=False)
     yield control("the opposite order", at_most(value, deviation, tolerance=1e-7))
 
 
 @generated(
     "pmvi-corollary-coverage",
     inputs=linear_cases(sizes(2, horizon=2, states=2), sample_sizes(1, 8)),
+    stronger=True,
 )
 def test_coverage_bounds_the_uncertainty(inputs):
     """With c₁K the largest number for which Λ_h ⪰ c₁K E[φφᵀ] for every pure deviation.

@@ -42,7 +42,7 @@ def test_equilibrium_data_cannot_tell_the_games_apart():
         yield equal(ref.gap(game, equilibrium), 0)
         yield equal(ref.gap(games[1 - k], equilibrium), 1)  # so the bound is tight
     answers = [ref.sbmm(model, ref.zero_sum_bonus(1, 0.1)).strategy for model in models]
-    yield at_most(0.5, max(map(ref.gap, games, answers)))
+    yield at_most(1, sum(map(ref.gap, games, answers)))
 
 
 def least_risk(edge, pulls):

@@ -17,22 +17,10 @@ from nashcheck.checking.events import cell_errors, every_mix_excess, play_excess
 from nashcheck.checking.predicates import exploited_values
 from nashcheck.checking.scenarios import random_strategy
 from nashcheck.papers.cui_du.experiments.worst_case import worst_products
+from nashcheck.papers.cui_du.instances import coin_game
 from nashcheck.papers.own_results import mistakes as own
 from nashcheck.solvers import batched_maximin
 from reference_impl.strategies import at_step
-
-
-def fair_coins(actions, horizon=1):
-    """Every reward is a fair coin. With more steps, a first fair coin decides all later pay.
-
-    So the first step's r + V_2 spans its whole range, with nearly the most variance that allows.
-    """
-    sizes = ref.Sizes(horizon, min(horizon, 2), actions)
-    rewards = np.full((*sizes.cells, sizes.players), 0.5)
-    transitions = np.full((*sizes.cells, sizes.states), 1 / sizes.states)
-    rewards[1:] = np.arange(sizes.states)[:, None, None]
-    transitions[1:] = np.eye(sizes.states)[:, None]
-    return ref.Game(sizes, rewards, transitions)
 
 
 def skewed_data(game, run):
@@ -46,7 +34,7 @@ def skewed_data(game, run):
 
 
 def true_values(game):
-    """The first player's values [H, S], which in `fair_coins` are those of every strategy."""
+    """The first player's values [H, S], which in `coin_game` are those of every strategy."""
     return ref.values(game, ref.uniform_strategy(game.sizes))[..., 0]
 
 
@@ -76,7 +64,7 @@ def covered(excess):
 def test_ball_covers_every_mix(run):
     """The exact supremum over each player's mixes, against every pure action."""
     bonus = hoeffding.ball_bonus(DELTA)
-    for game in fair_coins((2, 32)), fair_coins((8, 8)), fair_coins((3, 3), horizon=6):
+    for game in coin_game((2, 32)), coin_game((8, 8)), coin_game((3, 3), horizon=6):
         model = skewed_data(game, run)
         each = [
             every_mix_excess(game, model, partial(on_side, bonus, side), true_values(game), mixer)
@@ -89,7 +77,7 @@ def test_ball_covers_every_mix(run):
 def test_grid_covers_every_product(run):
     """The worst product strategies that a local search finds in each dataset."""
     bonus = hoeffding.grid_bonus(DELTA)
-    for game in fair_coins((2,) * 7), fair_coins((4, 4, 4)), fair_coins((2, 2), horizon=6):
+    for game in coin_game((2,) * 7), coin_game((4, 4, 4)), coin_game((2, 2), horizon=6):
         model = skewed_data(game, run)
         plays = plays_of(game, worst_strategies(game, model, run))
         yield from covered(play_excess(game, model, bonus, plays, true_values(game)).max(0))
@@ -98,7 +86,7 @@ def test_grid_covers_every_product(run):
 @monte_carlo("nc-point-wise", controls=[own.without_span(hoeffding.box_bonus)])
 def test_point_wise_covers_every_cell(run):
     """Every pure pair, and so every strategy, with SBMM's radius and with Algorithm 4's."""
-    for game in fair_coins((4, 4)), fair_coins((2, 2), horizon=6):
+    for game in coin_game((4, 4)), coin_game((2, 2), horizon=6):
         model = skewed_data(game, run)
         rows = np.arange(game.sizes.actions[0])
         choices = np.tile(rows.reshape(-1, 1, 1, 1), game.sizes.cells[:2])
@@ -108,14 +96,17 @@ def test_point_wise_covers_every_cell(run):
 
 
 def enclosed(game, model, strategy):
-    """V̲ ≤ V ≤ V̄ and V* ≤ V̄*."""
+    """V̲ ≤ V ≤ V̄ and V* ≤ V̄*. Shares are measured from the estimates that have no bonus."""
+
+    def bounds(bonus):
+        own = ref.evaluate(model, strategy, bonus)
+        best = ref.optimistic_best_response(model, strategy, bonus, own.lower)
+        return np.stack([-own.lower, own.upper, best], 1)
+
+    values = ref.values(game, strategy)
+    truth = np.stack([-values, values, ref.best_response_values(game, strategy)], -4)
     bonus = hoeffding.fixed_strategy_bonus(DELTA)
-    bounds = ref.evaluate(model, strategy, bonus)
-    best = ref.optimistic_best_response(model, strategy, bonus, bounds.lower)
-    truth = ref.values(game, strategy)
-    left = np.broadcast_arrays(bounds.lower, truth, ref.best_response_values(game, strategy))
-    right = np.broadcast_arrays(truth, bounds.upper, best)
-    return rarely_above(np.stack(left, 1), np.stack(right, 1), DELTA)
+    return rarely_above(truth, bounds(bonus), DELTA, common=bounds(ref.no_bonus))
 
 
 @monte_carlo(
@@ -127,7 +118,7 @@ def enclosed(game, model, strategy):
 )
 def test_fixed_strategy_is_enclosed(run):
     """Algorithms 2 and 3 at every step and state. In one step that is the event itself."""
-    for game in fair_coins((4, 4, 4)), fair_coins((2, 2), horizon=6):
+    for game in coin_game((4, 4, 4)), coin_game((2, 2), horizon=6):
         model = skewed_data(game, run)
         yield enclosed(game, model, random_strategy(run.rng, game.sizes))
         learned = [part[0] for part in worst_strategies(game, model, run)]
@@ -149,4 +140,4 @@ def test_sbmm_is_enclosed_with_unseen_cells(run):
         found = ref.sbmm(model, bonus, solver=batched_maximin)
         secured, conceded = exploited_values(game, found.strategy)
         left = np.stack([found.lower, conceded], 1)
-        yield rarely_above(left, np.stack([secured, found.upper], 1), DELTA)
+        yield rarely_above(left, np.stack([secured, found.upper], 1), DELTA, is_bound=False)

@@ -9,6 +9,7 @@ import numpy as np
 import reference_impl as ref
 from nashcheck.checking.cases import Case
 from nashcheck.checking.events import calibrate, every_mix_excess, play_excess
+from nashcheck.papers.cui_du.counts import Averages
 from reference_impl import Array, Bonus, Game, Model, Play, Strategy
 from reference_impl.classes import Full
 from reference_impl.strategies import at_step
@@ -18,7 +19,8 @@ def zero_sum_excess(
     game: Game, model: Model, bonus: Bonus, strategies: ref.StrategyClass, run: ref.ZeroSumSolution
 ) -> Array:
     """Lemma 6's event G: each player's class against the other's pure actions. [...]"""
-    ratios, steps = [], range(game.sizes.horizon)
+    ratios = []
+    steps = range(game.sizes.horizon)
     for mixer, values in enumerate((run.lower, run.upper)):
         if isinstance(strategies, Full):
             ratios.append(every_mix_excess(game, model, bonus, values, mixer))
@@ -39,7 +41,8 @@ def general_sum_excess(
     """
     bounds = ref.evaluate(model, strategy, run_with)
     best = ref.optimistic_best_response(model, strategy, run_with) if deviations else None
-    mixes, ratios = [at_step(strategy, h) for h in range(game.sizes.horizon)], []
+    mixes = [at_step(strategy, h) for h in range(game.sizes.horizon)]
+    ratios = []
     own = [Play(one) for one in mixes]
     for j in range(game.sizes.players):
         both = np.stack([bounds.lower[..., j], bounds.upper[..., j]])
@@ -52,11 +55,13 @@ def general_sum_excess(
 
 def calibrated_sbmm(case: Case) -> tuple[Bonus, ref.ZeroSumSolution]:
     """Eq. 4 scaled until G only just holds, and SBMM's answer with that bonus."""
-    bonus, strategies = case.bonus(zero_sum=True), case.strategy_class
+    bonus = case.bonus(zero_sum=True)
+    strategies = case.strategy_class
+    averages = Averages(case.data)
 
     def attempt(scale: float) -> tuple[Array, ref.ZeroSumSolution]:
         run = ref.sbmm(case.model, ref.scaled(bonus, scale), strategies)
-        return zero_sum_excess(case.game, case.model, bonus, strategies, run), run
+        return zero_sum_excess(case.game, averages, bonus, strategies, run), run
 
     scale, run = calibrate(attempt)
     return ref.scaled(bonus, scale), run
@@ -64,12 +69,13 @@ def calibrated_sbmm(case: Case) -> tuple[Bonus, ref.ZeroSumSolution]:
 
 def calibrated_bonus(case: Case, *, deviations: bool = True) -> Bonus:
     """Eq. 13 scaled until Lemma 19's event, or G+, only just holds for the case's members."""
-    bonus, members = case.bonus(zero_sum=False), ref.Finite(case.members).members(case.sizes)
+    bonus = case.bonus(zero_sum=False)
+    members = ref.Finite(case.members).members(case.sizes)
+    averages = Averages(case.data)
 
     def attempt(scale: float) -> tuple[Array, Bonus]:
         tried = ref.scaled(bonus, scale)
-        return general_sum_excess(
-            case.game, case.model, bonus, members, tried, deviations
-        ).max(), tried
+        excess = general_sum_excess(case.game, averages, bonus, members, tried, deviations)
+        return excess.max(), tried
 
     return calibrate(attempt)[1]

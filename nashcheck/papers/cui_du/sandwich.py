@@ -1,5 +1,7 @@
 """Lemmas 8, 20 and 21, as the paper's checks and the oracle both apply them."""
 
+from collections.abc import Iterable
+
 import reference_impl as ref
 from nashcheck.checking.comparisons import Comparison, at_most
 from nashcheck.checking.predicates import bounds_hold, exploited_values, steps_left
@@ -29,3 +31,12 @@ def gap_below_surrogate(game: Game, strategy: Strategy, surrogate: Array) -> Com
     """Lemma 21: Gap(π) ≤ the surrogate, which says nothing once that reaches m H."""
     trivial = game.sizes.players * game.sizes.horizon
     return at_most(ref.gap(game, strategy), surrogate, live=surrogate < trivial)
+
+
+def measured_from(lower: Array, upper: Array, sandwich: Iterable[Comparison]) -> list[Comparison]:
+    """The same two inequalities, with each share measured from the estimate that has no bonus."""
+    below, above = sandwich
+    return [
+        at_most(-below.right, -below.left, below.live, common=-lower),
+        at_most(above.left, above.right, above.live, common=upper),
+    ]

@@ -3,7 +3,9 @@
 import numpy as np
 
 import reference_impl as ref
+from nashcheck.checking.cases import Case
 from nashcheck.checking.events import after, calibrate, error_ratio, true_q
+from nashcheck.papers.cui_du.counts import Averages
 from reference_impl import Array, Game, Model
 from reference_impl.numerics.arguments import as_features
 from reference_impl.pmvi import ridge
@@ -11,7 +13,8 @@ from reference_impl.pmvi import ridge
 
 def least_beta(game: Game, model: Model, features: Array, run: ref.ZeroSumSolution) -> Array:
     """The least β for PMVI's event E, |φᵀw − r − ⟨P, V⟩| ≤ β √(φᵀΛ⁻¹φ) in every cell. [...]"""
-    ratios, values = [], np.stack([run.lower, run.upper])
+    values = np.stack([run.lower, run.upper])
+    ratios = []
     for h in range(game.sizes.horizon):
         regression = ridge(as_features(game.sizes, features), model.counts[..., h, :, :])
         targets = model.rewards[..., h, :, :, 0] + model.expected_next(h, after(h, values))
@@ -20,11 +23,11 @@ def least_beta(game: Game, model: Model, features: Array, run: ref.ZeroSumSoluti
     return np.asarray(np.max(ratios, axis=0))
 
 
-def calibrated_pmvi(game: Game, model: Model, features: Array) -> tuple[float, ref.ZeroSumSolution]:
+def calibrated_pmvi(case: Case, features: Array) -> tuple[float, ref.ZeroSumSolution]:
     """About the least β for which E holds, and PMVI's answer with it."""
 
     def attempt(beta: float) -> tuple[Array, ref.ZeroSumSolution]:
-        run = ref.pmvi(model, features, beta)
-        return least_beta(game, model, features, run), run
+        run = ref.pmvi(case.model, features, beta)
+        return least_beta(case.game, Averages(case.data), features, run), run
 
     return calibrate(attempt)

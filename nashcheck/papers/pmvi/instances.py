@@ -1,0 +1,36 @@
+"""The cases on which PMVI's claims are checked, each with its features."""
+
+import numpy as np
+from hypothesis import strategies as st
+from hypothesis.strategies import DrawFn, SearchStrategy
+
+import reference_impl as ref
+from nashcheck.checking.cases import DELTA, Case, cases
+from nashcheck.generators import linear_games, sample_sizes, sizes
+from nashcheck.papers.cui_du.instances import LURES, scarce_equilibrium, with_losses
+from reference_impl import Array, Sizes
+
+
+@st.composite
+def linear_cases(
+    draw: DrawFn,
+    of: SearchStrategy[Sizes] | None = None,
+    samples: SearchStrategy[int] | None = None,
+) -> tuple[Case, Array]:
+    """Linear games, by default with H up to 5 and K up to 1e8."""
+    game, features = draw(linear_games(sizes(2, horizon=5) if of is None else of))
+    samples = sample_sizes(0, 8) if samples is None else samples
+    return draw(cases(st.just(game), samples, ["full"], members=1)), features
+
+
+def pmvi_decoy(size: Sizes, lure: float) -> tuple[Case, Array]:
+    """A well-sampled action loses `lure` times the equilibrium's penalty, on one-hot features."""
+    case = scarce_equilibrium(size, "full")
+    features = ref.one_hot_features(size)
+    beta = ref.pmvi_beta(features.shape[-1], size.horizon, case.samples, DELTA)
+    return with_losses(case, lure * beta / np.sqrt(case.model.counts[:, 0, 0])), features
+
+
+PMVI_DECOYS = st.builds(
+    pmvi_decoy, st.builds(Sizes, st.integers(1, 3), st.integers(1, 2), st.just((2, 2))), LURES
+)
