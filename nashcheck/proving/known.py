@@ -4,6 +4,7 @@ import math
 
 from nashcheck.proving.rules import Theorem, textbook
 from nashcheck.proving.terms import (
+    COUNT,
     REAL,
     All,
     Operand,
@@ -22,7 +23,7 @@ from nashcheck.proving.terms import (
 u, v, w = variables("u v w")
 
 log = Symbol("log", (REAL,), meaning=lambda world, u: math.log(u) if u > 0 else 0)
-exp = Symbol("exp", (REAL,), meaning=lambda world, u: math.exp(min(u, 700)))
+exp = Symbol("exp", (REAL,), meaning=lambda world, u: math.exp(u))
 
 exp_is_positive = textbook("exp is positive", exp(u) > 0)
 exp_increases = textbook("exp is increasing", (u <= v) == (exp(u) <= exp(v)))
@@ -40,6 +41,21 @@ power_is_larger = textbook(
     "u ≤ u^w for u and w in [0, 1], and u^w increases with u",
     implies(between(0, u, 1) & between(0, w, 1) & (u <= v), u <= power(v, w)),
 )
+power_of_one = textbook("u^1 is u", implies(u >= 0, power(u, 1) == u))
+exp_is_steep = textbook("exp u ≥ 1 + u", exp(u) >= 1 + u)
+
+floor = Symbol("floor", (REAL,), meaning=lambda world, u: math.floor(u))
+floor_is_near = textbook(
+    "⌊u⌋ is the greatest whole number up to u",
+    (floor(u) <= u) & (u < floor(u) + 1) & implies(u >= 1, floor(u) >= 1),
+)
+
+
+def is_whole(size: Term) -> Theorem:
+    """Of the size of a finite sort: it is 1, or at least 2."""
+    if size.sort is not COUNT:
+        raise TypeError(f"{size} is not the size of a sort")
+    return textbook("a size is a whole number", (size == 1) | (size >= 2))
 
 
 def cauchy_schwarz(over: Variables, weight: Term, f: Term, g: Operand) -> Theorem:

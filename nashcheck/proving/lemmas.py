@@ -38,6 +38,12 @@ def times(factor: Operand, theorem: Theorem, *by: Reason) -> Theorem:
     return have(factor * left <= factor * right, theorem, scaling(u=left, v=right, w=factor), by)
 
 
+def squared(equation: Theorem) -> Theorem:
+    """From f = g, that f² = g²."""
+    left, right = equation.formula.parts
+    return have(left**2 == right**2, times(left, equation), times(right, equation))
+
+
 def averaged(theorem: Theorem, over: Term, weight: Term, *by: Reason) -> Theorem:
     """From f ≤ g or f = g, the same of their means. The reasons show that w ≥ 0 and Σ w = 1.
 
@@ -72,7 +78,7 @@ def norm(over: Variables, weight: Term, f: Term) -> Term:
 def triangle(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -> Theorem:
     """Minkowski's inequality, ‖f + g‖ ≤ ‖f‖ + ‖g‖, where the reasons show that w ≥ 0."""
     positive = have(weight >= 0, by)
-    inner = cauchy_schwarz(over, weight, f, g).provided(positive.for_all(over))
+    bounded = cauchy_schwarz(over, weight, f, g).provided(positive.for_all(over))
     product = have(implies((u >= 0) & (v >= 0) & (w**2 <= u * v), w <= sqrt(u) * sqrt(v)))
     roots = have(
         implies((u >= 0) & (v >= 0) & (w**2 <= u * v), sqrt(u + v + 2 * w) <= sqrt(u) + sqrt(v)),
@@ -81,7 +87,7 @@ def triangle(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -> Th
     return have(
         norm(over, weight, f + g) <= norm(over, weight, f) + norm(over, weight, g),
         roots(u=Sum(over, weight * f**2), v=Sum(over, weight * g**2), w=Sum(over, weight * f * g)),
-        [inner, squares(over, weight, f, positive), squares(over, weight, g, positive)],
+        [bounded, squares(over, weight, f, positive), squares(over, weight, g, positive)],
     )
 
 
@@ -106,6 +112,11 @@ def norm_is_convex(
         root_of_square(u=1 - share, v=Sum(over, weight * g**2)),
         suppose(between(0, share, 1)),
     )
+
+
+def inner(formula: Term) -> Term:
+    """What an `All` says of each value."""
+    return inner(formula.parts[0]) if formula.head == "∀" else formula
 
 
 def example(over: Term, formula: Term, value: Term) -> Theorem:

@@ -8,7 +8,6 @@ from typing import Any
 from hypothesis import strategies as st
 
 from nashcheck.checking.checks import UNTITLED, Check
-from nashcheck.checking.comparisons import TOLERANCE
 from nashcheck.checking.controls import WrongArguments
 from nashcheck.checking.run import Run
 from nashcheck.checking.tally import Tally
@@ -169,7 +168,8 @@ def _trial(fact: Source, worlds: Worlds, count: int, seed: int) -> running.Trial
 def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) -> bool:
     if not all(map(running.can_run, given)):
         return False
-    return any(running.occasions(given, FALSE, _drawn(worlds, count, seed), seed, TOLERANCE))
+    drawn = _drawn(worlds, count, seed)
+    return any(running.occasions(given, FALSE, drawn, seed, running.ASSERTED))
 
 
 def _steps(theorem: Theorem) -> list[Theorem]:

@@ -67,7 +67,9 @@ def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = M
         script = _Script(method)
         for formula in (*premises, ~goal):
             script.state(formula)
-        solver = z3.Tactic(method.tactic).solver()
+        # Nonlinear search depends on what its context has seen, so it gets a new one.
+        context = z3.Context() if method.products else z3.main_ctx()
+        solver = z3.Tactic(method.tactic, context).solver()
         solver.set(rlimit=EFFORT)
         solver.from_string("\n".join(script.lines))
         before = _effort(solver)
@@ -186,7 +188,11 @@ def _lifted(binder: Term) -> tuple[Hashable, tuple[Term, ...]]:
             pieces.sort(key=lambda piece: piece[1])
         shapes, prints, arguments = zip(*pieces, strict=True)
         shape = term.head, tuple(one.sort for one in term.bound), shapes
-        return shape, f"{getattr(term.head, 'name', term.head)}{prints}", sum(arguments, ())
+        return (
+            shape,
+            f"{getattr(term.head, 'name', term.head)}({' '.join(prints)})",
+            sum(arguments, ()),
+        )
 
     shape, _, arguments = split(binder, {})
     return shape, arguments

@@ -96,8 +96,7 @@ class Term:
     def __bool__(self) -> bool:
         raise TypeError(f"{self} is a formula: use &, | and ~, and between(low, x, high)")
 
-    def __hash__(self) -> int:
-        return id(self)
+    __hash__ = object.__hash__
 
     def __eq__(self, other: "Operand") -> "Term":  # type: ignore[override]
         other = as_term(other)

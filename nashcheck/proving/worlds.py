@@ -17,6 +17,8 @@ from nashcheck.proving.terms import Name, Sort, Symbol, Term
 
 Values = Mapping[Term, Any]
 
+ASSERTED, EXACT, DENIED = 1, 0, -1
+
 PLACES = 4
 """How many values of its variables a fact is tried at, in each world."""
 
@@ -42,28 +44,30 @@ class Interpretation:
         self.world = world
         self.known: dict[tuple[Any, ...], Any] = {}
 
-    def holds(self, formula: Term, at: Values, tolerance: float = TOLERANCE) -> bool:
-        """Rounding is forgiven in what the formula asserts, and not in its conditions."""
+    def holds(self, formula: Term, at: Values, stance: int = ASSERTED) -> bool:
+        """Rounding is forgiven in what is asserted. What is denied must hold exactly to count."""
         parts = formula.parts
         match formula.head:
             case "and":
-                return all(self.holds(part, at, tolerance) for part in parts)
+                return all(self.holds(part, at, stance) for part in parts)
             case "or":
-                return any(self.holds(part, at, tolerance) for part in parts)
+                return any(self.holds(part, at, stance) for part in parts)
             case "not":
-                return not self.holds(parts[0], at, 0)
+                return not self.holds(parts[0], at, -stance)
             case "⇒":
-                return not self.holds(parts[0], at, 0) or self.holds(parts[1], at, tolerance)
+                return not self.holds(parts[0], at, -stance) or self.holds(parts[1], at, stance)
             case "∀":
-                return all(self.holds(parts[0], one, tolerance) for one in self._each(formula, at))
+                return all(self.holds(parts[0], one, stance) for one in self._each(formula, at))
             case "≤" | "<" | "=":
                 left, right = (self.value(part, at) for part in parts)
                 if not parts[0].sort.is_number:
                     return bool(left == right)
+                if not math.isfinite(left - right):
+                    raise OverflowError(f"{formula} compares {left} with {right}")
                 if formula.head == "<":
                     return bool(left < right)
                 excess = abs(left - right) if formula.head == "=" else left - right
-                return bool(excess <= tolerance * (1 + abs(right)))
+                return bool(excess <= (stance == ASSERTED) * TOLERANCE * (1 + abs(right)))
         return bool(self.value(formula, at))
 
     def value(self, term: Term, at: Values) -> Any:
@@ -88,9 +92,9 @@ class Interpretation:
         if isinstance(head, Symbol):
             return self._called(head, [self.value(part, at) for part in parts])
         if head == "if":
-            return self.value(parts[1] if self.holds(parts[0], at, 0) else parts[2], at)
+            return self.value(parts[1] if self.holds(parts[0], at, EXACT) else parts[2], at)
         if head not in OPERATIONS:
-            return self.holds(term, at, 0)
+            return self.holds(term, at, EXACT)
         assert isinstance(head, str)
         if term.bound:
             return OPERATIONS[head]([self.value(parts[0], one) for one in self._each(term, at)])
@@ -160,7 +164,7 @@ def occasions(
     rest: Term,
     worlds: Sequence[Interpretation],
     seed: int,
-    tolerance: float = 0,
+    stance: int = DENIED,
 ) -> Iterator[tuple[Interpretation, Values]]:
     """Worlds, and values for the variables of all these formulas, that meet the conditions."""
     chance = random.Random(seed)
@@ -170,7 +174,7 @@ def occasions(
         places = {tuple(map(chance.choice, choices)): None for _ in range(PLACES)}
         for place in places:
             at = dict(zip(free, place, strict=True))
-            if all(world.holds(condition, at, tolerance) for condition in conditions):
+            if all(world.holds(condition, at, stance) for condition in conditions):
                 yield world, at
 
 

@@ -193,7 +193,7 @@ def from_the_net(player, ahead, in_range):
     spread = have(
         mass**2 <= n * sqrt(W(x)) ** 2,
         cauchy_schwarz(a, visits, p(x, a) / visits, 1).provided(counts.for_all(a)),
-        squared_alike(have(visits * p(x, a) / visits == p(x, a) * seen, counts).summed(a)),
+        squared(have(visits * p(x, a) / visits == p(x, a) * seen, counts).summed(a)),
         times(
             Sum(a, visits),
             have(visits * (p(x, a) / visits) ** 2 == p(x, a) ** 2 / visits).summed(a),
@@ -233,11 +233,6 @@ def from_the_net(player, ahead, in_range):
     )
 
 
-def squared_alike(equation):
-    left, right = equation.formula.parts
-    return have(left**2 == right**2, times(left, equation), times(right, equation))
-
-
 point = nearest(h, s, x)
 neighbour = mix_of(point)
 
@@ -269,8 +264,8 @@ def at_point(term):
     return substitute(term, {h: step_of(i), s: state_of(i), x: mix_of(i)})
 
 
-def likely_on_net(over, player, plays, others, enough):
-    """The event that two plays are within their radius at each point, and that it is likely.
+def likely_on_net(over, player, plays, others, parts, enough):
+    """The event that two plays are within their radius at each point. It fails with δ/parts.
 
     `plays` has a mix, a next value and the reasons for that being one, twice. The union is also
     over `others` values of the variables in `over`; `enough` are the reasons for their number.
@@ -298,15 +293,20 @@ def likely_on_net(over, player, plays, others, enough):
         ),
     )
     at_least = [have(one <= e, exceeds(one), large_class, kappa_is_large) for one in (N, 2)]
-    many = have(4 * others <= e * union_size * delta, enough, at_least)
+    many = have(2 * parts * others <= e * union_size * delta, enough, at_least)
     rare = have(
         implies(
-            (u >= N) & (u >= 2) & (w >= 0) & (4 * w <= u * v * delta) & (v > 0) & (tau == u**3 * v),
-            N * w * 4 / tau <= delta / 2,
+            (u >= N)
+            & (u >= 2)
+            & (w >= 0)
+            & (2 * parts * w <= u * v * delta)
+            & (v > 0)
+            & (tau == u**3 * v),
+            N * w * 4 / tau <= delta / parts,
         )
     )
     return All([i, *over], event), have(
-        fails(All([i, *over], event)) <= delta / 2,
+        fails(All([i, *over], event)) <= delta / parts,
         [anywhere, rare(u=e, v=union_size, w=others, tau=exp(on_net)), product, many, at_least],
         [union_is_large, have(others >= 0)],
     )
@@ -339,7 +339,7 @@ def test_zero_sum_event_is_likely():
         union_size * delta >= 2 * J, odds_are(), times(J, have(where(zero_sum, 2, 16 * m) >= 2))
     )
     enough = [doubled, scaling(u=2, v=exp(kappa), w=union_size * delta)]
-    event, likely = likely_on_net([c], 1, plays, J, enough)
+    event, likely = likely_on_net([c], 1, plays, J, 2, enough)
 
     covered_sides = []
     for mixer, replier, ahead, in_range in sides:
@@ -365,23 +365,10 @@ def test_zero_sum_event_is_likely():
     return [likely, is_likelier(event, halved), is_likelier(G(0.5), whole), constants]
 
 
-Corner, corners = finite("set of states", "2^S")
-[corner] = variables("corner", Corner)
-contains = Symbol("∈", (State, Corner), BOOL)
-counting = textbook("S states have 2^S sets", log(corners) == S * log(2))
-
-
-def states_where(name, condition):
-    """The set of the states t that meet the condition, and that it is so."""
-    others = [one for one in condition.free if one is not t]
-    chosen = Symbol(name, tuple(one.sort for one in others), Corner)(*others)
-    return chosen, textbook("a condition on states defines a set", contains(t, chosen) == condition)
-
-
 @proof(lemma_19, WORLDS, controls=[variant("a tenth of the bonus", fails(G_plus(0.1)) <= delta)])
 def test_general_sum_event_is_likely():
     """The error is linear in the next value, so it is enough to bound it at the 2^S corners."""
-    extreme_value = (H - h) * where(contains(t, corner), 1, 0)
+    extreme_value = (H - h) * indicator
     plays = [(mix, extreme_value, []) for mix in (x, reply(x, j))]
     setting = suppose(general_sum)
     few_corners = have(
@@ -392,12 +379,12 @@ def test_general_sum_event_is_likely():
         setting,
     )
     wide = have(
-        4 * m * J <= union_size * delta,
+        8 * m * J <= union_size * delta,
         odds_are(),
-        times(J, have(where(zero_sum, 2, 16 * m) >= 4 * m, setting)),
+        times(J, have(where(zero_sum, 2, 16 * m) >= 8 * m, setting)),
     )
     enough = [times(corners, wide), times(union_size * delta, few_corners, wide, have(m * J >= 0))]
-    event, likely = likely_on_net([j, c, corner], j, plays, m * J * corners, enough)
+    event, likely = likely_on_net([j, c, corner], j, plays, m * J * corners, 4, enough)
 
     slope = E(y, seen * (P(h, s, a, t) - P_hat(h, s, a, t)))
     signs = {1: states_where("rising", slope > 0), -1: states_where("falling", -slope > 0)}

@@ -78,8 +78,7 @@ middle = swap(x, j, blend(share, y, z))
 def test_bonus_is_convex():
     """√W is a seminorm of p, which is linear in one player's mix. This holds for eq. 4 too."""
     first, second = (p(one, a) for one in ends)
-    line = share * first + (1 - share) * second
-    same = have(p(middle, a) ** 2 / visits == line**2 / visits, mixes_are_linear)
+    same = times(1 / visits, squared(mixes_are_linear))
     roots = have(
         is_convex(sqrt(W(x))),
         norm_is_convex(a, 1 / visits, share, first, second, weights_are_bounded),
@@ -173,16 +172,16 @@ def test_algorithm_3_finds_the_best_deviation(other=None):
     )
 
     aim = best_action if other is None else Max(c, optimistic(reply(here, j), j, other))
-    greedy, picks = picking("optimist", arg(aim))
-    chosen = deviate(pi, j, greedy)
+    optimist, picks = picking("optimist", arg(aim))
+    chosen = deviate(pi, j, optimist)
     values = [upper_is(pi=chosen), best_upper_is]
     steps = Induction(upper(chosen, j, h, s) == best_upper(pi, j, h, s), on=h, for_all=s)
     ahead = estimates_ahead(at(chosen, h, s), steps.hypothesis(s=t))
     equal = steps.conclude(
-        base=values, step=[values, deviations(rho=greedy), picks, ahead, extreme(best_action)]
+        base=values, step=[values, deviations(rho=optimist), picks, ahead, extreme(best_action)]
     )
     reached = have(steps.formula, equal).for_all([h, s])
-    return [at_most, reached, example(rho, is_best_deviation, greedy)]
+    return [at_most, reached, example(rho, is_best_deviation, optimist)]
 
 
 @proof(

@@ -1,5 +1,7 @@
 """The counts are near their means, and so Ĉ is near C."""
 
+from fractions import Fraction
+
 from nashcheck.papers.theory.cui_du import *
 from nashcheck.proving.known import *
 from nashcheck.proving.lemmas import *
@@ -40,6 +42,50 @@ def coefficients_follow(event, factor, *by):
     bounded = have(need <= factor * C(pi) * visits / n, C_bounds, times(C(pi), counted, C_bounds))
     least = C_hat_is_least(bound=factor * C(pi)).provided(bounded.for_all([h, s, a]))
     return least.discharge(C_is_finite(pi)).for_all(pi)
+
+
+def within_factor(factor, part):
+    """That after the burn-in Ĉ ≤ factor · C, but for this part of δ."""
+    loss = 1 - Fraction(1, factor)
+    enough = visits >= (1 - loss) * n * law
+
+    alone = (H == 1) & (S == 1) & (J == 1)
+    only_cell = [
+        [written_out(s, Sum(a, one), 1), written_out(a, substitute(one, {s: 1}), 1)]
+        for one in (visits, law)
+    ]
+    whole = have(implies(alone, (visits == n) & (law == 1)), only_cell, counts_add_up, law_is_a_law)
+    several = have(alone | (cells >= 2), [is_whole(size) for size in (H, S, J)])
+    doubled = have(alone | (cells / delta >= 2), several, constants)
+
+    exponent = loss**2 * n * law / 2
+    mean = have(implies((v > 0) & (v <= w) & (n >= 8 * u / v) & (n >= 1), 8 * u <= n * w))
+    spare = exponent - log_cells
+    steep = have(
+        alone | (law == 0) | (exp(spare) >= 1 / part),
+        [mean(u=log_cells, v=p_min, w=law), suppose(burn_in), p_min_is_least, constants],
+        [doubled, log_increases(u=2, v=cells / delta), log_of_two],
+        [exp_is_steep(u=spare), exp_increases(u=log(2), v=spare), exp_of_log(u=2)],
+    )
+    rare = have(implies((u >= 1 / part) & (v >= 1) & (w == u * v), 1 / w <= part / v))
+    each = by_cases(
+        enough,
+        part * delta / cells,
+        alone | (law == 0),
+        [whole, counts_are_whole, constants],
+        [chernoff(slack=loss), steep, many_cells, have(1 / (cells / delta) == delta / cells)],
+        have(
+            exp(exponent) == exp(spare) * (cells / delta),
+            exp_of_sum(u=spare, v=log_cells),
+            exp_of_log(u=cells / delta),
+            many_cells,
+        ),
+        rare(u=exp(spare), v=cells / delta, w=exp(exponent)),
+    )
+    event = All([h, s, a], enough)
+    follows = is_likelier(event, coefficients_follow(event, factor))
+    goal = fails(coefficients_within(factor)) <= part * delta
+    return have(goal, in_every_cell(enough, part * delta, each), follows).discharge(burn_in)
 
 
 @proof(
@@ -87,7 +133,8 @@ def test_counts_are_near_their_means():
         coefficients,
         suppose(counts_are_close).for_all([h, s, a]),
     )
-    return [in_every_cell(close, delta, each), is_likelier(counts_are_close, both)]
+    likelier = [within_factor(3, Fraction(2, 3)), within_factor(4, Fraction(1, 2))]
+    return [in_every_cell(close, delta, each), is_likelier(counts_are_close, both), likelier]
 
 
 @proof(lemma_13, WORLDS, controls=[variant("that it never fails", fails(counts_are_close) == 0)])

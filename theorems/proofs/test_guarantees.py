@@ -4,14 +4,6 @@ from nashcheck.papers.theory.cui_du import *
 from nashcheck.proving.known import *
 from nashcheck.proving.lemmas import *
 
-gap_is_positive = have(
-    Gap(pi) >= 0,
-    have(
-        at_start(best(pi, j, h, s) - V(pi, j, h, s)) >= 0,
-        [no_deviation_beats_best()(rho=pi, h=1, s=s1), own_deviation],
-    ).summed(j),
-    gap,
-)
 gap_is_bounded = have(
     Gap(pi) <= m * H,
     have(
@@ -58,6 +50,21 @@ def sbsm_on_the_event(part):
 def test_sbsm_with_no_assumption():
     """Lemmas 21 and 23, on the event G+."""
     return [lemma_19, is_likelier(G_plus(), for_every_member(sbsm_on_the_event(1)))]
+
+
+@proof(
+    surrogate_is_a_bound,
+    WORLDS,
+    controls=[
+        variant("strategies outside the class", fails(All(pi, Gap(pi) <= surrogate(pi))) <= delta)
+    ],
+)
+def test_surrogate_is_a_certificate():
+    """Lemma 21, on the event G+."""
+    return [
+        lemma_19,
+        is_likelier(G_plus(), for_every_member(have(Gap(pi) <= surrogate(pi), lemma_21))),
+    ]
 
 
 def small_or_trivial(root, inner):
@@ -129,15 +136,23 @@ def test_sbmm_sample_complexity_restated():
     return theorem_1
 
 
-@proof(theorem_7, WORLDS, controls=[wrong("the event G+ with the whole bonus", part=1)])
-def test_sbsm_sample_complexity(part=0.5):
-    """As for Theorem 1. U_0 is the uncertainty of the deviation to π itself."""
+def sbsm_excess(part):
+    """Lemma 26 bounds each U_j, and U_0 too, as the deviation to π itself."""
     each = at_theta(lemma_26, part)
     ceiling = (1 + part) * H * (H * Y + last_term)
     own = have(U0(pi, part) <= ceiling, each(rho=pi), own_deviation)
+    return have(
+        Gap(sbsm) <= Gap(pi) + 2 * m * ceiling,
+        [sbsm_on_the_event(part), have(U(j, pi, part) <= ceiling, each).summed(j), times(m, own)],
+    )
+
+
+@proof(theorem_7, WORLDS, controls=[wrong("the event G+ with the whole bonus", part=1)])
+def test_sbsm_sample_complexity(part=0.5):
+    """As for Theorem 1."""
     bound = have(
         Gap(sbsm) <= Gap(pi) + theorem_3_term,
-        [sbsm_on_the_event(part), have(U(j, pi, part) <= ceiling, each).summed(j), times(m, own)],
+        sbsm_excess(part),
         spare(Y, C_hat(pi) * L, Gap(sbsm) - Gap(pi), m * H),
         [gap_is_positive, gap_is_bounded(pi=sbsm)],
     )
@@ -150,3 +165,140 @@ def test_sbsm_sample_complexity(part=0.5):
 def test_sbsm_sample_complexity_restated():
     """It is Theorem 7."""
     return theorem_7
+
+
+def both_events(first, second, conclusion):
+    """Reasons for a conclusion from two events failing no more often than the two together."""
+    contrary = implies(~conclusion.formula, ~(first & second))
+    likelier = have(contrary, conclusion.discharge(first, second)).in_probability(D)
+    return [likelier, union_of_two(D, first, second)]
+
+
+def C_hat_is_near(factor):
+    """Given `coefficients_within(factor)` and a finite C: that Ĉ is finite, and its bound."""
+    reasons = [suppose(coefficients_within(factor)), suppose(C_is_finite(pi))]
+    return have(covered(pi), reasons), have(C_hat(pi) <= factor * C(pi), reasons)
+
+
+@proof(theorem_8, WORLDS, controls=[wrong("Ĉ ≤ 4 C", factor=4)])
+def test_sbsm_in_the_population(factor=3):
+    """Ĉ ≤ 3 C is likely enough to share δ with G+, and 3 √3 is less than 4 √2."""
+    is_covered, is_near = C_hat_is_near(factor)
+    inner_part = C(pi) * L
+    root = sqrt(2 * inner_part * iota / n)
+    positive = have(L * iota / n >= 0, constants, iota_is_large)
+    roots = have(implies((v >= 0) & (u <= 3 * v), sqrt(u) <= 1.225 * sqrt(2 * v)))
+    nearer = have(
+        sqrt(C_hat(pi) * L * iota / n) <= 1.225 * root,
+        [
+            roots(u=C_hat(pi) * L * iota / n, v=inner_part * iota / n),
+            times(L * iota / n, is_near, positive),
+        ],
+        times(C(pi), positive, C_is_large),
+    )
+    short = have(
+        implies(
+            (u >= 0.69) & (v >= 22) & (n >= 1),
+            (10 * sqrt(v) / n <= sqrt(2 * u * v / n)) | (sqrt(2 * u * v / n) >= 0.25),
+        )
+    )
+    large = have(inner_part >= 0.69, suppose(is_large), log_of_two, C_is_large)
+    excess = Gap(sbsm) - Gap(pi)
+    fits = have(
+        implies(
+            ((10 * v <= u) | (u >= 0.25))
+            & (u >= 0)
+            & (w >= 1)
+            & (tau <= m * H)
+            & (tau <= 3 * m * H * (1.225 * w * u + v)),
+            tau <= 4 * m * H * w * u,
+        )
+    )
+    bound = have(
+        Gap(sbsm) <= Gap(pi) + theorem_4_term,
+        [
+            sbsm_excess(0.5).provided(is_covered),
+            times(m * H**2 * S, nearer, have(m * H**2 * S >= 0)),
+        ],
+        [fits(u=root, v=last_term, w=H * S, tau=excess), have(H * S >= 1)],
+        [short(u=inner_part, v=iota), large, iota_is_large, constants],
+        [gap_is_positive, gap_is_bounded(pi=sbsm)],
+    )
+    events = G_plus(0.5), coefficients_within(factor)
+    follows = both_events(*events, for_every_member(bound, C_is_finite(pi)))
+    return [lemma_19, lemma_27, suppose(burn_in), follows, constants]
+
+
+@proof(
+    theorem_4, WORLDS, controls=[variant("a chance of δ/2", fails(theorem_4_event) <= delta / 2)]
+)
+def test_sbsm_in_the_population_restated():
+    """It is Theorem 8."""
+    return theorem_8
+
+
+@proof(
+    theorem_6,
+    WORLDS,
+    controls=[
+        variant(
+            "the lower-order term as printed",
+            fails(sbmm_within(4 * H**2 * Z + 2 * unseen_term / H)) <= delta,
+        )
+    ],
+)
+def test_sbmm_in_the_population():
+    """Lemmas 15 and 16 take the place of Lemmas 10 and 11. After the burn-in Ĉ ≤ 4 C serves."""
+    regret = at_theta(prop_7, 0.5)
+    large_class = have(log(2) <= L, suppose(is_large))
+    inner_part = S * L * C(pi) * iota
+    large = have(
+        inner_part >= 9,
+        have(implies((L >= 0.69) & (u >= 1) & (v >= 22), S * L * u * v >= 9))(u=C(pi), v=iota),
+        [large_class, log_of_two, C_is_large, iota_is_large],
+    )
+    scalar = have(implies((u >= 9) & (v >= 0) & (n >= 1), 3 * sqrt(v) / n <= sqrt(u * v / n)))
+    lower_order = have(
+        3 * last_term <= H * Z,
+        scalar(u=inner_part, v=iota),
+        large,
+        iota_is_large,
+        constants,
+        have(H * Z >= Z),
+    )
+
+    mass = S * (J / A(j)) * C(pi) * iota / n
+    is_mass = have(mass >= 0, C_is_large, iota_is_large, constants, players_have_actions)
+    linear = lemma_16(exponent=1).provided(have(substitute(between(0, exponent, 1), {exponent: 1})))
+    reasons = lemma_15.provided(large_class), linear, power_of_one(u=mass), is_mass
+    each = at_theta(total_uncertainty(Z, mass, reasons)[1], 0.5)
+    first = have(
+        Gap(sbmm) <= Gap(pi) + (4 * H**2 * Z + unseen_term) + 2 * H * eps_opt,
+        [regret, each(j=1), each(j=2), two_players, times(H, lower_order)],
+    )
+
+    is_covered, is_near = C_hat_is_near(4)
+    positive = have(S * L * iota / n >= 0, constants, iota_is_large)
+    below = have(C_hat(pi) <= C(pi) * iota, is_near, C_is_large, iota_is_large)
+    roots = root_increases(u=S * L * C_hat(pi) * iota / n, v=inner_part * iota / n)
+    nearer = have(X <= Z, roots, times(S * L * iota / n, below, positive))
+    second = have(
+        Gap(sbmm) <= Gap(pi) + 8 * H**2 * Z + 2 * H * eps_opt,
+        [regret, at_theta(lemma_12, 0.5).provided(is_covered), times(H, lower_order)],
+        [times(H**2, nearer), have(H**2 * Z >= 0)],
+    )
+    return [
+        [lemma_6, lemma_14, lemma_27],
+        both_events(G(0.5), counts_are_large, for_every_member(first, C_is_finite(pi))),
+        both_events(G(0.5), coefficients_within(4), for_every_member(second, C_is_finite(pi))),
+    ]
+
+
+@proof(
+    theorem_2,
+    WORLDS,
+    controls=[variant("no lower-order term", fails(sbmm_within(4 * H**2 * Z)) <= delta)],
+)
+def test_sbmm_in_the_population_restated():
+    """It is Theorem 6."""
+    return theorem_6

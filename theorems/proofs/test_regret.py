@@ -27,53 +27,57 @@ def along_a_pure_deviation(player, picked, picks):
 def test_regret_against_a_member(event=G(theta)):
     """V̲ is near what the member guarantees, by induction along its estimated best reply."""
 
-    def follow(sign, estimated, stage, picked, picks, truth, true_stage, *facts):
+    in_class = [members_are_allowed(j=1), members_are_allowed(j=2), suppose(member(pi))]
+
+    def by_induction(sign, estimated, stage, replier, picked, picks, truth, true_stage, facts):
         """The two arguments are one, but for the sign of each value."""
-        replier = 2 if sign == 1 else 1
         strategy = deviate(pi, replier, picked)
         action = arg(stage(here))
         mix = swap(here, replier, pure(action))
         cost = total(costs, strategy, h, s)
         recursions = [total_bellman(g=costs, pi=strategy), facts, two_players]
+        in_range = sbmm_lower_range if sign == 1 else sbmm_upper_range
+        solved = (sbmm_maximises if sign == 1 else sbmm_minimises)(x=here)
 
         steps = Induction(sign * (truth - estimated) <= cost + left * eps_opt, on=h, for_all=s)
-        in_range = sbmm_lower_range if sign == 1 else sbmm_upper_range
         unclipped = have(
             sign * (truth - stage(here)) <= cost + (H - h) * eps_opt,
             [recursions, picks, deviations(j=replier, rho=picked), uncertainty_is(x=mix)],
             [extreme(stage(here)), extreme(true_stage)(c=action)],
             one_step_on(mix, steps.hypothesis(s=t)),
             estimate_is_close(mix, 1, following(estimated), in_range(s=t)),
-            suppose(event)(x=here, c=action),
-            [members_are_allowed(j=3 - replier), suppose(member(pi))],
+            [suppose(event)(x=here, c=action), in_class],
         )
-        solved = (sbmm_maximises if sign == 1 else sbmm_minimises)(x=here)
         step = [
-            [
-                unclipped,
-                solved,
-                recursions,
-                members_are_allowed(j=3 - replier),
-                suppose(member(pi)),
-            ],
+            [unclipped, solved, recursions, in_class, have(left * eps_opt >= 0, solved)],
             total_is_positive(costs, strategy, cost_is_positive(x=at(strategy, h, s))),
-            have(left * eps_opt >= 0, solved),
         ]
         regret = steps.conclude(base=recursions, step=step)
         return [regret(h=1, s=s1), along_a_pure_deviation(replier, picked, picks)]
 
-    return [
-        lemma_8.provided(G_widens)(h=1, s=s1),
-        follow(
-            *(1, sbmm_lower(h, s), worst_case, worst_reply, picks_worst),
-            *(guaranteed(pi, h, s), worst_backup, sbmm_lower_is, worst_bellman, guaranteed_range),
-        ),
-        follow(
-            *(-1, sbmm_upper(h, s), best_case, best_reply, picks_best),
-            *(best(pi, 1, h, s), substitute(best_backup, {j: 1})),
-            *(sbmm_upper_is, best_bellman(j=1), best_range(j=1)),
-        ),
-    ]
+    below = by_induction(
+        sign=1,
+        estimated=sbmm_lower(h, s),
+        stage=worst_case,
+        replier=2,
+        picked=worst_reply,
+        picks=picks_worst,
+        truth=guaranteed(pi, h, s),
+        true_stage=worst_backup,
+        facts=[sbmm_lower_is, worst_bellman, guaranteed_range],
+    )
+    above = by_induction(
+        sign=-1,
+        estimated=sbmm_upper(h, s),
+        stage=best_case,
+        replier=1,
+        picked=best_reply,
+        picks=picks_best,
+        truth=best(pi, 1, h, s),
+        true_stage=substitute(best_backup, {j: 1}),
+        facts=[sbmm_upper_is, best_bellman(j=1), best_range(j=1)],
+    )
+    return [lemma_8.provided(G_widens)(h=1, s=s1), below, above]
 
 
 @proof(
@@ -124,11 +128,10 @@ def test_surrogate_is_near_the_gap(event=G_plus(theta)):
         estimate_is_close(mix, j, best_upper(pi, j, h + 1, t), best_upper_range(s=t)),
         one_step_on(mix, steps.hypothesis(s=t)),
     )
-    greedy, reached = most_is_reached()
     strategy = substitute(deviate(pi, j, greedy), {g: costs})
     positive = [
         total_is_positive(costs, strategy, cost_is_positive(x=at(strategy, h, s))),
-        reached(g=costs),
+        most_is_reached()(g=costs),
     ]
     above = steps.conclude(
         base=recursions,

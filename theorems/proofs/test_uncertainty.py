@@ -42,28 +42,24 @@ def mean_bonus_is_small(coefficient, *by):
     )
 
 
-def sharp_and_printed(root, coefficient, same_root):
-    """The last term is at most the first, if n ≥ 2 and N(Π) ≥ 2, because Ĉ ≥ 1."""
-    sharp = mean_bonus_is_small(coefficient, deviations_need, C_hat_bounds)
+def last_term_is_lower(coefficient):
+    """That √ι/n is at most the root, if S κ K n ≥ 1."""
+    scalar = have(implies((u * n >= 1) & (v >= 0) & (n >= 1), sqrt(v) / n <= sqrt(u * v / n)))
+    return [scalar(u=S * kappa * coefficient, v=iota), constants, iota_is_large]
+
+
+kappa_is_large = have(S * kappa >= L, constants)
+
+
+def sharp_and_printed(root, same_root):
+    """The last term is at most the first if n ≥ 2 and N(Π) ≥ 2, because Ĉ ≥ 1."""
+    sharp = mean_bonus_is_small(C_hat(pi), deviations_need, C_hat_bounds)
+    product = have(implies((u >= 0.5) & (v >= 1) & (n >= 2), u * v * n >= 1))
+    large = [product(u=S * kappa, v=C_hat(pi)), kappa_is_large, C_hat_is_large, log_of_two]
     return [
-        [sharp, times(H, same_root), constants, iota_is_large, C_hat_is_large],
-        last_term_is_lower(coefficient, 1),
-        have(
-            implies((log(2) <= L) & (n >= 2), S * kappa * coefficient * n >= 1),
-            product_is_large(coefficient),
-        ),
-        have(H * root >= root, have(root >= 0)),
-        same_root,
+        [sharp, same_root, times(H, same_root)],
+        [last_term_is_lower(C_hat(pi)), large, have(H * root >= root)],
     ]
-
-
-def product_is_large(coefficient):
-    return [C_hat_is_large, log_of_two, have(implies(L >= 0, S * kappa >= L))]
-
-
-def last_term_is_lower(coefficient, _):
-    lower_order = have(implies((u * n >= 1) & (v >= 0) & (n >= 1), sqrt(v) / n <= sqrt(u * v / n)))
-    return lower_order(u=S * kappa * coefficient, v=iota)
 
 
 @proof(
@@ -74,7 +70,7 @@ def last_term_is_lower(coefficient, _):
 def test_mean_bonus_of_two_players():
     """Cell by cell through Ĉ, and then Cauchy–Schwarz over the states."""
     same = have(sqrt(S * kappa * C_hat(pi) * iota / n) == X, suppose(zero_sum))
-    return sharp_and_printed(X, C_hat(pi), same)
+    return sharp_and_printed(X, same)
 
 
 @proof(
@@ -90,7 +86,7 @@ def test_mean_bonus_of_many_players():
         times(S * C_hat(pi) * iota / n, have(kappa == S * L, suppose(general_sum))),
     )
     same = have(sqrt(S * kappa * C_hat(pi) * iota / n) == Y, radicand, root_of_square(u=S, v=inner))
-    return sharp_and_printed(Y, C_hat(pi), same)
+    return sharp_and_printed(Y, same)
 
 
 @proof(lemma_25, WORLDS, controls=[wrong("a finite C in place of Ĉ", coverage=C_bounds)])
@@ -108,33 +104,6 @@ def test_two_players_meet_no_unseen_cell():
     return lemma_25
 
 
-def total_uncertainty(root, bonuses, unseen_cells):
-    """For any deviation and for the most uncertain one: E Σ b̂ ≤ (1 + θ) H (H root + √ι/n)."""
-    cost = gain(b_hat(theta), h, s, deviant)
-    each_bonus = have(mean_bonus <= H * root + last_term, bonuses)
-    each_step = have(
-        along(deviation, cost) <= (1 + theta) * (H * root + last_term),
-        over_states(deviation, uncertainty_is(x=deviant)),
-        [times(1 + theta, each_bonus, suppose(is_fraction)), times(H, unseen_cells)],
-    )
-    totals = total_bellman(g=b_hat(theta), pi=deviation)
-    ceiling = (1 + theta) * H * (H * root + last_term)
-    any_deviation = have(
-        U0(deviation) <= ceiling,
-        [
-            unrolled(deviation, total(b_hat(theta), deviation, h, s), cost, totals),
-            each_step.summed(h),
-        ],
-    )
-    greedy, reached = most_is_reached()
-    most_uncertain = have(
-        U(j, pi) <= ceiling,
-        any_deviation(rho=substitute(greedy, {g: b_hat(theta)})),
-        reached(g=b_hat(theta), h=1, s=s1),
-    )
-    return any_deviation, most_uncertain
-
-
 @proof(
     lemma_12,
     WORLDS,
@@ -144,7 +113,7 @@ def total_uncertainty(root, bonuses, unseen_cells):
 )
 def test_uncertainty_of_two_players():
     """Lemmas 10 and 11, summed over the steps and the two players."""
-    _, each_player = total_uncertainty(X, lemma_10, lemma_11)
+    _, each_player = total_uncertainty(X, 0, lemma_10, lemma_11)
     return [each_player(j=1), each_player(j=2), two_players]
 
 
@@ -155,7 +124,7 @@ def test_uncertainty_of_two_players():
 )
 def test_uncertainty_of_many_players():
     """Lemmas 24 and 25, summed over the steps."""
-    return total_uncertainty(Y, lemma_24, lemma_25)
+    return total_uncertainty(Y, 0, lemma_24, lemma_25)
 
 
 inflated = C(pi) * iota
@@ -188,11 +157,11 @@ def test_mean_bonus_in_the_population():
         S * kappa * inflated * n >= 1,
         have(implies((u >= 0.5) & (v >= 2) & (n >= 1), u * v * n >= 1))(u=S * kappa, v=inflated),
         have(inflated >= 2, C_is_large, iota_is_large),
-        [have(implies(L >= 0, S * kappa >= L)), suppose(log(2) <= L), log_of_two, constants],
+        [kappa_is_large, suppose(log(2) <= L), log_of_two, constants],
     )
     return [
         mean_bonus_is_small(inflated, deviations_need, on_seen),
-        [large, last_term_is_lower(inflated, 1), constants, iota_is_large, have(H * root >= root)],
+        [large, last_term_is_lower(inflated), have(H * root >= root)],
         times(H, have(root == sqrt(S * L * C(pi) * iota**2 / n), suppose(zero_sum))),
     ]
 

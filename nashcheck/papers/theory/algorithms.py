@@ -2,7 +2,7 @@
 
 import reference_impl as ref
 from nashcheck.papers.theory.estimates import *
-from nashcheck.papers.theory.worlds import Profile, World, padded
+from nashcheck.papers.theory.worlds import Profile, World, value_at
 from nashcheck.proving.lemmas import scaling
 
 # Algorithm 1, SBMM
@@ -10,12 +10,12 @@ from nashcheck.proving.lemmas import scaling
 
 @on_data("V̲", Step, State)
 def sbmm_lower(world: World, h: int, s: int) -> float:
-    return padded(world.sbmm.lower)(h, s)
+    return value_at(world.sbmm.lower, h, s)
 
 
 @on_data("V̄", Step, State)
 def sbmm_upper(world: World, h: int, s: int) -> float:
-    return padded(world.sbmm.upper)(h, s)
+    return value_at(world.sbmm.upper, h, s)
 
 
 sbmm = on_data("SBMM", sort=Strategy)(lambda world: Profile.of(world.sbmm.strategy))()
@@ -66,17 +66,17 @@ def G(part: Term | float = 1) -> Term:
 
 @on_data("V̲", Strategy, Player, Step, State)
 def lower(world: World, pi: Profile, j: int, h: int, s: int) -> float:
-    return padded(ref.evaluate(world.model, pi.parts, world.bonus).lower)(h, s, j)
+    return value_at(world.once(ref.evaluate, world.model, pi, world.bonus).lower, h, s, j)
 
 
 @on_data("V̄", Strategy, Player, Step, State)
 def upper(world: World, pi: Profile, j: int, h: int, s: int) -> float:
-    return padded(ref.evaluate(world.model, pi.parts, world.bonus).upper)(h, s, j)
+    return value_at(world.once(ref.evaluate, world.model, pi, world.bonus).upper, h, s, j)
 
 
 @on_data("V̄*", Strategy, Player, Step, State)
 def best_upper(world: World, pi: Profile, j: int, h: int, s: int) -> float:
-    return padded(ref.optimistic_best_response(world.model, pi.parts, world.bonus))(h, s, j)
+    return value_at(world.once(ref.optimistic_best_response, world.model, pi, world.bonus), h, s, j)
 
 
 @on_data("surrogate", Strategy)

@@ -6,7 +6,7 @@ import reference_impl as ref
 from nashcheck.papers.theory.estimates import *
 from nashcheck.papers.theory.worlds import Profile, World, entry
 from nashcheck.proving.known import exp
-from nashcheck.proving.lemmas import times
+from nashcheck.proving.lemmas import inner, times
 
 
 @symbol("d_D", Step, State, Action)
@@ -17,7 +17,7 @@ def data_law(world: World, h: int, s: int, a: int) -> float:
 @symbol("needed", Strategy, Step, State, Action)
 def needed(world: World, pi: Profile, h: int, s: int, a: int) -> float:
     """The most probability that a unilateral deviation from π gives to the cell."""
-    return entry(ref.unilateral_occupancy(world.game, pi.parts), h, s, a)
+    return entry(world.once(ref.unilateral_occupancy, world.game, pi), h, s, a)
 
 
 @symbol("C", Strategy)
@@ -27,7 +27,7 @@ def C(world: World, pi: Profile) -> float:
 
 @on_data("Ĉ", Strategy)
 def C_hat(world: World, pi: Profile) -> float:
-    return float(ref.empirical_coefficient(world.game, pi.parts, world.model))
+    return float(world.once(ref.empirical_coefficient, world.game, pi, world.model))
 
 
 @symbol("C is finite", Strategy, sort=BOOL)
@@ -38,7 +38,7 @@ def C_is_finite(world: World, pi: Profile) -> bool:
 
 @on_data("Ĉ is finite", Strategy, sort=BOOL)
 def covered(world: World, pi: Profile) -> bool:
-    return math.isfinite(ref.empirical_coefficient(world.game, pi.parts, world.model))
+    return math.isfinite(world.once(ref.empirical_coefficient, world.game, pi, world.model))
 
 
 p_min = Symbol("p_min", meaning=lambda world: world.distribution[world.distribution > 0].min())()
@@ -97,6 +97,10 @@ def is_pure(strategy: Term) -> Term:
     return All([h, s], at(strategy, h, s) == pure(action_of(strategy, h, s)))
 
 
+actions_are_read = definition(
+    "A pure mix plays its action", implies(here == pure(c), action_of(pi, h, s) == c)
+)
+
 support = Sum(a, where(p(x, a) > 0, 1, 0))
 replies_are_few = definition(
     "With one player's action fixed, J/A_j joint actions are left",
@@ -113,3 +117,35 @@ chernoff = textbook(
     implies(slack >= 0, fails(visits >= (1 - slack) * n * law) <= 1 / exp(slack**2 * n * law / 2)),
     [iid],
 )
+
+# What a deviation meets
+
+mean_bonus = along(deviation, b(h, s, deviant))
+mean_unseen = along(deviation, unseen(deviant))
+last_term = sqrt(iota) / n
+
+
+def total_uncertainty(root: Term, mass: Term | int, *by: Reason) -> tuple[Theorem, Theorem]:
+    """That E Σ b̂ ≤ (1 + θ) H (H root + √ι/n) + H² mass, for any deviation and for U_j.
+
+    The reasons show E b ≤ H root + √ι/n, and that the unseen cells have at most this mass.
+    """
+    costs = b_hat(theta)
+    cost = gain(costs, h, s, deviant)
+    ceiling = (1 + theta) * (H * root + last_term) + H * mass
+    each_step = have(
+        along(deviation, cost) <= ceiling,
+        over_states(deviation, uncertainty_is(x=deviant)),
+        times(1 + theta, have(mean_bonus <= H * root + last_term, by), suppose(is_fraction)),
+        times(H, have(mean_unseen <= mass, by)),
+    )
+    totals = total_bellman(g=costs, pi=deviation)
+    steps = unrolled(deviation, total(costs, deviation, h, s), cost, totals)
+    any_deviation = have(U0(deviation) <= H * ceiling, steps, each_step.summed(h))
+
+    picked = substitute(greedy, {g: costs})
+    is_action = actions_are_read(pi=picked, c=substitute(arg(most_backup), {g: costs}))
+    is_greedy = have(inner(is_pure(picked)), picks_greedily(g=costs), is_action).for_all([h, s])
+    at_greedy = any_deviation(rho=picked).provided(is_greedy)
+    reached = most_is_reached()(g=costs, h=1, s=s1)
+    return any_deviation, have(U(j, pi) <= H * ceiling, at_greedy, reached)

@@ -131,16 +131,7 @@ players_have_actions = definition("Each player has an action", A(j) >= 1)
 
 # Concentration
 
-independent = Symbol("tuples are independent and compliant", (), BOOL, lambda world: True)()
-"""Assumption 1."""
-
-later = on_data("later", Step, sort=Data)(World.after)
 [tau] = variables("tau")
-
-
-def reads_later_data(ahead: Term) -> Term:
-    """That the value ahead does not depend on the data of step h, or of an earlier one."""
-    return ahead == substitute(ahead, {D: later(h)})
 
 
 def is_next_value(ahead: Term) -> Term:

@@ -6,7 +6,8 @@ Where θ appears, the paper's statement is the case θ = 1 (see `covers`).
 
 from nashcheck.papers.theory.coverage import *
 from nashcheck.papers.theory.covering import *
-from nashcheck.proving.known import log, power
+from nashcheck.proving.known import floor, log, power
+from reference_impl import FULL
 from reference_impl.guarantees import sbmm_term, sbsm_term
 
 # Convexity
@@ -126,9 +127,6 @@ lemma_23 = statement(
 
 # Coverage. The deviation is (ρ_j, π_−j), for any player j and any strategy ρ.
 
-mean_bonus = along(deviation, b(h, s, deviant))
-mean_unseen = along(deviation, unseen(deviant))
-last_term = sqrt(iota) / n
 X = sqrt(S * L * C_hat(pi) * iota / n)
 Y = S * sqrt(C_hat(pi) * L * iota / n)
 
@@ -162,21 +160,28 @@ log_cells = log(S * J * H / delta)
 count_slack = sqrt(2 * log_cells / (n * p_min))
 counts_are_close = All([h, s, a], visits >= (1 - count_slack) * n * law)
 burn_in = n >= 8 * log_cells / p_min
-coefficients_are_close = All(pi, implies(C_is_finite(pi), covered(pi) & (C_hat(pi) <= 2 * C(pi))))
 
-lemma_27 = statement(
-    "cd-lemma-27",
-    fails(counts_are_close & implies(burn_in, coefficients_are_close)) <= delta,
-    [iid],
+
+def coefficients_within(factor: int) -> Term:
+    return All(pi, implies(C_is_finite(pi), covered(pi) & (C_hat(pi) <= factor * C(pi))))
+
+
+coefficients_are_close = coefficients_within(2)
+_as_printed = fails(counts_are_close & implies(burn_in, coefficients_are_close)) <= delta
+# Theorems 2 and 4 share δ with another event, and so need these too.
+_likelier = (fails(coefficients_within(3)) <= 2 * delta / 3) & (
+    fails(coefficients_within(4)) <= delta / 2
 )
-lemma_13 = statement("cd-lemma-13", lemma_27.formula, [zero_sum, iid])
+lemma_27 = statement("cd-lemma-27", _as_printed & implies(burn_in, _likelier), [iid])
+lemma_13 = statement("cd-lemma-13", _as_printed, [zero_sum, iid])
 prop_1 = statement("cd-prop-1", fails(coefficients_are_close) <= delta, [iid, burn_in])
 
 counts_are_large = All([h, s, a], where(visits >= 1, visits, 1) >= n * law / iota)
-lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta, [zero_sum, iid])
+lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta / 2, [zero_sum, iid])
+Z = sqrt(S * L * C(pi) * iota**2 / n)
 lemma_15 = statement(
     "cd-lemma-15",
-    mean_bonus <= 2 * H * sqrt(S * L * C(pi) * iota**2 / n),
+    (mean_bonus <= 2 * H * Z) & (mean_bonus <= H * Z + last_term),
     [zero_sum, counts_are_large, C_is_finite(pi), log(2) <= L],
     corrected=True,
 )
@@ -196,6 +201,50 @@ lemma_2 = statement("cd-lemma-2", m * log(class_size) + log(S * H) >= L, [is_lis
 cover_finite = statement("cd-cover-finite", lemma_2.formula, [is_listed], corrected=True)
 
 [eps] = variables("eps")
+
+# Lemma 28 is about the simplex of player j, whose actions are the first A_j. A word gives each
+# of them a whole number below K = ⌊3 A/ε⌋, and the net is the mixes that words stand for.
+Word = Sort("word")
+[word] = variables("word", Word)
+digit = Symbol("digit", (Word, Action))(word, a)
+words = Symbol("the number of words", (Player, REAL))(j, eps)
+owned = where(a <= A(j), 1, 0)
+levels = floor(3 * A(j) / eps)
+net_mix = digit / levels + (1 - Sum(a, owned * digit / levels)) / A(j)
+any_mix = Symbol("any mix", (Action,))(a)
+
+
+def is_mix(weights: Term) -> Term:
+    return All(a, weights >= 0) & (Sum(a, owned * weights) == 1)
+
+
+is_word = Symbol("is a word", (Player, REAL, Word), BOOL)(j, eps, word)
+is_near = is_word & is_mix(net_mix) & (Sum(a, owned * abs(any_mix - net_mix)) <= eps)
+net_bound = A(j) * log(3 * A(j) / eps)
+lemma_28 = statement(
+    "cd-lemma-28",
+    implies(is_mix(any_mix), Exists(word, is_near)) & (log(words) <= net_bound),
+    [eps > 0, eps <= 3 * A(j)],
+    corrected=True,
+)
+
+full_cover = log_of_definition_1(words)
+full_formula = Symbol(
+    "FULL.log_size", (REAL,), meaning=lambda world, eps: FULL.log_size(world.sizes, eps)
+)
+full_formula_is = definition(
+    "The reference's log N(Π) for the full class",
+    full_formula(eps) == log(S * H) + Sum(j, net_bound),
+    [eps > 0],
+)
+lemma_1 = statement(
+    "cd-lemma-1",
+    (full_cover <= log(S * H) + Sum(j, net_bound)) & (full_cover <= full_formula(eps)),
+    [eps > 0, eps <= 1],
+)
+# A net of the whole simplex covers any class.
+cover_sum = statement("cd-cover-sum", lemma_1.formula.parts[0], lemma_1.hypotheses)
+
 are_close = All(j, distance(j, x, y) <= eps)
 
 # Any function of the joint action, any set K of joint actions, and any counts.
@@ -237,7 +286,7 @@ lemma_6 = statement(
 )
 lemma_19 = statement(
     "cd-lemma-19",
-    (fails(G_marl()) <= delta) & (fails(G_plus()) <= delta) & (fails(G_plus(0.5)) <= delta / 2),
+    (fails(G_marl()) <= delta) & (fails(G_plus()) <= delta) & (fails(G_plus(0.5)) <= delta / 4),
     [general_sum, *with_net],
     corrected=True,
 )
@@ -288,3 +337,28 @@ theorem_3 = statement(
     [general_sum, sbsm_is_exact, *with_net],
 )
 theorem_7 = statement("cd-theorem-7", theorem_3.formula, theorem_3.hypotheses)
+
+theorem_4_term = 4 * m * H**2 * S * sqrt(2 * C(pi) * L * iota / n)
+theorem_4_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_4_term, C_is_finite(pi))
+theorem_8 = statement(
+    "cd-theorem-8",
+    fails(theorem_4_event) <= delta,
+    [general_sum, sbsm_is_exact, iid, burn_in, *with_net],
+)
+theorem_4 = statement("cd-theorem-4", theorem_8.formula, theorem_8.hypotheses)
+
+
+def sbmm_within(term: Term) -> Term:
+    return for_members(Gap(sbmm) <= Gap(pi) + term + 2 * H * eps_opt, C_is_finite(pi))
+
+
+# J/A_2 + J/A_1 is A + B. Theorem 6's correction is the case ε_opt = 0.
+unseen_term = H**2 * S * (J / A(2) + J / A(1)) * C(pi) * iota / n
+theorem_6 = statement(
+    "cd-theorem-6",
+    (fails(sbmm_within(4 * H**2 * Z + unseen_term)) <= delta)
+    & implies(burn_in, fails(sbmm_within(8 * H**2 * Z)) <= delta),
+    [zero_sum, iid, *with_net],
+    corrected=True,
+)
+theorem_2 = statement("cd-theorem-2", theorem_6.formula, theorem_6.hypotheses, corrected=True)

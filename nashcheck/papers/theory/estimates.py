@@ -238,3 +238,36 @@ def allowed(world: World, j: int, h: int, s: int, x: Mixes) -> bool:
 members_are_allowed = definition(
     "Definition 1: Π_h(s) holds the members' mixes", implies(member(pi), allowed(j, h, s, here))
 )
+
+# What the arguments about probability share
+
+independent = Symbol("tuples are independent and compliant", (), BOOL, lambda world: True)()
+"""Assumption 1."""
+
+later = on_data("later", Step, sort=Data)(World.after)
+
+
+def reads_later_data(ahead: Term) -> Term:
+    """That the value ahead does not depend on the data of step h, or of an earlier one."""
+    return ahead == substitute(ahead, {D: later(h)})
+
+
+Corner, corners = finite("set of states", "2^S", lambda world: 2**world.sizes.states)
+[corner] = variables("corner", Corner)
+contains = Symbol("∈", (State, Corner), BOOL, lambda world, t, bits: (bits - 1) >> (t - 1) & 1)
+indicator = where(contains(t, corner), 1, 0)
+
+is_empty = All(t, ~contains(t, corner))
+is_everything = All(t, contains(t, corner))
+counting = textbook(
+    "S states have 2^S sets, all but two of them proper",
+    (log(corners) == S * log(2))
+    & (Sum(corner, where(is_empty | is_everything, 0, 1)) == corners - 2),
+)
+
+
+def states_where(name: str, condition: Term) -> tuple[Term, Theorem]:
+    """The set of the states t that meet the condition, and that it is so."""
+    others = [one for one in condition.free if one is not t]
+    chosen = Symbol(name, tuple(one.sort for one in others), Corner)(*others)
+    return chosen, textbook("a condition on states defines a set", contains(t, chosen) == condition)

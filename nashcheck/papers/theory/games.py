@@ -6,7 +6,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.papers.theory.worlds import WORLDS as WORLDS
-from nashcheck.papers.theory.worlds import Mixes, Profile, World, entry, padded
+from nashcheck.papers.theory.worlds import Mixes, Profile, World, entry, value_at
 from nashcheck.proving import *
 from nashcheck.proving.known import telescoping
 from nashcheck.proving.lemmas import averaged, times
@@ -61,10 +61,14 @@ rewards_are_opposed = definition(
 # Mixes and strategies
 
 
+def _joint(x: Mixes) -> ref.Array:
+    return ref.joint([np.array(mix) for mix in x])
+
+
 @symbol("p", Mix, Action)
 def p(world: World, x: Mixes, a: int) -> float:
     """The probability of the joint action."""
-    return entry(ref.joint([np.array(mix) for mix in x]), a)
+    return entry(world.once(_joint, x), a)
 
 
 @symbol("pure", Action, sort=Mix)
@@ -226,31 +230,31 @@ def gain(world: World, g: ref.exact.Gain, h: int, s: int, x: Mixes) -> float:
 @symbol("total", Gain, Strategy, Step, State)
 def total(world: World, g: ref.exact.Gain, pi: Profile, h: int, s: int) -> float:
     """E_π of the gains from (h, s) on."""
-    return padded(expected_total(world.game, pi.parts, g, None))(h, s)
+    return value_at(world.once(expected_total, world.game, pi, g, None), h, s)
 
 
 @symbol("most", Gain, Strategy, Player, Step, State)
 def most(world: World, g: ref.exact.Gain, pi: Profile, j: int, h: int, s: int) -> float:
     """The largest total that a pure deviation of player j has."""
-    return padded(expected_total(world.game, pi.parts, g, j - 1))(h, s)
+    return value_at(world.once(expected_total, world.game, pi, g, j - 1), h, s)
 
 
 @symbol("V", Strategy, Player, Step, State)
 def V(world: World, pi: Profile, j: int, h: int, s: int) -> float:
-    return padded(ref.values(world.game, pi.parts))(h, s, j)
+    return value_at(world.once(ref.values, world.game, pi), h, s, j)
 
 
 @symbol("V*", Strategy, Player, Step, State)
 def best(world: World, pi: Profile, j: int, h: int, s: int) -> float:
     """V^{*,π_−j}, the value of player j's best response."""
-    return padded(ref.best_response_values(world.game, pi.parts))(h, s, j)
+    return value_at(world.once(ref.best_response_values, world.game, pi), h, s, j)
 
 
 @symbol("V^{μ,*}", Strategy, Step, State)
 def guaranteed(world: World, pi: Profile, h: int, s: int) -> float:
     """The first player's value, where the second plays to make it least."""
     earned = reward_of(world.game, 0)
-    return -padded(expected_total(world.game, pi.parts, lambda *at: -earned(*at), 1))(h, s)
+    return -value_at(expected_total(world.game, pi.parts, lambda *at: -earned(*at), 1), h, s)
 
 
 Gap = Symbol("Gap", (Strategy,), meaning=lambda world, pi: float(ref.gap(world.game, pi.parts)))
@@ -284,20 +288,20 @@ most_bellman = recursion(
 gap = definition("Gap", Gap(pi) == Sum(j, best(pi, j, 1, s1) - V(pi, j, 1, s1)))
 
 
-def _range_of(value: Term, mix: Term, player: Term | int, *by: Reason) -> Theorem:
+def range_by_backups(value: Term, mix: Term, player: Term | int, *by: Reason) -> Theorem:
     steps = Induction(between(0, value, left), on=h, for_all=s)
     ahead = backup_range(mix, player, following(value), steps.hypothesis(s=t))
     return steps.conclude(base=by, step=[by, ahead])
 
 
-value_range = _range_of(V(pi, j, h, s), here, j, bellman)
-best_range = _range_of(
+value_range = range_by_backups(V(pi, j, h, s), here, j, bellman)
+best_range = range_by_backups(
     best(pi, j, h, s),
     swap(here, j, pure(arg(best_backup))),
     j,
     [best_bellman, extreme(best_backup)],
 )
-guaranteed_range = _range_of(
+guaranteed_range = range_by_backups(
     guaranteed(pi, h, s),
     swap(here, 2, pure(arg(worst_backup))),
     1,
@@ -323,15 +327,24 @@ def no_deviation_beats_best() -> Theorem:
     )
 
 
-def most_is_reached() -> tuple[Term, Theorem]:
-    """A pure deviation, and that its total is the most."""
-    greedy, picks = picking("greedy", arg(most_backup))
+each_gains = have(
+    at_start(best(pi, j, h, s) - V(pi, j, h, s)) >= 0,
+    [no_deviation_beats_best()(rho=pi, h=1, s=s1), own_deviation],
+)
+gap_is_positive = have(Gap(pi) >= 0, each_gains.summed(j), gap)
+
+
+greedy, picks_greedily = picking("greedy", arg(most_backup))
+
+
+def most_is_reached() -> Theorem:
+    """That the greedy deviation's total is the most."""
     deviation = deviate(pi, j, greedy)
     steps = Induction(total(g, deviation, h, s) == most(g, pi, j, h, s), on=h, for_all=s)
     totals = [total_bellman(pi=deviation), most_bellman]
     ahead = one_step_on(at(deviation, h, s), steps.hypothesis(s=t))
-    step: Reason = [totals, ahead, picks, deviations(rho=greedy), extreme(most_backup)]
-    return greedy, steps.conclude(base=totals, step=step)
+    step: Reason = [totals, ahead, picks_greedily, deviations(rho=greedy), extreme(most_backup)]
+    return steps.conclude(base=totals, step=step)
 
 
 def total_is_positive(gains: Term, strategy: Term, *by: Reason) -> Theorem:
@@ -348,7 +361,7 @@ def total_is_positive(gains: Term, strategy: Term, *by: Reason) -> Theorem:
 @symbol("d", Strategy, Step, State)
 def d(world: World, pi: Profile, h: int, s: int) -> float:
     """The probability that π is in state s at step h."""
-    cells = ref.occupancy(world.game, pi.parts)
+    cells = world.once(ref.occupancy, world.game, pi)
     if h <= world.sizes.horizon:
         return entry(cells.sum(-1), h, s)
     return entry(np.einsum("sa,sat->t", cells[-1], world.game.transitions[-1]), s)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from hypothesis import strategies as st
@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import reference_impl as ref
 from nashcheck import generators
 from reference_impl import Array, Bonus, Dataset, Game, Model, Play, Sizes, StrategyClass
+
+T = TypeVar("T")
 
 Mixes = tuple[tuple[float, ...], ...]
 """Each player's mix, in one step and state."""
@@ -47,6 +49,7 @@ class World:
     other: ref.Strategy
     delta: float
     beta_share: float
+    _results: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return f"with {self.sizes}, n = {self.samples:g} and δ = {self.delta}"
@@ -93,9 +96,18 @@ class World:
     def mixes(self) -> list[Mixes]:
         return [one.at(1, 1) for one in self.strategies]
 
+    def once(self, function: Callable[..., T], *arguments: Any) -> T:
+        """What the function gives, computed once. A `Profile` is passed as its strategy."""
+        key = function, *arguments
+        if key not in self._results:
+            plain = [one.parts if isinstance(one, Profile) else one for one in arguments]
+            self._results[key] = function(*plain)
+        result: T = self._results[key]
+        return result
+
     def play(self, mixes: Mixes) -> Play:
         """These mixes, in every state."""
-        return Play([np.tile(mix, (self.sizes.states, 1)) for mix in mixes])
+        return self.once(_everywhere, mixes, self.sizes.states)
 
     def after(self, step: int) -> Self:
         """The world in which the data of this step and of earlier ones are a fixed blank."""
@@ -106,10 +118,13 @@ class World:
         return replace(self, data=replace(self.data, next_counts=counts, reward_sums=sums))
 
 
-def padded(values: Array) -> Callable[..., float]:
-    """Values [H, S, ...] as a function of indices that count from 1. At step H + 1 it is 0."""
-    table = np.concatenate([values, np.zeros_like(values[:1])])
-    return lambda *place: entry(table, *place)
+def _everywhere(mixes: Mixes, states: int) -> Play:
+    return Play([np.tile(mix, (states, 1)) for mix in mixes])
+
+
+def value_at(values: Array, step: int, *rest: int) -> float:
+    """An entry of values [H, S, ...]. At step H + 1 it is 0."""
+    return entry(values, step, *rest) if step <= len(values) else 0
 
 
 def entry(table: Array, *place: int) -> float:

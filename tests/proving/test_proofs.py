@@ -1,0 +1,124 @@
+"""What a proof earns: each way in which one can be wrong or empty is seen."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import strategies as st
+
+from nashcheck.profiles import Profile
+from nashcheck.proving import (
+    REAL,
+    Symbol,
+    definition,
+    have,
+    implies,
+    proof,
+    solver,
+    statement,
+    suppose,
+    textbook,
+    variables,
+    variant,
+    wrong,
+)
+
+x, y, z = variables("x y z")
+square = Symbol("square", (REAL,), meaning=lambda world, x: x * x)
+is_square = definition("a square", square(x) == x * x)
+GOAL = statement("goal", square(x) >= 0)
+TOO_MUCH = variant("at least 1", square(x) >= 1)
+
+
+def run(body, goal=GOAL, controls=(TOO_MUCH,)):
+    return proof(goal, st.integers(), controls=controls)(body).run(Profile.QUICK, 0)
+
+
+def test_a_proof_records_its_statement_and_each_kind_of_assumption():
+    lemma = statement("lemma", x * x >= 0, given=[x > 1])
+    known = textbook("a known result", y <= abs(y))
+    goal = statement("goal", square(x) >= 0, given=[x > 1], corrected=True)
+    evidence = run(lambda: [is_square, lemma, known, known(y=z)], goal)
+
+    assert (evidence.kind, evidence.status) == ("proof", "passed")
+    assert evidence.derivation.statement == "given 1 < x\n0 ≤ square(x)"
+    assert evidence.derivation.corrected
+    fact, claim, result = evidence.derivation.assumes
+    assert (fact.kind, fact.statement) == ("definition", "square(x) = x²")
+    assert fact.cases >= 60
+    assert (claim.kind, claim.name, claim.statement) == ("claim", "lemma", "given 1 < x\n0 ≤ x²")
+    assert (result.kind, result.name, result.cases) == ("textbook", "a known result", None)
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (list, "does not follow: 0 ≤ square.x.; its reasons allow .*square.x. = -"),
+        (lambda: [is_square, have(x >= 0)], "does not follow: 0 ≤ x"),
+        (lambda: [is_square, suppose(x > 0)], "hypothesis that the statement lacks: 0 < x"),
+        (lambda: GOAL, "assumes its own claim"),
+        (lambda: definition("size", square(x) == abs(x)), "the code breaks “size”.* at x = "),
+    ],
+)
+def test_a_wrong_proof_fails(body, message):
+    evidence = run(body)
+    assert evidence.status == "failed"
+    assert re.search(message, evidence.message)
+
+
+def test_a_solver_that_gives_up_proves_nothing(monkeypatch):
+    monkeypatch.setattr(solver, "EFFORT", 1)
+    true = have(x**4 + y**4 + z**4 >= x * y * z * (x + y + z))
+    evidence = run(lambda: [is_square, true])
+    solver.decide.cache_clear()
+    assert evidence.status == "failed"
+    assert "gave up" in evidence.message
+
+
+unknown = Symbol("unknown")()
+
+
+@pytest.mark.parametrize(
+    ("body", "changes", "message"),
+    [
+        (lambda: is_square, {"controls": []}, "no negative control"),
+        (lambda: is_square, {"controls": [variant("true", square(x) >= -1)]}, "proves a control"),
+        (lambda fact=is_square: fact, {"controls": [wrong("same", fact=is_square)]}, "a control"),
+        (lambda: definition("so", square(x) >= 0), {}, "“so” restates the goal"),
+        (lambda: textbook("so", square(y) > -0.0)(y=x), {}, "“so” restates the goal"),
+        (lambda: [textbook("a", x > 0), textbook("b", x < 0)], {}, "contradict each other"),
+        (lambda: [is_square, definition("rare", implies(x > 99, x > 0))], {}, "only 0 cases"),
+        (lambda: [is_square, definition("idle", unknown > 0)], {}, "only 0 cases"),
+        (
+            lambda: is_square,
+            {"goal": statement("goal", square(x) >= 0, given=[x * x < 0])},
+            "no world meets its hypotheses",
+        ),
+    ],
+)
+def test_an_empty_proof_is_vacuous(body, changes, message):
+    evidence = run(body, **changes)
+    assert evidence.status == "vacuous"
+    assert message in evidence.message
+
+
+def test_only_a_statement_can_be_proved():
+    with pytest.raises(TypeError, match="statement"):
+        proof(is_square, controls=[])
+
+
+@pytest.mark.parametrize(
+    ("bug", "verdict"), [("table[h + 1]", "proved"), ("table[min(h + 2, len(rewards))]", "failed")]
+)
+def test_the_manuals_example_is_proved_unless_its_code_has_a_bug(tmp_path, bug, verdict):
+    page = (Path(__file__).parents[2] / "docs" / "proofs.md").read_text(encoding="utf-8")
+    code = "".join(re.findall(r"^```python\n(.*?)^```$", page, re.MULTILINE | re.DOTALL))
+    file = tmp_path / "test_simulation.py"
+    file.write_text(code.replace("table[h + 1]", bug), encoding="utf-8")
+    command = [sys.executable, "-m", "nashcheck", "verify", "--suite", file, "--out", "out"]
+    subprocess.run(command, cwd=tmp_path, check=False, capture_output=True)
+    [claim] = json.loads((tmp_path / "out" / "report.json").read_bytes())["claims"]
+    assert claim["verdict"] == verdict

@@ -1,0 +1,212 @@
+"""The trusted part: the rules refuse what is unsound, and the algebra keeps every value."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from nashcheck.proving import (
+    All,
+    Exists,
+    Induction,
+    Max,
+    Min,
+    Sort,
+    Sum,
+    Symbol,
+    arg,
+    extreme,
+    finite,
+    have,
+    implies,
+    sqrt,
+    substitute,
+    suppose,
+    variables,
+    where,
+    written_out,
+)
+from nashcheck.proving.normal_form import normal
+from nashcheck.proving.rules import RuleError, history
+from nashcheck.proving.solver import decide
+from nashcheck.proving.worlds import Interpretation
+
+Step, H = finite("step", "H", lambda world: 3)
+State, S = finite("state", "S", lambda world: 2)
+h, k = variables("h k", Step)
+s, t = variables("s t", State)
+x, y = variables("x y")
+
+f = Symbol("f", (Step,), meaning=lambda world, h: [2, -1, 0, 5][h - 1])
+g = Symbol("g", (Step, Step), meaning=lambda world, h, k: h * h - 3 * k)
+p = Symbol("p", (Step, State), meaning=lambda world, h, s: (h - s) / 2)
+
+
+def follows(theorem):
+    steps = (one for one in history(theorem) if one.is_step)
+    answers = [decide(tuple(one.formula for one in step.premises), step.formula) for step in steps]
+    return all(answer.outcome == "proved" for answer in answers)
+
+
+def larger(terms):
+    indices = st.sampled_from([h, k, s])
+    return st.one_of(
+        st.builds(lambda a, b: a + b, terms, terms),
+        st.builds(lambda a, b: a - b, terms, terms),
+        st.builds(lambda a, b: a * b, terms, terms),
+        st.builds(lambda a, b: a / b, terms, st.sampled_from([f(h), x * f(k), 2 * p(h, s)])),
+        st.builds(lambda a: where(f(h) <= x, a, 1), terms),
+        st.builds(abs, terms),
+        st.builds(lambda a: sqrt(a * a + 1), terms),
+        *(st.builds(binder, indices, terms) for binder in (Sum, Sum, Sum, Max, Min)),
+    )
+
+
+leaves = st.sampled_from([f(h), f(k), g(h, k), g(k, h), g(h, h), p(h, s), p(k, s), x, H + 1])
+terms = st.recursive(leaves, larger, max_leaves=7)
+places = st.fixed_dictionaries(
+    {h: st.integers(1, 3), k: st.integers(1, 3), s: st.integers(1, 2), x: st.integers(-2, 2)}
+)
+
+
+def value(term, at):
+    return Interpretation(None).value(term, at)
+
+
+@settings(derandomize=True, deadline=None, max_examples=400)
+@given(terms, places)
+def test_the_normal_form_has_the_same_value(term, at):
+    assert value(normal(term), at) == pytest.approx(value(term, at), abs=1e-6)
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(terms, places)
+def test_substitution_captures_no_variable(term, at):
+    assert value(substitute(term, {h: k}), at) == pytest.approx(value(term, at | {h: at[k]}))
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(terms, places)
+def test_the_solver_equates_only_equal_terms(term, at):
+    exchanged = substitute(term, {h: k, k: h})
+    if follows(have(term == exchanged)):
+        assert value(term, at) == pytest.approx(value(exchanged, at), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        Sum(h, 2 * f(h) + x) == 2 * Sum(k, f(k)) + H * x,
+        Sum(h, Sum(k, g(h, k))) == Sum(k, Sum(h, g(h, k))),
+        Sum(h, f(h) * Sum(s, p(h, s))) == Sum(s, Sum(k, p(k, s) * f(k))),
+        Sum(h, f(h)) ** 2 == Sum([h, k], f(h) * f(k)),
+        implies(s == t, Sum(h, p(h, s)) == Sum(h, p(h, t))),
+        (x / 0 == 0) & (sqrt(-1) == 0),
+    ],
+    ids=str,
+)
+def test_algebra_needs_no_reason(formula):
+    assert follows(have(formula))
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        Sum(h, f(h)) ** 2 == Sum(h, f(h) ** 2),
+        Sum(h, g(h, k)) == Sum(h, g(k, h)),
+        Sum([h, k], g(h, k)) == H * Sum(h, g(h, h)),
+        Sum(h, Max(k, g(h, k))) == Max(k, Sum(h, g(h, k))),
+        Sum(h, Max(k, g(h, k))) == Sum(h, Max(k, g(k, h))),
+        Max(h, f(h)) == Min(h, f(h)),
+        Sum(h, 1) == Sum(s, 1),
+        implies(All(h, Exists(k, g(h, k) > 0)), Exists(k, All(h, g(h, k) > 0))),
+        x / x == 1,
+        sqrt(x) ** 2 == x,
+        H >= 2,
+    ],
+    ids=str,
+)
+def test_false_algebra_does_not_follow(formula):
+    assert not follows(have(formula))
+
+
+def test_an_instance_outside_its_sort_says_nothing():
+    positive = suppose(All(h, f(h) > 0))
+    assert follows(have(f(H) > 0, positive(h=H)))
+    assert not follows(have(f(H + 1) > 0, positive(h=H + 1)))
+    assert not follows(have(f(h + 1) > 0, positive(h=h + 1)))
+    for other in (x, s, 1.5, h / 2):
+        with pytest.raises(RuleError, match="is a step"):
+            positive(h=other)
+
+
+def test_an_instance_changes_the_hypotheses_too():
+    [hypothesis] = suppose(x > 0)(x=y).hypotheses
+    assert hypothesis is (y > 0)
+
+
+def test_only_an_asserted_all_is_opened():
+    for formula in (~All(h, f(h) > 0), implies(All(h, f(h) > 0), x > 0)):
+        assert suppose(formula).formula is formula
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda: suppose(f(h) <= 0).summed(h),
+        lambda: suppose(f(h) <= 0).for_all(h),
+        lambda: suppose(implies(x > 0, x > 1)).in_probability(x),
+        lambda: Induction(f(h) <= 0, on=h).conclude([], suppose(f(h) <= 0)),
+        lambda: Induction(p(h, s) <= 0, on=h, for_all=s).conclude(suppose(s == 1), []),
+    ],
+)
+def test_a_variable_of_a_hypothesis_is_not_arbitrary(use):
+    with pytest.raises(RuleError, match="not arbitrary"):
+        use()
+
+
+def test_induction_needs_its_base_and_its_step():
+    last = suppose(f(H + 1) == 0)
+    falls = suppose(All(h, f(h) <= f(h + 1)))
+    steps = Induction(f(h) <= 0, on=h)
+    whole = steps.conclude(last, [falls, steps.hypothesis])
+    assert follows(whole)
+    assert set(whole.hypotheses) == {*last.hypotheses, *falls.hypotheses}
+    assert not follows(steps.conclude([], [falls, steps.hypothesis]))
+    assert not follows(steps.conclude(last, steps.hypothesis))
+
+
+def test_the_induction_hypothesis_cannot_be_moved_to_this_step():
+    steps = Induction(f(h) <= 0, on=h)
+    with pytest.raises(RuleError, match="not arbitrary"):
+        steps.conclude([], steps.hypothesis(h=h - 1))
+
+
+def test_the_rules_for_extremes_and_short_sums_hold():
+    world = Interpretation(None)
+    for theorem in (extreme(Max(h, g(h, k))), extreme(Min(h, g(k, h))), written_out(s, p(h, s), 2)):
+        for at in ({h: one, k: other} for one in (1, 2, 3) for other in (1, 2, 3)):
+            assert world.holds(theorem.formula, at)
+    assert world.value(arg(Min(h, f(h))), {}) == 2
+
+
+@pytest.mark.parametrize(
+    ("write", "message"),
+    [
+        (lambda: 0 <= x <= 1, "between"),
+        (lambda: f(s), "f takes"),
+        (lambda: Sum(x, x), "finite"),
+        (lambda: All(h + 1, x > 0), "not a variable"),
+        (lambda: x & y, "not a formula"),
+        (lambda: variables("a", Sort("thing"))[0] + 1, "number is needed"),
+        (lambda: x**0.5, "whole number"),
+    ],
+)
+def test_a_malformed_formula_is_refused(write, message):
+    with pytest.raises(TypeError, match=message):
+        write()
+
+
+def test_formulas_print_with_the_brackets_that_they_need():
+    assert str((x - (y + 1)) * x / (2 * y)) == "(x − (y + 1))·x/(2·y)"
+    assert str(implies(implies(x > 0, y > 0), ~(x == y))) == "(0 < x ⇒ 0 < y) ⇒ not(x = y)"
+    assert str(All(h, f(h) ** 2 <= 1) & (x < 1)) == "(∀h f(h)² ≤ 1) and x < 1"
