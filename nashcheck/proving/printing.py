@@ -20,10 +20,12 @@ def text(term: Term) -> str:
     if isinstance(head, Symbol):
         return f"{head.name}({inner})" if parts else head.name
     if head == "not" and parts[0].head == "∀" and parts[0].parts[0].head == "not":
-        return f"∃{parts[0].bound[0]} [{parts[0].parts[0].parts[0]}]"
+        return f"(∃{parts[0].bound[0]}: {parts[0].parts[0].parts[0]})"
     if term.bound:
         over = ",".join(map(text, term.bound))
-        return f"∀{over} {inner}" if head == "∀" else f"{head}_{over}[{inner}]"
+        if head != "∀":
+            return f"{head}_{over}[{inner}]"
+        return f"∀{over},{inner[1:]}" if parts[0].head == "∀" else f"∀{over}: {inner}"
     if head == "abs":
         return f"|{inner}|"
     if head in ("−", "1/"):
@@ -34,6 +36,14 @@ def text(term: Term) -> str:
         return _within(parts[0], TIGHTEST) + "²"
     level = BINDING[head] + (head in ("⇒", "=", "≤", "<"))
     return _within(parts[0], level) + "".join(_joined(head, part, level) for part in parts[1:])
+
+
+def lines(formula: Term) -> list[str]:
+    """A formula with each part of a conjunction on a line of its own."""
+    if formula.head != "and":
+        return [text(formula)]
+    first, second = map(lines, formula.parts)
+    return [*first, f"and {second[0]}", *second[1:]]
 
 
 def _joined(head: str, part: Term, level: int) -> str:

@@ -11,6 +11,7 @@ from operator import add, and_
 from typing import Literal
 
 from nashcheck.proving.normal_form import normal
+from nashcheck.proving.printing import lines
 from nashcheck.proving.terms import (
     BOOL,
     All,
@@ -45,7 +46,7 @@ class Source:
     corrected: bool = False
 
     def __str__(self) -> str:
-        return "\n".join([*(f"given {one}" for one in self.given), str(self.formula)])
+        return "\n".join([*(f"given {one}" for one in self.given), *lines(self.formula)])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

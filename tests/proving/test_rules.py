@@ -209,4 +209,4 @@ def test_a_malformed_formula_is_refused(write, message):
 def test_formulas_print_with_the_brackets_that_they_need():
     assert str((x - (y + 1)) * x / (2 * y)) == "(x − (y + 1))·x/(2·y)"
     assert str(implies(implies(x > 0, y > 0), ~(x == y))) == "(0 < x ⇒ 0 < y) ⇒ not(x = y)"
-    assert str(All(h, f(h) ** 2 <= 1) & (x < 1)) == "(∀h f(h)² ≤ 1) and x < 1"
+    assert str(All(h, f(h) ** 2 <= 1) & (x < 1)) == "(∀h: f(h)² ≤ 1) and x < 1"

@@ -113,8 +113,8 @@ def test_two_players_meet_no_unseen_cell():
 )
 def test_uncertainty_of_two_players():
     """Lemmas 10 and 11, summed over the steps and the two players."""
-    _, each_player = total_uncertainty(X, 0, lemma_10, lemma_11)
-    return [each_player(j=1), each_player(j=2), two_players]
+    any_deviation, each_player = total_uncertainty(X, 0, lemma_10, lemma_11)
+    return [any_deviation, each_player(j=1), each_player(j=2), two_players]
 
 
 @proof(

@@ -30,13 +30,13 @@ def C_hat(world: World, pi: Profile) -> float:
     return float(world.once(ref.empirical_coefficient, world.game, pi, world.model))
 
 
-@symbol("C is finite", Strategy, sort=BOOL)
+@symbol("C_is_finite", Strategy, sort=BOOL)
 def C_is_finite(world: World, pi: Profile) -> bool:
     """Where it is not, `C` is a number of which nothing is known."""
     return math.isfinite(ref.unilateral_coefficient(world.game, pi.parts, world.distribution))
 
 
-@on_data("Ĉ is finite", Strategy, sort=BOOL)
+@on_data("Ĉ_is_finite", Strategy, sort=BOOL)
 def covered(world: World, pi: Profile) -> bool:
     return math.isfinite(world.once(ref.empirical_coefficient, world.game, pi, world.model))
 

@@ -61,7 +61,7 @@ def _options(world: World, j: int, h: int, s: int) -> list[tuple[float, ...]]:
     return sorted(set(map(tuple, listed.options(world.sizes, j - 1)[:, h - 1, s - 1].tolist())))
 
 
-@symbol("|Π_h(s)|", Player, Step, State)
+@symbol("options", Player, Step, State)
 def options(world: World, j: int, h: int, s: int) -> int:
     return len(_options(world, j, h, s))
 

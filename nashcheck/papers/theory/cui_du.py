@@ -142,9 +142,10 @@ lemma_24 = statement(
 )
 lemma_25 = statement("cd-lemma-25", mean_unseen == 0, [covered(pi)])
 lemma_11 = statement("cd-lemma-11", mean_unseen == 0, [zero_sum, covered(pi)])
+_each_of_two = (1 + theta) * H * (H * X + last_term)
 lemma_12 = statement(
     "cd-lemma-12",
-    U(1, pi) + U(2, pi) <= 2 * (1 + theta) * H * (H * X + last_term),
+    (U(1, pi) + U(2, pi) <= 2 * _each_of_two) & (U0(deviation) <= _each_of_two),
     [zero_sum, is_fraction, covered(pi)],
     corrected=True,
 )
@@ -207,18 +208,18 @@ cover_finite = statement("cd-cover-finite", lemma_2.formula, [is_listed], correc
 Word = Sort("word")
 [word] = variables("word", Word)
 digit = Symbol("digit", (Word, Action))(word, a)
-words = Symbol("the number of words", (Player, REAL))(j, eps)
+words = Symbol("words", (Player, REAL))(j, eps)
 owned = where(a <= A(j), 1, 0)
 levels = floor(3 * A(j) / eps)
 net_mix = digit / levels + (1 - Sum(a, owned * digit / levels)) / A(j)
-any_mix = Symbol("any mix", (Action,))(a)
+any_mix = Symbol("any_mix", (Action,))(a)
 
 
 def is_mix(weights: Term) -> Term:
     return All(a, weights >= 0) & (Sum(a, owned * weights) == 1)
 
 
-is_word = Symbol("is a word", (Player, REAL, Word), BOOL)(j, eps, word)
+is_word = Symbol("is_word", (Player, REAL, Word), BOOL)(j, eps, word)
 is_near = is_word & is_mix(net_mix) & (Sum(a, owned * abs(any_mix - net_mix)) <= eps)
 net_bound = A(j) * log(3 * A(j) / eps)
 lemma_28 = statement(
@@ -249,7 +250,7 @@ are_close = All(j, distance(j, x, y) <= eps)
 
 # Any function of the joint action, any set K of joint actions, and any counts.
 f = Symbol("f", (Action,), meaning=lambda world, a: (-1) ** a)
-in_K = Symbol("in K", (Action,), BOOL, lambda world, a: a > 1)
+in_K = Symbol("in_K", (Action,), BOOL, lambda world, a: a > 1)
 any_count = Symbol("n′", (Action,), meaning=lambda world, a: a)
 any_weight = where(in_K(a), 1 / any_count(a), 0)
 
@@ -292,7 +293,8 @@ lemma_19 = statement(
 )
 
 # The theorems. A bound by a minimum over Π is a bound by every member, and one with an infinite
-# coefficient says nothing. The statistical terms are the reference's own expressions.
+# coefficient says nothing. The terms of Theorems 1 and 3 are the reference's own expressions, and
+# each statement adds that this expression is the printed one.
 
 
 def for_members(inequality: Term, *conditions: Term) -> Term:

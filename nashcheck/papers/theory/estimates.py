@@ -221,14 +221,14 @@ def U(player: Term | int, strategy: Term, part: Term | float = theta) -> Term:
 _alike = partial(np.allclose, rtol=0, atol=1e-12)  # the reference normalises what it is given
 
 
-@symbol("in Π", Strategy, sort=BOOL)
+@symbol("member", Strategy, sort=BOOL)
 def member(world: World, pi: Profile) -> bool:
     if isinstance(world.strategy_class, ref.Finite):
         return any(all(map(_alike, pi.parts, one)) for one in world.members)
     return world.strategy_class is ref.FULL or all((part.max(-1) == 1).all() for part in pi.parts)
 
 
-@symbol("in Π_h(s)", Player, Step, State, Mix, sort=BOOL)
+@symbol("allowed", Player, Step, State, Mix, sort=BOOL)
 def allowed(world: World, j: int, h: int, s: int, x: Mixes) -> bool:
     """Whether player j's part of x lies in Π_{h,j}(s)."""
     options = ref.classes.marginals(world.strategy_class, world.sizes, j - 1)[h - 1]

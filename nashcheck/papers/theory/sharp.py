@@ -41,7 +41,7 @@ below, above = variables("below above", Value)
 ball, box, grid, point_wise, fixed = (
     Symbol(name, sort=Bonus, meaning=lambda world, name=name: name)() for name in _BONUSES
 )
-is_cone = Symbol("is a cone", (Bonus,), BOOL, lambda world, name: name != "grid")
+is_cone = Symbol("is_cone", (Bonus,), BOOL, lambda world, name: name != "grid")
 val = Symbol("value", (Value, State), meaning=lambda world, value, t: value[t - 1])
 
 
@@ -60,7 +60,7 @@ def width(world: World, *shown: Any) -> float:
     return entry(_margin(world, *backup).width(world.play(x)), s, 1)
 
 
-@on_data("Q if unseen", Bonus, REAL, Player, Step, Value, Value, State, Action)
+@on_data("Q_if_unseen", Bonus, REAL, Player, Step, Value, Value, State, Action)
 def filler(world: World, *shown: Any) -> float:
     *backup, s, a = shown
     return entry(np.broadcast_to(_margin(world, *backup).unseen, world.sizes.cells[1:]), s, a)
@@ -257,7 +257,7 @@ def _roundings(x: Mixes) -> list[tuple[float, Mixes]]:
 Node, nodes = finite("mix on the grid", "G", lambda world: len(_grids(world.sizes.actions)))
 [node] = variables("node", Node)
 on_grid = Symbol(
-    "grid mix", (Node,), Mix, lambda world, node: _grids(world.sizes.actions)[node - 1]
+    "grid_mix", (Node,), Mix, lambda world, node: _grids(world.sizes.actions)[node - 1]
 )
 rounding_chance = Symbol("chance", (Mix, Action), meaning=lambda _, x, c: _roundings(x)[c - 1][0])
 
