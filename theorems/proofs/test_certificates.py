@@ -293,7 +293,7 @@ no_net_miss = have(
 )
 
 
-def tests_are_likely(place, measured, squares, improper_is_exact):
+def every_test_holds(place, measured, squares, improper_is_exact):
     """The event that each test is within its radius at each place, and that it is likely.
 
     `measured` turns the cells' errors into the error at the place.
@@ -395,7 +395,7 @@ def every_value_follows(bonus, formula, event, reach, tested):
 )
 def test_point_wise_bonuses_cover_every_cell():
     """The box is told SBMM's next values. The other bonus covers every test, and so all values."""
-    event, likely = tests_are_likely(a, lambda miss: miss, 1 / visits, lambda zero: zero)
+    event, likely = every_test_holds(a, lambda miss: miss, 1 / visits, lambda zero: zero)
     size = radius(tests * J) / 2
 
     def tested(miss):
@@ -415,7 +415,7 @@ def test_point_wise_bonuses_cover_every_cell():
 def test_grid_covers_every_strategy():
     """A mix is a mean of mixes on the grid, and the mean of their radii is at most its own."""
     mix = on_grid(node)
-    event, likely = tests_are_likely(
+    event, likely = every_test_holds(
         node, lambda miss: E(mix, miss), W(mix), lambda zero: times(p(mix, a), zero).summed(a)
     )
     size = radius(tests * nodes) / 2
