@@ -3,10 +3,12 @@
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from nashcheck.checking.controls import Control, Function, NeverRan, false_statement, under
 from nashcheck.checking.run import Run
+from nashcheck.checking.search.hunt import judged
 from nashcheck.checking.sources import source_of
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import decode
@@ -90,7 +92,8 @@ class Check:
         """Run the check on one saved case."""
         if self.on_case is None:
             return self.run(Profile.QUICK, seed)
-        tally = self.on_case(self.body, Run(Profile.QUICK, seed, self.name), decode(witness.inputs))
+        judge = partial(self.on_case, self.body, Run(Profile.QUICK, seed, self.name))
+        tally = judged(judge, decode(witness.inputs))
         tally.sharpest = witness.inputs
         tally.witness = witness.inputs if tally.failure else None
         return self.evidence(tally)

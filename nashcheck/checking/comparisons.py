@@ -76,12 +76,11 @@ class Comparison:
         return np.where(self.live & apart & (not self.is_equality), nearness, np.nan)
 
     @property
-    def fails_clearly(self) -> bool:
-        """Whether an entry fails by more than rounding or a 0/0 could explain."""
-        if self.tolerance is None:
-            return not self.holds.all()
+    def fails_clearly(self) -> Array:
+        """Where it fails by more than rounding or a 0/0 could explain."""
         with np.errstate(all="ignore"):
-            return bool((~self.holds & (abs(self.left - self.right) > self._margin())).any())
+            beyond = abs(self.left - self.right) > self._margin()
+        return np.asarray(~self.holds & (beyond | (self.tolerance is None)))
 
     def _own_terms(self) -> tuple[Array, Array]:
         with np.errstate(all="ignore"):

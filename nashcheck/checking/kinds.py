@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from hypothesis.strategies import SearchStrategy
@@ -12,7 +13,7 @@ from nashcheck.checking.controls import Control, Function, as_printed, under
 from nashcheck.checking.orders import checked_variables, measure_order
 from nashcheck.checking.run import Run
 from nashcheck.checking.sampling import retest, sample, search_settings
-from nashcheck.checking.search.hunt import HardCases, Hunt, families, judged
+from nashcheck.checking.search.hunt import HardCases, Hunt, families
 from nashcheck.checking.tally import Tally, count, each_entry, one_case
 from nashcheck.checking.witnesses import decode, read_witness
 from nashcheck.checking.worst_cases import beside
@@ -43,10 +44,10 @@ def generated(
     searched = families(inputs, hard_cases)
 
     def on_case(body: Function, run: Run, case: dict[str, Any]) -> Tally:
-        return judged(lambda case: one_case(body(**case)), case)
+        return one_case(body(**case))
 
     def measure(body: Function, run: Run) -> Tally:
-        return Hunt(lambda case: one_case(body(**case)), searched, run).search()
+        return Hunt(partial(on_case, body, run), searched, run).search()
 
     return _declare(claims, "generated", measure, controls, stronger=stronger, on_case=on_case)
 

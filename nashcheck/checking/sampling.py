@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from nashcheck.checking import statistics
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import Function
 from nashcheck.checking.run import Run
+from nashcheck.checking.search.climbing import Trial
 from nashcheck.checking.search.hunt import Hunt, judged
 from nashcheck.checking.search.replaying import Inputs
-from nashcheck.checking.tally import Tally, count, worst
+from nashcheck.checking.tally import Tally, count, sorted_results, worst
 from nashcheck.checking.witnesses import encode
 from nashcheck.claims.evidence import BinomialTest
 from reference_impl import Array
@@ -69,40 +71,32 @@ def search_settings(body: Function, families: Sequence[Inputs], run: Run) -> Tal
 
     The datasets of a test took no part in choosing its setting, so its false-alarm rate stands.
     """
-
-    def scout(case: dict[str, Any], name: str = "scouting", trials: int = SCOUTING_TRIALS) -> Tally:
-        results = body(replace(run, name=f"{run.name} {name}", datasets=trials), **case)
-        return count((one for one in results if isinstance(one, Comparison)), _scouted)
-
+    scouting = replace(run, name=f"{run.name} scouting", datasets=SCOUTING_TRIALS)
     effort = replace(run, cases=max(run.cases // 4, 10), evaluations=run.evaluations / 5)
-    hunt = Hunt(scout, families, effort)
+    hunt = Hunt(partial(_scout, body, scouting), families, effort)
     searched = hunt.search()
-    leaders = hunt.leaders[: CONFIRMED + searched.evaluations // 50]
-    sifted = [
-        (max(scout(one.case, "sifting", run.trials).nearness), one)
-        if len(leaders) > CONFIRMED
-        else (one.nearness(), one)
-        for one in leaders
-    ]
-    sifted.sort(key=lambda pair: pair[0], reverse=True)
+
+    distinct = {repr(encode(trial.case)): trial for trial in hunt.leaders}
+    leaders = list(distinct.values())[: CONFIRMED + searched.evaluations // 50]
+    if len(leaders) > CONFIRMED:  # the best of many scores on one seed is partly luck
+        sift = partial(_scout, body, replace(run, name=f"{run.name} sifting"))
+        leaders = [replace(trial, tally=judged(sift, trial.case)) for trial in leaders]
+        leaders.sort(key=Trial.nearness, reverse=True)
 
     total = Tally(settings=0, evaluations=searched.evaluations, undefined=searched.undefined)
-    distinct = {repr(encode(trial.case)): (nearness, trial) for nearness, trial in sifted}
-    for number, (nearness, trial) in enumerate(list(distinct.values())[:CONFIRMED]):
-        suspect = number == 0 and nearness > SUSPECT
-        trials = max(run.trials, SUSPECT_TRIALS * suspect)
+    for number, trial in enumerate(leaders[:CONFIRMED]):
+        is_suspect = number == 0 and trial.nearness() > SUSPECT
+        trials = max(run.trials, SUSPECT_TRIALS) if is_suspect else run.trials
         fresh = replace(run, name=f"{run.name} test {number}", datasets=trials)
-        tally = judged(lambda case: sample(body, fresh, case, 1 / CONFIRMED), trial.case)  # noqa: B023
-        before = total.sharpness
+        tally = judged(partial(sample, body, fresh, share=1 / CONFIRMED), trial.case)
         total.include(tally)
-        if total.sharpness != before or number == 0:
+        if tally.sharpness == total.sharpness:
             total.sharpest = encode(trial.case)
             total.recipe = trial.recipe
         if tally.failure:
-            total.failure = tally.failure
-            total.witness = encode(trial.case)
-            total.recipe = trial.recipe
-            break
+            return replace(
+                total, failure=tally.failure, witness=encode(trial.case), recipe=trial.recipe
+            )
     return total
 
 
@@ -111,11 +105,13 @@ def retest(body: Function, run: Run, case: dict[str, Any]) -> Tally:
     return sample(body, replace(run, datasets=4 * SUSPECT_TRIALS), case)
 
 
-def _scouted(comparisons: Sequence[Comparison]) -> Tally:
+def _scout(body: Function, run: Run, case: dict[str, Any]) -> Tally:
     """Nearness is above 1 about where more than δ of the datasets fail. Nothing fails yet."""
+    comparisons, _, _ = sorted_results(body(run, **case))
     tally = Tally(cases=1, non_vacuous=any(one.live.any() for one in comparisons))
     for comparison in comparisons:
-        failing = _by_dataset(~comparison.holds).any(1).mean()
+        failing = _by_dataset(comparison.fails_clearly).any(1).mean()
+        tally.is_doubtful |= _by_dataset(~comparison.holds).any(1).mean() > failing + 0.01
         nearness = np.nan_to_num(_quantile(comparison, comparison.nearness), nan=0)
         tally.nearness.append(float(nearness + failing) if comparison.live.any() else -np.inf)
     return tally

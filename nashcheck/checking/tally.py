@@ -19,6 +19,7 @@ class Tally:
 
     `witness` has the inputs that failed, `sharpest` those that gave the `sharpness`, and `recipe`
     the choices behind the worse of the two. `nearness` has one number for each comparison.
+    A case `is_doubtful` if it fails only as rounding or a 0/0 could make it.
     """
 
     cases: int = 0
@@ -33,7 +34,7 @@ class Tally:
     recipe: Recipe | None = None
     implied_constant: ImpliedConstant | None = None
     failure: str | None = None
-    fails_clearly: bool = False
+    is_doubtful: bool = False
     witness: dict[str, Any] | None = None
     violation: str | None = None
     controls: dict[str, str | None] = field(default_factory=dict)
@@ -109,7 +110,8 @@ def one_case(results: Iterable[object]) -> Tally:
     """All are one case. It is non-vacuous if any entry is live, and has the worst entry's ratio."""
     claimed, false, _ = sorted_results(results)
     tally = Tally(failure=first_failure(claimed))
-    tally.fails_clearly = bool(tally.failure) and any(one.fails_clearly for one in claimed)
+    if tally.failure:
+        tally.is_doubtful = not any(one.fails_clearly.any() for one in claimed)
     ratio = worst(np.array([worst(one.ratios) for one in claimed]))
     tally.add(np.asarray(any(one.live.any() for one in claimed)), ratio)
     tally.note_share(ratio)

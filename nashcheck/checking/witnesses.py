@@ -45,6 +45,11 @@ class Draws:
 
     __call__ = draw
 
+    def rewind(self) -> None:
+        """Stop recording, and give the same values again."""
+        self.source = None
+        self.used = 0
+
 
 RECORDS: dict[str, type] = {one.__name__: one for one in (Sizes, Game, Dataset, Case, Draws)}
 """These go by their names alone. Any other class goes by FILE.Class."""

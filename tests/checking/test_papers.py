@@ -21,6 +21,7 @@ PAGES = "report.json", "report.html", "report.md", "report.tex"
 def paper(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     write_starter(tmp_path / "mine")
+    edit(tmp_path / "mine" / "paper.toml", "source =", "quick_evaluations = 200\nsource =")
     return tmp_path / "mine"
 
 
@@ -51,7 +52,6 @@ def test_a_new_paper_passes_and_its_report_is_wholly_its_own(nashcheck_command, 
         assert "Greedy play from a log of pulls" in words
         assert not re.search(r"Cui|Zhong|arXiv|PMVI|SBMM|\bcd-|is partial", words), name
     assert 'id="graph"' in pages["report.html"]
-    assert "data:image/svg" in pages["report.html"]
 
 
 def test_init_overwrites_nothing(nashcheck_command, tmp_path):
@@ -86,12 +86,16 @@ def test_a_failed_claim_leads_each_page_and_its_dataclass_replays(nashcheck_comm
     assert nashcheck_command(*replay, cwd=paper.parent).returncode == 0
 
 
-def test_the_manuals_examples_are_a_paper_that_passes(nashcheck_command, tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/papers.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", ["papers.md", "search.md"])
+def test_the_manuals_examples_are_a_paper_that_passes(nashcheck_command, tmp_path, page):
+    manual = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
     blocks = re.findall(r"^```python\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
-    (tmp_path / "manual.py").write_text("\n".join(blocks), encoding="utf-8")
-    done = nashcheck_command("verify", "--suite", "manual.py", cwd=tmp_path)
+    (tmp_path / "test_manual.py").write_text("\n".join(blocks), encoding="utf-8")
+    (tmp_path / "paper.toml").write_text('title = "T"\nquick_cases = 100\nquick_evaluations = 300')
+    done = nashcheck_command("verify", "--suite", ".", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
+    has_plot = "data:image/svg" in pages_in(tmp_path / "nashcheck-out")["report.html"]
+    assert has_plot == (page == "papers.md")
 
 
 def test_plain_pytest_finds_the_paper(paper):

@@ -11,7 +11,7 @@ from reference_impl import Array
 Address = tuple[str | int, ...]
 """Where a choice is made: an argument's name, then which draw it is within each enclosing one."""
 
-WIDEST = 1e6
+WIDEST = 10**6
 """How far from 0 the optimiser goes where a range has no end."""
 
 STEPS = 2**20
@@ -46,7 +46,7 @@ class Choice:
 
     @property
     def is_movable(self) -> bool:
-        return self.kind not in ("string", "bytes") and self.ends[0] < self.ends[1]
+        return self.kind not in ("string", "bytes") and bool(np.ptp(self._warped_ends) > 0)
 
     @cached_property
     def ends(self) -> tuple[float, float]:

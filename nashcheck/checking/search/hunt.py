@@ -69,6 +69,9 @@ def judged(judge: Judge, case: dict[str, Any]) -> Tally:
     except Exception as error:
         error.add_note(f"on this case:\n{readable(encode(case), '  ')}")
         raise
+    finally:
+        for draws in (value for value in case.values() if isinstance(value, Draws)):
+            draws.rewind()
 
 
 @dataclass
@@ -121,6 +124,8 @@ class Hunt:
             left = cycle - self.total.non_vacuous % cycle
             steered = left <= cycle // 2
             self._hypothesis(0, max(left * steered, EXPLORING_ROUND), len(found), steered=steered)
+            if time.monotonic() > self.run.deadline:
+                break
 
     def _hypothesis(self, family: int, cases: int, seed: int, *, steered: bool = False) -> None:
         if self.failed is not None:
@@ -221,7 +226,7 @@ class Hunt:
         if result is None:
             return None
         (case, tally), choices = result
-        if tally.failure and not tally.fails_clearly:
+        if tally.is_doubtful:
             self.total.undefined += 1
             return None
         values = {address: choice.value for address, choice in choices.items()}

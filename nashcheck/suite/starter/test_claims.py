@@ -6,8 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from nashcheck.checking import at_most, control, generated, monte_carlo, rarely_above, rate
-from nashcheck.experiments import Experiment, Line, Panel, grid
+from nashcheck.checking import at_most, big_o, control, generated, monte_carlo, rarely_above
 
 DELTA = 0.1
 
@@ -37,39 +36,30 @@ def test_greedy_loss(bandit):
     yield control("the bound without its factor 2", at_most(loss, error))
 
 
-@monte_carlo("hoeffding")
-def test_estimates_are_close(run):
-    """Fair coins, which are the noisiest rewards. Each row is an independent dataset."""
-    for arms, pulls in [(2, 30), (50, 1000)]:
-        estimates = run.rng.binomial(pulls, 0.5, (run.trials, arms)) / pulls
-        error = abs(estimates - 0.5).max(axis=1)
-        radius = np.sqrt(np.log(2 * arms / DELTA) / (2 * pulls))
-        yield rarely_above(error, radius, DELTA)
-
-        one_arms_radius = np.sqrt(np.log(2 / DELTA) / (2 * pulls))
-        yield control("no union bound over the arms", rarely_above(error, one_arms_radius, DELTA))
-
-
-def loss_on_close_arms(rng, pulls):
-    """Arms about a standard error apart are the hardest to tell apart at a cost."""
-    means = 0.5 + rng.uniform(-1, 1, size=5) / np.sqrt(pulls)
-    estimates = rng.binomial(pulls, means, (200, 5)) / pulls
-    return {"loss": greedy_loss(means, estimates).mean()}
-
-
-LOSS = Experiment(
-    id="loss-vs-pulls",
-    caption="On five arms that lie a standard error apart, the mean loss falls like 1/√n.",
-    measure=loss_on_close_arms,
-    points=grid(pulls=[10**2, 10**4, 10**6, 10**8]),
-    panels=[Panel("pulls", [Line("loss", predicted=-0.5)], "pulls n of each arm", "mean loss")],
-    repeats=20,
+@monte_carlo(
+    "hoeffding",
+    means=arrays(float, st.integers(1, 12), elements=st.floats(0, 1)),
+    pulls=st.integers(1, 1000),
 )
+def test_estimates_are_close(run, means, pulls):
+    """Coins with any means. Each row is an independent dataset."""
+    arms = len(means)
+    estimates = run.rng.binomial(pulls, means, (run.trials, arms)) / pulls
+    error = abs(estimates - means).max(axis=1)
+    radius = np.sqrt(np.log(2 * arms / DELTA) / (2 * pulls))
+    yield rarely_above(error, radius, DELTA)
+
+    one_arms_radius = np.sqrt(np.log(2 / DELTA) / (2 * pulls))
+    yield control("no union bound over the arms", rarely_above(error, one_arms_radius, DELTA))
 
 
-@rate("root-n", LOSS)
-def test_loss_falls_like_root_n(result):
-    """The log-log slope of the mean loss against n, with 0.05 allowed for noise."""
-    slope = result.fits["loss:pulls"].slope
-    yield at_most(slope, -0.5 + 0.05)
-    yield control("a loss that falls like 1/n", at_most(slope, -1 + 0.05))
+@big_o("root-n", arms=[2, 8, 32, 128], pulls=[10**2, 10**4, 10**6, 10**8])
+def test_loss_falls_like_root_n(run, arms, pulls):
+    """One arm is better by about the largest error, which is the hardest to notice at a cost."""
+    rate = np.sqrt(np.log(arms) / pulls)
+    means = np.full(arms, 0.5)
+    means[-1] += rate / 2
+    estimates = run.rng.binomial(pulls, means, (200, arms)) / pulls
+    loss = greedy_loss(means, estimates).mean()
+    yield at_most(loss, rate)
+    yield control("a loss that falls like 1/n", at_most(loss, np.log(arms) / pulls))

@@ -1,0 +1,78 @@
+"""Sampled checks search their settings, and judge them on datasets that the search never saw."""
+
+import numpy as np
+import pytest
+from hypothesis import strategies as st
+
+from nashcheck import generators
+from nashcheck.checking import Claim, control, monte_carlo, rarely_above
+from nashcheck.checking.statistics import FALSE_ALARM_PER_CHECK
+from nashcheck.claims.papers import Paper
+from nashcheck.profiles import Profile
+
+CLAIM = Claim(id="demo", statement="For tests.")
+DELTA = 0.1
+SMALL = Paper(title="Small", quick_evaluations=1000)
+
+
+def bernstein_event(width):
+    """Every cell's mean reward is within Bernstein's radius, times `width`."""
+    games = generators.games(generators.sizes(players=1, horizon=3, states=10))
+
+    @monte_carlo(CLAIM, game=games, visits=generators.sample_sizes(1, 6))
+    def check(run, game, visits):
+        means = game.rewards.ravel()
+        errors = abs(run.rng.binomial(visits, means, (run.trials, means.size)) / visits - means)
+        log = np.log(2 * means.size / DELTA)
+        radius = np.sqrt(2 * means * (1 - means) * log / visits) + 2 * log / (3 * visits)
+        yield rarely_above(errors, width * radius, DELTA)
+        yield control("half the radius", rarely_above(errors, radius / 2, DELTA))
+
+    return check
+
+
+def test_an_event_that_is_too_narrow_is_refuted_with_its_setting():
+    check = bernstein_event(0.7)
+    evidence = check.run(Profile.QUICK, 0, SMALL)
+    assert (evidence.status, evidence.sharpness.ratio > 1) == ("failed", True)
+    assert check.replay(evidence.witness, seed=1).status == "failed"
+    assert bernstein_event(1).replay(evidence.witness).status == "passed"
+
+
+def test_a_claim_that_fails_with_exactly_delta_in_every_setting_passes():
+    """The search finds settings that were unlucky, and fresh datasets clear them."""
+
+    @monte_carlo(CLAIM, luck=st.integers(0, 50), scale=st.floats(1, 2))
+    def check(run, luck, scale):
+        draws = scale * run.rng.random((51, run.trials))[luck]
+        yield rarely_above(draws, scale * (1 - DELTA), DELTA)
+        yield control("twice δ", rarely_above(draws, scale * (1 - 2 * DELTA), DELTA))
+
+    evidence = check.run(Profile.QUICK, 0)
+    tests = evidence.binomial_tests
+    assert evidence.status == "passed"
+    assert sum(test.false_alarm for test in tests) == pytest.approx(FALSE_ALARM_PER_CHECK)
+    assert (evidence.cases, evidence.settings) == (sum(test.trials for test in tests), len(tests))
+
+
+def test_datasets_count_once_however_many_comparisons_they_meet():
+    @monte_carlo(CLAIM)
+    def check(run):
+        for top in 1, 2:
+            draws = run.rng.uniform(0, top, run.trials)
+            yield rarely_above(draws, 4, DELTA)
+            yield rarely_above(draws, 8, DELTA)
+
+    evidence = check.run(Profile.FULL, 0)
+    assert (evidence.cases, evidence.settings, len(evidence.binomial_tests)) == (8000, 2, 4)
+    assert evidence.sharpness.ratio == pytest.approx(2 * (1 - DELTA) / 4, abs=0.01)
+
+
+def test_a_setting_may_be_drawn_inside_the_body():
+    @monte_carlo(CLAIM, data=st.data())
+    def check(run, data):
+        chance = data.draw(st.floats(0, 0.3))
+        yield rarely_above(run.rng.random(run.trials), 1 - chance, DELTA)
+
+    evidence = check.run(Profile.QUICK, 0, SMALL)
+    assert evidence.status == check.replay(evidence.witness).status == "failed"
