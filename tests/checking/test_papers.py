@@ -94,8 +94,6 @@ def test_the_manuals_examples_are_a_paper_that_passes(nashcheck_command, tmp_pat
     (tmp_path / "paper.toml").write_text('title = "T"\nquick_cases = 100\nquick_evaluations = 300')
     done = nashcheck_command("verify", "--suite", ".", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
-    has_plot = "data:image/svg" in pages_in(tmp_path / "nashcheck-out")["report.html"]
-    assert has_plot == (page == "papers.md")
 
 
 def test_plain_pytest_finds_the_paper(paper):

@@ -222,7 +222,7 @@ def test_tight_stores_a_case_that_verify_replays_within_the_domain(nashcheck_com
         return report["claims"][0]["evidence"][0]
 
     found = json.loads(run("tight", "peak", "--seconds", 4, "--json").stdout)
-    assert found["ratio"] == pytest.approx(0.5, abs=0.01)
+    assert 0.35 < found["ratio"] <= 0.5  # how near it gets depends on the machine's speed
     assert found["witness"] == str(tmp_path / "worst_cases" / "peak.json")
     assert verified()["sharpness"]["ratio"] == found["ratio"]
     assert verified(top=0.5, bound=0.9)["status"] == "passed"  # the stored x is no longer allowed

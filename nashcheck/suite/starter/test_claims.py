@@ -38,7 +38,7 @@ def test_greedy_loss(bandit):
 
 @monte_carlo(
     "hoeffding",
-    means=arrays(float, st.integers(1, 12), elements=st.floats(0, 1)),
+    means=arrays(float, st.integers(1, 50), elements=st.floats(0, 1)),
     pulls=st.integers(1, 1000),
 )
 def test_estimates_are_close(run, means, pulls):
