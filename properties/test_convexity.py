@@ -73,7 +73,7 @@ def weighted_norms(draw):
 
 @generated("cd-lemma-3", inputs=weighted_norms())
 def test_norm_is_convex_and_lipschitz(inputs):
-    """In each argument, for any weights. One non-zero weight makes the constant tight."""
+    """In each argument, for any weights."""
     c, mu, nu = inputs
     f = ref.Cone(c.reshape(1, -1), np.zeros((1, c.size)))
     start, end = ([mu[k, None], nu[k, None]] for k in (0, 1))

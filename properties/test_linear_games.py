@@ -21,11 +21,10 @@ from nashcheck.checking.cases import cases
 from nashcheck.checking.events import true_q
 from nashcheck.checking.predicates import bounds_hold, exploited_values
 from nashcheck.generators import games, sample_sizes, sizes, unit_arrays
-from nashcheck.papers.cui_du.instances import misleading_data
 from nashcheck.papers.cui_du.mistakes import first_transitions_only
 from nashcheck.papers.cui_du.sandwich import measured_from
 from nashcheck.papers.pmvi.events import calibrated_pmvi
-from nashcheck.papers.pmvi.instances import linear_cases
+from nashcheck.papers.pmvi.instances import linear_cases, misleading_cross
 from reference_impl.guarantees import feature_uncertainty, from_start
 from reference_impl.numerics.arguments import as_features
 from reference_impl.pmvi import ridge
@@ -104,7 +103,7 @@ def test_pmvi_sandwich(inputs):
 @generated(
     "pmvi-theorem",
     inputs=linear_cases(),
-    hard_cases=[{"inputs": (misleading_data(), ref.one_hot_features(ref.Sizes(1, 1, (3, 3))))}],
+    hard_cases=[{"inputs": misleading_cross()}],
     controls=[mistakes.backups.next_value_dropped],
     stronger=True,
 )

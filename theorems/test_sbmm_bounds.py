@@ -21,6 +21,7 @@ from nashcheck.papers.cui_du import mistakes as theory
 from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbmm_excess, sbmm_rivals
 from nashcheck.papers.cui_du.instances import (
     SBMM_DECOYS,
+    STRONGEST_LURE,
     ZERO_SUM_GAMES,
     burn_in,
     rare_actions,
@@ -35,7 +36,7 @@ THEOREM_2 = ["cd-theorem-2", "cd-theorem-6"]
 GAMES = games(sizes(2, horizon=5, states=2), zero_sum=True)
 SAMPLES = sample_sizes(6, 15)
 SETTINGS = cases(GAMES, SAMPLES)
-DECOYS = {"case": SBMM_DECOYS}
+DECOYS = [{"case": SBMM_DECOYS}, {"case": sbmm_decoy(ref.Sizes(1, 1, (2, 2)), STRONGEST_LURE)}]
 BEFORE_THE_BURN_IN = {"case": rare_actions(9, 15)}
 
 
@@ -67,7 +68,7 @@ def population(case, strategy):
     return ref.unilateral_coefficient(case.game, strategy, case.distribution)
 
 
-@monte_carlo("cd-prop-3", case=SETTINGS, hard_cases=[DECOYS])
+@monte_carlo("cd-prop-3", case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_uncertainty(run, case):
     """Against U₁ + U₂."""
     case = redrawn(case, run)
@@ -77,7 +78,7 @@ def test_gap_in_the_uncertainty(run, case):
     yield control("half of one U_j", within_term(case, gap, error, lambda one: term(one) / 4))
 
 
-@monte_carlo(THEOREM_1, case=SETTINGS, hard_cases=[DECOYS])
+@monte_carlo(THEOREM_1, case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_empirical_coefficient(run, case):
     """The true Gap, for each class."""
     case = redrawn(case, run)
@@ -113,7 +114,7 @@ def test_sbmm_loses_half_the_term():
             yield control("H for H²", at_most(gap, term / horizon))
 
 
-@generated(THEOREM_1, case=cases(ZERO_SUM_GAMES, SAMPLES), hard_cases=[DECOYS], stronger=True)
+@generated(THEOREM_1, case=cases(ZERO_SUM_GAMES, SAMPLES), hard_cases=DECOYS, stronger=True)
 def test_half_the_term_suffices_without_noise(case):
     """If r̂ and P̂ are exact, even V̄ − V̲ needs only half of the term, and 2 H √ι/n."""
     horizon = case.sizes.horizon
@@ -140,7 +141,7 @@ def test_gap_with_a_rough_solver(run):
     yield control("no term for ε_opt", within_term(case, gap, 0 * error, term))
 
 
-@monte_carlo(THEOREM_2, case=SETTINGS, hard_cases=[DECOYS, BEFORE_THE_BURN_IN])
+@monte_carlo(THEOREM_2, case=SETTINGS, hard_cases=[*DECOYS, BEFORE_THE_BURN_IN])
 def test_gap_in_the_population_coefficient(run, case):
     """The first part with its lower-order term corrected, and after the burn-in the second."""
     case = redrawn(case, run)
@@ -162,7 +163,7 @@ def test_gap_in_the_population_coefficient(run, case):
     yield control("ι for ι², and no factor 4", slip)
 
 
-@monte_carlo(THEOREM_2, case=SETTINGS, hard_cases=[DECOYS], stronger=True)
+@monte_carlo(THEOREM_2, case=SETTINGS, hard_cases=DECOYS, stronger=True)
 def test_one_logarithm_suffices_after_the_burn_in(run, case):
     """Theorem 1 with 2 C for Ĉ, which Proposition 1 gives: 2 where the theorem has 4 ι."""
     case = redrawn(case, run, max(case.samples, burn_in(case.distribution, DELTA)))

@@ -18,13 +18,20 @@ from nashcheck.generators import games, sample_sizes, sizes
 from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du import mistakes as theory
 from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbsm_excess
-from nashcheck.papers.cui_du.instances import ANY_GAMES, SBSM_DECOYS, burn_in, redrawn, sbsm_decoy
+from nashcheck.papers.cui_du.instances import (
+    ANY_GAMES,
+    SBSM_DECOYS,
+    STRONGEST_LURE,
+    burn_in,
+    redrawn,
+    sbsm_decoy,
+)
 
 THEOREM_3 = ["cd-theorem-3", "cd-theorem-7"]
 
 SAMPLES = sample_sizes(6, 15)
 SETTINGS = cases(games(sizes(horizon=5, states=2)), SAMPLES, members=3)
-DECOYS = {"case": SBSM_DECOYS}
+DECOYS = [{"case": SBSM_DECOYS}, {"case": sbsm_decoy(ref.Sizes(1, 1, (2, 2)), STRONGEST_LURE)}]
 
 
 def learned(case, model):
@@ -47,7 +54,7 @@ def empirical_term(case, strategy):
     return statistical_term(case, ref.empirical_coefficient(case.game, strategy, case.model))
 
 
-@monte_carlo("cd-prop-5", case=SETTINGS, hard_cases=[DECOYS])
+@monte_carlo("cd-prop-5", case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_uncertainty_for_m_players(run, case):
     """Against Σ_j U_j + m U_0, with deviations from the member itself."""
     case = redrawn(case, run)
@@ -59,7 +66,7 @@ def test_gap_in_the_uncertainty_for_m_players(run, case):
     yield control("U_0 alone, with no factor m", within_term(case, gap, own))
 
 
-@monte_carlo(THEOREM_3, case=SETTINGS, hard_cases=[DECOYS])
+@monte_carlo(THEOREM_3, case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_empirical_coefficient_for_m_players(run, case):
     """The true Gap, for two to four players."""
     case = redrawn(case, run)
@@ -96,7 +103,7 @@ def test_sbsm_loses_half_the_term():
             yield control("√S for S", at_most(gap, term / np.sqrt(states)))
 
 
-@generated(THEOREM_3, case=cases(ANY_GAMES, SAMPLES), hard_cases=[DECOYS], stronger=True)
+@generated(THEOREM_3, case=cases(ANY_GAMES, SAMPLES), hard_cases=DECOYS, stronger=True)
 def test_half_the_term_suffices_for_m_players(case):
     """If r̂ and P̂ are exact, even the surrogate needs only half of the term, and 2 m H √ι/n."""
     trivial = case.sizes.players * case.sizes.horizon
@@ -121,7 +128,7 @@ def with_a_rare_cell(case):
 @monte_carlo(
     ["cd-theorem-4", "cd-theorem-8"],
     case=SETTINGS,
-    hard_cases=[DECOYS, {"case": SBSM_DECOYS.map(with_a_rare_cell)}],
+    hard_cases=[*DECOYS, {"case": SBSM_DECOYS.map(with_a_rare_cell)}],
 )
 def test_gap_in_the_population_coefficient_for_m_players(run, case):
     """At the burn-in, and beyond it."""

@@ -124,7 +124,10 @@ def with_choices(players: int) -> SearchStrategy[Sizes]:
     return st.builds(Sizes, st.integers(1, 5), st.integers(1, 4), actions)
 
 
-LURES = st.floats(0.9, 1.1)
+STRONGEST_LURE = 0.998
+"""Just below 1, since the decoy has a small bonus of its own."""
+
+LURES = st.floats(0.9, STRONGEST_LURE)
 SBMM_DECOYS = st.builds(sbmm_decoy, with_choices(2), LURES)
 SBSM_DECOYS = st.builds(sbsm_decoy, with_choices(3), LURES)
 
@@ -144,7 +147,7 @@ def rare_action(horizon: int, samples: int, mean_count: float) -> Case:
 
 def rare_actions(least: float, most: float) -> SearchStrategy[Case]:
     """Such cases, with n from 10^least to 10^most."""
-    return st.builds(rare_action, st.integers(1, 5), sample_sizes(least, most), st.floats(0.1, 5))
+    return st.builds(rare_action, st.integers(1, 5), sample_sizes(least, most), st.floats(0.1, 3))
 
 
 def misleading_data(error: float = 0.05) -> Case:

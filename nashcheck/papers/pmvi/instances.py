@@ -34,3 +34,17 @@ def pmvi_decoy(size: Sizes, lure: float) -> tuple[Case, Array]:
 PMVI_DECOYS = st.builds(
     pmvi_decoy, st.builds(Sizes, st.integers(1, 3), st.integers(1, 2), st.just((2, 2))), LURES
 )
+
+
+def misleading_cross() -> tuple[Case, Array]:
+    """Errors that fill E: each player's deviation from the equilibrium (0, 0) looks profitable.
+
+    The cell where both deviate is unseen, so it is no refuge for either estimate.
+    """
+    rewards = 0.5 + np.array([[0, 1e-4], [-1e-4, 0]])
+    means = rewards + np.array([[0, -0.04], [0.04, 0]])
+    counts = np.array([[1e8, 400], [400, 0]])[None, None, ..., None]
+    game = ref.matrix_game(rewards)
+    data = ref.from_counts(counts, counts * np.stack([means, 1 - means], axis=-1))
+    case = Case(game, data.counts / data.counts.sum(), data, "full", [])
+    return case, ref.one_hot_features(game.sizes)
