@@ -242,7 +242,11 @@ def mass_per_iota(case):
     return case.sizes.states * supports * coefficient / case.samples
 
 
-@monte_carlo("cd-lemma-16", case=cases_with_holes(), hard_cases=[{"case": rare_actions(4, 7)}])
+@monte_carlo(
+    "cd-lemma-16",
+    case=cases_with_holes(),
+    hard_cases=[{"case": rare_actions(sample_sizes(4, 7), "finite")}],
+)
 def test_unseen_mass_by_population(run, case):
     """At t = 1, which gives every other t, as the mass is at most 1."""
     case = redrawn(case, run)

@@ -24,6 +24,7 @@ from nashcheck.papers.cui_du.instances import (
     STRONGEST_LURE,
     ZERO_SUM_GAMES,
     burn_in,
+    rare_action,
     rare_actions,
     redrawn,
     sbmm_decoy,
@@ -37,7 +38,6 @@ GAMES = games(sizes(2, horizon=5, states=2), zero_sum=True)
 SAMPLES = sample_sizes(6, 15)
 SETTINGS = cases(GAMES, SAMPLES)
 DECOYS = [{"case": SBMM_DECOYS}, {"case": sbmm_decoy(ref.Sizes(1, 1, (2, 2)), STRONGEST_LURE)}]
-BEFORE_THE_BURN_IN = {"case": rare_actions(9, 15)}
 
 
 def learned(case, solver=batched_maximin):
@@ -141,7 +141,11 @@ def test_gap_with_a_rough_solver(run):
     yield control("no term for ε_opt", within_term(case, gap, 0 * error, term))
 
 
-@monte_carlo(THEOREM_2, case=SETTINGS, hard_cases=[*DECOYS, BEFORE_THE_BURN_IN])
+@monte_carlo(
+    THEOREM_2,
+    case=SETTINGS,
+    hard_cases=[*DECOYS, {"case": rare_actions(sample_sizes(9, 15), "finite")}],
+)
 def test_gap_in_the_population_coefficient(run, case):
     """The first part with its lower-order term corrected, and after the burn-in the second."""
     case = redrawn(case, run)
@@ -187,7 +191,7 @@ def turn_based_cases(draw):
 @monte_carlo(
     ["cd-corollary-2", "cd-corollary-5"],
     case=turn_based_cases() | cases(GAMES, SAMPLES, ["full"], members=1),
-    hard_cases=[BEFORE_THE_BURN_IN],
+    hard_cases=[{"case": rare_action(2, 10**12, count, "full")} for count in (0.5, 3)],
     stronger=True,
 )
 def test_gap_with_no_lower_order_term(run, case):

@@ -11,7 +11,7 @@ import reference_impl as ref
 from nashcheck.checking import Run
 from nashcheck.checking.cases import Case, ClassName
 from nashcheck.checking.scenarios import sampled_case
-from nashcheck.generators import games, sample_sizes, sizes
+from nashcheck.generators import games, sizes
 from reference_impl import Array, Game, Sizes, Strategy
 from reference_impl.guarantees import width_of
 from reference_impl.strategies import at_step
@@ -132,22 +132,22 @@ SBMM_DECOYS = st.builds(sbmm_decoy, with_choices(2), LURES)
 SBSM_DECOYS = st.builds(sbsm_decoy, with_choices(3), LURES)
 
 
-def rare_action(horizon: int, samples: int, mean_count: float) -> Case:
-    """Each player of a 2×2 game rarely takes the second action, and the data are like that too.
+def rare_action(horizon: int, samples: int, mean_count: float, name: ClassName) -> Case:
+    """In a 2×2 game's equilibrium each player rarely takes the second action, and so do the data.
 
     The cell where both do is seen `mean_count` times on average, which is far below the burn-in.
     """
-    game = indifferent_game(Sizes(horizon, 1, (2, 2)))
     rare = 3 * mean_count / samples
-    member = [np.tile([1 - rare, rare], (horizon, 1, 1))] * 2
-    distribution = like_the_deviations(game, member)
+    rewards = np.tile(0.25 + np.diag([rare, 1 - rare]) / 2, (horizon, 1, 1, 1))
+    game = ref.zero_sum_game(rewards, np.ones((*rewards.shape, 1)))
+    star = [np.tile([1 - rare, rare], (horizon, 1, 1))] * 2
+    distribution = like_the_deviations(game, star)
     data = ref.sample_dataset(game, distribution, samples, np.random.default_rng(0))
-    return Case(game, distribution, data, "full", [member])
+    return Case(game, distribution, data, name, [star, ref.uniform_strategy(game.sizes)])
 
 
-def rare_actions(least: float, most: float) -> SearchStrategy[Case]:
-    """Such cases, with n from 10^least to 10^most."""
-    return st.builds(rare_action, st.integers(1, 5), sample_sizes(least, most), st.floats(0.1, 3))
+def rare_actions(samples: SearchStrategy[int], name: ClassName) -> SearchStrategy[Case]:
+    return st.builds(rare_action, st.integers(1, 5), samples, st.floats(0.1, 3), st.just(name))
 
 
 def misleading_data(error: float = 0.05) -> Case:
