@@ -47,7 +47,7 @@ def advise(
         request, share = replace(request, origin="independent"), HELD_OUT
     future = future_of(log, model, strategy)
     unplayed = len(future.cells)
-    limit = estimates(future.after(future.doubling)[1] if unplayed else model, strategy)[1]
+    limit = estimates(future.after(future.doubling)[1], strategy)[1]
     target = target or _usual_target(log, limit, certified)
     if certified <= target:
         return Advice(costly, unplayed, target, 0, 0)

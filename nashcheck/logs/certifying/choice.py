@@ -13,6 +13,7 @@ from nashcheck.bonuses.frequencies import for_the_population
 from nashcheck.bonuses.hoeffding import box_bonus
 from nashcheck.bonuses.replies import reply_bonus
 from nashcheck.bonuses.variance import fixed_cell_bonus, variance_bonus
+from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Backup, Bonus, Margin, Play
 
@@ -52,7 +53,7 @@ class Bound:
     path: float | None
 
 
-def valid_bound(log: Log, request: Request) -> Bound:
+def valid_bound(log: Log, model: LogModel, request: Request) -> Bound:
     origin, name = request.origin, request.bonus
     delta = remaining_delta(log, request.delta)
     first_states = frequencies = path = None
@@ -71,7 +72,9 @@ def valid_bound(log: Log, request: Request) -> Bound:
     if frequencies:
         bonus = for_the_population(bonus, point_wise, frequencies)
     if name == "paper":
-        return Bound(name, wider_of(paper_bonus(log, delta), bonus), point_wise, first_states, path)
+        return Bound(
+            name, wider_of(paper_bonus(log, model, delta), bonus), point_wise, first_states, path
+        )
     return Bound(kind, bonus, point_wise, first_states, path)
 
 
@@ -122,10 +125,10 @@ def has_late_actions(log: Log) -> bool:
     return not actions_declared(log) and played != sizes.actions
 
 
-def paper_bonus(log: Log, delta: float) -> Bonus:
+def paper_bonus(log: Log, model: LogModel, delta: float) -> Bonus:
     """Eq. 4 or eq. 13 of Cui & Du, for the class of all strategies."""
     formula = ref.zero_sum_bonus if log.zero_sum else ref.general_sum_bonus
-    cover = ref.log_cover(ref.FULL, log.labels.sizes, log.rounds, zero_sum=log.zero_sum)
+    cover = ref.log_cover(ref.FULL, log.labels.sizes, model.samples.sum(), zero_sum=log.zero_sum)
     return formula(cover, delta)
 
 

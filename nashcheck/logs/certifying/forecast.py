@@ -46,6 +46,7 @@ class Future:
     """A log, and the unplayed `cells` [N] that more rounds should reach, and where they lead."""
 
     log: Log
+    model: LogModel
     cells: Array
     successors: Array
 
@@ -56,24 +57,38 @@ class Future:
         typical = np.exp(np.log(np.add.reduceat(self.log.counts, firsts)).mean())
         return Plan(self.log.rounds, float(typical), len(self.cells))
 
-    def after(self, plan: Plan, share: float = 1) -> tuple[Log, LogModel]:
-        """The log once the plan is carried out, or this `share` of it."""
+    @cached_property
+    def filled(self) -> tuple[Log, LogModel]:
+        """The log with one round in each of `cells`. All plans give these averages."""
         log = self.log
-        growth = 1 + plan.spread / log.rounds
-        coin_flips = np.full((len(self.cells), log.means.shape[1]), 1 / 2)
-        cells = np.append(log.cells, self.cells)
-        order = np.argsort(cells, kind="stable")
-        grown = replace(
+        if not len(self.cells):
+            return log, self.model
+        places = np.searchsorted(log.cells, self.cells)
+        filled = replace(
             log,
-            cells=cells[order],
-            successors=np.append(log.successors, self.successors)[order],
-            counts=share
-            * np.append(growth * log.counts, np.full(len(self.cells), plan.each))[order],
-            means=np.vstack([log.means, coin_flips])[order],
-            squares=np.vstack([log.squares, coin_flips])[order],
-            choices=None if log.choices is None else growth * log.choices,
+            cells=np.insert(log.cells, places, self.cells),
+            successors=np.insert(log.successors, places, self.successors),
+            counts=np.insert(log.counts, places, 1),
+            means=np.insert(log.means, places, 1 / 2, axis=0),
+            squares=np.insert(log.squares, places, 1 / 2, axis=0),
         )
-        return grown, estimate_log(grown)
+        return filled, estimate_log(filled)
+
+    def after(self, plan: Plan, share: float = 1) -> tuple[Log, LogModel]:
+        """The filled log, and its model once the plan is carried out, or this `share` of it."""
+        log, model = self.filled
+        growth = share * (1 + plan.spread / self.log.rounds)
+        was_played = self.model.counts > 0
+        counts = model.counts * np.where(was_played, growth, share * plan.each)
+        named = counts[:, : len(log.labels.states)]
+        grown = replace(
+            model,
+            counts=counts,
+            choices=counts if log.choices is None else growth * model.choices,
+            samples=named.sum(axis=(1, 2)),
+            first_counts=np.where(np.isinf(counts[0]), 0, counts[0]).sum(-1),
+        )
+        return log, grown
 
 
 def future_of(log: Log, model: LogModel, strategy: Strategy) -> Future:
@@ -91,7 +106,7 @@ def future_of(log: Log, model: LogModel, strategy: Strategy) -> Future:
             reached = possible.ravel() @ model.moves[h].seen > 0
             reached[usual[h, unplayed.any(-1) & (usual[h] >= 0)]] = True
     cells = np.flatnonzero(wanted)
-    return Future(log, cells, usual.ravel()[cells // sizes.joint_actions])
+    return Future(log, model, cells, usual.ravel()[cells // sizes.joint_actions])
 
 
 def _usual_successors(log: Log) -> Array:

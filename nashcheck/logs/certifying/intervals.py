@@ -35,7 +35,7 @@ class Interval:
 def gap_interval(
     log: Log, model: LogModel, strategy: Strategy, request: Request, doing: str = "Certifying"
 ) -> Interval:
-    bound = valid_bound(log, request)
+    bound = valid_bound(log, model, request)
     bonus = announced(legal_only(model, bound.bonus), doing)
     observed = request.origin == "observed"
     values = enclose(model, strategy, bonus, twice=observed and log.labels.horizon > 1)

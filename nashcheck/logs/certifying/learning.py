@@ -39,14 +39,16 @@ def candidates(
 ) -> list[Strategy]:
     """Strategies on the log's own states, of which the one with the best certificate is kept."""
     if algorithm == "sbmm":
-        cones = _cones(log, name, remaining_delta(log, delta))
+        cones = _cones(log, model, name, remaining_delta(log, delta))
         found = [
             ref.sbmm(model, for_learning(model, cone), solver=batched_maximin).strategy
             for cone in cones
         ]
     elif algorithm == "sbsm":
         require_searchable(model.sizes.actions)
-        bonus = for_learning(model, _general_sum_bonus(log, name, remaining_delta(log, delta)))
+        bonus = for_learning(
+            model, _general_sum_bonus(log, model, name, remaining_delta(log, delta))
+        )
         found = [ref.sbsm(model, bonus, search=fast_search).strategy]
     else:
         found = [_pmvi(log, model, name, delta, features)]
@@ -63,19 +65,19 @@ def observed_strategy(log: Log, model: LogModel) -> Strategy:
     return as_played(model, own_counts(choices, model.sizes.actions), choices.sum(-1) > 0)
 
 
-def _general_sum_bonus(log: Log, name: BonusName, delta: float) -> Bonus:
+def _general_sum_bonus(log: Log, model: LogModel, name: BonusName, delta: float) -> Bonus:
     if name == "none":
         return ref.no_bonus
     _, pooled, _ = sharp_bonuses(log, "fitted", name, delta)
-    return wider_of(paper_bonus(log, delta), pooled) if name == "paper" else pooled
+    return wider_of(paper_bonus(log, model, delta), pooled) if name == "paper" else pooled
 
 
-def _cones(log: Log, name: BonusName, delta: float) -> list[Bonus]:
+def _cones(log: Log, model: LogModel, name: BonusName, delta: float) -> list[Bonus]:
     """SBMM needs a convex bonus. The sharp one is the lesser of two, so each has a turn."""
     if name == "none":
         return [ref.no_bonus]
     if name == "paper":
-        return [paper_bonus(log, delta)]
+        return [paper_bonus(log, model, delta)]
     if name == "pointwise":
         return [point_wise_arrival_bonus(delta)]
     if log.labels.horizon == 1:

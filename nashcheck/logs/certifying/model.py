@@ -144,39 +144,40 @@ def estimate_log(log: Log) -> LogModel:
     is_closed = log.layout.state_labels is not None and CUT_OFF not in log.successors
     added = 0 if own.horizon == 1 else 1 if is_closed else 2
     sizes, absorbing = Sizes(own.horizon, own.states + added, own.actions), own.states
-    low, span, means, squares = _unit_rewards(log)
-    step, place = np.divmod(log.cells, own.states * own.joint_actions)
-    cell = step * sizes.states * sizes.joint_actions + place
-
-    def table(weights: Array) -> Array:
-        return np.bincount(cell, weights, np.prod(sizes.cells)).reshape(sizes.cells)
-
-    counts = table(log.counts)
-    chances = log.counts / counts.ravel()[cell]
-    rewards = np.stack([table(chances * column) for column in means.T], axis=-1)
-    reward_squares = np.stack([table(chances * column) for column in squares.T], axis=-1)
-    samples, first = counts.sum(axis=(1, 2)), counts[0].sum(-1)
-
+    low, span = _units(log)
     nothing = -low / span
-    if added:
-        counts[:, absorbing] = np.inf
-        rewards[:, absorbing], reward_squares[:, absorbing] = nothing, nothing**2
-
-    moves, edges = [], np.searchsorted(step, np.arange(sizes.horizon))
+    counts = np.zeros(sizes.cells)
+    rewards, reward_squares = np.zeros((2, *sizes.cells, sizes.players))
     stays = absorbing * sizes.joint_actions + np.arange(sizes.joint_actions)
-    for rows in map(slice, edges[:-1], edges[1:]):
+
+    moves, in_a_step = [], own.states * own.joint_actions
+    edges = np.searchsorted(log.cells, in_a_step * np.arange(own.horizon + 1))
+    for h, rows in enumerate(map(slice, edges[:-1], edges[1:])):
+        places = log.cells[rows] - h * in_a_step
+        means, squares = _unit_rewards(log, rows)
+        np.add.at(counts[h].ravel(), places, log.counts[rows])
+        chances = log.counts[rows] / counts[h].ravel()[places]
+        np.add.at(rewards[h].reshape(-1, sizes.players), places, chances[:, None] * means)
+        np.add.at(reward_squares[h].reshape(-1, sizes.players), places, chances[:, None] * squares)
+        if h == own.horizon - 1:
+            moves.append(_moves(sizes, places[:0], places[:0], chances[:0], means[:0]))
+            continue
         successors = np.append(log.successors[rows], np.full_like(stays, ENDED))
         successors[successors == CUT_OFF] = absorbing + 1
         moves.append(
             _moves(
                 sizes,
-                places=np.append(place[rows], stays),
+                places=np.append(places, stays),
                 successors=np.where(successors == ENDED, absorbing, successors),
-                chances=np.append(chances[rows], np.ones(len(stays))),
-                means=np.vstack([means[rows], np.tile(nothing, (len(stays), 1))]),
+                chances=np.append(chances, np.ones(len(stays))),
+                means=np.vstack([means, np.tile(nothing, (len(stays), 1))]),
             )
         )
-    moves.append(_moves(sizes, place[:0], place[:0], chances[:0], means[:0]))
+
+    samples, first = counts.sum(axis=(1, 2)), counts[0].sum(-1)
+    if added:
+        counts[:, absorbing] = np.inf
+        rewards[:, absorbing], reward_squares[:, absorbing] = nothing, nothing**2
     choices = counts
     if log.choices is not None:
         choices = np.concatenate([log.choices, counts[:, own.states :]], axis=1)
@@ -208,20 +209,28 @@ def _unit_returns(log: Log, low: Array, span: float) -> Array:
     return np.asarray(((ranges - left * low[:, None]) / span).clip(0, left))
 
 
-def _unit_rewards(log: Log) -> tuple[Array, float, Array, Array]:
-    """Each player's low end [m], the span, and rewards and their squares [N, m] in [0, 1].
-
-    An episode that has ended pays 0, so with several steps the range must include 0.
-    """
+def _widened(log: Log) -> tuple[float, float]:
+    """The reward range. An episode that has ended pays 0, so with several steps it includes 0."""
     least, greatest = log.layout.reward_range
-    low, high = (least, greatest) if log.labels.horizon == 1 else (min(least, 0), max(greatest, 0))
+    return (least, greatest) if log.labels.horizon == 1 else (min(least, 0), max(greatest, 0))
+
+
+def _units(log: Log) -> tuple[Array, float]:
+    """Each player's low end [m], and the span."""
+    low, high = _widened(log)
+    lows = [low, -high] if log.zero_sum else [low] * log.means.shape[1]
+    return np.array(lows, dtype=float), high - low
+
+
+def _unit_rewards(log: Log, rows: slice) -> tuple[Array, Array]:
+    """Some transitions' mean rewards and mean squares [N, m], with the widened range at [0, 1]."""
+    (least, greatest), (low, high) = log.layout.reward_range, _widened(log)
     offset, scale = (least - low) / (high - low), (greatest - least) / (high - low)
-    means = offset + scale * log.means
-    squares = offset**2 + 2 * offset * scale * log.means + scale**2 * log.squares
-    if not log.zero_sum:
-        return np.full(means.shape[1], float(low)), high - low, means, squares
-    both = np.hstack([means, 1 - means]), np.hstack([squares, 1 - 2 * means + squares])
-    return np.array([low, -high], dtype=float), high - low, *both
+    means = offset + scale * log.means[rows]
+    squares = offset**2 + 2 * offset * scale * log.means[rows] + scale**2 * log.squares[rows]
+    if log.zero_sum:
+        return np.hstack([means, 1 - means]), np.hstack([squares, 1 - 2 * means + squares])
+    return means, squares
 
 
 def _moves(sizes: Sizes, places: Array, successors: Array, chances: Array, means: Array) -> Moves:
