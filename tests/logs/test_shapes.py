@@ -170,7 +170,7 @@ SPENT = "step,state,action_1,action_2,reward,next_state,count\n1,late,a,a,0.5,,4
         None,
         "state,action\nearly,a\nearly,b\nlate,a\nelsewhere,b\n",
         "Rules\nState;Player;Action\n;;a\nearly;1;b\nearly;2;b\n",
-        "state,player,action\n,,a\nearly,action_1,b\nearly,action_2,b\n",
+        "state,player,action,note\n,,a,\nearly,action_1,b,\nearly,action_2,b,new\n",
     ],
 )
 def test_legal_actions(saved, table):
@@ -252,6 +252,7 @@ def test_a_matrix_is_a_zero_sum_game(saved, text, actions):
         ("l,r\n1,2\n3,4\n", "first column may hold payoffs or actions"),
         ("0,1\n5,2\n3,4\n", "first row may hold payoffs or actions"),
         (",l,r\n", "no payoffs"),
+        (",l,r\nu,1,2\nTotal,1,2\n", "ends in 'Total'"),
     ],
 )
 def test_an_unclear_matrix_is_refused(saved, text, message):

@@ -21,6 +21,8 @@ FORM = (
     "column, an empty corner, and a payoff in every other cell"
 )
 
+MARGINS = ("total", "totals", "grand total", "sum", "mean", "average")
+
 Rows = dict[int, list[str]]
 """Each row's cells, under the number that a spreadsheet gives it."""
 
@@ -110,6 +112,11 @@ def _labelled(rows: Rows) -> tuple[list[list[str]], Rows]:
             raise InputError(
                 f"a player's actions in the matrix must be different names, but are "
                 f"{listing(labels)}. {FORM}"
+            )
+        if labels[-1].lower() in MARGINS or own[-1] == header[-1] == "All":
+            raise InputError(
+                f"the matrix ends in {labels[-1]!r}, which seems to sum up the others. "
+                "Remove it, or rename it if it is an action"
             )
     return actions, {number: cells[1:] for number, cells in below}
 

@@ -53,13 +53,19 @@ class Episodes:
 
 
 def link(groups: Groups, labels: Labels) -> Episodes:
-    """The transitions of the placed rows, in one more pass over the table."""
+    """The transitions of the placed rows, in one more pass over the table.
+
+    A round's successor is what its rows say, or else the state of the episode's next round. With no
+    next round it ends the episode, unless its rows say that it goes on.
+    """
     connection, columns = groups.connection, groups.table.columns
     ids = columns.parts("episode")
     name = _joined(ids)
     rewards = columns.parts("reward")
     if rewards and "player" in columns.places:
         rewards = [f"reward_{j + 1}" for j in range(len(labels.players))]
+    is_kept_after = "lead(size > 0) OVER episode" if groups.filtered_rows else "true"
+    count_after = "lead(count_number) OVER episode" if "count" in columns.places else "NULL"
     connection.execute(f"""
         CREATE OR REPLACE TABLE linked AS
         WITH rounds AS ({_rounds(groups, labels, rewards)}),
@@ -67,9 +73,7 @@ def link(groups: Groups, labels: Labels) -> Episodes:
             SELECT *, lag(steps_before) OVER episode AS step_before,
                 lead(steps_before) OVER episode AS step_after,
                 lead(here) OVER episode AS state_after,
-                lead(size > 0) OVER episode AS is_kept_after,
-                {"lead(count_number) OVER episode" if "count" in columns.places else "NULL"}
-                    AS count_after
+                {is_kept_after} AS is_kept_after, {count_after} AS count_after
             FROM rounds WINDOW episode AS (PARTITION BY {", ".join(ids)} ORDER BY steps_before)
         ),
         judged AS (
@@ -113,21 +117,14 @@ def _rounds(groups: Groups, labels: Labels, rewards: list[str]) -> str:
     `said` is the successor that the rows themselves give. A round `is_shadowed` if a player has
     both a kept row and one that is not, as when two episodes have the same id.
     """
-    table = groups.table
-    parts = table.columns.parts
-    is_long = "player" in table.columns.places
-    ids = [
-        f"{part if 'INT' in table.type_of(part) else text_in(table, part)} AS {part}"
-        for part in parts("episode")
-    ]
+    parts = groups.table.columns.parts
+    is_long = bool(parts("player"))
+    ids = [f"{_id(groups, part)} AS {part}" for part in parts("episode")]
     numbers = [f"{part}_number" for part in parts("reward", "count")]
-    alike = " AND ".join(
-        f"rows.{key} IS NOT DISTINCT FROM placed.{key}" for key in groups.rules.keys
-    )
     rows = f"""
         SELECT {", ".join([*ids, *numbers])}, placed.kept, steps_before, here, joint_action,
             successor AS said, coalesce(1 << seat, 0) AS seats
-        FROM rows JOIN placed ON {alike} WHERE steps_before IS NOT NULL"""
+        FROM rows JOIN placed ON {_same_group(groups)} WHERE steps_before IS NOT NULL"""
     if not (is_long or groups.filtered_rows):  # each row is a round
         return f"""
             SELECT *, 1 AS size, true AS is_whole, false AS is_repeated, false AS is_shadowed,
@@ -135,11 +132,8 @@ def _rounds(groups: Groups, labels: Labels, rewards: list[str]) -> str:
             FROM ({rows})"""
 
     def of_kept(function: str, column: str) -> str:
-        return (
-            f"{function}(if(kept, {column}, NULL))"
-            if groups.filtered_rows
-            else f"{function}({column})"
-        )
+        cell = f"if(kept, {column}, NULL)" if groups.filtered_rows else column
+        return f"{function}({cell})"
 
     shared = ["here", "said", *(f"{part}_number" for part in parts("count"))]
     agrees = [f"{of_kept('min', one)} IS NOT DISTINCT FROM {of_kept('max', one)}" for one in shared]
@@ -164,6 +158,20 @@ def _rounds(groups: Groups, labels: Labels, rewards: list[str]) -> str:
         FROM ({rows}) GROUP BY {", ".join(parts("episode"))}, steps_before"""
 
 
+def _id(groups: Groups, part: str) -> str:
+    return f"try_cast({part} AS BIGINT)" if part in groups.numbered else text_in(groups.table, part)
+
+
+def _same_group(groups: Groups) -> str:
+    """Whether a row belongs to a placed group. A hash is quicker, if it tells all groups apart."""
+    keys = groups.rules.keys
+    ours, theirs = (", ".join(f"{view}.{key}" for key in keys) for view in ("rows", "placed"))
+    unique = f"SELECT count(DISTINCT hash({', '.join(keys)})) = count(*) FROM every_group"
+    if groups.connection.sql(unique).fetchall() == [(True,)]:
+        return f"hash({ours}) = hash({theirs})"
+    return f"({ours}) IS NOT DISTINCT FROM ({theirs})"
+
+
 def _all_seats(groups: Groups, labels: Labels) -> int:
     return (1 << len(labels.players)) - 1 if "player" in groups.table.columns.places else 1
 
@@ -175,7 +183,7 @@ def _fault(groups: Groups, labels: Labels) -> str:
     is_guessed = bool(parts("maybe_done") and not parts("next"))
     conditions = {
         Fault.NO_ID: " OR ".join(
-            f"{part} IS NULL" if "INT" in groups.table.type_of(part) else f"{part} = ''"
+            f"{part} IS NULL" if part in groups.numbered else f"{part} = ''"
             for part in parts("episode")
         ),
         Fault.REPEATED: "is_repeated OR step_before = steps_before",

@@ -32,6 +32,7 @@ class Groups:
 
     The view `groups` has those that are not skipped, whether or not they are `kept`. Its `flag` is
     the truth value in the column done or maybe_done, and `is_done` that in the former alone.
+    `numbered` are the columns of episodes' ids that hold plain integers, which sort faster.
     """
 
     def __init__(self, connection: DuckDBPyConnection, table: Table, layout: Layout) -> None:
@@ -42,8 +43,11 @@ class Groups:
         rules.create_view()
         columns, keys = table.columns, ", ".join(rules.keys)
         rewards = [] if "player" in columns.places else columns.parts("reward")
+        ids = columns.parts("episode")
+        are_numbers = ", ".join(f"bool_and({_is_integer(table, part)})" for part in ids)
         connection.execute(
             f"CREATE OR REPLACE TABLE every_group AS SELECT {keys}, count(*) AS size, "
+            f"[{are_numbers}]::BOOLEAN[] AS numbered, "
             f"{sums(rewards, columns, layout)} FROM rows GROUP BY {keys}"
         )
 
@@ -77,12 +81,18 @@ class Groups:
             FROM every_group WHERE NOT {rules.skipped}
         """)
         self.has_flags = bool(columns.parts("done", "maybe_done")) and not self.any("flag IS NULL")
+        self.numbered = [
+            part
+            for at, part in enumerate(ids, 1)
+            if not self.any(f"NOT numbered[{at}]", kept=False)
+        ]
         require_few_labels(connection.table("groups").filter("kept"), columns)
         require_transitions(groups, len(rewards))
 
-    def any(self, condition: str) -> bool:
-        """Whether some kept group meets an SQL condition."""
-        found = self.connection.sql(f"SELECT 1 FROM groups WHERE kept AND {condition} LIMIT 1")
+    def any(self, condition: str, *, kept: bool = True) -> bool:
+        """Whether some group meets an SQL condition. By default only the kept ones count."""
+        among = "kept" if kept else "true"
+        found = self.connection.sql(f"SELECT 1 FROM groups WHERE {among} AND {condition} LIMIT 1")
         return bool(found.fetchall())
 
     def spellings(self, part: str, condition: str = "true") -> list[Spelling]:
@@ -143,6 +153,12 @@ class Groups:
         if self.has_flags:
             return f"if(flag, {ENDED}, {CUT_OFF if 'state' in parts else 0})"
         return "NULL::INTEGER"
+
+
+def _is_integer(table: Table, part: str) -> str:
+    if table.type_of(part) in ("INTEGER", "BIGINT"):
+        return "true"
+    return f"try_cast({part} AS BIGINT)::VARCHAR IS NOT DISTINCT FROM {part}::VARCHAR"
 
 
 def _text(part: str) -> str:

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from nashcheck.logs.reading.columns import STEP_NAMES
 from nashcheck.logs.reading.labels import Labels, listing, places_of
 from nashcheck.logs.reading.limits import MOST_LEGAL_ROWS
 from nashcheck.logs.reading.options import Layout
-from nashcheck.logs.reading.sources import database, open_table, readable
+from nashcheck.logs.reading.sources import Table, database, open_table, readable
 from reference_impl import Array, InputError
 
 TABLE = Layout(actions=["action"], step="", next_state="", count="", paid=False)
 """A table of legal actions is read as one player's choices are. It may say who the player is."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Legal:
     """A row of a table of legal actions. An empty state or player stands for all."""
 
@@ -29,7 +30,7 @@ class Legal:
 def read_legal(layout: Layout) -> list[Legal] | None:
     """The rows of the table that --legal-actions names, if it names one."""
     source = layout.legal_actions
-    if source is None or _is_logged(layout):
+    if source is None or (isinstance(source, str) and source == "logged"):
         return None
     if isinstance(source, str | os.PathLike) and not Path(source).exists():
         raise InputError(f"--legal-actions is {str(source)!r}, which is no file and not `logged`")
@@ -39,26 +40,31 @@ def read_legal(layout: Layout) -> list[Legal] | None:
             database() as connection,
             open_table(connection, source, TABLE, lambda *_: False) as table,
         ):
-            if unknown := set(table.columns.unused) - set(
-                map(table.columns.name, table.columns.places)
-            ):
-                raise InputError(f"the columns {listing(sorted(unknown))} would have no effect")
-            parts = ["state", "maybe_player", "action_1"]
-            cells = [f"{part}::VARCHAR" if part in table.columns.places else "''" for part in parts]
-            rows = table.cells.limit(MOST_LEGAL_ROWS + 1).project(", ".join(cells)).fetchall()
-            label = cache(lambda part, text: table.label(part, text) if text else "")
-            listed = [Legal(*map(label, parts, row)) for row in rows]
-            if len(listed) > MOST_LEGAL_ROWS:
-                raise InputError(f"the limit is {MOST_LEGAL_ROWS:,} rows")
-            for number, one in enumerate(listed, table.first_row):
-                if not one.action and (one.state or one.player):
-                    raise InputError(f"row {number} has no action")
+            return _rows(table)
     except InputError as error:
         cause = str(error).partition(". Name the right ones")[0]
         raise InputError(
             f"in the table of --legal-actions, {cause}. It has a row for each legal action, with "
             "the columns state, action and, if the players differ, player"
         ) from None
+
+
+def _rows(table: Table) -> list[Legal]:
+    columns = table.columns
+    parts = ["state", "maybe_player", "action_1"]
+    others = sorted(set(columns.unused) - set(map(columns.name, columns.places)))
+    may_narrow = len(columns.places) < len(parts) or columns.unused_among(["step", *STEP_NAMES])
+    if others and may_narrow:
+        raise InputError(f"the columns {listing(others)} would have no effect")
+    cells = [f"{part}::VARCHAR" if part in columns.places else "''" for part in parts]
+    rows = table.cells.limit(MOST_LEGAL_ROWS + 1).project(", ".join(cells)).fetchall()
+    if len(rows) > MOST_LEGAL_ROWS:
+        raise InputError(f"the limit is {MOST_LEGAL_ROWS:,} rows")
+    label = cache(lambda part, text: table.label(part, text) if text else "")
+    listed = [Legal(*map(label, parts, row)) for row in rows]
+    for number, one in enumerate(listed, table.first_row):
+        if not one.action and (one.state or one.player):
+            raise InputError(f"row {number} has no action")
     return [one for one in listed if one.action]
 
 
@@ -114,7 +120,3 @@ def _as_listed(listed: list[Legal], labels: Labels, layout: Layout) -> list[Arra
         own[:, action[[not one.state for one in rows]]] = True
         legal.append(own)
     return legal
-
-
-def _is_logged(layout: Layout) -> bool:
-    return isinstance(layout.legal_actions, str) and layout.legal_actions == "logged"
