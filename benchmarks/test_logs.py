@@ -1,5 +1,6 @@
 """Reading ten million rows beside a bare GROUP BY, and solving logs of growing size."""
 
+import json
 import subprocess
 import sys
 
@@ -22,46 +23,84 @@ BARE = """
     SELECT step, state, action_1, action_2, next_state, count(*) AS rounds, sum(reward)
     FROM '{}' GROUP BY ALL
 """
+LONG_LOG = f"""
+    SELECT i // 10 AS episode, i // 2 % 5 AS step, i % 2 + 1 AS player,
+        's' || hash(i // 2, 1) % 20 AS state, 'a' || hash(3 * i) % 4 AS action,
+        hash(11 * i) % 1000 / 1000 AS reward, i % 10 >= 8 AS done
+    FROM range({ROWS}) rows(i)
+"""
+BARE_JOIN = """
+    WITH joined AS (
+        SELECT episode, step, any_value(state) AS state, bool_or(done) AS done,
+            any_value(action) FILTER (player = 1) AS action_1,
+            any_value(action) FILTER (player = 2) AS action_2,
+            sum(reward) FILTER (player = 1) AS reward_1, sum(reward) FILTER (player = 2) AS reward_2
+        FROM '{}' GROUP BY episode, step
+    ), linked AS (
+        SELECT *, if(done, NULL, lead(state) OVER (PARTITION BY episode ORDER BY step)) AS ahead
+        FROM joined
+    )
+    SELECT step, state, action_1, action_2, ahead, count(*) AS rounds, sum(reward_1), sum(reward_2)
+    FROM linked GROUP BY ALL
+"""
+SHAPES = {
+    "rows": (LOG, {}, BARE, "a bare DuckDB `GROUP BY`"),
+    "rows, one for each player": (
+        LONG_LOG,
+        {"player": "player", "done": "done"},
+        BARE_JOIN,
+        "a bare DuckDB pivot, window and `GROUP BY`",
+    ),
+}
 PEAK = """
-import re, sys
+import json, re, sys
 import nashcheck
-nashcheck.solve(sys.argv[1])
+nashcheck.solve(sys.argv[1], **json.loads(sys.argv[2]))
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 
+@pytest.fixture(scope="module", params=SHAPES)
+def shape(request):
+    return request.param
+
+
 @pytest.fixture(scope="module", params=["csv", "parquet"])
-def large_log(request, tmp_path_factory):
+def large_log(request, shape, tmp_path_factory):
     path = tmp_path_factory.mktemp("logs") / f"log.{request.param}"
-    duckdb.sql(f"COPY ({LOG}) TO '{path}'")
+    duckdb.sql(f"COPY ({SHAPES[shape][0]}) TO '{path}'")
     yield path
     path.unlink()
 
 
-def test_reading(race, large_log):
-    def group_by():
+def test_reading(race, shape, large_log):
+    _, options, query, peer = SHAPES[shape]
+
+    def bare():
         with duckdb.connect() as connection:
-            return connection.sql(BARE.format(large_log)).fetchnumpy()["rounds"]
+            return connection.sql(query.format(large_log)).fetchnumpy()["rounds"]
 
     ours, theirs = race(
-        f"Reading 10 million rows, {large_log.suffix}",
-        lambda: read_log(large_log, Layout()).counts,
-        "a bare DuckDB `GROUP BY`",
-        group_by,
+        f"Reading 10 million {shape}, {large_log.suffix}",
+        lambda: read_log(large_log, Layout(**options)).counts,
+        peer,
+        bare,
         target=0.5,
         rounds=3,
     )
-    assert ours.sum() == theirs.sum() == ROWS
+    assert np.array_equal(np.sort(ours), np.sort(theirs)) or not options
+    assert ours.sum() == theirs.sum() == ROWS // (2 if options else 1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the peak is read from /proc")
-def test_memory(benchmark, report, large_log):
+def test_memory(benchmark, report, shape, large_log):
     """A whole `solve`, in a process of its own."""
-    command = [sys.executable, "-c", PEAK, large_log]
+    options = SHAPES[shape][1]
+    command = [sys.executable, "-c", PEAK, large_log, json.dumps(options)]
     megabytes = int(benchmark.pedantic(subprocess.check_output, (command,))) / 1024
-    what = f"Peak memory of `solve` on 10 million rows, {large_log.suffix}"
+    what = f"Peak memory of `solve` on 10 million {shape}, {large_log.suffix}"
     report("checks", {"What": what, "Result": f"{megabytes:.0f} MB"})
-    assert megabytes < 400
+    assert megabytes < (2000 if options else 400)
 
 
 @pytest.mark.parametrize("algorithm", ["sbmm", "pmvi", "sbsm"])
