@@ -105,6 +105,14 @@ def spare(root, inner, excess, scale):
     ]
 
 
+def or_one_member(event, output, is_member, is_positive, *by):
+    """That the event is likely: by the reasons if N(Π) ≥ 2, and surely if Π has one member."""
+    large = have(fails(event) <= delta, by).discharge(is_large)
+    sure = have(inner(event), members_are_one(rho=output), is_member, is_positive)
+    single = never_fails(D, event).provided(sure.for_all([D, pi])).discharge(is_single)
+    return [large, single, suppose(is_large | is_single), constants]
+
+
 @proof(theorem_1, WORLDS, controls=[wrong("the event of Lemma 6 with the whole bonus", part=1)])
 def test_sbmm_sample_complexity(part=0.5):
     """Half of the bonus covers the errors, so a step costs 3/2 b and not 2 b.
@@ -118,7 +126,10 @@ def test_sbmm_sample_complexity(part=0.5):
         [gap_is_positive, gap_is_bounded(pi=sbmm), times(H, have(m == 2, two_players))],
         times(H, have(eps_opt >= 0, sbmm_maximises)),
     )
-    return [lemma_6, is_likelier(G(part), for_every_member(bound, covered(pi))), constants]
+    likely = [lemma_6, is_likelier(G(part), for_every_member(bound, covered(pi))), constants]
+    is_member = [sbmm_is_the_member, suppose(zero_sum)]
+    is_positive = have(theorem_1_term + 2 * H * eps_opt >= 0, have(eps_opt >= 0, sbmm_maximises))
+    return or_one_member(theorem_1_event, sbmm, is_member, is_positive, likely)
 
 
 @proof(
@@ -156,7 +167,8 @@ def test_sbsm_sample_complexity(part=0.5):
         spare(Y, C_hat(pi) * L, Gap(sbsm) - Gap(pi), m * H),
         [gap_is_positive, gap_is_bounded(pi=sbsm)],
     )
-    return [lemma_19, is_likelier(G_plus(part), for_every_member(bound, covered(pi))), constants]
+    likely = [lemma_19, is_likelier(G_plus(part), for_every_member(bound, covered(pi))), constants]
+    return or_one_member(theorem_3_event, sbsm, sbsm_minimises, have(theorem_3_term >= 0), likely)
 
 
 @proof(
@@ -226,7 +238,8 @@ def test_sbsm_in_the_population(factor=3):
     )
     events = G_plus(0.5), coefficients_within(factor)
     follows = both_events(*events, for_every_member(bound, C_is_finite(pi)))
-    return [lemma_19, lemma_27, suppose(burn_in), follows, constants]
+    likely = [lemma_19, lemma_27, suppose(burn_in), follows, constants]
+    return or_one_member(theorem_4_event, sbsm, sbsm_minimises, have(theorem_4_term >= 0), likely)
 
 
 @proof(
@@ -269,8 +282,13 @@ def test_sbmm_in_the_population():
 
     mass = S * (J / A(j)) * C(pi) * iota / n
     is_mass = have(mass >= 0, C_is_large, iota_is_large, constants, players_have_actions)
-    linear = lemma_16(exponent=1).provided(have(substitute(between(0, exponent, 1), {exponent: 1})))
-    reasons = lemma_15.provided(large_class), linear, power_of_one(u=mass), is_mass
+    conditions = [
+        suppose(counts_are_large).for_all([h, s, a]),
+        suppose(C_is_finite(pi)),
+        suppose(is_pure(rho)).for_all([h, s]),
+    ]
+    lemmas = [lemma_15.provided(large_class), lemma_16(exponent=1)]
+    reasons = [lemmas, conditions, power_of_one(u=mass), is_mass]
     each = at_theta(total_uncertainty(Z, mass, reasons)[1], 0.5)
     first = have(
         Gap(sbmm) <= Gap(pi) + (4 * H**2 * Z + unseen_term) + 2 * H * eps_opt,

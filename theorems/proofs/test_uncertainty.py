@@ -139,11 +139,21 @@ is_covered_loosely = have(
 )
 
 
+def is_likely_too(over, formula, conditions, *by):
+    """From reasons for the formula's consequence on Lemma 14's event, the statement of both."""
+    holds = have(formula.parts[1], by).discharge(*conditions)
+    likely = [lemma_14.discharge(iid), is_likelier(counts_are_large, holds.for_all(over))]
+    return [holds.discharge(counts_are_large), likely, constants]
+
+
 @proof(
     lemma_15,
     WORLDS,
     controls=[
-        variant("a quarter of the bound", mean_bonus <= H * sqrt(S * L * C(pi) * iota**2 / n) / 2)
+        variant(
+            "a quarter of the bound",
+            implies(counts_are_large & C_is_finite(pi), mean_bonus <= H * Z / 2),
+        )
     ],
 )
 def test_mean_bonus_in_the_population():
@@ -159,11 +169,12 @@ def test_mean_bonus_in_the_population():
         have(inflated >= 2, C_is_large, iota_is_large),
         [kappa_is_large, suppose(log(2) <= L), log_of_two, constants],
     )
-    return [
+    reasons = [
         mean_bonus_is_small(inflated, deviations_need, on_seen),
         [large, last_term_is_lower(inflated), have(H * root >= root)],
         times(H, have(root == sqrt(S * L * C(pi) * iota**2 / n), suppose(zero_sum))),
     ]
+    return is_likely_too([pi, j, rho, h], small_bonus, [C_is_finite(pi)], reasons)
 
 
 @proof(
@@ -172,7 +183,10 @@ def test_mean_bonus_in_the_population():
     controls=[
         variant(
             "no factor A for a mixed strategy",
-            implies(is_pure(rho), mean_unseen <= S * C(pi) * iota / n),
+            implies(
+                counts_are_large & small_mass.parts[0],
+                mean_unseen <= power(S * C(pi) * iota / n, exponent),
+            ),
         )
     ],
 )
@@ -212,7 +226,7 @@ def test_unseen_mass_of_a_pure_deviation():
         ceiling = S * cells * C(pi) * iota / n
         return have(
             mean_unseen <= power(ceiling, exponent),
-            [mass.summed(s), probability, suppose(between(0, exponent, 1))],
+            [mass.summed(s), probability, suppose(is_exponent)],
             power_is_larger(u=mean_unseen, v=ceiling, w=exponent),
         )
 
@@ -223,4 +237,6 @@ def test_unseen_mass_of_a_pure_deviation():
         [is_reply, suppose(is_pure(pi))],
         pure_replies_are_single(a=action_of(pi, h, s), c=action_of(rho, h, s)),
     )
-    return [one_pure, both_pure.discharge(is_pure(pi))]
+    reasons = [one_pure, both_pure.discharge(is_pure(pi))]
+    conditions = [C_is_finite(pi), is_pure(rho), is_exponent]
+    return is_likely_too([pi, j, rho, h, exponent], small_mass, conditions, reasons)

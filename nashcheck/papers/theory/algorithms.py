@@ -137,6 +137,25 @@ def G_plus(part: Term | float = 1) -> Term:
     return All([pi, j, h, s, c], implies(member(pi), _on_members(part) & deviation))
 
 
+# A class of one member, which may have N(Π) = 1
+
+
+@symbol("Π has one member", sort=BOOL)
+def _is_single(world: World) -> bool:
+    is_list_of_one = isinstance(world.strategy_class, ref.Finite) and len(world.members) == 1
+    return is_list_of_one or world.sizes.joint_actions == 1
+
+
+is_single = _is_single()
+members_are_one = definition(
+    "A class of one member has one Gap",
+    implies(member(pi) & member(rho), Gap(pi) == Gap(rho)),
+    [is_single],
+)
+sbmm_is_the_member = definition(
+    "Algorithm 1 outputs the only member", implies(zero_sum, member(sbmm)), [is_single]
+)
+
 # One event within another
 
 

@@ -180,20 +180,33 @@ prop_1 = statement("cd-prop-1", fails(coefficients_are_close) <= delta, [iid, bu
 counts_are_large = All([h, s, a], where(visits >= 1, visits, 1) >= n * law / iota)
 lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta / 2, [zero_sum, iid])
 Z = sqrt(S * L * C(pi) * iota**2 / n)
+
+
+def _on_lemma_14s_event(over: list[Term], formula: Term) -> Term:
+    """That the formula holds on that event, and so everywhere with probability 1 − δ."""
+    return implies(counts_are_large, formula) & implies(iid, fails(All(over, formula)) <= delta)
+
+
+small_bonus = implies(
+    C_is_finite(pi), (mean_bonus <= 2 * H * Z) & (mean_bonus <= H * Z + last_term)
+)
 lemma_15 = statement(
     "cd-lemma-15",
-    (mean_bonus <= 2 * H * Z) & (mean_bonus <= H * Z + last_term),
-    [zero_sum, counts_are_large, C_is_finite(pi), log(2) <= L],
+    _on_lemma_14s_event([pi, j, rho, h], small_bonus),
+    [zero_sum, log(2) <= L],
     corrected=True,
 )
 
 # J/A_j is the other player's number of actions: A if the second deviates, and B if the first.
 [exponent] = variables("exponent")
-lemma_16 = statement(
-    "cd-lemma-16",
+is_exponent = between(0, exponent, 1)
+small_mass = implies(
+    C_is_finite(pi) & is_pure(rho) & is_exponent,
     (mean_unseen <= power(S * (J / A(j)) * C(pi) * iota / n, exponent))
     & implies(is_pure(pi), mean_unseen <= power(S * C(pi) * iota / n, exponent)),
-    [counts_are_large, C_is_finite(pi), is_pure(rho), between(0, exponent, 1)],
+)
+lemma_16 = statement(
+    "cd-lemma-16", _on_lemma_14s_event([pi, j, rho, h, exponent], small_mass), [zero_sum]
 )
 
 # The covering number, and what a step to the net changes
@@ -322,12 +335,14 @@ surrogate_is_a_bound = statement(
     [general_sum, *with_net],
 )
 
+with_any_class = [independent, is_net, is_large | is_single]
+
 theorem_1_term = sbmm_term(H, S, L, C_hat(pi), iota, n)
 theorem_1_event = for_members(Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt, covered(pi))
 theorem_1 = statement(
     "cd-theorem-1",
     (fails(theorem_1_event) <= delta) & (theorem_1_term == 4 * H**2 * X),
-    [zero_sum, *with_net],
+    [zero_sum, *with_any_class],
 )
 theorem_5 = statement("cd-theorem-5", theorem_1.formula, theorem_1.hypotheses, corrected=True)
 
@@ -336,7 +351,7 @@ theorem_3_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_3_term, covered(pi)
 theorem_3 = statement(
     "cd-theorem-3",
     (fails(theorem_3_event) <= delta) & (theorem_3_term == 4 * m * H**2 * Y),
-    [general_sum, sbsm_is_exact, *with_net],
+    [general_sum, sbsm_is_exact, *with_any_class],
 )
 theorem_7 = statement("cd-theorem-7", theorem_3.formula, theorem_3.hypotheses)
 
@@ -345,7 +360,7 @@ theorem_4_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_4_term, C_is_finite
 theorem_8 = statement(
     "cd-theorem-8",
     fails(theorem_4_event) <= delta,
-    [general_sum, sbsm_is_exact, iid, burn_in, *with_net],
+    [general_sum, sbsm_is_exact, iid, burn_in, *with_any_class],
 )
 theorem_4 = statement("cd-theorem-4", theorem_8.formula, theorem_8.hypotheses)
 
