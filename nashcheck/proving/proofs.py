@@ -20,7 +20,9 @@ from nashcheck.proving.solver import LINEAR, decide
 from nashcheck.proving.terms import Term, as_term
 from nashcheck.seeds import seed_of
 
-WORLDS = {Profile.QUICK: 60, Profile.FULL: 400}
+MOST_WORLDS = 400
+WORLDS = {Profile.QUICK: 60, Profile.FULL: MOST_WORLDS}
+"""A quick run draws the full number too, where its own hardly meet some condition."""
 
 FEWEST_CASES = 5
 """A fact about the definitions must be seen to hold on the code at least this often."""
@@ -162,14 +164,17 @@ def _trial(fact: Source, worlds: Worlds, count: int, seed: int) -> running.Trial
     """Many proofs share a fact, and it is run once for them all."""
     if not all(map(running.can_run, [fact.formula, *fact.given])):
         return running.Trial(cases=0)
-    return running.try_out(fact, _drawn(worlds, count, seed), seed)
+    trial = running.try_out(fact, _drawn(worlds, count, seed), seed)
+    if trial.cases < FEWEST_CASES and not trial.failure and count < MOST_WORLDS:
+        return _trial(fact, worlds, MOST_WORLDS, seed)
+    return trial
 
 
 def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) -> bool:
     if not all(map(running.can_run, given)):
         return False
-    drawn = _drawn(worlds, count, seed)
-    return any(running.occasions(given, FALSE, drawn, seed, running.ASSERTED))
+    draws = (_drawn(worlds, some, seed) for some in (count, MOST_WORLDS))
+    return any(any(running.occasions(given, FALSE, one, seed, running.ASSERTED)) for one in draws)
 
 
 def _steps(theorem: Theorem) -> list[Theorem]:

@@ -56,7 +56,7 @@ def test_a_proof_records_its_statement_and_each_kind_of_assumption():
 @pytest.mark.parametrize(
     ("body", "message"),
     [
-        (list, "does not follow: 0 ≤ square.x.; its reasons allow .*square.x. = -"),
+        (lambda: have(x <= x), "does not follow: 0 ≤ square.x.; its reasons allow .*square.x. = -"),
         (lambda: [is_square, have(x >= 0)], "does not follow: 0 ≤ x"),
         (lambda: [is_square, suppose(x > 0)], "hypothesis that the statement lacks: 0 < x"),
         (lambda: GOAL, "assumes its own claim"),

@@ -12,7 +12,7 @@ from nashcheck import mistakes
 from nashcheck.claims.papers import shipped_claims, shipped_folders
 from nashcheck.papers.theory.worlds import WORLDS
 from nashcheck.proving import worlds
-from nashcheck.proving.proofs import Proof
+from nashcheck.proving.proofs import MOST_WORLDS, Proof
 from nashcheck.proving.rules import Source, history
 from nashcheck.proving.solver import EFFORT, decide
 from nashcheck.suite.contents import load_suite
@@ -94,9 +94,13 @@ def is_decided(term):
 )
 def test_a_bug_in_the_reference_breaks_a_definition(mistake):
     facts = sources(everything(), "definition")
-    drawn = worlds.draw(WORLDS, 60, seed=0)
+    batches = (worlds.draw(WORLDS, 10, seed) for seed in range(MOST_WORLDS // 10))
     with mistake.applied():
-        assert any(worlds.try_out(fact, [one], 0).failure for one in drawn for fact in facts)
+        assert any(
+            worlds.try_out(fact, batch, seed).failure
+            for seed, batch in enumerate(batches)
+            for fact in facts
+        )
 
 
 def test_loading_the_proofs_does_not_import_the_solver():

@@ -120,7 +120,6 @@ mixes_average_actions = definition(
     "A player's mix is an average of their actions",
     p(swap(x, j, y), a) == Sum(c, p(y, c) * p(reply(x, j), a)),
 )
-own_swap = definition("A swap with oneself changes nothing", swap(x, j, x) == x)
 deviations = definition(
     "A deviation swaps one player's mixes",
     at(deviate(pi, j, rho), h, s) == swap(at(pi, h, s), j, at(rho, h, s)),

@@ -142,7 +142,7 @@ def _worlds(draw: st.DrawFn) -> World:
     distribution = draw(generators.data_distributions(game.sizes))
     data = draw(generators.datasets(game, distribution=distribution))
     *members, other = (draw(generators.strategies(game.sizes)) for _ in range(3))
-    members = members[: draw(st.sampled_from([2, 2, 1]))]
+    members = members[: draw(st.sampled_from([2, 1]))]
     classes: list[StrategyClass] = [ref.Finite(members), ref.FULL, ref.DETERMINISTIC]
     strategy_class = draw(st.sampled_from(classes))
     if strategy_class is ref.DETERMINISTIC:
