@@ -4,11 +4,14 @@ import inspect
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from random import Random
 from typing import Any
 
 from nashcheck.checking.controls import Control, Function, NeverRan, false_statement, under
 from nashcheck.checking.run import Run
+from nashcheck.checking.search.choices import Recipe
 from nashcheck.checking.search.hunt import judged
+from nashcheck.checking.search.replaying import replay
 from nashcheck.checking.sources import source_of
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import decode
@@ -93,7 +96,9 @@ class Check:
         if self.on_case is None:
             return self.run(Profile.QUICK, seed)
         judge = partial(self.on_case, self.body, Run(Profile.QUICK, seed, self.name))
-        tally = judged(judge, decode(witness.inputs))
+        case = decode(witness.inputs)
+        outcome = replay({}, Recipe(), Random(seed), lambda _: judged(judge, case))
+        tally = outcome[0] if outcome else Tally()  # the body's own `assume` may now reject it
         tally.sharpest = witness.inputs
         tally.witness = witness.inputs if tally.failure else None
         return self.evidence(tally)

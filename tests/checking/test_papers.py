@@ -21,7 +21,7 @@ PAGES = "report.json", "report.html", "report.md", "report.tex"
 def paper(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     write_starter(tmp_path / "mine")
-    edit(tmp_path / "mine" / "paper.toml", "source =", "quick_evaluations = 200\nsource =")
+    edit(tmp_path / "mine" / "paper.toml", "# Write", "quick_evaluations = 200\n# Write")
     return tmp_path / "mine"
 
 

@@ -230,3 +230,13 @@ def test_tight_stores_a_case_that_verify_replays_within_the_domain(nashcheck_com
     assert (refuted.returncode, "counterexample" in refuted.stdout) == (1, True)
     assert run("verify", "--replay", found["witness"], bound=0.9).returncode == 1
     assert run("tight", "peek").returncode == 2
+
+
+def test_a_witness_that_the_body_now_assumes_away_fails_nothing():
+    @generated(CLAIM, x=UNIT)
+    def check(x):
+        assume(x < 0.5)
+        yield at_most(x, 0.5)
+
+    evidence = check.replay(Witness(check="check", inputs={"x": 0.9}))
+    assert (evidence.status, evidence.cases) == ("passed", 0)
