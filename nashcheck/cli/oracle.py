@@ -13,6 +13,7 @@ app = typer.Typer()
 CHECK_EXAMPLES = """\b
 Examples:
   nashcheck check my_sbmm:Implementation
+  nashcheck check my_learner:learn
   nashcheck check -- node peer.js"""
 
 
@@ -41,8 +42,8 @@ def check(
         list[str],
         typer.Argument(
             metavar="MODULE:OBJECT | -- COMMAND...",
-            help="A Python object, looked up from this folder, or a program that speaks the "
-            "protocol.",
+            help="A Python object or function, looked up from this folder, or a program that "
+            "speaks the protocol.",
         ),
     ],
     seed: Seed = 0,
@@ -66,11 +67,12 @@ def check(
     from nashcheck.oracle.protocol import OPERATIONS
     from nashcheck.progress import progress
 
-    only = results.read_witness(replay) if replay else None
+    only, its_seed = results.read_witness(replay) if replay else (None, None)
     if only and op and op != [only.op]:
         raise typer.BadParameter(f"the witness is for {only.op} alone", param_hint="--op")
     excuses = known.read_known(known_failures) if known_failures else {}
-    settings = examination.Settings(seed, atol, rtol, excuses, 0 if only else shrink)
+    seed = seed if its_seed is None else its_seed
+    settings = examination.Settings(seed, atol, rtol, excuses, 0 if only else shrink, curves=True)
     peer = peers.Peer(target, timeout)
     out.mkdir(parents=True, exist_ok=True)
     with peer, progress() as bars:

@@ -1,14 +1,25 @@
 """The reference, as an object with the protocol's ops for methods."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 import reference_impl as ref
 from nashcheck.oracle.protocol import Answer, Arguments, greeting
-from nashcheck.solvers import batched_maximin
-from reference_impl import Array, Strategy
+from nashcheck.solvers import batched_maximin, fast_search
+from reference_impl import Array, Backup, Cone, Side, Strategy
 from reference_impl.empirical import EmpiricalGame
 from reference_impl.numerics.duality import StageSolver
 from reference_impl.sbmm import maximin
+
+
+def bonus_of(
+    delta: float, log_cover: float, scale: float = 1.0, *, zero_sum: bool = False
+) -> ref.Bonus:
+    """Eq. 4 or eq. 13, from the fields of the protocol's `bonus`."""
+    formula = ref.zero_sum_bonus if zero_sum else ref.general_sum_bonus
+    return ref.scaled(formula(log_cover, delta), scale)
 
 
 @dataclass(frozen=True)
@@ -16,6 +27,7 @@ class Reference:
     """Every op of the protocol. docs/protocol.md gives the arguments and the results."""
 
     solver: StageSolver = batched_maximin
+    bonus_of: Callable[..., ref.Bonus] = bonus_of
 
     def hello(self) -> Answer:
         return greeting(self)
@@ -36,17 +48,19 @@ class Reference:
         return {"coefficient": float(ref.unilateral_coefficient(known, strategy, distribution))}
 
     def evaluate(self, data: Arguments, strategy: Strategy, bonus: Arguments) -> Answer:
-        bounds = ref.evaluate(model_of(data), strategy, bonus_of(**bonus))
+        bounds = ref.evaluate(model_of(data), strategy, self.bonus_of(**bonus))
         return {"lower": bounds.lower, "upper": bounds.upper}
 
     def best_response(self, data: Arguments, strategy: Strategy, bonus: Arguments) -> Answer:
-        return {"upper": ref.optimistic_best_response(model_of(data), strategy, bonus_of(**bonus))}
+        return {
+            "upper": ref.optimistic_best_response(model_of(data), strategy, self.bonus_of(**bonus))
+        }
 
     def surrogate(self, data: Arguments, strategy: Strategy, bonus: Arguments) -> Answer:
-        return {"surrogate": float(ref.surrogate(model_of(data), strategy, bonus_of(**bonus)))}
+        return {"surrogate": float(ref.surrogate(model_of(data), strategy, self.bonus_of(**bonus)))}
 
     def sbsm(self, data: Arguments, candidates: list[Strategy], bonus: Arguments) -> Answer:
-        found = ref.sbsm(model_of(data), bonus_of(**bonus), ref.Finite(candidates))
+        found = ref.sbsm(model_of(data), self.bonus_of(**bonus), ref.Finite(candidates))
         return {"strategy": found.strategy, "surrogate": float(found.surrogate)}
 
     def maximin(self, payoffs: Array, weights: Array) -> Answer:
@@ -54,11 +68,42 @@ class Reference:
         return {"mix": found.mixes, "value": float(found.values)}
 
     def sbmm(self, data: Arguments, bonus: Arguments) -> Answer:
-        width = bonus_of(**bonus, zero_sum=True)
+        width = self.bonus_of(**bonus, zero_sum=True)
         return _zero_sum(ref.sbmm(model_of(data), width, solver=self.solver))
 
     def pmvi(self, data: Arguments, features: Array, beta: float) -> Answer:
         return _zero_sum(ref.pmvi(model_of(data), features, beta, solver=self.solver))
+
+    def own_bonus(self, data: Arguments, bonus: Arguments, zero_sum: bool) -> Answer:
+        model = model_of(data)
+        rule = self.bonus_of(**bonus, zero_sum=zero_sum)
+        ahead = np.zeros(model.sizes.states)
+        quadratic = np.zeros(model.sizes.cells)
+        linear = np.zeros(model.sizes.cells)
+        for h in range(model.sizes.horizon):
+            cone = rule(Backup(model, h, 0, Side.LOWER, ahead, ahead)).width
+            assert isinstance(cone, Cone)
+            quadratic[h] = cone.quadratic
+            linear[h] = cone.linear
+        return {
+            "quadratic": model.sizes.matrices(quadratic),
+            "linear": model.sizes.matrices(linear),
+        }
+
+    def learn_zero_sum(self, data: Arguments, delta: float) -> Answer:
+        model = model_of(data)
+        found = ref.sbmm(model, self._paper_bonus(model, delta, zero_sum=True), solver=self.solver)
+        bound = (found.upper[0] - found.lower[0]) @ model.start
+        return {"strategy": found.strategy, "gap_bound": float(bound)}
+
+    def learn(self, data: Arguments, delta: float) -> Answer:
+        model = model_of(data)
+        found = ref.sbsm(model, self._paper_bonus(model, delta, zero_sum=False), search=fast_search)
+        return {"strategy": found.strategy, "gap_bound": float(found.surrogate)}
+
+    def _paper_bonus(self, model: EmpiricalGame, delta: float, zero_sum: bool) -> ref.Bonus:
+        log_cover = ref.log_cover(ref.FULL, model.sizes, model.samples.max(), zero_sum=zero_sum)
+        return self.bonus_of(delta, log_cover, zero_sum=zero_sum)
 
 
 reference = Reference()
@@ -67,14 +112,6 @@ reference = Reference()
 def model_of(data: Arguments) -> EmpiricalGame:
     """The empirical game of the protocol's `data`."""
     return ref.estimate(ref.from_counts(**data))
-
-
-def bonus_of(
-    delta: float, log_cover: float, scale: float = 1.0, *, zero_sum: bool = False
-) -> ref.Bonus:
-    """Eq. 4 or eq. 13, from the fields of the protocol's `bonus`."""
-    formula = ref.zero_sum_bonus if zero_sum else ref.general_sum_bonus
-    return ref.scaled(formula(log_cover, delta), scale)
 
 
 def _zero_sum(found: ref.ZeroSumSolution) -> Answer:

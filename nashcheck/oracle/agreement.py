@@ -27,9 +27,9 @@ def same_values(request: Request, answer: Answer, expected: Answer) -> Iterator[
         yield Requirement(name, same, output.equation, output.axes, unit=request.unit)
 
 
-def optimal_choice(request: Request, answer: Answer) -> Iterator[Requirement]:
-    """The strategy consists of distributions, and earns what the reference's does."""
-    if request.op == "maximin":
+def distributions(answer: Answer) -> Iterator[Requirement]:
+    """Every mix of the answer is a probability distribution."""
+    if "mix" in answer:
         axes: tuple[str, ...] = ()
         least = np.min(answer["mix"])
         total = np.sum(answer["mix"])
@@ -42,6 +42,11 @@ def optimal_choice(request: Request, answer: Answer) -> Iterator[Requirement]:
         "the least probability", at_most(0, least), rule, axes, on_right=True, slack=2
     )
     yield Requirement("the sum of the probabilities", equal(total, 1), rule, axes)
+
+
+def optimal_choice(request: Request, answer: Answer) -> Iterator[Requirement]:
+    """The strategy consists of distributions, and earns what the reference's does."""
+    yield from distributions(answer)
     if request.op == "sbsm":
         distance = min(
             max(

@@ -21,30 +21,30 @@ class Answers:
     def __call__(self, request: Request) -> Answer:
         if request not in self.outcomes:
             try:
-                self.outcomes[request] = _read(request, self.peer.send(request.op, request.json))
+                result = self.peer.send(request.op, request.json)
+                self.outcomes[request] = read_answer(request, result)
             except Fault as fault:
                 self.outcomes[request] = fault
         if isinstance(outcome := self.outcomes[request], Fault):
             raise outcome
         return outcome
 
-    @property
-    def all_readable(self) -> bool:
-        return not any(isinstance(outcome, Fault) for outcome in self.outcomes.values())
 
-
-def _read(request: Request, result: Any) -> Answer:
+def read_answer(request: Request, result: Any) -> Answer:
     if not isinstance(result, dict):
         raise Fault(f"the result must be an object, but is {result!r:.80}")
     sizes = request.sizes
-    lengths = {"step": sizes.horizon, "state": sizes.states, "player": sizes.players}
+    lengths = {"step": [sizes.horizon], "state": [sizes.states], "player": [sizes.players]}
+    lengths["actions"] = list(sizes.actions)
     answer: dict[str, Any] = {}
     for name in request.operation.fields:
+        if name == "gap_bound" and name not in result:
+            continue
         if name not in result:
             raise Fault(f"the result lacks {name!r}; it has {list(result)!r:.200}")
         given = result[name]
         if output := request.operation.values.get(name):
-            answer[name] = _shaped(name, given, [lengths[axis] for axis in output.axes])
+            answer[name] = _shaped(name, given, [n for axis in output.axes for n in lengths[axis]])
         elif name == "mix":
             answer[name] = _shaped(name, given, [sizes.actions[0]])
         elif isinstance(given, list) and len(given) == sizes.players:
@@ -64,6 +64,8 @@ def _shaped(name: str, given: Any, shape: list[int]) -> Array:
         raise Fault(f"{name} {error}") from None
     if list(array.shape) != shape:
         raise Fault(f"{name} has shape {list(array.shape)}, not {shape}")
-    if name != "coefficient" and not np.isfinite(array).all():
+    if name not in ("coefficient", "gap_bound") and not np.isfinite(array).all():
         raise Fault(f"{name} holds null (infinity, or a NaN written so), but must be finite")
+    if name in ("quadratic", "linear") and array.min() < 0:
+        raise Fault(f"{name} holds {array.min():.3g}, but a bonus cannot be negative")
     return array

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nashcheck.oracle.protocol import Arguments
-from reference_impl import Array
+from reference_impl import Array, Sizes
 from reference_impl.numerics.arrays import divide, onto_simplex
 
 Axis = str | int
@@ -33,17 +33,24 @@ def map_tables(args: Arguments, edit: Edit) -> dict[str, Any]:
             return [visit("strategy", candidate) for candidate in value]
         if name == "strategy":
             return [edit(name, part, ("step", "state", j)) for j, part in enumerate(value)]
-        return edit(name, value, _axes(name, value)) if isinstance(value, np.ndarray) else value
+        is_table = isinstance(value, np.ndarray)
+        return edit(name, value, axes_of(name, value.ndim)) if is_table else value
 
     return {name: visit(name, value) for name, value in args.items()}
 
 
-def _axes(name: str, table: Array) -> Axes:
+def axes_of(name: str, count: int) -> Axes:
+    """Those of an argument that is an array with so many axes."""
     if name in LAST_AXIS:
-        return "step", "state", *range(table.ndim - 3), LAST_AXIS[name]
-    if name == "distribution":
-        return "step", "state", *range(table.ndim - 2)
+        return "step", "state", *range(count - 3), LAST_AXIS[name]
+    if name in ("distribution", "shares", "visits"):
+        return "step", "state", *range(count - 2)
     return ("state", 0, 1, "feature") if name == "features" else (0, 1)
+
+
+def labelled_axes(sizes: Sizes) -> dict[Axis, int]:
+    """The length of the axis of states, and of each player's actions."""
+    return {"state": sizes.states} | dict(enumerate(sizes.actions))
 
 
 def take(args: Arguments, axis: Axis, kept: Sequence[int]) -> Arguments:

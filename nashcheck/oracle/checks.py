@@ -7,30 +7,33 @@ import numpy as np
 
 from nashcheck.checking.comparisons import Tolerance
 from nashcheck.oracle.agreement import optimal_choice, same_values
-from nashcheck.oracle.axes import take, take_players
+from nashcheck.oracle.axes import labelled_axes, take, take_players
+from nashcheck.oracle.promises import PROMISES
 from nashcheck.oracle.properties import properties
-from nashcheck.oracle.protocol import OPERATIONS, Answer, Fault
-from nashcheck.oracle.request import Request
+from nashcheck.oracle.protocol import OPERATIONS, Fault
+from nashcheck.oracle.request import Ask, Request
 from nashcheck.oracle.requirements import Requirement, first_fault
-
-Ask = Callable[[Request], Answer]
-"""Gives the peer's answer, or raises a `Fault`."""
 
 
 def relabelled(request: Request, ask: Ask) -> Iterator[Requirement]:
     """Renumbering the states, the actions and the players renumbers the values, and no more.
 
     Zero-sum players keep their places, as the upper bound is not the lower one's mirror image.
+    A peer's own bonus may depend on the labels, so with one the reference says what is right.
     """
     sizes = request.sizes
-    args = take(request.args, "state", [*range(1, sizes.states), 0])
-    for player, count in enumerate(sizes.actions):
-        args = take(args, player, [*range(1, count), 0])
+    args = request.args
+    for axis, length in labelled_axes(sizes).items():
+        args = take(args, axis, [*range(1, length), 0])
     if "strategy" in args or "candidates" in args:
         args = take_players(args, [*range(1, sizes.players), 0])
 
+    other = replace(request, args=args)
+    if request.ask_bonus:
+        yield from same_values(other, ask(other), other.expected)
+        return
     before = ask(request)
-    after = dict(ask(Request(request.op, args, request.name)))
+    after = dict(ask(other))
     for name, output in request.operation.values.items():
         for axis in {"state", "player"}.intersection(output.axes):
             after[name] = np.roll(after[name], 1, output.axes.index(axis))
@@ -49,6 +52,8 @@ CHECKS: dict[str, Callable[[Request, Ask], Iterator[Requirement]]] = {
 
 
 def checks_of(op: str) -> list[str]:
+    if op in PROMISES:
+        return list(PROMISES[op])
     return [name for name in CHECKS if name != "strategy" or OPERATIONS[op].choice]
 
 

@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from nashcheck.checking.comparisons import equal
+from nashcheck.oracle.axes import axes_of
 from nashcheck.oracle.peers import as_text
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import LEARNERS, OPERATIONS
 from nashcheck.oracle.requirements import readable
 from nashcheck.oracle.results import FailedRequest, OperationResult, RunResult
+from nashcheck.oracle.wire import as_array
 from nashcheck.pages import render
 
 COLOURS = {"passed": "green", "failed": "red", "error": "red", "skipped": "dim"}
@@ -25,11 +28,32 @@ LONGEST_ARGUMENT = 400
 MOST_ROWS = 12
 
 
+STRATEGY_AXES = "player", "step", "state", "action"
+
+BOUNDS = {
+    "covers": "the error reached {:.2g} of the bonus",
+    "bound": "the Gap reached {:.2g} of gap_bound",
+}
+
+
 def remark(result: OperationResult) -> str:
     """The checks that did not pass, each with its reason if it is a known failure."""
     return "; ".join(
         check.name + (f" (known: {check.known})" if check.known else "") for check in result.faults
     )
+
+
+def notes(report: RunResult) -> Iterator[str]:
+    """What a pass rests on: whose bonus, which promises, and how near a bound came to failing."""
+    if ops := [result.op for result in report.operations if result.own_bonus]:
+        yield f"Judged with its own bonus, and not the paper's: {', '.join(ops)}."
+    for result in report.operations:
+        if result.op in LEARNERS and result.checks:
+            statuses = ", ".join(f"{check.name} {check.status}" for check in result.checks)
+            yield f"{result.op}: {statuses}."
+        for check in result.checks:
+            if check.status == "passed" and check.sharpness is not None:
+                yield f"{result.op}-{check.name}: {BOUNDS[check.name].format(check.sharpness)}."
 
 
 def verdict(report: RunResult) -> str:
@@ -40,57 +64,95 @@ def verdict(report: RunResult) -> str:
 
 def facts(witness: FailedRequest) -> Iterator[tuple[str, str]]:
     """What there is to say about a failure, apart from its numbers."""
-    if witness.equation:
-        yield "equation", witness.equation
+    yield "equation", witness.equation or ""
     if witness.diagnosis:
         yield "diagnosis", "these answers agree with " + "; or with ".join(witness.diagnosis)
+    if witness.bonus_factors:
+        yield "bonus" if witness.diagnosis else "diagnosis", _scaled_bonus(witness)
+    elif witness.diagnosis == []:
+        yield "diagnosis", "no known mistake gives these answers"
+    if witness.op == "maximin" and witness.tolerance and witness.tolerance.absolute < 1e-9:
+        yield "advice", "a solver that does not rescale tiny payoffs passes with --atol 1e-5"
+    if deviation := witness.deviation:
+        yield "true Gap", f"{witness.gap:.4g}"
+        gains = f"player {deviation.player} gains {deviation.gain:.4g}"
+        yield "deviation", f"{gains} by the actions {deviation.actions}, as [step][state]"
     if not witness.repeats:
         yield "caution", "a new process gets this right: the fault needs earlier requests, or luck"
     yield "first seen in", f"the case “{witness.case}”"
     yield "sizes", f"H = {witness.horizon}, S = {witness.states}, actions {witness.actions}"
 
 
-def arguments(args: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    """Each argument's name and JSON, with those of the game, the data and the bonus apart."""
-    for name, value in args.items():
-        if isinstance(value, dict):
-            yield from arguments(value, f"{name}.")
-        else:
-            yield prefix + name, json.dumps(value)
+def _scaled_bonus(witness: FailedRequest) -> str:
+    least = min(witness.bonus_factors)
+    most = max(witness.bonus_factors)
+    size = f"{least:.4g}" if least == most else f"from {least:.4g} to {most:.4g}, by case,"
+    if witness.own_bonus:
+        return f"these values are right for a bonus {size} times the one that own_bonus gives"
+    cause = f"{32 * least**2:.4g} in place of ι's 32" if least == most else "a wrong term in ι"
+    return (
+        f"these values are right for a bonus {size} times the paper's, as {cause} would give. "
+        "If you mean to use another bonus, declare it in the op own_bonus"
+    )
+
+
+def arguments(witness: FailedRequest) -> Iterator[tuple[str, str, str]]:
+    """The name, the axes and the JSON of each input, and of the true game behind the data."""
+    game = {"game": _rounded(witness.game)} if witness.game else {}
+    for name, value in (game | witness.args).items():
+        for part, table in value.items() if isinstance(value, dict) else [(name, value)]:
+            label = name if part == name else f"{name}.{part}"
+            yield label, _axes(part, table) if isinstance(table, list) else "", json.dumps(table)
+
+
+def _axes(name: str, table: list[Any]) -> str:
+    lists = {"strategy": STRATEGY_AXES, "candidates": ("candidate", *STRATEGY_AXES)}
+    axes = lists.get(name) or axes_of(name, np.ndim(table))
+    return "".join(f"[action {axis}]" if isinstance(axis, int) else f"[{axis}]" for axis in axes)
 
 
 def side_by_side(witness: FailedRequest) -> list[tuple[str, str, str, bool]]:
     """Each value's name, what was expected, what was received, and whether they differ."""
-    if not witness.received:
+    if not (witness.expected and witness.tolerance):
         return []
     rows = []
-    unit = float(witness.op != "maximin")
     for name in OPERATIONS[witness.op].values:
-        sides = np.array([witness.expected[name], witness.received[name]], dtype=float)
-        alike = np.isclose(sides[0], sides[1], 1e-8, 1e-8 * unit, equal_nan=True)
-        for index in np.ndindex(sides.shape[1:]):
-            wanted, got = (readable(side[index], unit).replace("nan", "inf") for side in sides)
-            rows.append((name + "".join(f"[{i}]" for i in index), wanted, got, not alike[index]))
+        wanted = as_array(witness.expected[name])
+        got = as_array(witness.received[name]) if witness.received else wanted
+        differs = ~equal(got, wanted).holds_within(witness.tolerance)
+        unit = float(witness.op != "maximin")
+        for index in np.ndindex(wanted.shape):
+            label = name + "".join(f"[{i}]" for i in index)
+            received = readable(got.item(index), unit) if witness.received else "none"
+            rows.append((label, readable(wanted.item(index), unit), received, bool(differs[index])))
     return rows
 
 
 def choices(witness: FailedRequest) -> Iterator[tuple[str, str]]:
     """The strategy received, and one of those that would pass."""
-    if (name := OPERATIONS[witness.op].choice) and witness.received:
-        for label, answer in (("received", witness.received), ("optimal", witness.expected)):
-            rounded = json.loads(json.dumps(answer[name]), parse_float=lambda x: round(float(x), 6))
-            yield f"{label} {name}", json.dumps(rounded)
+    name = OPERATIONS[witness.op].choice
+    for label, answer in (("received", witness.received), ("optimal", witness.expected)):
+        if name and answer:
+            yield f"{label} {name}", json.dumps(_rounded(answer[name]))
+
+
+def _rounded(value: Any) -> Any:
+    return json.loads(json.dumps(value), parse_float=lambda text: round(float(text), 6))
 
 
 def describe(witness: FailedRequest) -> str:
     """A failure as plain text."""
-    lines = [*facts(witness), *arguments(witness.args), *choices(witness)]
+    inputs = [(name, f"{axes} {text}".lstrip()) for name, axes, text in arguments(witness)]
+    lines = [*facts(witness), *inputs, *choices(witness)]
     width = max(len(label) for label, _ in lines)
     body = [f"{label:{width}}  {as_text(text, LONGEST_ARGUMENT)}" for label, text in lines]
     if rows := side_by_side(witness):
-        shown = rows if len(rows) <= MOST_ROWS else [row for row in rows if row[3]][-MOST_ROWS:]
+        shown = rows if len(rows) <= MOST_ROWS else ([row for row in rows if row[3]] or rows)
         body += ["", f"{'':24}{'expected':>18}{'received':>18}"]
-        body += [f"{name:24}{a:>18}{b:>18}{'  ←' * differs}" for name, a, b, differs in shown]
+        body += [
+            f"{name:24}{a:>18}{b:>18}{'  ←' * differs}"
+            for name, a, b, differs in shown[-MOST_ROWS:]
+        ]
     if witness.replay:
         body += ["", f"Replay: {witness.replay}"]
     heading = f"{witness.op}-{witness.check}: {witness.message}"
@@ -102,12 +164,13 @@ def show(report: RunResult, out: Path) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     for result in report.operations:
         if result.witness and not result.excused:
-            crashes = [
-                f"{result.op}-{check.name}: {check.message}"
+            others = [
+                f"{result.op}-{check.name}, in “{check.failed_cases[-1]}”: {check.message}"
                 for check in result.faults
-                if check.status == "error" and check.name != result.witness.check
+                if check.name != result.witness.check
+                and (check.status == "error" or result.op in LEARNERS)
             ]
-            console.print(describe(result.witness), *crashes, "", sep="\n", soft_wrap=True)
+            console.print(describe(result.witness), *others, "", sep="\n", soft_wrap=True)
     table = Table("op", "status", "cases", "failing checks", box=None)
     table.columns[2].justify = "right"
     for result in report.operations:
@@ -115,11 +178,17 @@ def show(report: RunResult, out: Path) -> None:
         table.add_row(result.op, status, str(result.cases or ""), Text(remark(result)))
     console.print(f"Checked {report.implementation}, seed {report.seed}", soft_wrap=True)
     console.print(table)
-    closing = [*report.problems, f"{verdict(report)} See {out / 'check.html'}"]
+    closing = [*notes(report), *report.problems, f"{verdict(report)} See {out / 'check.html'}"]
     console.print(*closing, sep="\n", soft_wrap=True)
 
 
 def page(report: RunResult) -> str:
-    helpers = (remark, verdict, facts, arguments, side_by_side, choices)
+    helpers = (remark, notes, verdict, facts, arguments, side_by_side, choices, figures)
     template = Path(__file__).with_name("check.html")
     return render(template, report=report, **{helper.__name__: helper for helper in helpers})
+
+
+def figures(result: OperationResult) -> list[str]:
+    from nashcheck.oracle.plot import plot  # matplotlib is slow to import
+
+    return [plot(curve, LEARNERS[result.op]) for curve in result.curves]

@@ -1,7 +1,5 @@
 """How large a request the reference answers: within 2 GB, and in about a minute at most."""
 
-from collections.abc import Iterator
-
 from nashcheck.oracle.protocol import Arguments, sizes_of
 from reference_impl import InputError
 
@@ -20,30 +18,27 @@ def require_short(text: bytes) -> None:
 
 
 def require_small(op: str, args: Arguments) -> None:
-    for what, size, limit in _sizes(op, args):
-        _require(what, size, limit)
-
-
-def _sizes(op: str, args: Arguments) -> Iterator[tuple[str, int, int]]:
-    """Each size on which the op's cost depends: its name, its value and its limit."""
+    """Refuse a request in which any size that the op's cost depends on is past its limit."""
     sizes = sizes_of(args)
     horizon, states, joint_actions = sizes.cells
-    yield "steps", horizon, 500 if op == "unilateral_coefficient" else 2000
-    yield "players", sizes.players, MOST_PLAYERS
-    yield "H m²", horizon * sizes.players**2, 10**5
+    _require("steps", horizon, 500 if op == "unilateral_coefficient" else 2000)
+    _require("players", sizes.players, MOST_PLAYERS)
+    _require("H m²", horizon * sizes.players**2, 10**5)
     if op == "unilateral_coefficient":
-        yield "H² S³ ∏A_j", horizon**2 * states**3 * joint_actions, 10**11
-        yield "H m", horizon * sizes.players, 2000
+        _require("H² S³ ∏A_j", horizon**2 * states**3 * joint_actions, 10**11)
+        _require("H m", horizon * sizes.players, 2000)
     if op == "sbsm":
         cells = horizon * states * joint_actions
-        yield "candidates × cells", len(args["candidates"]) * cells, 2 * 10**7
-    if op in ("maximin", "sbmm", "pmvi"):
-        yield "actions in a stage problem", max(sizes.actions), 1000
-        yield "H S max(A, B)³", horizon * states * max(sizes.actions) ** 3, 10**11
+        _require("candidates × cells", len(args["candidates"]) * cells, 2 * 10**7)
+    if op in ("maximin", "sbmm", "pmvi", "learn_zero_sum"):
+        _require("actions in a stage problem", max(sizes.actions), 1000)
+        _require("H S max(A, B)³", horizon * states * max(sizes.actions) ** 3, 10**11)
+    if op == "learn":
+        _require("cells", horizon * states * joint_actions, 500)
     if op == "pmvi":
         dimension = args["features"].shape[-1]
         work = horizon * dimension**2 * (dimension + states * joint_actions)
-        yield "H d² (d + S A B)", work, 5 * 10**10
+        _require("H d² (d + S A B)", work, 5 * 10**10)
 
 
 def _require(what: str, size: int, limit: int) -> None:

@@ -44,6 +44,8 @@ class Peer:
         self._timeout = timeout
         self._process: Process | None = None
         self._sent = 0
+        self.operations: list[str] = []
+        """Its ops, once it has been greeted."""
 
     def hello(self) -> Hello:
         try:
@@ -53,6 +55,7 @@ class Peer:
             raise Fault(f"the result of hello is wrong: {problem}", "error") from None
         if about.protocol != VERSION:
             raise Fault(f"the peer speaks protocol {about.protocol}, not {VERSION}", "error")
+        self.operations = about.operations
         return about
 
     def send(self, op: str, args: str) -> Any:

@@ -1,6 +1,6 @@
 """Version 1 of the protocol: what each op takes and gives. docs/protocol.md is the full text."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -25,10 +25,18 @@ class Fault(Exception):
     place: dict[str, int] = field(default_factory=dict)
     hung: bool = False
 
+    @property
+    def unreadable(self) -> bool:
+        """Whether there was no answer of the right form, and so no equation that it broke."""
+        return self.equation is None
+
 
 @dataclass(frozen=True)
 class Output:
-    """The axes of one field of a result, and the equation that defines it."""
+    """The axes of one field of a result, and the equation that defines it.
+
+    The axis "actions" stands for one axis for each player.
+    """
 
     axes: tuple[str, ...]
     equation: str
@@ -36,7 +44,7 @@ class Output:
 
 @dataclass(frozen=True)
 class Operation:
-    """`values` are unique, and so are compared. The field named `choice` is judged by its worth."""
+    """`values` are the numbers of a result. The field named `choice` is judged by its worth."""
 
     arguments: tuple[str, ...]
     values: Mapping[str, Output]
@@ -52,7 +60,7 @@ BY_PLAYER = ("step", "state", "player")
 
 SURROGATE = "Σ_j V̄^{*,π_−j}_j(s_1) − V̲^π_j(s_1) (Algorithm 4)"
 
-OPERATIONS = {
+COMPARED = {
     "gap": Operation(
         ("game", "strategy"),
         {
@@ -104,6 +112,23 @@ OPERATIONS = {
         choice="strategy",
     ),
 }
+"""The ops whose values are unique, and so are compared with the reference's."""
+
+OWN_BONUS = Output((*BY_STATE, "actions"), "b(π) = √(Σ π(a)² quadratic(a)) + Σ π(a) linear(a)")
+GAP_BOUND = Output(
+    (), "strategy is a mix for each player, step and state; Gap ≤ gap_bound, if given"
+)
+
+LEARNERS = {"learn_zero_sum": "SBMM", "learn": "SBSM"}
+"""Each op that learns a strategy in any way, and the reference's algorithm for it."""
+
+OPERATIONS = {
+    **COMPARED,
+    "own_bonus": Operation(
+        ("data", "bonus", "zero_sum"), {"quadratic": OWN_BONUS, "linear": OWN_BONUS}
+    ),
+    **dict.fromkeys(LEARNERS, Operation(("data", "delta"), {"gap_bound": GAP_BOUND}, "strategy")),
+}
 
 
 def sizes_of(args: Arguments) -> Sizes:
@@ -120,7 +145,17 @@ def name_of(implementation: object) -> str:
     return str(getattr(implementation, "__name__", type(implementation).__name__))
 
 
+def methods_of(implementation: object) -> dict[str, Callable[..., Any]]:
+    """An object's ops. A plain function is the op that it is named for, or else a learner."""
+    found = {op: getattr(implementation, op, None) for op in OPERATIONS}
+    methods = {op: method for op, method in found.items() if callable(method)}
+    if methods or not callable(implementation):
+        return methods
+    name = name_of(implementation)
+    return dict.fromkeys([name] if name in OPERATIONS else LEARNERS, implementation)
+
+
 def greeting(implementation: object) -> dict[str, Any]:
-    """The result of `hello` for a Python object, whose ops are its methods."""
-    operations = [op for op in OPERATIONS if callable(getattr(implementation, op, None))]
+    """The result of `hello` for a Python implementation."""
+    operations = list(methods_of(implementation))
     return {"protocol": VERSION, "name": name_of(implementation), "operations": operations}

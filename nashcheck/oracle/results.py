@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from nashcheck.checking.comparisons import Tolerance
 from nashcheck.oracle.limits import LONGEST_LINE, require_short
 from nashcheck.oracle.peers import as_text
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import COMPARED, OPERATIONS
 from nashcheck.oracle.request import Request
 from nashcheck.oracle.wire import first_problem, parse, read_arguments
 from reference_impl import InputError
@@ -16,11 +16,21 @@ from reference_impl import InputError
 Status = Literal["passed", "failed", "error", "skipped"]
 
 
+class Deviation(BaseModel):
+    """The best response, an action for each step and state, of the player who gains the most."""
+
+    player: int
+    gain: float
+    actions: list[list[int]]
+
+
 class FailedRequest(BaseModel, extra="forbid"):
     """A witness: the simplest request found on which a check fails, and what is wrong.
 
     `step`, `state` and `player` are the first place that differs, going back from the last step.
-    `repeats` is false if a new process was tried, and passed.
+    `repeats` is false if a new process was tried, and passed. `diagnosis` is null if none was
+    sought, and `bonus_factors` are the multiples of the bonus that would give the peer's values.
+    An op with no reference answer has instead the run's `seed`, and the `game` behind the data.
     """
 
     format: Literal[1] = 1
@@ -32,25 +42,46 @@ class FailedRequest(BaseModel, extra="forbid"):
     step: int | None = None
     state: int | None = None
     player: int | None = None
-    diagnosis: list[str] = []
+    diagnosis: list[str] | None = None
+    bonus_factors: list[float] = []
+    own_bonus: bool = False
     repeats: bool = True
     horizon: int
     states: int
     actions: list[int]
     args: dict[str, Any]
-    expected: dict[str, Any]
+    expected: dict[str, Any] = {}
     received: dict[str, Any] | None = None
+    tolerance: Tolerance | None = None
+    seed: int | None = None
+    game: dict[str, Any] | None = None
+    gap: float | None = None
+    deviation: Deviation | None = None
     file: str | None = None
     replay: str | None = None
 
 
 class CheckResult(BaseModel):
-    """`known` is the user's reason for expecting it to fail."""
+    """`known` is the user's reason for expecting it to fail.
+
+    `sharpness` is the largest share of the peer's bound or bonus that the truth took up.
+    """
 
     name: str
     status: Status
     message: str | None = None
     known: str | None = None
+    failed_cases: list[str] = []
+    sharpness: float | None = None
+
+
+class Curve(BaseModel):
+    """The true Gap of a learner, and of the reference on the same data, at each n of `samples`."""
+
+    case: str
+    samples: list[float]
+    gaps: list[float]
+    reference: list[float]
 
 
 class OperationResult(BaseModel):
@@ -61,6 +92,8 @@ class OperationResult(BaseModel):
     cases: int = 0
     checks: list[CheckResult] = []
     witness: FailedRequest | None = None
+    own_bonus: bool = False
+    curves: list[Curve] = []
 
     @property
     def faults(self) -> list[CheckResult]:
@@ -84,8 +117,8 @@ class RunResult(BaseModel):
     operations: list[OperationResult]
 
 
-def read_witness(path: Path) -> Request:
-    """The request that a witness file holds."""
+def read_witness(path: Path) -> tuple[Request, int | None]:
+    """The request that a witness file holds, and its seed if it is one of many trials."""
     try:
         with path.open("rb") as file:
             text = file.read(LONGEST_LINE + 1)
@@ -96,8 +129,9 @@ def read_witness(path: Path) -> Request:
         request = Request(
             witness.op, read_arguments(witness.op, witness.args), as_text(witness.case)
         )
-        request.expected  # noqa: B018 (the reference refuses a request that is not valid)
+        if witness.op in COMPARED:
+            request.expected  # noqa: B018 (the reference refuses a request that is not valid)
     except ValueError as error:
         cause = first_problem(error, "the file") if isinstance(error, ValidationError) else error
         raise InputError(f"{path} is not a witness of format 1: {cause}") from None
-    return request
+    return request, witness.seed

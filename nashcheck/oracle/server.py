@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import IO, Any
 
 from nashcheck.oracle.limits import LONGEST_LINE, require_short
-from nashcheck.oracle.protocol import OPERATIONS, greeting
+from nashcheck.oracle.protocol import LEARNERS, OPERATIONS, greeting, methods_of
 from nashcheck.oracle.wire import parse, plain, read_arguments
 from reference_impl import InputError
 
@@ -62,7 +62,9 @@ def _result(implementation: Any, op: Any, args: Any) -> Mapping[str, Any]:
         return about | {"operations": [op for op in about["operations"] if op in operations]}
     if op not in operations:
         raise InputError(f"op is {op!r:.80}, but must be one of hello, {', '.join(operations)}")
-    result = getattr(implementation, op)(**read_arguments(op, args))
+    result = methods_of(implementation)[op](**read_arguments(op, args))
+    if op in LEARNERS and isinstance(result, list | tuple):
+        result = {"strategy": result}
     if not isinstance(result, Mapping):
         fields = ", ".join(OPERATIONS[op].fields)
         raise InputError(f"{op} returned a {type(result).__name__}, not a mapping with {fields}")

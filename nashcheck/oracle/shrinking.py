@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
 
 from nashcheck.checking.comparisons import Tolerance
-from nashcheck.oracle.axes import Axes, Axis, map_tables, renormalised, take, take_players
-from nashcheck.oracle.checks import Ask, judge
+from nashcheck.oracle.axes import Axes, labelled_axes, map_tables, renormalised, take, take_players
+from nashcheck.oracle.checks import judge
 from nashcheck.oracle.protocol import Arguments
-from nashcheck.oracle.request import Request
+from nashcheck.oracle.request import Ask, Request
 from reference_impl import Array
 from reference_impl.numerics.arrays import divide
 
@@ -46,13 +47,13 @@ def shrink(check: str, request: Request, ask: Ask, tolerance: Tolerance, seconds
     tried = {request.json}
     proposals = _simpler(request)
     while fault and time.monotonic() < deadline and (args := next(proposals, None)):
-        simpler = Request(request.op, args, request.name)
+        simpler = replace(request, args=args)
         if simpler.json not in tried:
             tried.add(simpler.json)
             found = judge(check, simpler, ask, tolerance.times(margin))
             if found and found.hung:
                 break
-            if found and found.status == fault.status:
+            if found and (found.status, found.unreadable) == (fault.status, fault.unreadable):
                 request = simpler
                 proposals = _simpler(request)
     return request
@@ -64,8 +65,7 @@ def _simpler(request: Request) -> Iterator[Arguments]:
     sizes = request.sizes
     for kept in _subsets(len(args.get("candidates", []))):
         yield {**args, "candidates": [args["candidates"][k] for k in kept]}
-    lengths: dict[Axis, int] = {"step": sizes.horizon, "state": sizes.states}
-    lengths |= dict(enumerate(sizes.actions))
+    lengths = {"step": sizes.horizon} | labelled_axes(sizes)
     lengths["feature"] = args["features"].shape[-1] if "features" in args else 1
     for axis, length in lengths.items():
         yield from (take(args, axis, kept) for kept in _subsets(length))

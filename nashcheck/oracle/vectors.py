@@ -10,7 +10,7 @@ from nashcheck.checking.comparisons import Tolerance
 from nashcheck.files import discard, write_text
 from nashcheck.oracle.cases import designed_cases
 from nashcheck.oracle.examination import Settings
-from nashcheck.oracle.protocol import OPERATIONS, VERSION
+from nashcheck.oracle.protocol import COMPARED, VERSION
 from nashcheck.oracle.request import Request
 from nashcheck.oracle.wire import Strict, Table, arguments_model, plain
 from reference_impl import InputError
@@ -44,7 +44,7 @@ class Vector(Strict):
 
 def discard_vectors(out: Path) -> None:
     """Remove an earlier export. A file of the user's with one of its names stops the new one."""
-    marks = {out / f"{op}.json": b'"protocol"' for op in OPERATIONS}
+    marks = {out / f"{op}.json": b'"protocol"' for op in COMPARED}
     marks[out / "schema.json"] = b'"maximin_args"'
     discard(path for path in marks if path.is_file() and marks[path] in path.read_bytes())
     for path in filter(Path.exists, marks):
@@ -53,8 +53,8 @@ def discard_vectors(out: Path) -> None:
 
 def write_vectors(out: Path) -> int:
     """Write OP.json for each op, and schema.json for them all. Return the number of cases."""
-    cases = {op: designed_cases(op, seed=0) for op in OPERATIONS}
-    for op in OPERATIONS:
+    cases = {op: designed_cases(op, seed=0) for op in COMPARED}
+    for op in COMPARED:
         head = {"$schema": "schema.json", "format": 1, "protocol": VERSION, "op": op}
         _write(out / f"{op}.json", head | {"cases": [_vector(case) for case in cases[op]]})
     _write(out / "schema.json", _schema(), indent=1)
@@ -79,7 +79,7 @@ def _vector(case: Request) -> dict[str, Any]:
 
 
 def _schema() -> dict[str, Any]:
-    files: Any = tuple(_file_model(op) for op in OPERATIONS)
+    files: Any = tuple(_file_model(op) for op in COMPARED)
     one_of = Annotated[Union[files], Field(discriminator="op")]  # noqa: UP007
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     return dialect | TypeAdapter(one_of).json_schema()

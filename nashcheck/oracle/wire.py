@@ -129,6 +129,8 @@ FORMS: dict[str, Any] = {
     "payoffs": Annotated[Table, _with_axes(2)],
     "weights": Annotated[Table, _with_axes(2)],
     "beta": float,
+    "delta": float,
+    "zero_sum": bool,
 }
 
 

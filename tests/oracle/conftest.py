@@ -1,3 +1,4 @@
+import os
 from functools import partial
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -7,13 +8,14 @@ from typer.testing import CliRunner
 
 from nashcheck.cli import app
 from nashcheck.oracle import reference
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import COMPARED
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def pytest_addoption(parser):
-    parser.addoption("--oracle-seeds", type=int, default=1, help="Seeds for the oracle's sweeps.")
+    seeds = os.environ.get("NASHCHECK_ORACLE_SEEDS", "1")
+    parser.addoption("--oracle-seeds", type=int, default=seeds, help="Seeds for the sweeps.")
 
 
 def pytest_generate_tests(metafunc):
@@ -50,7 +52,7 @@ def mistaken():
             with mistake.applied(must_run=False):
                 return getattr(reference, op)(**args)
 
-        return SimpleNamespace(**{op: partial(answer, op) for op in OPERATIONS})
+        return SimpleNamespace(**{op: partial(answer, op) for op in COMPARED})
 
     return peer
 

@@ -9,9 +9,9 @@ import pytest
 
 import reference_impl as ref
 from nashcheck.oracle.cases import cases_of, designed_cases
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import COMPARED
 
-ON_DATA = [op for op in OPERATIONS if "bonus" in OPERATIONS[op].arguments]
+ON_DATA = [op for op in COMPARED if "bonus" in COMPARED[op].arguments]
 
 
 def counts_of(case):
@@ -35,7 +35,7 @@ def test_most_values_are_not_clipped_and_some_are(op, sweep_seed):
     assert any(0 < share < 1 for share in clipped)
 
 
-@pytest.mark.parametrize("op", [op for op in OPERATIONS if op != "maximin"])
+@pytest.mark.parametrize("op", [op for op in COMPARED if op != "maximin"])
 def test_shapes_of_every_kind_occur(op, sweep_seed):
     cases = designed_cases(op, sweep_seed)
     assert any((one.args.get("game") or one.args["data"])["initial_state"] for one in cases)
@@ -57,9 +57,6 @@ def test_coefficients_peak_at_every_step_and_are_sometimes_infinite(sweep_seed):
 
 def test_cases_are_conditioned_as_the_protocol_promises(sweep_seed):
     assert max(counts_of(one).sum((1, 2, 3)).max() for one in cases_of("pmvi", sweep_seed)) <= 1e9
-    for case in cases_of("maximin", sweep_seed):
-        size = max(abs(table).max() for table in case.args.values())
-        assert abs(case.expected["value"]) >= 0.1 * size
 
 
 def test_the_seed_decides_the_cases():

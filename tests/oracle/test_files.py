@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from nashcheck.oracle import reference, vectors
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.results import read_witness
 from nashcheck.oracle.wire import read_arguments
 from reference_impl import InputError
@@ -69,7 +69,7 @@ def test_an_output_name_need_not_be_utf8(tmp_path, nashcheck_command):
     assert "Traceback" not in done.stderr
     witness = tmp_path / name / "witness-maximin.json"
     assert json.loads(witness.read_bytes())["file"] == f"{name}/witness-maximin.json"
-    assert read_witness(witness).op == "maximin"
+    assert read_witness(witness)[0].op == "maximin"
 
 
 def test_a_failed_export_leaves_no_old_vectors(cli, tmp_path, monkeypatch):
@@ -96,17 +96,19 @@ def test_an_unknown_field_of_a_witness_is_refused(tmp_path):
 
 
 def assert_same_values(op, answer, expected):
-    for name in OPERATIONS[op].values:
+    for name in COMPARED[op].values:
         np.testing.assert_allclose(answer[name], expected[name], rtol=1e-6, atol=1e-9)
 
 
-@pytest.mark.parametrize("op", OPERATIONS)
+@pytest.mark.parametrize("op", COMPARED)
 def test_a_released_witness_opens_with_the_same_expected_values(op):
     path = RELEASE / f"witness-{op}.json"
-    assert_same_values(op, read_witness(path).expected, json.loads(path.read_bytes())["expected"])
+    assert_same_values(
+        op, read_witness(path)[0].expected, json.loads(path.read_bytes())["expected"]
+    )
 
 
-@pytest.mark.parametrize("op", OPERATIONS)
+@pytest.mark.parametrize("op", COMPARED)
 def test_a_released_vector_still_holds(op):
     (case,) = json.loads((RELEASE / f"{op}.json").read_bytes())["cases"]
     answer = getattr(reference, op)(**read_arguments(op, case["args"]))

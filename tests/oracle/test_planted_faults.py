@@ -8,7 +8,7 @@ from nashcheck.oracle.cases import cases_of, designed_cases
 from nashcheck.oracle.checks import checks_of, judge
 from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.peers import Peer
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import COMPARED
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
@@ -122,18 +122,18 @@ def test_a_fault_in_the_independent_implementation_is_caught(name, plain, sweep_
     assert 'File "<string>"' not in finding.message, "the planted fault merely crashes"
 
 
-@pytest.mark.parametrize("op", OPERATIONS)
+@pytest.mark.parametrize("op", COMPARED)
 def test_each_designed_case_catches_its_mistake_in_a_peer(op, mistaken, sweep_seed):
     cases = designed_cases(op, sweep_seed)
     assert [one.name for one in cases if not caught(mistaken(one.exposes), op, [one])] == []
 
 
 def test_every_known_mistake_is_caught(mistaken, sweep_seed):
-    shown = {case.exposes for op in OPERATIONS for case in designed_cases(op, sweep_seed)}
+    shown = {case.exposes for op in COMPARED for case in designed_cases(op, sweep_seed)}
     others = [m for m in MISTAKES if m not in shown]
     missed = [
         mistake.name
         for mistake in others
-        if not any(caught(mistaken(mistake), op, cases_of(op, sweep_seed)) for op in OPERATIONS)
+        if not any(caught(mistaken(mistake), op, cases_of(op, sweep_seed)) for op in COMPARED)
     ]
     assert missed == []

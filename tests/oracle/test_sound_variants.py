@@ -10,8 +10,9 @@ import reference_impl as ref
 from nashcheck.oracle import reference
 from nashcheck.oracle.adapter import bonus_of, model_of
 from nashcheck.oracle.examination import Settings, examine
+from nashcheck.oracle.host import load
 from nashcheck.oracle.peers import Peer
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import COMPARED
 
 
 def assert_passes(implementation, op, seed):
@@ -69,7 +70,7 @@ VARIANTS = SimpleNamespace(
 )
 
 
-@pytest.mark.parametrize("op", OPERATIONS)
+@pytest.mark.parametrize("op", COMPARED)
 def test_the_independent_implementation_passes(op, plain, sweep_seed):
     assert_passes(plain(), op, sweep_seed)
 
@@ -77,3 +78,17 @@ def test_the_independent_implementation_passes(op, plain, sweep_seed):
 @pytest.mark.parametrize("op", vars(VARIANTS))
 def test_other_solvers_and_other_tie_breaking_pass(op, sweep_seed):
     assert_passes(VARIANTS, op, sweep_seed)
+
+
+@pytest.mark.filterwarnings("ignore:Solution may be inaccurate")
+def test_plain_cvxpy_passes_at_the_documented_settings(examples, sweep_seed):
+    pytest.importorskip("cvxpy")
+    peer = Peer(load(f"{examples / 'cvxpy_maximin.py'}:maximin"))
+    loose = examine(peer, "maximin", Settings(sweep_seed, atol=1e-5, shrink=0))
+    assert loose.status == "passed", loose.witness
+
+    tiny = "a scale of 1e-9", "a scale of 1e-13", "a matrix game at a scale of 1e-9"
+    known = {f"maximin: {case}": "the solver does not rescale" for case in tiny}
+    strict = examine(peer, "maximin", Settings(sweep_seed, known=known, shrink=0))
+    assert strict.excused, strict.witness
+    assert strict.cases == loose.cases

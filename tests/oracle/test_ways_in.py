@@ -20,7 +20,7 @@ from nashcheck.oracle import parametrize_with_checks, reference
 from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.known import read_known
 from nashcheck.oracle.peers import Peer
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.results import read_witness
 from nashcheck.oracle.runner import run_checks
 from nashcheck.oracle.vectors import write_vectors
@@ -29,6 +29,11 @@ from reference_impl import InputError
 
 ONLY_MAXIMIN = SimpleNamespace(maximin=reference.maximin)
 NO_NORM = SimpleNamespace(maximin=lambda payoffs, weights: reference.maximin(payoffs, 0 * weights))
+NO_TINY = SimpleNamespace(
+    maximin=lambda payoffs, weights: (
+        None if 0 < payoffs.max() < 1e-12 else reference.maximin(payoffs, weights)
+    )
+)
 
 
 def statuses(report):
@@ -48,7 +53,7 @@ def test_serve_passes_and_only_the_results_are_written(cli, tmp_path):
 def test_a_long_check_counts_its_ops_in_a_log(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.02)
     (tmp_path / "slow.py").write_text("import time\ndef maximin(**args): time.sleep(0.5)")
-    assert "ops: 6 of 9\n" in cli("check", "--shrink=0", "slow:").stderr
+    assert "ops: 6 of 12\n" in cli("check", "--shrink=0", "slow:").stderr
 
 
 def test_a_failure_replays_until_it_is_mended(cli, tmp_path):
@@ -100,6 +105,10 @@ def test_the_javascript_example_passes(examples):
         (NO_NORM, {"maximin": "x", "maximin-relabelling": "x"}, False, "it passes now"),
         (ONLY_MAXIMIN, {"maximin": "no cone solver"}, False, "it passes now"),
         (ONLY_MAXIMIN, {"pmvi": "not written"}, False, "no such op"),
+        (NO_TINY, {"maximin: a scale of 1e-13": "underflow"}, True, None),
+        (NO_TINY, {"maximin: a scale of 1e-9": "underflow"}, False, None),
+        (NO_NORM, {"maximin: weights": "no cone solver"}, False, None),
+        (ONLY_MAXIMIN, {"maximin: weights": "no cone solver"}, False, "no case of that name fails"),
     ],
 )
 def test_known_failures_excuse_only_what_fails(implementation, known, passes, complaint):
@@ -165,7 +174,7 @@ def vectors(tmp_path_factory):
     return {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("op", OPERATIONS)
+@pytest.mark.parametrize("op", COMPARED)
 def test_vectors_fit_their_schema(op, vectors):
     validator = jsonschema.Draft202012Validator(vectors["schema"])
     file = vectors[op] | {"cases": vectors[op]["cases"][:2]}

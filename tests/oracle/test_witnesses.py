@@ -7,12 +7,14 @@ import pytest
 
 from nashcheck import mistakes
 from nashcheck.checking import equal
+from nashcheck.mistakes import slips
 from nashcheck.oracle import reference
 from nashcheck.oracle.cases import designed_cases
+from nashcheck.oracle.display import describe
 from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.properties import properties
-from nashcheck.oracle.protocol import OPERATIONS
+from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.request import Request
 from nashcheck.oracle.requirements import Requirement, first_fault
 from nashcheck.oracle.wire import read_arguments
@@ -113,7 +115,7 @@ def test_a_strategy_that_is_no_candidate_is_refused():
     assert "nearest candidate" in result.witness.message
 
 
-@pytest.mark.parametrize("op", OPERATIONS)
+@pytest.mark.parametrize("op", COMPARED)
 @pytest.mark.parametrize("shift", [-50, 50])
 def test_each_op_has_a_property_that_can_fail(op, shift):
     """Only a coefficient or a surrogate may be too large without breaking one."""
@@ -182,3 +184,43 @@ def test_a_peer_cannot_change_the_case_by_changing_its_arguments():
         return result
 
     assert examine(edited("maximin", vandal), "maximin", Settings()).status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("op", "old", "new", "mistake"),
+    [
+        ("evaluate", "value[h + 1, :, j]", "value[h + 1, :, 0]", slips.first_next_value_for_all),
+        ("surrogate", "value[h + 1, :, j]", "value[h + 1, :, -1]", slips.last_next_value_for_all),
+        ("sbmm", "[s].T, high[1][s].T)", "[s], high[1][s])", slips.transpose_missing),
+        ("sbmm", "high[1][s].T)", "high[1][s])", slips.weights_transpose_missing),
+        ("evaluate", "32 * math.log", "math.log", slips.iota_factor_dropped),
+        ("evaluate", "16 * len", "len", slips.sixteen_missing_from_iota),
+        ("sbmm", "2 if zero_sum", "1 if zero_sum", slips.two_missing_from_iota),
+        ("sbmm", ': strategy, "', ': strategy[::-1], "', slips.strategy_players_reversed),
+        ("pmvi", ': strategy, "', ': strategy[::-1], "', slips.strategy_players_reversed),
+        ("maximin", '"mix": mix,', '"mix": mix[::-1],', slips.mix_reversed),
+        ("gap", "part[h, s] for", "part[-1 - h, s] for", slips.strategy_read_backwards),
+    ],
+    ids=lambda value: value if value in COMPARED else "",
+)
+def test_a_slip_in_another_implementation_is_named(op, old, new, mistake, plain):
+    witness = examine(Peer(plain(old, new)), op, Settings(shrink=0.5)).witness
+    assert witness.diagnosis == [mistake.name]
+
+
+@pytest.mark.parametrize("spoil", [lambda x: x * np.nan, lambda x: x[None], lambda x: x[99]])
+def test_without_an_answer_the_expected_values_and_the_equation_are_shown(spoil):
+    peer = edited("evaluate", lambda result, **_: result | {"upper": spoil(result["upper"])})
+    witness = examine(peer, "evaluate", Settings(shrink=0)).witness
+    text = describe(witness)
+    assert "Algorithm 2" in text
+    assert f"{witness.expected['upper'][0][0][0]:.10g}" in text
+    assert "[step][state][action 0][action 1][next state]" in text
+    assert "no known mistake" in text
+
+
+def test_differences_are_marked_by_the_tolerance_of_the_run():
+    peer = edited("gap", lambda r, **_: r | {"gap": r["gap"] + 1, "values": r["values"] + 1e-4})
+    for atol, marked in (1e-6, 3), (1e-3, 1):
+        witness = examine(peer, "gap", Settings(atol=atol, shrink=0)).witness
+        assert describe(witness).count("←") == marked

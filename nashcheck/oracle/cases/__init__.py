@@ -54,7 +54,7 @@ def drawn_cases(op: str, seed: int) -> list[Request]:
         Request(op, {**earlier, name: other}, f"an earlier case with another {name}")
         for name, other in as_arguments(DESIGNS[op][1].draw(rng)).items()
     ]
-    drawn = [Request(op, as_arguments(drawn_request(rng, op)), "drawn") for _ in range(DRAWN)]
+    drawn = [Request(op, as_arguments(drawn_request(rng, op)), f"drawn {k}") for k in range(DRAWN)]
     return varied + drawn
 
 

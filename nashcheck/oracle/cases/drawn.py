@@ -23,7 +23,7 @@ def drawn_request(rng: Generator, op: str) -> Parts:
     width = pick([0.1, 0.02, 0.4, 0.0])
     if op == "maximin":
         shape = pick(range(1, 7)), pick(range(1, 7))
-        scale = pick([1, 1e-3, 1e3, 1e-8, 1e8])
+        scale = pick([1, 1, 10, 1e3, 1e6])
         return stages.problem(rng, shape, 1, -0.25, 2 * width, scale, pick(["plain", "ties"]))
 
     few = [1, 2, 2, 3, 3]

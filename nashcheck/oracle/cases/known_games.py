@@ -9,6 +9,7 @@ from numpy.random import Generator
 import reference_impl as ref
 from nashcheck.checking.scenarios import random_game
 from nashcheck.mistakes import inputs, truth
+from nashcheck.oracle.axes import renormalised
 from nashcheck.oracle.cases.parts import Design, Parts, designer, styled_game, styled_strategy
 from reference_impl import Array, Sizes
 from reference_impl.numerics.arrays import onto_simplex
@@ -61,7 +62,7 @@ def rarely_reached(rng: Generator, through: str, held_there: float) -> Parts:
 
 
 def _with_distribution(parts: Parts, held: Array) -> Parts:
-    return parts | {"distribution": onto_simplex(held.reshape(len(held), -1)).reshape(held.shape)}
+    return parts | {"distribution": renormalised("distribution", held)}
 
 
 def _shapes(design: Callable[..., Design]) -> list[Design]:

@@ -1,14 +1,9 @@
-"""Designed cases for `maximin`.
-
-The protocol's tolerance is almost purely relative, so values stay well away from 0: there a sound
-solver's last digits would count as a fault.
-"""
+"""Designed cases for `maximin`."""
 
 import numpy as np
 from numpy.random import Generator
 
 from nashcheck.mistakes import optimisers
-from nashcheck.oracle.adapter import reference
 from nashcheck.oracle.cases.parts import Design, Parts, designer
 
 
@@ -21,10 +16,7 @@ def problem(
     scale: float = 1.0,
     style: str = "plain",
 ) -> Parts:
-    """Payoffs in `offset` + [0, `spread`] and weights in [0, `weight`], all times `scale`.
-
-    The payoffs are raised if the value would be small beside them.
-    """
+    """Payoffs in `offset` + [0, `spread`] and weights in [0, `weight`], all times `scale`."""
     payoffs, weights = rng.random((2, *shape)).round(3)
     match style:
         case "ties":
@@ -43,12 +35,7 @@ def problem(
             weights = np.ones(shape)
         case "nearly pure":  # the second row is played with probability about 5e-4
             payoffs = np.array([[0.5 + 5e-4, 0.5], [0, 1]])
-    payoffs = offset + spread * payoffs
-    weights = weight * weights
-    size = max(abs(payoffs).max(), weights.max())
-    if abs(reference.maximin(payoffs, weights)["value"]) < 0.15 * size:
-        payoffs += size / 2
-    return {"payoffs": scale * payoffs, "weights": scale * weights}
+    return {"payoffs": scale * (offset + spread * payoffs), "weights": scale * weight * weights}
 
 
 def maximin_designs() -> list[Design]:
@@ -90,7 +77,7 @@ def maximin_designs() -> list[Design]:
         design("a scale of 1e-13", blind, scale=1e-13),
         matrix_game("a matrix game at a scale of 1e-9", blind, scale=1e-9),
         design("a scale of 1e6", optimisers.weights_not_squared, scale=1e6),
-        design("a scale of 1e13", optimisers.weights_not_squared, scale=1e13),
+        design("a scale of 1e8", optimisers.weights_not_squared, scale=1e8),
         design("many rows", optimisers.last_row_unplayed, shape=(24, 4)),
         design("many columns", optimisers.last_reply_dropped, shape=(4, 24)),
         design("many rows and columns", optimisers.norm_added_afterwards, shape=(14, 12)),

@@ -1,0 +1,225 @@
+"""Small games, each with its data, that isolate one weakness of a learner or a bonus.
+
+A *setting* holds a `game` in the protocol's form and two tables over its cells. In a dataset of
+size n a cell is seen `visits` times, and its part of `shares` of n times more. A cell with no
+share is *thin*: its count does not grow. Each recipe is aimed at player 0, and `cast` moves that.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import ArrayLike
+
+import reference_impl as ref
+from nashcheck.oracle.axes import labelled_axes, take, take_players
+from nashcheck.oracle.protocol import Arguments, sizes_of
+from reference_impl import Array, Dataset, Sizes
+
+Setting = Arguments
+Recipe = Callable[[Generator], Setting]
+
+DECOYS = 6
+
+
+def sample(setting: Setting, samples: float, rng: Generator) -> Dataset:
+    """A dataset with about this many samples at each step, beside those of the thin cells."""
+    game = ref.markov_game(**setting["game"])
+    shares = setting["shares"].reshape(game.sizes.cells)
+    growing = np.ceil(samples * shares / shares.sum(axis=(1, 2), keepdims=True).clip(1))
+    return ref.sample_outcomes(game, growing + setting["visits"].reshape(shares.shape), rng)
+
+
+def cast(setting: Setting, player: int) -> Setting:
+    """Give player 0's part to another. A third player joins, if need be, with one action."""
+    if player == sizes_of(setting).players:
+        rewards = setting["game"]["rewards"][..., None, :]
+        setting = _setting(
+            np.concatenate([rewards, np.full_like(rewards[..., :1], 0.5)], -1),
+            setting["game"]["transitions"][..., None, :],
+            setting["shares"][..., None],
+            setting["visits"][..., None],
+        )
+    return take_players(setting, np.roll(range(sizes_of(setting).players), player).tolist())
+
+
+def shuffled(setting: Setting, rng: Generator) -> Setting:
+    """The same setting, with each player's actions in a random order."""
+    for player, count in enumerate(sizes_of(setting).actions):
+        setting = take(setting, player, rng.permutation(count).tolist())
+    return setting
+
+
+def renamed(setting: Setting, rng: Generator) -> Setting:
+    """The same setting, in which every state and every action has another number."""
+    for axis, length in labelled_axes(sizes_of(setting)).items():
+        cycle = rng.permutation(length)
+        setting = take(setting, axis, np.roll(cycle, 1)[cycle.argsort()].tolist())
+    return setting
+
+
+def started_in(setting: Setting, state: int) -> Setting:
+    return {**setting, "game": {**setting["game"], "initial_state": state}}
+
+
+def mixed(rng: Generator, sizes: Sizes, zero_sum: bool) -> Setting:
+    """A game in which every step and state is a matching pennies with uneven equilibrium mixes.
+
+    That holds of Q, and not of the rewards: states differ in value, by player and by step, and the
+    rewards are what Q leaves once the next value is taken off. So all of the game matters.
+    """
+    horizon, states, joint_actions = sizes.cells
+    turns = np.arange(states * joint_actions).reshape(states, -1) % states
+    successors = rng.permuted(np.tile(turns, (horizon, 1, 1)), axis=-1)
+    transitions = sizes.unflatten(0.8 * np.eye(states)[successors] + 0.2 / states)
+
+    levels = np.linspace(-0.15, 0.15, states)[:, None]
+    values = rng.permuted(np.tile(levels, (horizon + 1, 1, sizes.players)), axis=1)
+    values[-1] = 0
+    rewards = np.zeros((horizon, states, *sizes.actions, sizes.players))
+    for h, s in np.ndindex(horizon, states):
+        q = values[h, s] + _pennies(rng, sizes.actions, zero_sum)
+        rewards[h, s] = 0.5 + q - transitions[h, s] @ values[h + 1]
+    if zero_sum:
+        rewards[..., 1] = 1 - rewards[..., 0]
+    return _setting(rewards, transitions, 10 ** rng.random(rewards.shape[:-1]))
+
+
+def _pennies(rng: Generator, actions: tuple[int, ...], zero_sum: bool) -> Array:
+    """Payoffs [A1]..[Am][m] within ±0.2, worth 0 in equilibrium.
+
+    Each player wants to match the next one's action, but for one, who wants to differ. Unless the
+    game is zero-sum, each is also paid for what the previous player does.
+    """
+    players = len(actions)
+    surprises = []  # for each player, 1{the action is k} − its probability: [A1]..[Am][k]
+    for count, played in zip(actions, np.indices(actions), strict=True):
+        mix = rng.permutation(np.linspace(1, 3, count)) * rng.uniform(0.8, 1.2, count)
+        surprises.append((np.eye(count) - mix / mix.sum())[played][..., : min(actions)])
+    contrary = rng.integers(players)
+    payoffs = []
+    for j in range(players):
+        match = (surprises[j] * surprises[(j + 1) % players]).sum(-1)
+        stake = rng.uniform(0.12, 0.2) * (-1 if j == contrary else 1)
+        own = stake * match / (abs(match).max() or 1)
+        payoffs.append(own if zero_sum else 0.7 * own + 0.06 * surprises[j - 1][..., 0])
+    return np.stack(payoffs, -1)
+
+
+def with_bad_actions(setting: Setting, seen_together: bool) -> Setting:
+    """A game of one step and two players, in which each gets a last action that pays them 0.1."""
+
+    def padded(table: Array, **how: Any) -> Array:
+        return np.pad(table, [(0, 0), (0, 0), (0, 1), (0, 1), (0, 0)][: table.ndim], **how)
+
+    rewards = padded(setting["game"]["rewards"])
+    rewards[:, :, :, -1] = 0.9, 0.1
+    rewards[:, :, -1, :] = 0.1, 0.9
+    shares = padded(setting["shares"], constant_values=5)
+    shares[..., -1, -1] *= seen_together
+    return _setting(rewards, np.ones_like(rewards[..., :1]), shares)
+
+
+def rarely_played(setting: Setting) -> Setting:
+    """The data are a thousand times as likely to hold some player's last action as none."""
+    shares = setting["shares"].copy()
+    shares[..., :-1, :-1] /= 1000
+    return {**setting, "shares": shares}
+
+
+def from_first_state(setting: Setting) -> Setting:
+    """As in whole episodes, the first step has data in the first state alone."""
+    shares = setting["shares"].copy()
+    shares[0, np.arange(shares.shape[1]) != setting["game"]["initial_state"]] = 0
+    return {**setting, "shares": shares}
+
+
+def battle_of_the_sexes() -> Setting:
+    """Of its three equilibria, no blend is one, nor are parts taken from two of them."""
+    rewards = np.array([[[[[0.8, 0.5], [0.2, 0.2]], [[0.1, 0.1], [0.5, 0.8]]]]])
+    return _setting(rewards, np.ones_like(rewards[..., :1]), 1)
+
+
+def contest(chances: ArrayLike, shares: ArrayLike, visits: ArrayLike, horizon: int = 1) -> Setting:
+    """A zero-sum game that its first step decides, where the three tables [A][B] hold.
+
+    Player 0 is paid with these chances, and with the same chances is paid at all later steps.
+    """
+    wins = np.asarray(chances, float)
+    states = min(horizon, 2)  # state 0 is the start, and later the win
+    first = np.zeros((horizon, states, *wins.shape))
+    first[:, 0] = 1
+    first[0] = wins
+    transitions = np.stack([first, 1 - first], -1) if states == 2 else np.ones((*first.shape, 1))
+    setting = _setting(np.stack([first, 1 - first], -1), transitions, 1)
+    setting["shares"][0] = shares
+    setting["visits"][0] = visits
+    return setting
+
+
+def decoy_loss(visits: int) -> float:
+    """Half the standard error of a mean of so many coins, which luck hides one time in three."""
+    return 0.25 / visits**0.5 if visits else 0.5
+
+
+def decoys(visits: int, horizon: int = 1, count: int = DECOYS) -> Setting:
+    """Row 0 and column 0 are an equilibrium, and the only cells whose counts grow.
+
+    Against column 0 the other rows tie with row 0, so noise makes one of them look best. Column 1
+    would punish it, in a cell with only these visits. Pessimism alone keeps a learner away.
+    """
+    loss = decoy_loss(visits)
+    chances = [[0.5, 0.5 + loss], *[[0.5, 0.5 - loss]] * count]
+    thin = np.array([[0, 0], *[[0, 1]] * count])
+    return contest(chances, 1 - thin, visits * thin, horizon)
+
+
+def decoy_state(visits: int) -> Setting:
+    """The decoys' cells are well seen, and lead to a thin state in which the punishment falls."""
+    loss = decoy_loss(visits)
+    first = np.full((2, 2, 1 + DECOYS, 2), 0.5)
+    first[0, :, 0, 1] += loss
+    first[1, 1] -= loss
+    successors = np.zeros(first.shape, int)
+    successors[0, :, 1:, 1] = 1
+    thin = np.zeros(first.shape)
+    thin[1, 1] = 1
+    rewards = np.stack([first, 1 - first], -1)
+    return _setting(rewards, np.eye(2)[successors], 1 - thin, visits * thin)
+
+
+def hidden_gain(visits: int, horizon: int = 1) -> Setting:
+    """A well-seen action, and a better one with only these visits, which luck may hide."""
+    chances = np.array([[0.5], [0.5 + 0.5 / max(visits, 2) ** 0.5]] if visits else [[0.1], [1.0]])
+    return contest(chances, [[1], [0]], [[0], [visits]], horizon)
+
+
+def near_tie(visits: int, lead: float) -> Setting:
+    """Sixteen actions, of which the last leads by so many standard errors."""
+    chances = np.full((16, 1), 0.5)
+    chances[-1] += lead * 0.5 / visits**0.5
+    return contest(chances, 0, visits)
+
+
+def rare_prize(visits: int, horizon: int = 1) -> Setting:
+    """Only the last action ever pays, and so rarely that its samples often have no variance."""
+    return contest([[0.0], [0.0], [0.0], [0.5 / visits]], 0, visits, horizon)
+
+
+def unseen(rng: Generator, sizes: Sizes, zero_sum: bool) -> Setting:
+    """No data, on a game in which each player has one paying action at each step."""
+    paying = rng.integers(sizes.actions, size=(sizes.horizon, sizes.players))
+    played = np.moveaxis(np.indices(sizes.actions), 0, -1)
+    rewards = np.array([[played == best] * sizes.states for best in paying], float)
+    if zero_sum:
+        rewards = (1 + rewards - rewards[..., ::-1]) / 2
+    return _setting(rewards, np.full((*rewards.shape[:-1], sizes.states), 1 / sizes.states), 0)
+
+
+def _setting(
+    rewards: Array, transitions: Array, shares: ArrayLike, visits: ArrayLike = 0
+) -> Setting:
+    cells = np.zeros(rewards.shape[:-1])
+    game = {"rewards": rewards, "transitions": transitions, "initial_state": 0}
+    return {"game": game, "shares": np.add(cells, shares), "visits": np.add(cells, visits)}
