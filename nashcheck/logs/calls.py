@@ -26,6 +26,9 @@ from reference_impl.numerics.checks import require_delta
 
 PAGE_NAME = "certificate.html"
 
+LEAST_DELTA = 1e-250
+"""Below this, the shares of δ would leave the range of floats."""
+
 
 def solve(
     log: LogSource,
@@ -115,6 +118,8 @@ def certify(
 def _checked(request: Request) -> Request:
     _require_one_of("bonus", request.bonus, BonusName)
     require_delta(request.delta)
+    if request.delta < LEAST_DELTA:
+        raise InputError(f"--delta is {request.delta:g}, but the limit is {LEAST_DELTA:g}")
     if request.target is not None and not 0 < request.target < math.inf:
         raise InputError(f"--target is {request.target:g}, but it must be a positive Gap")
     return request

@@ -5,11 +5,13 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import reference_impl as ref
 from nashcheck import certify, solve
 from nashcheck.logs.certifying import path
+from nashcheck.logs.certifying.halves import learned_on_half
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.options import Layout
@@ -124,3 +126,48 @@ def test_the_width_is_needed(table):
         narrow_misses += truth > estimate + (upper - estimate) / 3
     print(f"{trials} logs: {misses} missed, and {narrow_misses} with a third of the width")
     assert misses <= 0.05 * trials < narrow_misses
+
+
+def pennies_twice(episodes):
+    """Two steps of matching pennies. The first player's action sets the next state."""
+    rng = np.random.default_rng(0)
+    first, second = rng.integers(0, 2, (2, 2, episodes))
+    return pd.DataFrame(
+        {
+            "episode": np.tile(np.arange(episodes), 2),
+            "step": np.repeat([0, 1], episodes),
+            "state": np.append(np.zeros(episodes, int), first[0]),
+            "action_1": first.ravel(),
+            "action_2": second.ravel(),
+            "reward": rng.binomial(1, np.where(first == second, 0.7, 0.3)).ravel(),
+            "done": np.repeat([False, True], episodes),
+        }
+    )
+
+
+def test_solve_learns_on_half_only_where_that_certifies_far_better():
+    log = pennies_twice(5000)
+    found, whole = solve(log, done="done"), solve(log, done="done", bonus="sharp")
+    assert (found.learned_on_half, found.certificate.bound) == (True, "path")
+    assert found.certificate.gap_upper < 0.8 * whole.certificate.gap_upper
+    assert not whole.learned_on_half
+    assert solve(log.sample(frac=1, random_state=0), done="done").to_json() == found.to_json()
+    assert not solve(pennies_twice(10), done="done").learned_on_half
+
+
+def test_nothing_of_the_second_half_enters_the_strategy():
+    log = read_log(pennies_twice(300), Layout(done="done"))
+    first, second = log.halves
+    flipped = replace(second, means=1 - second.means, counts=second.counts[::-1])
+    model = estimate_log(log)
+    expected = learned_on_half(log, model)
+    assert np.array_equal(learned_on_half(replace(log, halves=(first, flipped)), model), expected)
+    assert not np.array_equal(
+        learned_on_half(replace(log, halves=(second, first)), model), expected
+    )
+
+
+@pytest.mark.parametrize("cut_off", range(4))
+def test_an_episode_may_be_cut_off_in_either_half(cut_off):
+    log = pennies_twice(5000).drop(5000 + cut_off)
+    assert solve(log, done="done", state_labels=[0, 1], horizon=2).learned_on_half

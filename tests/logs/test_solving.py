@@ -119,6 +119,7 @@ def test_features_are_matched_by_label_and_reach_unplayed_cells(table):
         ({"algorithm": "sbsm", "features": []}, "--features is for PMVI"),
         ({"bonus": "wide"}, "one of 'sharp'"),
         ({"delta": 1}, "delta is 1"),
+        ({"delta": 1e-305}, "the limit is 1e-250"),
         ({"target": 0}, "--target is 0"),
         ({"actions": "a,b"}, "no column 'a,b'"),
     ],

@@ -45,11 +45,14 @@ def guessed(log: Log, model: LogModel, request: Request) -> Finding:
     """The best guess from the whole log, unless that from half of it is certified far better."""
     guess = best_guess(log, model)
     half = certifying_half(log)
+    # With several steps, whether the halves can be used depends on outcomes. So δ is shared anyway.
+    two_routes = half is not None or (log.halves is not None and log.labels.horizon > 1)
+    share = WHOLE_LOG if two_routes else 1
+    on_all = certified(log, model, guess, replace(request, delta=share * request.delta))
     if half is None:
-        return certified(log, model, guess, request)
-    on_all = certified(log, model, guess, replace(request, delta=WHOLE_LOG * request.delta))
+        return on_all
     held_out = Request("independent", delta=(1 - WHOLE_LOG) * request.delta)
-    on_half = certified(half, estimate_log(half), learned_on_half(log, model), held_out)
+    on_half = certified(half, estimate_log(half, like=log), learned_on_half(log, model), held_out)
     clearly_better = on_half.upper < CLEARLY_BETTER * on_all.upper
     return replace(on_half, on_half=True) if clearly_better else on_all
 

@@ -139,9 +139,10 @@ class LogModel:
         return np.asarray(product.T.reshape(*value.shape, self.sizes.joint_actions))
 
 
-def estimate_log(log: Log) -> LogModel:
+def estimate_log(log: Log, like: Log | None = None) -> LogModel:
+    """A part of a log has the same added states as the whole, which it is `like`."""
     own = log.labels.sizes
-    is_closed = log.layout.state_labels is not None and CUT_OFF not in log.successors
+    is_closed = log.layout.state_labels is not None and CUT_OFF not in (like or log).successors
     added = 0 if own.horizon == 1 else 1 if is_closed else 2
     sizes, absorbing = Sizes(own.horizon, own.states + added, own.actions), own.states
     low, span = _units(log)

@@ -27,7 +27,10 @@ def assumptions(log: Log, origin: Origin) -> list[str]:
     lines = [INDEPENDENT, MARKOV, UNCONFOUNDED]
     lines.append(f"Every possible reward lies in {_range(layout.reward_range)}.")
     if layout.return_range:
-        lines.append(f"From any step on, an episode pays a total in {_range(layout.return_range)}.")
+        totals = _range(layout.return_range)
+        lines.append(
+            f"From any step up to the last one covered, an episode pays a total in {totals}."
+        )
     if layout.equal_rounds and "count" in log.columns.places:
         lines.append("The rounds of a counted row all had that row's very reward.")
     if log.zero_sum:
