@@ -40,7 +40,8 @@ def test_equilibrium_data_cannot_tell_the_games_apart():
     for k, game in enumerate(games):
         equilibrium = ref.pure_strategy(game.sizes, [k + 1, k + 1])
         yield equal(ref.gap(game, equilibrium), 0)
-        yield equal(ref.gap(games[1 - k], equilibrium), 1)  # so the bound is tight
+        yield equal(ref.gap(games[1 - k], equilibrium), 1)
+        yield at_most(1, sum(ref.gap(one, equilibrium) for one in games))  # so the bound is tight
     answers = [ref.sbmm(model, ref.zero_sum_bonus(1, 0.1)).strategy for model in models]
     yield at_most(1, sum(map(ref.gap, games, answers)))
 
