@@ -32,14 +32,15 @@ def chance_of_missing(tosses, radius):
 
 
 @refutation(["cd-lemma-6", "cd-lemma-19"])
-def test_vanishing_bonus(counts):
+def test_vanishing_bonus(samples):
     """The chance that the event fails, against δ: with N = 1 and the largest bonus that either
     lemma can mean, and then with N = 2 and the smallest."""
+    counts = [samples, 10**9]  # a second cell makes n large
     _, printed = first_cells_bonus(counts, ref.general_sum_bonus, points=1)
     _, corrected = first_cells_bonus(counts, ref.zero_sum_bonus, points=2)
     delta = Fraction(str(DELTA))
-    yield as_printed(certainly_at_most(chance_of_missing(counts[0], max(printed)), delta))
-    yield certainly_at_most(chance_of_missing(counts[0], min(corrected)), delta)
+    yield as_printed(certainly_at_most(chance_of_missing(samples, max(printed)), delta))
+    yield certainly_at_most(chance_of_missing(samples, min(corrected)), delta)
 
 
 def expected_bonus(samples, formula, iota_of):
