@@ -76,7 +76,13 @@ def test_bonuses_move_little():
     ]
 
 
-def one_mix(player, events):
+def hoeffding_for(player, ahead, *by):
+    """Hoeffding's inequality, from reasons for the value being in range and reading later data."""
+    is_fit = have(between(0, ahead, H - h) & reads_later_data(ahead), by).for_all([D, t])
+    return hoeffding(player, ahead).provided(is_fit)
+
+
+def one_mix(player, values, events, *by):
     """Hoeffding's inequality for two next values, at 4 log(events/δ), where it needs far less."""
     odds = events / delta
     exponent = 4 * log(odds)
@@ -88,9 +94,9 @@ def one_mix(player, events):
         [exp_increases(u=2 * log(odds), v=exponent), logarithm],
     )
     rare = have(implies((u >= v * v) & (v * delta >= 2) & between(0, delta, 1), 4 / u <= delta))
-    inequalities = [within_radius(x, player, one, exponent) for one in (first_value, second_value)]
+    inequalities = [within_radius(x, player, one, exponent) for one in values]
     return [
-        [hoeffding(player, one)(tau=exponent) for one in (first_value, second_value)],
+        [hoeffding_for(player, one, by)(tau=exponent) for one in values],
         union_of_two(D, *inequalities),
         have(
             4 / exp(exponent) <= delta,
@@ -103,17 +109,23 @@ def one_mix(player, events):
 
 
 @proof(
-    lemma_5, WORLDS, controls=[variant("a chance of δ/2", fails(both_within(1, 2)) <= delta / 2)]
+    lemma_5,
+    WORLDS,
+    controls=[variant("a chance of δ/2", fails(both_within(1, sbmm_ahead, 2)) <= delta / 2)],
 )
 def test_one_pair_of_mixes():
     """Both inequalities hold at once."""
-    return one_mix(1, 2)
+    return one_mix(1, sbmm_ahead, 2, sbmm_lower_range(s=t), sbmm_upper_range(s=t), sbmm_looks_ahead)
 
 
-@proof(lemma_18, WORLDS, controls=[variant("that it never fails", fails(both_within(j, 4)) == 0)])
+@proof(
+    lemma_18,
+    WORLDS,
+    controls=[variant("that it never fails", fails(both_within(j, sbsm_ahead, 4)) == 0)],
+)
 def test_one_joint_mix():
     """The same for any player."""
-    return one_mix(j, 4)
+    return one_mix(j, sbsm_ahead, 4, lower_range(s=t), upper_range(s=t), sbsm_looks_ahead)
 
 
 # Every point of the net gets Hoeffding's radius at this exponent.
@@ -272,8 +284,7 @@ def likely_on_net(over, player, plays, others, parts, enough):
     """
     events, chances = [], []
     for mix, ahead, by in plays:
-        is_fit = have(between(0, ahead, H - h) & reads_later_data(ahead), by).for_all([D, t])
-        tail = hoeffding(player, ahead).provided(is_fit)
+        tail = hoeffding_for(player, ahead, by)
         chances.append(tail(x=mix, tau=on_net)(h=step_of(i), s=state_of(i), x=mix_of(i)))
         events.append(at_point(within_radius(mix, player, ahead, on_net)))
     event = events[0] & events[1]

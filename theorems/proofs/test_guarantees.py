@@ -25,6 +25,27 @@ def for_every_member(theorem, *conditions):
     return theorem.for_all(pi)
 
 
+def or_one_member(event, output, is_member, is_positive, *by):
+    """That the event is likely: by the reasons if N(Π) ≥ 2, and surely if Π has one member."""
+    large = have(fails(event) <= delta, by).discharge(is_large)
+    sure = have(inner(event), members_are_one(rho=output), is_member, is_positive)
+    single = never_fails(D, event).provided(sure.for_all([D, pi])).discharge(is_single)
+    return [large, single, suppose(is_large | is_single), constants]
+
+
+def uncertainty_is_positive():
+    """That U_0 ≥ 0, and so U_j ≥ 0, which is the U_0 of the greedy deviation."""
+    costs = b_hat(theta)
+    own = total_is_positive(costs, pi, cost_is_positive(x=here))(h=1, s=s1)
+    strategy = substitute(deviate(pi, j, greedy), {g: costs})
+    reasons = [own, own(pi=strategy), most_is_reached()(g=costs, h=1, s=s1)]
+    return at_theta(have((U0(pi) >= 0) & (U(j, pi) >= 0), reasons), 1)
+
+
+sbmm_is_member = [sbmm_is_the_member, suppose(zero_sum)]
+error_is_positive = times(H, have(eps_opt >= 0, sbmm_maximises))
+
+
 @proof(
     prop_3,
     WORLDS,
@@ -32,7 +53,10 @@ def for_every_member(theorem, *conditions):
 )
 def test_sbmm_with_no_assumption():
     """Proposition 7, on the event of Lemma 6."""
-    return [lemma_6, is_likelier(G(), for_every_member(at_theta(prop_7, 1)))]
+    likely = [lemma_6, is_likelier(G(), for_every_member(at_theta(prop_7, 1)))]
+    each = uncertainty_is_positive()
+    is_positive = [each(j=1), each(j=2), two_players(j=1), error_is_positive]
+    return or_one_member(for_members(sbmm_guarantee(1)), sbmm, sbmm_is_member, is_positive, likely)
 
 
 def sbsm_on_the_event(part):
@@ -49,7 +73,11 @@ def sbsm_on_the_event(part):
 )
 def test_sbsm_with_no_assumption():
     """Lemmas 21 and 23, on the event G+."""
-    return [lemma_19, is_likelier(G_plus(), for_every_member(sbsm_on_the_event(1)))]
+    likely = [lemma_19, is_likelier(G_plus(), for_every_member(sbsm_on_the_event(1)))]
+    each = uncertainty_is_positive()
+    is_positive = [have(U(j, pi, 1) >= 0, each).summed(j), times(m, have(U0(pi, 1) >= 0, each))]
+    event = for_members(Gap(sbsm) <= sbsm_guarantee(1))
+    return or_one_member(event, sbsm, sbsm_minimises, is_positive, likely)
 
 
 @proof(
@@ -105,14 +133,6 @@ def spare(root, inner, excess, scale):
     ]
 
 
-def or_one_member(event, output, is_member, is_positive, *by):
-    """That the event is likely: by the reasons if N(Π) ≥ 2, and surely if Π has one member."""
-    large = have(fails(event) <= delta, by).discharge(is_large)
-    sure = have(inner(event), members_are_one(rho=output), is_member, is_positive)
-    single = never_fails(D, event).provided(sure.for_all([D, pi])).discharge(is_single)
-    return [large, single, suppose(is_large | is_single), constants]
-
-
 @proof(theorem_1, WORLDS, controls=[wrong("the event of Lemma 6 with the whole bonus", part=1)])
 def test_sbmm_sample_complexity(part=0.5):
     """Half of the bonus covers the errors, so a step costs 3/2 b and not 2 b.
@@ -124,12 +144,11 @@ def test_sbmm_sample_complexity(part=0.5):
         Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt,
         [at_theta(prop_7, part), at_theta(lemma_12, part), spare(X, S * L * C_hat(pi), excess, H)],
         [gap_is_positive, gap_is_bounded(pi=sbmm), times(H, have(m == 2, two_players))],
-        times(H, have(eps_opt >= 0, sbmm_maximises)),
+        error_is_positive,
     )
     likely = [lemma_6, is_likelier(G(part), for_every_member(bound, covered(pi))), constants]
-    is_member = [sbmm_is_the_member, suppose(zero_sum)]
     is_positive = have(theorem_1_term + 2 * H * eps_opt >= 0, have(eps_opt >= 0, sbmm_maximises))
-    return or_one_member(theorem_1_event, sbmm, is_member, is_positive, likely)
+    return or_one_member(theorem_1_event, sbmm, sbmm_is_member, is_positive, likely)
 
 
 @proof(
@@ -256,7 +275,8 @@ def test_sbsm_in_the_population_restated():
     controls=[
         variant(
             "the lower-order term as printed",
-            fails(sbmm_within(4 * H**2 * Z + 2 * unseen_term / H)) <= delta,
+            fails(for_members(sbmm_within(4 * H**2 * Z + 2 * unseen_term / H), C_is_finite(pi)))
+            <= delta,
         )
     ],
 )
@@ -291,7 +311,7 @@ def test_sbmm_in_the_population():
     reasons = [lemmas, conditions, power_of_one(u=mass), is_mass]
     each = at_theta(total_uncertainty(Z, mass, reasons)[1], 0.5)
     first = have(
-        Gap(sbmm) <= Gap(pi) + (4 * H**2 * Z + unseen_term) + 2 * H * eps_opt,
+        first_part,
         [regret, each(j=1), each(j=2), two_players, times(H, lower_order)],
     )
 
@@ -300,22 +320,38 @@ def test_sbmm_in_the_population():
     below = have(C_hat(pi) <= C(pi) * iota, is_near, C_is_large, iota_is_large)
     roots = root_increases(u=S * L * C_hat(pi) * iota / n, v=inner_part * iota / n)
     nearer = have(X <= Z, roots, times(S * L * iota / n, below, positive))
-    second = have(
-        Gap(sbmm) <= Gap(pi) + 8 * H**2 * Z + 2 * H * eps_opt,
-        [regret, at_theta(lemma_12, 0.5).provided(is_covered), times(H, lower_order)],
-        [times(H**2, nearer), have(H**2 * Z >= 0)],
+    masses = [times(H**2, is_mass)(j=player) for player in (1, 2)]
+    terms = have(
+        (H**2 * Z >= 0) & (unseen_term >= 0), masses, have(H**2 * Z >= 0), two_players(j=1)
     )
+    second = have(
+        both_parts,
+        [regret, at_theta(lemma_12, 0.5).provided(is_covered), times(H, lower_order)],
+        [times(H**2, nearer), terms],
+    )
+
+    def is_likely(bound, counts, *by):
+        event = for_members(bound.formula, C_is_finite(pi))
+        follows = both_events(G(0.5), counts, for_every_member(bound, C_is_finite(pi)))
+        is_positive = [terms.discharge(C_is_finite(pi)), error_is_positive]
+        cases = or_one_member(event, sbmm, sbmm_is_member, is_positive, lemma_6, follows, by)
+        return have(fails(event) <= delta, cases)
+
     return [
-        [lemma_6, lemma_14, lemma_27],
-        both_events(G(0.5), counts_are_large, for_every_member(first, C_is_finite(pi))),
-        both_events(G(0.5), coefficients_within(4), for_every_member(second, C_is_finite(pi))),
+        is_likely(first, counts_are_large, lemma_14),
+        is_likely(second, coefficients_within(4), lemma_27, suppose(burn_in)).discharge(burn_in),
     ]
 
 
 @proof(
     theorem_2,
     WORLDS,
-    controls=[variant("no lower-order term", fails(sbmm_within(4 * H**2 * Z)) <= delta)],
+    controls=[
+        variant(
+            "no lower-order term",
+            fails(for_members(sbmm_within(4 * H**2 * Z), C_is_finite(pi))) <= delta,
+        )
+    ],
 )
 def test_sbmm_in_the_population_restated():
     """It is Theorem 6."""

@@ -4,10 +4,6 @@ from nashcheck.papers.theory.cui_du import *
 from nashcheck.proving.lemmas import *
 
 costs = b_hat(theta)
-cost_is_positive = have(
-    gain(costs, h, s, x) >= 0,
-    [uncertainty_is, suppose(is_fraction), bonus_is_positive, unseen_is_positive],
-)
 
 
 def along_a_pure_deviation(player, picked, picks):

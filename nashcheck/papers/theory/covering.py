@@ -159,3 +159,7 @@ sbmm_looks_ahead = definition(
     reads_later_data(sbmm_lower(h + 1, t)) & reads_later_data(sbmm_upper(h + 1, t)),
     [zero_sum],
 )
+sbsm_looks_ahead = definition(
+    "Algorithm 2's values at step h + 1 come from later data alone",
+    reads_later_data(lower(pi, j, h + 1, t)) & reads_later_data(upper(pi, j, h + 1, t)),
+)

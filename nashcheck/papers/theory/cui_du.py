@@ -275,21 +275,22 @@ lemma_30 = statement(
     "cd-lemma-30", root_change <= sqrt(2 * m * eps), [are_close, All(a, any_count(a) >= 1)]
 )
 
-# Concentration. Two next values stand for V̲_{h+1} and V̄_{h+1}, of either algorithm.
+# Concentration
 
-first_value = on_data("V₁", State)(lambda world, t: 0)(t)
-second_value = on_data("V₂", State)(lambda world, t: 0)(t)
-next_values = [is_next_value(first_value), is_next_value(second_value)]
+sbmm_ahead = [sbmm_lower(h + 1, t), sbmm_upper(h + 1, t)]
+sbsm_ahead = [lower(pi, j, h + 1, t), upper(pi, j, h + 1, t)]
 
 
-def both_within(player: Term | int, events: int) -> Term:
+def both_within(player: Term | int, values: list[Term], events: int) -> Term:
     radius = H * sqrt(2 * W(x) * log(events / delta))
-    first, second = (abs(err(x, player, one)) <= radius for one in (first_value, second_value))
+    first, second = (abs(err(x, player, one)) <= radius for one in values)
     return first & second
 
 
-lemma_5 = statement("cd-lemma-5", fails(both_within(1, 2)) <= delta, [independent, *next_values])
-lemma_18 = statement("cd-lemma-18", fails(both_within(j, 4)) <= delta, [independent, *next_values])
+lemma_5 = statement(
+    "cd-lemma-5", fails(both_within(1, sbmm_ahead, 2)) <= delta, [zero_sum, independent]
+)
+lemma_18 = statement("cd-lemma-18", fails(both_within(j, sbsm_ahead, 4)) <= delta, [independent])
 
 with_net = [independent, is_net, is_large]
 lemma_6 = statement(
@@ -316,16 +317,18 @@ def for_members(inequality: Term, *conditions: Term) -> Term:
     return All(pi, inequality)
 
 
+with_any_class = [independent, is_net, is_large | is_single]
+
 prop_3 = statement(
     "cd-prop-3",
     fails(for_members(sbmm_guarantee(1))) <= delta,
-    [zero_sum, *with_net],
+    [zero_sum, *with_any_class],
     corrected=True,
 )
 prop_5 = statement(
     "cd-prop-5",
     fails(for_members(Gap(sbsm) <= sbsm_guarantee(1))) <= delta,
-    [general_sum, sbsm_is_exact, *with_net],
+    [general_sum, sbsm_is_exact, *with_any_class],
     corrected=True,
 )
 
@@ -334,8 +337,6 @@ surrogate_is_a_bound = statement(
     fails(for_members(Gap(pi) <= surrogate(pi))) <= delta,
     [general_sum, *with_net],
 )
-
-with_any_class = [independent, is_net, is_large | is_single]
 
 theorem_1_term = sbmm_term(H, S, L, C_hat(pi), iota, n)
 theorem_1_event = for_members(Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt, covered(pi))
@@ -366,16 +367,18 @@ theorem_4 = statement("cd-theorem-4", theorem_8.formula, theorem_8.hypotheses)
 
 
 def sbmm_within(term: Term) -> Term:
-    return for_members(Gap(sbmm) <= Gap(pi) + term + 2 * H * eps_opt, C_is_finite(pi))
+    return Gap(sbmm) <= Gap(pi) + term + 2 * H * eps_opt
 
 
 # J/A_2 + J/A_1 is A + B. Theorem 6's correction is the case ε_opt = 0.
 unseen_term = H**2 * S * (J / A(2) + J / A(1)) * C(pi) * iota / n
+first_part = sbmm_within(4 * H**2 * Z + unseen_term)
+both_parts = first_part & sbmm_within(8 * H**2 * Z)
 theorem_6 = statement(
     "cd-theorem-6",
-    (fails(sbmm_within(4 * H**2 * Z + unseen_term)) <= delta)
-    & implies(burn_in, fails(sbmm_within(8 * H**2 * Z)) <= delta),
-    [zero_sum, iid, *with_net],
+    (fails(for_members(first_part, C_is_finite(pi))) <= delta)
+    & implies(burn_in, fails(for_members(both_parts, C_is_finite(pi))) <= delta),
+    [zero_sum, iid, *with_any_class],
     corrected=True,
 )
 theorem_2 = statement("cd-theorem-2", theorem_6.formula, theorem_6.hypotheses, corrected=True)

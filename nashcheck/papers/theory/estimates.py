@@ -204,6 +204,10 @@ uncertainty_is = definition(
     gain(b_hat(theta), h, s, x) == (1 + theta) * b(h, s, x) + H * unseen(x),
     [is_fraction],
 )
+cost_is_positive = have(
+    gain(b_hat(theta), h, s, x) >= 0,
+    [uncertainty_is, suppose(is_fraction), bonus_is_positive, unseen_is_positive],
+)
 
 
 def U0(strategy: Term, part: Term | float = theta) -> Term:
