@@ -59,6 +59,8 @@ def _within(term: Term, level: int) -> str:
     head = term.head
     if isinstance(head, Fraction):
         own = TIGHTEST if head >= 0 and head.denominator == 1 else 5
+    elif head == "1/":
+        own = BINDING["·"]
     else:
         own = BINDING.get(head, TIGHTEST) if isinstance(head, str) else TIGHTEST
     return text(term) if own >= level else f"({text(term)})"

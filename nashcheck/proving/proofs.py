@@ -32,6 +32,9 @@ FALSE = as_term(1) <= 0
 Worlds = st.SearchStrategy[Any]
 Body = Callable[..., Reason]
 
+_STATED: dict[tuple[str, str], Source] = {}
+"""The statements that have a proof, by claim and text, which is how the report matches them."""
+
 
 @dataclass(frozen=True, eq=False)
 class Variant:
@@ -59,6 +62,7 @@ def proof(
         raise TypeError('a proof is of a statement("claim-id", formula)')
     if not all(isinstance(control, Variant | WrongArguments) for control in controls):
         raise TypeError("a proof's `controls` are variant(...) and wrong(...)")
+    _STATED[claim.name, str(claim)] = claim
     return lambda body: Proof(
         [claim.name],
         "proof",
@@ -105,8 +109,11 @@ class Proof(Check):
     def _faults(self, theorem: Theorem, trials: dict[Source, running.Trial]) -> Iterator[str]:
         """Why it is no proof."""
         for one in history(theorem):
-            if one.source and one.source.kind == "claim" and one.source.name in self.claim_ids:
-                yield "it assumes its own claim"
+            if one.source and one.source.kind == "claim":
+                if one.source.name in self.claim_ids:
+                    yield "it assumes its own claim"
+                if _only_looks_proved(one.source):
+                    yield f"it cites {one.source.name} with other symbols or sorts than its proof's"
         for hypothesis in unmet(theorem, self.statement.given):
             yield f"it needs a hypothesis that the statement lacks: {hypothesis}"
         yield from _unproved(theorem)
@@ -168,6 +175,12 @@ def _trial(fact: Source, worlds: Worlds, count: int, seed: int) -> running.Trial
     if trial.cases < FEWEST_CASES and not trial.failure and count < MOST_WORLDS:
         return _trial(fact, worlds, MOST_WORLDS, seed)
     return trial
+
+
+def _only_looks_proved(cited: Source) -> bool:
+    """Whether it prints like a statement that has a proof, and is another."""
+    proved = _STATED.get((cited.name, str(cited)), cited)
+    return cited.formula is not proved.formula or set(cited.given) != set(proved.given)
 
 
 def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) -> bool:

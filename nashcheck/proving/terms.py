@@ -24,6 +24,10 @@ class Sort:
     samples: Callable[[Any], Sequence[Any]] | None = None
     size: "Term | None" = None
 
+    def __post_init__(self) -> None:
+        if self.size is not None and (self.size.sort is not COUNT or self.size.free):
+            raise TypeError(f"{self.size} may be 0, or may vary: make a finite sort with `finite`")
+
     @property
     def is_number(self) -> bool:
         return self is REAL or self is COUNT or self.size is not None

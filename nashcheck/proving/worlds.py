@@ -13,7 +13,7 @@ from hypothesis.strategies import SearchStrategy
 
 from nashcheck.checking.comparisons import TOLERANCE
 from nashcheck.proving.rules import Source
-from nashcheck.proving.terms import Name, Sort, Symbol, Term
+from nashcheck.proving.terms import COUNT, Name, Sort, Symbol, Term
 
 Values = Mapping[Term, Any]
 
@@ -35,6 +35,10 @@ OPERATIONS: dict[str, Any] = {
     "argmax": lambda values: 1 + values.index(max(values)),
     "argmin": lambda values: 1 + values.index(min(values)),
 }
+
+
+class OutsideSort(ValueError):
+    """The code gave a symbol a value that the solver takes it never to have."""
 
 
 class Interpretation:
@@ -106,8 +110,19 @@ class Interpretation:
             assert symbol.meaning is not None
             pairs = zip(arguments, symbol.domain, strict=True)
             whole = [one if sort.size is None else int(one) for one, sort in pairs]
-            self.known[key] = symbol.meaning(self.world, *whole)
+            value = symbol.meaning(self.world, *whole)
+            if not self._belongs(value, symbol.sort):
+                raise OutsideSort(
+                    f"{symbol.name} gives {value}, which is no {symbol.sort.name},"
+                    f" in the world {self.world}"
+                )
+            self.known[key] = value
         return self.known[key]
+
+    def _belongs(self, value: Any, sort: Sort) -> bool:
+        if sort is COUNT:
+            return bool(value >= 1 and value % 1 == 0)
+        return sort.size is None or bool(value % 1 == 0 and int(value) in self.elements(sort))
 
     def _each(self, binder: Term, at: Values) -> Iterator[Values]:
         places = [at]
@@ -185,10 +200,13 @@ def try_out(fact: Source, worlds: Sequence[Interpretation], seed: int) -> Trial:
         condition, formula = formula.parts
         conditions.append(condition)
     cases = 0
-    for world, at in occasions(conditions, formula, worlds, seed):
-        if not world.holds(formula, at):
-            numbers = ", ".join(f"{one} = {at[one]}" for one in at if one.sort.is_number)
-            place = f" at {numbers}" if numbers else ""
-            return Trial(cases, f"{formula} is false{place} in the world {world.world}")
-        cases += 1
+    try:
+        for world, at in occasions(conditions, formula, worlds, seed):
+            if not world.holds(formula, at):
+                numbers = ", ".join(f"{one} = {at[one]}" for one in at if one.sort.is_number)
+                place = f" at {numbers}" if numbers else ""
+                return Trial(cases, f"{formula} is false{place} in the world {world.world}")
+            cases += 1
+    except OutsideSort as error:
+        return Trial(cases, str(error))
     return Trial(cases)

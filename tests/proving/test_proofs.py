@@ -14,6 +14,7 @@ from nashcheck.proving import (
     REAL,
     Symbol,
     definition,
+    finite,
     have,
     implies,
     proof,
@@ -67,6 +68,23 @@ def test_a_wrong_proof_fails(body, message):
     evidence = run(body)
     assert evidence.status == "failed"
     assert re.search(message, evidence.message)
+
+
+def test_a_value_outside_its_sort_breaks_a_definition():
+    Step, H = finite("step", "H", lambda world: 3)
+    [h] = variables("h", Step)
+    after = Symbol("after", (Step,), Step, lambda world, h: h + 1)
+    evidence = run(lambda: definition("next", after(h) == h + 1), statement("goal", h < H))
+    assert evidence.status == "failed"
+    assert "after gives 4, which is no step" in evidence.message
+
+
+def test_a_claim_cannot_be_cited_in_notation_that_only_prints_the_same():
+    [whole] = variables("x", finite("step", "H")[0])
+    proof(statement("from-one", whole >= 1), controls=[])
+    evidence = run(lambda: statement("from-one", x >= 1), statement("goal", x >= 0))
+    assert evidence.status == "failed"
+    assert "cites from-one with other symbols or sorts" in evidence.message
 
 
 def test_a_solver_that_gives_up_proves_nothing(monkeypatch):

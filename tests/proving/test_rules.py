@@ -199,6 +199,7 @@ def test_the_rules_for_extremes_and_short_sums_hold():
         (lambda: x & y, "not a formula"),
         (lambda: variables("a", Sort("thing"))[0] + 1, "number is needed"),
         (lambda: x**0.5, "whole number"),
+        (lambda: Sort("earlier step", size=H - 1), "may be 0"),
     ],
 )
 def test_a_malformed_formula_is_refused(write, message):
@@ -208,5 +209,6 @@ def test_a_malformed_formula_is_refused(write, message):
 
 def test_formulas_print_with_the_brackets_that_they_need():
     assert str((x - (y + 1)) * x / (2 * y)) == "(x − (y + 1))·x/(2·y)"
+    assert str(x / (1 / y)) != str(x / 1 / y)
     assert str(implies(implies(x > 0, y > 0), ~(x == y))) == "(0 < x ⇒ 0 < y) ⇒ not(x = y)"
     assert str(All(h, f(h) ** 2 <= 1) & (x < 1)) == "(∀h: f(h)² ≤ 1) and x < 1"

@@ -207,10 +207,14 @@ seen_cells_lead_somewhere = definition(
 
 First, rows = finite("action of the first player", "A₁", lambda world: world.sizes.actions[0])
 Second, columns = finite("action of the second player", "A₂", lambda world: world.sizes.actions[1])
-row_of = Symbol("row", (Action,), First, lambda world, a: 1 + (a - 1) // world.sizes.actions[1])
-column_of = Symbol(
-    "column", (Action,), Second, lambda world, a: 1 + (a - 1) % world.sizes.actions[1]
-)
+
+
+def _own_action(player: int) -> Callable[[World, int], int]:
+    return lambda world, a: 1 + int(np.unravel_index(a - 1, world.sizes.actions)[player])
+
+
+row_of = Symbol("row", (Action,), First, _own_action(0))
+column_of = Symbol("column", (Action,), Second, _own_action(1))
 replies_keep_to_a_line = definition(
     "A pure reply stays in its own row or column",
     ((row_of(a) == row_of(c)) | (p(reply(x, 1), a) == 0))
@@ -335,7 +339,9 @@ cones = definition("The ball and the box are cones", is_cone(ball) & is_cone(box
 
 # Concentration
 
-episodes = Symbol("tuples or whole trajectories are independent", (), BOOL, lambda world: True)()
+episodes = Symbol(
+    "tuples or whole trajectories are independent and compliant", (), BOOL, lambda world: True
+)()
 """Either way, the outcomes of one step are independent, given that step's states and actions."""
 
 
