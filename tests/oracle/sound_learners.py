@@ -34,18 +34,23 @@ def by_interior_point(games):
     return batched_maximin(games, np.zeros_like(games)).mixes
 
 
-def by_optimistic_hedge(games):
-    """A fixed number of rounds of self-play, which leaves an error near 1e-4."""
+def by_optimistic_hedge(games, rounds=600):
+    """Self-play, made longer until the mix is within 5e-4 of the value, or 4,800 rounds long."""
     spread = np.ptp(games, axis=(1, 2), keepdims=True) + 1e-12
     q = (games - games.min(axis=(1, 2), keepdims=True)) / spread
     rows, columns = np.zeros(q.shape[:2]), np.zeros(q[:, 0].shape)
-    gain, loss, total = rows, columns, 0
-    for turn in range(600):
+    gain, loss = rows, columns
+    total = replies = 0
+    for turn in range(rounds):
         mix, reply = softmax(1.5 * (rows + gain), 1), softmax(-1.5 * (columns + loss), 1)
         gain, loss = np.matvec(q, reply), np.vecmat(mix, q)
         rows, columns = rows + gain, columns + loss
-        total = total + mix * math.sin(math.pi * turn / 600) ** 2
-    return total / total.sum(1, keepdims=True)
+        weight = math.sin(math.pi * turn / rounds) ** 2
+        total, replies = total + weight * mix, replies + weight * reply
+    mixes = total / total.sum(1, keepdims=True)
+    ceiling = np.matvec(games, replies / replies.sum(1, keepdims=True)).max(1)
+    close = (ceiling - np.vecmat(mixes, games).min(1)).max() < 5e-4
+    return mixes if close or rounds >= 4800 else by_optimistic_hedge(games, 2 * rounds)
 
 
 def averages(data):
