@@ -20,7 +20,7 @@ lint: .venv/with-lint .venv/with-test
 bench: .venv/with-bench  ## ratios against the peers
 	$(BIN)/pytest benchmarks
 
-mutation: .venv/with-mutation  ## 200 mutants of reference_impl, on a copy of the last commit
+mutation: .venv/with-mutation  ## score the suites on mutants of the last commit
 	$(BIN)/python -m tools.mutation
 
 publish: .venv/with-core  ## make reports/ again, with the full profile

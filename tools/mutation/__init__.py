@@ -1,1 +1,1 @@
-"""Mutation testing of reference_impl. docs/mutation.md gives the method and the results."""
+"""How many wrong formulas the suites notice. docs/mutation.md gives the method and the result."""

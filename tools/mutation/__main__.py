@@ -1,149 +1,137 @@
-"""Try a sample of mutants on a scratch copy of HEAD: `python -m tools.mutation --help`."""
+"""Score the suites on a sample of mutants of the last commit: `python -m tools.mutation --help`."""
 
 import json
-import multiprocessing
 import shutil
 import subprocess
-import tomllib
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager
 from dataclasses import asdict
-from functools import partial
+from importlib import import_module
 from importlib.metadata import version
-from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
+import numpy as np
 import typer
+from scipy.stats import binomtest
 
-from nashcheck.files import write_text
-from tools.mutation import trial
-from tools.mutation.mutants import Mutant, sample, sites
-from tools.mutation.trial import Kill, Survey
+from tools.mutation.mutants import Mutant, shuffled_mutants
+from tools.mutation.trial import Reach, forked, hunt, probe, survey
 
-CHECKOUT = Path(__file__).parents[2]
-CONFIG = tomllib.loads(Path(__file__).with_name("config.toml").read_text(encoding="utf-8"))
-FORKS = multiprocessing.get_context("forkserver")
+LIBRARIES = "clarabel", "cma", "hypothesis.extra.numpy", "matplotlib.figure", "sympy", "z3"
+"""Imported once for all the forks. No module of the project may be, or no mutant would load."""
 
 
 @contextmanager
-def scratch_copy() -> Iterator[tuple[Path, str]]:
-    """The files of HEAD in a temporary folder, and its commit."""
-    git = ["git", "-C", str(CHECKOUT)]
+def in_scratch_copy() -> Iterator[str]:
+    """Work in, and import from, a temporary copy of HEAD. Gives its commit."""
+    git = ["git", "-C", str(Path(__file__).parents[2])]
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
-    with TemporaryDirectory(prefix="mutation-") as folder:
-        archive, root = Path(folder) / "copy.zip", Path(folder).resolve() / "copy"
-        subprocess.run([*git, "archive", "--output", archive, commit], check=True)
-        shutil.unpack_archive(archive, root)
-        yield root, commit
+    with TemporaryDirectory(prefix="mutation-") as folder, chdir(folder):
+        subprocess.run(
+            [*git, "archive", "--output", Path("copy.zip").resolve(), commit], check=True
+        )
+        shutil.unpack_archive("copy.zip")
+        sys.path.insert(0, str(Path.cwd()))
+        sys.dont_write_bytecode = False
+        yield commit
 
 
-def forked(root: Path, paths: Sequence[str], make_plugin: Any) -> list[Any]:
-    """Every message of one trial."""
-    receiver, sender = FORKS.Pipe(duplex=False)
-    process = FORKS.Process(target=trial.run, args=(sender, root, paths, make_plugin), daemon=True)
-    process.start()
-    sender.close()
-    messages = []
-    with suppress(EOFError):
-        while True:
-            messages.append(receiver.recv())
-    process.join()
-    return messages
+def effect(truth: Sequence[np.ndarray]) -> str:
+    """What the mutant in place does to the probe's arrays."""
+    found = forked(probe)
+    if [one.shape for one in found] != [one.shape for one in truth]:
+        return "breaks"
+    same = all(np.allclose(*pair, rtol=1e-6) for pair in zip(found, truth, strict=True))
+    return "changes nothing" if same else "changes a number"
 
 
-def survey(root: Path, paths: Sequence[str]) -> list[Survey]:
-    """The tests under `paths`, cheapest first. They must pass on the true code."""
-    *found, last = forked(root, paths, partial(trial.Surveyor, package=CONFIG["package"]))
-    if last is not None:
-        raise SystemExit(f"the true code does not pass: {last}")
-    return sorted(found, key=lambda one: one.seconds)
+def surveyed() -> dict[str, Reach]:
+    """The reach of the import and of each check, cheapest first."""
+    found = forked(survey)
+    failures = [kill for *_, kill in found if kill]
+    if failures or not found:
+        raise SystemExit(f"the true code does not pass: {failures}")
+    return {name: reach for name, reach, _ in sorted(found, key=lambda one: one[1].seconds)}
 
 
-def covering(mutant: Mutant, tests: Sequence[Survey]) -> list[Survey]:
-    scope = set(mutant.scope)
-    return [one for one in tests if scope & one.lines.get(mutant.site.file, set())]
+def checks_for(mutant: Mutant, reaches: dict[str, Reach]) -> list[str]:
+    """Those that run its statement, and then all others if importing the checks runs it too."""
+    scope = mutant.scope()
+    names = [name for name, reach in reaches.items() if scope & reach.lines[mutant.file]]
+    if "import" in names:
+        names += [name for name in reaches if name not in names]
+    return [name for name in names if name != "import"]
 
 
-def hunt(root: Path, mutant: Mutant, tests: Sequence[Survey]) -> dict[str, str] | None:
-    """The first of these tests to fail on the mutant, and how."""
-    if not tests:
-        return None
-    path, files = root / mutant.site.file, sorted({one.test.split("::")[0] for one in tests})
-    # Python trusts a cached module whose source has the same size and second.
-    shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
-    path.write_text(mutant.source, encoding="utf-8")
-    kill: Kill | None = forked(root, files, partial(trial.Hunter, tests=tests))[-1]
-    shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
-    path.write_text(mutant.original, encoding="utf-8")
-    return None if kill is None else asdict(kill)
-
-
-def judge(
-    root: Path, mutant: Mutant, tests: Sequence[Survey], checks: Sequence[Survey], budget: float
-) -> dict[str, Any]:
-    relevant = covering(mutant, checks)
-    affordable = sum(spent <= budget for spent in accumulate(one.seconds for one in relevant))
-    return {
-        **asdict(mutant.site),
-        "change": mutant.change,
-        "tests": hunt(root, mutant, covering(mutant, tests)),
-        "suites": hunt(root, mutant, relevant[:affordable]),
-        "checks_covering": len(relevant),
-        "checks_in_budget": affordable,
-    }
+def judge(names: Sequence[str], cap: float) -> dict[str, Any]:
+    """The fate of the mutant in place."""
+    results = forked(hunt, names, cap) if names else []
+    kill = next((asdict(one) for one in results if one), None)
+    return {"checks": len(names), "passed": results.count(None), "kill": kill}
 
 
 def summarise(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    missed = [row for row in rows if not row["suites"]]
+    kills = Counter(row["kill"]["how"] for row in rows if row["kill"])
+    interval = binomtest(kills.total(), len(rows)).proportion_ci()
     return {
         "mutants": len(rows),
-        "killed": sum(bool(row["tests"] or row["suites"]) for row in rows),
-        "killed_by_tests": Counter(row["tests"]["how"] for row in rows if row["tests"]),
-        "killed_by_suites": Counter(row["suites"]["how"] for row in rows if row["suites"]),
-        "missed_by_suites_with_checks_left": sum(
-            row["checks_in_budget"] < row["checks_covering"] for row in missed
+        "killed": kills.total(),
+        "interval_95": [round(end, 3) for end in interval],
+        "killed_by": kills,
+        "survivors_with_checks_left": sum(
+            row["passed"] < row["checks"] for row in rows if not row["kill"]
         ),
     }
 
 
 def main(
-    seed: Annotated[int, typer.Option(help="Seed of the sample.")] = 0,
-    budget: Annotated[
-        float, typer.Option(min=0, help="CPU seconds of checks for each mutant; 0 runs tests only.")
-    ] = 15,
-    out: Annotated[Path, typer.Option(help="The report.")] = Path("reports/mutation.json"),
+    seed: Annotated[int, typer.Option(help="Seed of the sample.")] = 2027,
+    count: Annotated[int, typer.Option(min=1, help="Mutants that change a number.")] = 40,
+    cap: Annotated[float, typer.Option(min=1, help="CPU seconds of checks for each.")] = 25,
+    out: Annotated[Path, typer.Option(resolve_path=True, help="The report.")] = Path(
+        "reports/mutation.json"
+    ),
 ) -> None:
-    """Count the mutants of reference_impl that the tests kill, and that the suites kill alone."""
-    FORKS.set_forkserver_preload(CONFIG["warm"])
-    with scratch_copy() as (root, commit):
-        population = sites(root, CONFIG["package"])
-        mutants = sample(root, population, CONFIG["mutants"], seed)
-        tests = survey(root, CONFIG["tests"])
-        checks = survey(root, CONFIG["suites"]) if budget else []
+    """Count the mutants of the papers' formulas that properties/ and theorems/ kill."""
+    for library in LIBRARIES:
+        import_module(library)
+    with in_scratch_copy() as commit:
+        truth = forked(probe)
+        if not truth:
+            raise SystemExit("the probe does not run on the true code")
+        reaches = surveyed()
+        mutants = shuffled_mutants(seed)
+        drawn: Counter[str] = Counter()
         rows = []
-        for number, mutant in enumerate(mutants, 1):
-            rows.append(judge(root, mutant, tests, checks, budget))
-            killers = " and ".join(name for name in ("tests", "suites") if rows[-1][name])
-            place = f"{mutant.site.file}:{mutant.site.line}"
-            typer.echo(f"{number} {place} {killers or 'SURVIVES'}: {mutant.change[-1]}", err=True)
-    summary = summarise(rows)
-    report = {
-        "format": 1,
-        "commit": commit,
-        "cosmic_ray": version("cosmic-ray"),
-        "seed": seed,
-        "budget": budget,
-        "population": len(population),
-        "tests": len(tests),
-        "checks": len(checks),
-        "summary": summary,
-        "mutants": rows,
-    }
-    write_text(out, json.dumps(report, indent=1, ensure_ascii=False) + "\n")
-    typer.echo(json.dumps(summary, indent=1))
+        report = {
+            "format": 2,
+            "commit": commit,
+            "cosmic_ray": version("cosmic-ray"),
+            "seed": seed,
+            "cap": cap,
+            "checks": len(reaches) - 1,
+            "possible_changes": len(mutants),
+            "drawn": drawn,
+        }
+        for mutant in mutants:
+            names = checks_for(mutant, reaches)
+            with mutant.applied() as change:
+                outcome = effect(truth)
+                drawn[outcome] += 1
+                if outcome != "changes a number":
+                    continue
+                rows.append({**asdict(mutant), "change": change, **judge(names, cap)})
+            report |= {"summary": summarise(rows), "mutants": rows}
+            out.write_text(json.dumps(report, indent=1, ensure_ascii=False) + "\n", "utf-8")
+            fate = "killed" if rows[-1]["kill"] else "SURVIVES"
+            typer.echo(f"{len(rows)} {mutant.file}:{mutant.line} {fate}: {change[-1]}", err=True)
+            if len(rows) == count:
+                break
+    typer.echo(json.dumps(report["summary"], indent=1))
 
 
 if __name__ == "__main__":

@@ -1,139 +1,147 @@
-"""One pytest run in a forked process, which imports the project afresh from a scratch copy."""
+"""Jobs that run in a forked process, which imports the project afresh from the working folder."""
 
-import os
+import gc
+import multiprocessing
 import resource
 import signal
-import sys
 import time
-from collections import defaultdict
-from collections.abc import Generator, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing.connection import Connection
 from pathlib import Path
-from types import FrameType
 from typing import Any, Literal
 
-import pytest
+from coverage import Coverage
+
+from tools.mutation.mutants import FORMULAS
 
 MEMORY = 4 * 2**30
-IMPORT_SECONDS = 30
+PROBE_SECONDS = 5
+IMPORT_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Survey:
-    """What a test costs on the true code, and which lines of the package it runs."""
+class Reach:
+    """The lines of each file that some work runs on the true code, and its CPU time."""
 
-    test: str
+    lines: dict[str, set[int]]
     seconds: float
-    lines: Mapping[str, set[int]]
 
 
 @dataclass(frozen=True)
 class Kill:
-    """A test failed an assertion, raised another error, or ran out of time or crashed."""
-
-    test: str
-    how: Literal["assertion", "error", "limit"]
-
-
-class Plugin:
-    """Runs a check as a plain test, and reports the first failure."""
-
-    def __init__(self, pipe: Connection) -> None:
-        self.pipe = pipe
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: Any, name: str, obj: object) -> Any:
-        from nashcheck.checking.checks import Check
-
-        if isinstance(obj, Check):
-            bare = [] if obj.full_only else [partial(run_check, obj)]
-            return [pytest.Function.from_parent(collector, name=name, callobj=f) for f in bare]
-        return None
-
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        if report.failed:
-            self.stop(Kill(f"importing {report.nodeid}", "error"))
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
-        if call.excinfo and not call.excinfo.errisinstance(pytest.skip.Exception):
-            asserted = call.excinfo.errisinstance((AssertionError, pytest.fail.Exception))
-            self.stop(Kill(item.nodeid, "assertion" if asserted else "error"))
-
-    def stop(self, kill: Kill | None) -> None:
-        """Leave at once: pytest's report would cost more than most trials do."""
-        self.pipe.send(kill)
-        os._exit(0)
+    check: str
+    how: Literal["comparison", "control", "error"]
+    message: str
 
 
-class Surveyor(Plugin):
-    """Sends a `Survey` of each test."""
+def forked(job: Callable[..., Iterator[Any]], *arguments: Any) -> list[Any]:
+    """What the job yields until it ends, or its process does."""
 
-    def __init__(self, pipe: Connection, package: str) -> None:
-        super().__init__(pipe)
-        self.package = package
+    def work() -> None:
+        gc.freeze()  # or the collector would copy every inherited page
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+        warnings.simplefilter("error", RuntimeWarning)  # as in the suites
+        for message in job(*arguments):
+            sender.send(message)
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
-        lines: dict[str, set[int]] = defaultdict(set)
-        root = f"{Path.cwd()}/"
-        package = root + self.package
-
-        def on_line(frame: FrameType, event: str, argument: Any) -> Any:
-            lines[frame.f_code.co_filename.removeprefix(root)].add(frame.f_lineno)
-            return on_line
-
-        start = time.process_time()
-        sys.settrace(lambda f, *_: on_line if f.f_code.co_filename.startswith(package) else None)
-        try:
-            yield
-        finally:
-            sys.settrace(None)
-        self.pipe.send(Survey(item.nodeid, time.process_time() - start, dict(lines)))
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    process = multiprocessing.get_context("fork").Process(target=work)
+    process.start()
+    sender.close()
+    messages = []
+    with suppress(EOFError):
+        while True:
+            messages.append(receiver.recv())
+    process.join()
+    if process.exitcode == 1:
+        raise SystemExit("the tool itself broke, as shown above")
+    return messages
 
 
-class Hunter(Plugin):
-    """Runs the given tests in order. One that takes far more CPU than it did ends the process."""
+def probe() -> Iterator[Any]:
+    """The probe's arrays. A mutant that raises an error or hangs yields too few."""
+    end_after(PROBE_SECONDS)
+    with suppress(Exception), warnings.catch_warnings(action="error"):
+        from tools.mutation.probe import numbers
 
-    def __init__(self, pipe: Connection, tests: Sequence[Survey]) -> None:
-        super().__init__(pipe)
-        self.seconds = {survey.test: survey.seconds for survey in tests}
-        self.allow("importing", IMPORT_SECONDS)
-
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        by_name = {item.nodeid: item for item in items}
-        items[:] = [by_name[test] for test in self.seconds]
-
-    def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        self.allow(item.nodeid, 5 + 5 * self.seconds[item.nodeid])
-
-    def allow(self, test: str, seconds: float) -> None:
-        """The last message stands, so this one counts only if the process dies."""
-        self.pipe.send(Kill(test, "limit"))
-        signal.setitimer(signal.ITIMER_PROF, seconds)
+        yield from list(numbers())
 
 
-def run_check(check: Any) -> None:
-    """The quick profile at seed 0, with no controls and no shrinking."""
-    from dataclasses import replace
+def survey() -> Iterator[tuple[str, Reach, Kill | None]]:
+    """The reach of importing the checks, and then of each, with its failure if it has one."""
 
+    def alone(name: str) -> Iterator[tuple[str, Reach, Kill | None]]:
+        yield name, *traced(checks[name])
+
+    reach, checks = traced(load_checks)
+    yield "import", reach, None
+    for name in checks:
+        [result] = forked(alone, name)  # so that no check hides lines behind another's cache
+        yield result
+
+
+def hunt(names: Sequence[str], seconds: float) -> Iterator[Kill | None]:
+    """None for each check that passes within the time, and then the first kill."""
+    end_after(IMPORT_SECONDS)
+    try:
+        checks = load_checks()
+    except Exception as error:
+        yield Kill("import", "error", repr(error))
+        return
+    end_after(seconds)
+    for name in names:
+        kill = checks[name]()
+        yield kill
+        if kill:
+            return
+
+
+def load_checks() -> dict[str, Callable[[], Kill | None]]:
+    """The checks of `nashcheck verify`, as it runs them by default."""
+    from nashcheck.claims.papers import shipped_folders
     from nashcheck.profiles import Profile
+    from nashcheck.proving.rules import RuleError
+    from nashcheck.suite.contents import load_suite
+    from nashcheck.suite.selection import Selection
 
-    run = replace(check.plan(Profile.QUICK, 0), is_control=True, cases=40, evaluations=60)
-    assert check.measure(check.body, run).failure is None
+    def run(name: str, check: Any) -> Kill | None:
+        try:
+            evidence = check.run(Profile.QUICK, 0, suite.paper_of[suite.claims_of(check)[0]])
+        except RuleError as error:  # a step of a proof no longer follows
+            return Kill(name, "comparison", str(error))
+        except Exception as error:
+            return Kill(name, "error", repr(error))
+        if evidence.status == "passed":
+            return None
+        if evidence.status == "failed":
+            return Kill(name, "comparison", evidence.message)
+        missed = any(not control.caught for control in evidence.controls)
+        return Kill(name, "control" if missed else "error", evidence.message)
+
+    suite = load_suite(shipped_folders())
+    named = {
+        f"{suite.checks[check].relative_to(Path.cwd())}::{check.name}": check
+        for check in Selection(Profile.QUICK).planned(suite)
+    }
+    return {name: partial(run, name, check) for name, check in named.items()}
 
 
-def run(pipe: Connection, root: Path, paths: Sequence[str], make_plugin: Any) -> None:
-    """The body of the forked process. Its last message is a `Kill`, or None if all passed."""
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    os.chdir(root)
-    sys.path.insert(0, str(root))
-    sys.dont_write_bytecode = False
-    plugin: Plugin = make_plugin(pipe)
-    options = ["--override-ini=addopts=", "--import-mode=importlib", "--disable-plugin-autoload"]
-    status = pytest.main(
-        [*options, "-p", "no:terminal", "-p", "no:cacheprovider", *paths], [plugin]
-    )
-    plugin.stop(None if status == pytest.ExitCode.OK else Kill(f"pytest: {status!r}", "error"))
+def traced(work: Callable[[], Any]) -> tuple[Reach, Any]:
+    files = list(Path().glob(FORMULAS))
+    coverage = Coverage(data_file=None, config_file=False, include=list(map(str, files)))
+    coverage.set_option("run:disable_warnings", ["no-data-collected"])
+    with coverage.collect():
+        start = time.process_time()
+        result = work()
+        seconds = time.process_time() - start
+    data = coverage.get_data()
+    lines = {str(file): set(data.lines(str(file.resolve())) or ()) for file in files}
+    return Reach(lines, seconds), result
+
+
+def end_after(seconds: float) -> None:
+    """End this process once it has used so much more CPU time."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
