@@ -36,7 +36,7 @@ PLAYERS = st.sampled_from([2, 2, 3, 3, 4])
 FLOORS = st.sampled_from([1.0, 0.05, 0.0])
 REWARD_STYLES = st.sampled_from(["any"] * 8 + ["goal", "decoy"])
 TRANSITION_STYLES = st.sampled_from(["any"] * 9 + ["chain", "lock", "split"])
-TURN_BASED = st.sampled_from([False] * 7 + [True])
+TURN_BASED = st.sampled_from([False] * 7 + [True] * 3)
 
 
 @cache

@@ -14,7 +14,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def pytest_addoption(parser):
-    seeds = os.environ.get("NASHCHECK_ORACLE_SEEDS", "1")
+    seeds = int(os.environ.get("NASHCHECK_ORACLE_SEEDS", "1"))
     parser.addoption("--oracle-seeds", type=int, default=seeds, help="Seeds for the sweeps.")
 
 
