@@ -21,7 +21,7 @@ MOST_STEP_CELLS = 2_500_000
 MOST_SEARCH = 50_000_000
 """Of m ΣA_j (∏A_j + (ΣA_j)²/4), about the work of one state in one round of SBSM's search."""
 
-MOST_TRANSITIONS = 4_000_000
+MOST_TRANSITIONS = 3_000_000
 """The different (step, state, joint action, next state) of a log with one or two reward columns.
 With more columns it is less in proportion."""
 
