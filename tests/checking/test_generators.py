@@ -12,11 +12,12 @@ from nashcheck.checking.witnesses import decode, encode
 
 @pytest.fixture(scope="module")
 def drawn():
+    """Hypothesis draws in clusters, so a share is steady only over many cases."""
     found = []
 
     @seed(0)
     @settings(
-        max_examples=400, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+        max_examples=3000, database=None, deadline=None, suppress_health_check=list(HealthCheck)
     )
     @given(cases())
     def collect(case):
