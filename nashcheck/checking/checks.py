@@ -1,6 +1,7 @@
 """A check, and how it is run: the claim first, and then each control."""
 
 import inspect
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +13,7 @@ from nashcheck.checking.run import Run
 from nashcheck.checking.search.choices import Recipe
 from nashcheck.checking.search.hunt import judged
 from nashcheck.checking.search.replaying import replay
-from nashcheck.checking.sources import source_of
+from nashcheck.checking.sources import place, source_of
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import decode
 from nashcheck.checking.worst_cases import read_worst_case
@@ -107,6 +108,7 @@ class Check:
         self, tally: Tally, controls: Sequence[ControlResult] = (), shortfall: str | None = None
     ) -> Evidence:
         status: Status = "failed" if tally.failure else "vacuous" if shortfall else "passed"
+        failure = f"{tally.failure} ({tally.failed_at})" if tally.failed_at else tally.failure
         sharpness = None
         if tally.sharpness is not None and self.kind != "rate" and not self.refutes:
             sharpness = Sharpness(ratio=tally.sharpness, witness=self._witness(tally.sharpest))
@@ -114,7 +116,7 @@ class Check:
             kind=self.kind,
             test=self.name,
             status=status,
-            message=tally.failure or shortfall,
+            message=failure or shortfall,
             description=inspect.getdoc(self.body) or "",
             source=source_of(self.body),
             cases=tally.cases,
@@ -135,6 +137,17 @@ class Check:
             binomial_tests=tally.binomial_tests,
             figures=tally.figures,
         )
+
+    def breakage(self, error: BaseException) -> Evidence:
+        """The evidence of a run that raised, with the last line that it ran in the check's file."""
+        file = self.body.__code__.co_filename
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [place(file, frame.lineno) for frame in frames if frame.filename == file]
+        tally = Tally(
+            failure=f"the check broke, which says nothing about the claim: {error!r}",
+            failed_at=places[-1] if places else None,
+        )
+        return self.evidence(tally).model_copy(update={"broke": True})
 
     def _witness(self, inputs: dict[str, Any] | None) -> Witness | None:
         return None if inputs is None else Witness(check=self.name, inputs=inputs)

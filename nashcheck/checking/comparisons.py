@@ -32,6 +32,7 @@ class Comparison:
 
     With a `delta`, the first axis runs over independent datasets, of which that share may fail.
     `common` is a term of both sides. `tolerance` is None if the sides were compared exactly.
+    One that fails is given the `place` at which its check yielded it.
     """
 
     left: Array
@@ -44,6 +45,7 @@ class Comparison:
     is_bound: bool = False
     common: Array | float = 0.0
     tolerance: float | None = None
+    place: str | None = None
 
     def holds_within(self, tolerance: Tolerance) -> Array:
         """Where it holds at this tolerance. Infinity equals only itself."""

@@ -14,6 +14,7 @@ from nashcheck.checking.orders import checked_variables, measure_order
 from nashcheck.checking.run import Run
 from nashcheck.checking.sampling import retest, sample, search_settings
 from nashcheck.checking.search.hunt import HardCases, Hunt, families
+from nashcheck.checking.sources import located
 from nashcheck.checking.tally import Tally, count, each_entry, one_case
 from nashcheck.checking.witnesses import decode, read_witness
 from nashcheck.checking.worst_cases import beside
@@ -44,7 +45,7 @@ def generated(
     searched = families(inputs, hard_cases)
 
     def on_case(body: Function, run: Run, case: dict[str, Any]) -> Tally:
-        return one_case(body(**case))
+        return one_case(located(body(**case)))
 
     def measure(body: Function, run: Run) -> Tally:
         return Hunt(partial(on_case, body, run), searched, run).search()
@@ -126,13 +127,13 @@ def rate(
 
     def measure(body: Function, run: Run) -> Tally:
         if experiment is None:
-            return count(body(run), each_entry)
+            return count(located(body(run)), each_entry)
         if run.is_control:  # a mistake that needs the full profile to show is no clear one
             return count(body(measure_here(experiment, Profile.QUICK, run.seed)), each_entry)
         from nashcheck.experiments.plots import report_figure  # matplotlib is slow to import
 
         result = measure_here(experiment, run.profile, run.seed)
-        return count([*body(result), report_figure(result)], each_entry)
+        return count([*located(body(result)), report_figure(result)], each_entry)
 
     return _declare(claims, "rate", measure, controls, full_only=full_only)
 
@@ -154,11 +155,11 @@ def refutation(claims: Claims, *, correction: Control | None = None) -> Decorato
 
     def statements(body: Function, inputs: dict[str, Any]) -> Iterator[object]:
         if correction is None:
-            yield from body(**inputs)
+            yield from located(body(**inputs))
         else:
             yield as_printed(*body(**inputs))
             with under(correction, body) as corrected:
-                yield from corrected(**inputs)
+                yield from located(corrected(**inputs))
 
     def measure(body: Function, run: Run) -> Tally:
         witness = read_witness(beside(body, "witnesses"))
@@ -168,6 +169,7 @@ def refutation(claims: Claims, *, correction: Control | None = None) -> Decorato
         violation = tally.controls[AS_PRINTED]
         if violation is None:
             tally.failure = "the printed statement holds on the witness"
+            tally.failed_at = None
         elif tally.failure:
             tally.failure = f"the correction fails on the witness too: {tally.failure}"
         return replace(tally, witness=witness.inputs, violation=violation, ratios=[])
@@ -176,7 +178,7 @@ def refutation(claims: Claims, *, correction: Control | None = None) -> Decorato
 
 
 def _computed(body: Function, run: Run) -> Tally:
-    return count(body(), each_entry)
+    return count(located(body()), each_entry)
 
 
 def _declare(

@@ -14,6 +14,7 @@ from nashcheck.checking.run import Run
 from nashcheck.checking.search.climbing import Trial
 from nashcheck.checking.search.hunt import Hunt, judged
 from nashcheck.checking.search.replaying import Inputs
+from nashcheck.checking.sources import located
 from nashcheck.checking.tally import Tally, count, sorted_results, worst
 from nashcheck.checking.witnesses import encode
 from nashcheck.claims.evidence import BinomialTest
@@ -38,7 +39,7 @@ def sample(body: Function, run: Run, case: dict[str, Any], share: float = 1) -> 
     setting: dict[Comparison, str] = {}
 
     def results() -> Iterator[object]:
-        for result in body(run, **case):
+        for result in located(body(run, **case)):
             if isinstance(result, Comparison):
                 setting[result] = str(run.rng.bit_generator.state)
             yield result
@@ -55,6 +56,7 @@ def sample(body: Function, run: Run, case: dict[str, Any], share: float = 1) -> 
                     f"comparison {number}: {test.failures} of {test.trials} datasets fail, "
                     f"but δ = {test.delta} explains at most {test.allowed}"
                 )
+                tally.failed_at = comparison.place
             alike.setdefault((setting.get(comparison), test.trials), []).append(comparison)
         for group in alike.values():
             live = np.hstack([_by_dataset(one.live) for one in group])
@@ -94,9 +96,9 @@ def search_settings(body: Function, families: Sequence[Inputs], run: Run) -> Tal
             total.sharpest = encode(trial.case)
             total.recipe = trial.recipe
         if tally.failure:
-            return replace(
-                total, failure=tally.failure, witness=encode(trial.case), recipe=trial.recipe
-            )
+            total.fail_as(tally, encode(trial.case))
+            total.recipe = trial.recipe
+            break
     return total
 
 

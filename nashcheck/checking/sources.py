@@ -1,9 +1,13 @@
-"""The source text of a check, as the report shows it."""
+"""The source of a check: its text, as the report shows it, and the line at which it fails."""
 
 import inspect
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
 from types import CodeType
 from typing import Any
+
+from nashcheck.checking.comparisons import Comparison
 
 
 def source_of(body: Callable[..., Any]) -> str:
@@ -26,3 +30,25 @@ def _names(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
+
+
+def located(results: Iterator[object]) -> Iterator[object]:
+    """What a running body yields, with the place of each comparison that fails."""
+    for result in results:
+        if isinstance(result, Comparison) and not result.holds.all():
+            yield replace(result, place=_paused_at(results))
+        else:
+            yield result
+
+
+def place(file: str, line: int | None) -> str:
+    return f"{Path(file).name}, line {line}"
+
+
+def _paused_at(generator: Any) -> str:
+    """The innermost `yield` that is in the generator's own file."""
+    file = generator.gi_code.co_filename
+    inner = generator.gi_yieldfrom
+    if inspect.isgenerator(inner) and inner.gi_code.co_filename == file:
+        return _paused_at(inner)
+    return place(file, generator.gi_frame.f_lineno)

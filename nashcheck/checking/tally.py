@@ -19,7 +19,8 @@ class Tally:
 
     `witness` has the inputs that failed, `sharpest` those that gave the `sharpness`, and `recipe`
     the choices behind the worse of the two. `nearness` has one number for each comparison.
-    A case `is_doubtful` if it fails only as rounding or a 0/0 could make it.
+    A case `is_doubtful` if it fails only as rounding or a 0/0 could make it. `failed_at` is the
+    place of the `yield` that failed.
     """
 
     cases: int = 0
@@ -34,6 +35,7 @@ class Tally:
     recipe: Recipe | None = None
     implied_constant: ImpliedConstant | None = None
     failure: str | None = None
+    failed_at: str | None = None
     is_doubtful: bool = False
     witness: dict[str, Any] | None = None
     violation: str | None = None
@@ -58,6 +60,11 @@ class Tally:
         self.note_share(other.sharpness)
         self.note_controls(other)
 
+    def fail_as(self, other: "Tally", witness: dict[str, Any]) -> None:
+        self.failure = other.failure
+        self.failed_at = other.failed_at
+        self.witness = witness
+
     def note_share(self, share: float | Array | None) -> None:
         if share is not None and share > (-np.inf if self.sharpness is None else self.sharpness):
             self.sharpness = float(share)
@@ -72,8 +79,12 @@ class Tally:
         return list(map(int, np.bincount(bins.astype(int), minlength=11)))
 
 
-def first_failure(comparisons: Sequence[Comparison]) -> str | None:
-    return next((one.describe_failure() for one in comparisons if not one.holds.all()), None)
+def first_failure(comparisons: Sequence[Comparison]) -> Tally:
+    """A tally of no cases yet, which says how and where the first comparison to fail does so."""
+    for one in comparisons:
+        if not one.holds.all():
+            return Tally(failure=one.describe_failure(), failed_at=one.place)
+    return Tally()
 
 
 def worst(ratios: Array, axis: int | None = None) -> Array:
@@ -109,20 +120,20 @@ def count(results: Iterable[object], cases: Callable[[Sequence[Comparison]], Tal
 def one_case(results: Iterable[object]) -> Tally:
     """All are one case. It is non-vacuous if any entry is live, and has the worst entry's ratio."""
     claimed, false, _ = sorted_results(results)
-    tally = Tally(failure=first_failure(claimed))
+    tally = first_failure(claimed)
     if tally.failure:
         tally.is_doubtful = not any(one.fails_clearly.any() for one in claimed)
     ratio = worst(np.array([worst(one.ratios) for one in claimed]))
     tally.add(np.asarray(any(one.live.any() for one in claimed)), ratio)
     tally.note_share(ratio)
     tally.nearness = [float(np.fmax(worst(one.nearness), -np.inf)) for one in claimed]
-    tally.controls = {name: first_failure(comparisons) for name, comparisons in false.items()}
+    tally.controls = {name: first_failure(sides).failure for name, sides in false.items()}
     return tally
 
 
 def each_entry(comparisons: Sequence[Comparison]) -> Tally:
     """Every entry of every comparison is a case, and all must hold."""
-    tally = Tally(failure=first_failure(comparisons))
+    tally = first_failure(comparisons)
     for comparison in comparisons:
         tally.add(comparison.live, comparison.ratios)
         tally.note_share(worst(comparison.ratios))

@@ -105,6 +105,8 @@ class Derivation(BaseModel):
 class Evidence(BaseModel):
     """`message` says why the status is not "passed". `violation` is what a refutation shows.
 
+    A check that `broke` failed by raising an error, and so found nothing against its claim.
+
     `cases` are distinct inputs, or datasets from so many `settings`. They count for the claim
     `counted_for` alone. The search's `evaluations` are no cases, and on `undefined` of them the
     check's arithmetic broke down. A `stronger` check is of more than the claim states, so its
@@ -115,6 +117,7 @@ class Evidence(BaseModel):
     test: str
     status: Status
     message: str | None = None
+    broke: bool = False
     description: str = ""
     source: str = ""
     cases: int

@@ -38,6 +38,12 @@ class JudgedClaim(Claim):
         return self.verdict in ("refuted", "corrected")
 
     @property
+    def merely_broke(self) -> bool:
+        """Whether it failed only because checks raised errors, with no counterexample."""
+        failed = [item for item in self.evidence if item.status == "failed"]
+        return bool(failed) and all(item.broke for item in failed)
+
+    @property
     def checked_premises(self) -> list[str]:
         """The claims from which its proof derives it."""
         assumes = self.proof.assumes if self.proof else []

@@ -15,7 +15,6 @@ import pytest
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from nashcheck.checking.checks import Check
-from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import read_witness
 from nashcheck.claims.evidence import Evidence, readable
 from nashcheck.claims.papers import shipped_folders
@@ -111,7 +110,7 @@ class CheckItem(pytest.Item):
             else:
                 evidence = self.check.run(options.profile, options.seed, paper)
         except (Exception, SystemExit) as error:
-            self._record(self.check.evidence(Tally(failure=f"the check broke: {error!r}")))
+            self._record(self.check.breakage(error))
             raise
         self._record(evidence)
         if evidence.status != "passed":

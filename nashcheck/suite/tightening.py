@@ -94,7 +94,7 @@ def _search(check: Check, run: Run, path: Path) -> Found:
         check=check.name,
         ratio=evidence.worst_ratio,
         witness=path if witness else None,
-        failure=tally.failure,
+        failure=evidence.message,
         stronger=check.stronger,
         evaluations=tally.evaluations,
     )

@@ -1,6 +1,7 @@
 """The harness must not let a check that shows nothing pass."""
 
 import json
+import re
 import runpy
 
 import pytest
@@ -51,7 +52,7 @@ def test_a_false_claim_shrinks_to_its_smallest_counterexample():
     check = generated(CLAIM, x=st.integers(0, 10**6), controls=[TOO_LOW])(below)
     evidence = run(check)
     assert (evidence.status, evidence.witness.inputs) == ("failed", {"x": 1001})
-    assert check.replay(evidence.witness).message == "1001 ≤ 1000 is false"
+    assert check.replay(evidence.witness).message.startswith("1001 ≤ 1000 is false")
 
 
 @pytest.mark.parametrize(
@@ -198,7 +199,7 @@ def test_one_form(x, slack=0):
             0.5,
             0.1,
             "0.5 ≤ 0.25 is false",
-            "the correction fails on the witness too: 0.5 ≤ 0.35 is false",
+            "the correction fails on the witness too: 0.5 ≤ 0.35 is false (errata.py)",
         ),
     ],
 )
@@ -208,4 +209,5 @@ def test_a_refutation_needs_both_its_halves(tmp_path, name, x, slack, violation,
     (tmp_path / "witnesses" / f"{name}.json").write_text(json.dumps(witness))
     (tmp_path / "errata.py").write_text(REFUTATIONS, encoding="utf-8")
     evidence = run(runpy.run_path(str(tmp_path / "errata.py"), {"SLACK": slack})[f"test_{name}"])
-    assert (evidence.violation, evidence.message) == (violation, message)
+    said = evidence.message and re.sub(r", line \d+", "", evidence.message)
+    assert (evidence.violation, said) == (violation, message)

@@ -107,6 +107,49 @@ def test_a_slip_in_a_conjecture_is_named(nashcheck_command, tmp_path, body, stat
     assert len(done.stderr.splitlines()) < 12
 
 
+FAILURES = """from hypothesis import strategies as st
+from nashcheck.checking import *
+
+def sides(x):
+    yield at_most(x, 2)
+    yield at_most(x, 0.5)  # helper
+
+@generated(Claim(id="drawn", statement=""), x=st.floats(0, 1))
+def test_drawn(x):
+    yield at_most(x, 2)
+    too_low = at_most(x, 0.5)
+    yield too_low  # drawn
+
+@exact(Claim(id="helper", statement=""))
+def test_helper():
+    yield from sides(1)
+
+@monte_carlo(Claim(id="sampled", statement=""), top=st.floats(1, 2))
+def test_sampled(run, top):
+    yield rarely_above(run.rng.uniform(0, top, run.trials), 3, 0.1)
+    yield rarely_above(run.rng.uniform(0, top, run.trials), 0.5, 0.1)  # sampled
+
+@generated(Claim(id="buggy", statement=""), x=st.floats(0, 1))
+def test_buggy(x):
+    yield at_most(x.maximum, 2)  # buggy
+"""
+
+
+def test_a_failure_names_its_line_and_a_bug_is_no_counterexample(nashcheck_command, tmp_path):
+    (tmp_path / "test_mine.py").write_text(FAILURES)
+    (tmp_path / "paper.toml").write_text('title = "T"\nquick_cases = 40\nquick_evaluations = 50')
+    done = nashcheck_command("verify", "--suite", ".", cwd=tmp_path)
+    _, claims = claims_in(tmp_path / "nashcheck-out")
+    comments = [line.partition("# ")[2] for line in FAILURES.splitlines()]
+    assert claims.keys() == set(filter(None, comments))
+    for name, claim in claims.items():
+        [evidence] = claim["evidence"]
+        assert evidence["message"].endswith(f"(test_mine.py, line {comments.index(name) + 1})")
+        assert evidence["message"] in done.stdout
+        assert evidence["broke"] == (name == "buggy")
+        assert ("says nothing about the claim" in evidence["message"]) == evidence["broke"]
+
+
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_a_closed_pipe_is_not_a_failed_check(unbuffered):
     reader, writer = os.pipe()

@@ -103,8 +103,7 @@ class Hunt:
                 climb(self._evaluate, self._starts(None if afresh else stored), self.rng)
             self._simplify()
         if self.failed is not None:
-            self.total.failure = self.failed.tally.failure
-            self.total.witness = encode(self.failed.case)
+            self.total.fail_as(self.failed.tally, encode(self.failed.case))
         if self.leaders and self.leaders[0].tally.sharpness is not None:
             self.total.sharpness = self.leaders[0].tally.sharpness
             self.total.sharpest = encode(self.leaders[0].case)
