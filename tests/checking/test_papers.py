@@ -62,7 +62,7 @@ def test_init_overwrites_nothing(nashcheck_command, tmp_path):
 
 
 def test_a_failed_claim_leads_each_page_and_its_dataclass_replays(nashcheck_command, paper):
-    edit(paper / "test_claims.py", "at_most(loss, 2 * error", "at_most(loss, 1.2 * error")
+    edit(paper / "test_claims.py", "at_most(loss, 2 * error", "at_most(loss, 1.9 * error")
     with (paper / "claims.toml").open("a") as claims:
         claims.write(
             '[corollary]\nstatement = "So."\nwhy_not_checkable = "No."\nrests_on = ["root-n"]'
@@ -82,7 +82,7 @@ def test_a_failed_claim_leads_each_page_and_its_dataclass_replays(nashcheck_comm
     replay = shlex.split(failure["check"]["replay"])[1:]
     again = nashcheck_command(*replay, cwd=paper.parent)
     assert (again.returncode, failure["check"]["message"] in again.stdout) == (1, True)
-    edit(paper / "test_claims.py", "1.2 * error", "2 * error")
+    edit(paper / "test_claims.py", "at_most(loss, 1.9 * error", "at_most(loss, 2 * error")
     assert nashcheck_command(*replay, cwd=paper.parent).returncode == 0
 
 
@@ -108,7 +108,7 @@ def test_plain_pytest_finds_the_paper(paper):
         ("paper.toml", "title", "titel", "paper.toml has no field 'titel'; the nearest are title"),
         ("paper.toml", '["Your name"]', '"Me"', "paper.toml: authors: Input should be a list"),
         ("paper.toml", "source =", 'checks = ["chekcs"]\nsource =', "there is no 'chekcs'"),
-        ("paper.toml", '"Draft"', "Draft", "paper.toml is not valid TOML: .*line 3"),
+        ("paper.toml", '"Draft"', "Draft", "paper.toml is not valid TOML: .*line 4"),
         ("paper.toml", "source = ", "source =\xa0", r"source =\\xa0"),
         ("paper.toml", '"Draft"', "[" * 5000, "nested too deeply"),
         ("paper.toml", "source", "a." * 100_000 + "a", "nested too deeply"),
@@ -132,7 +132,7 @@ def test_plain_pytest_finds_the_paper(paper):
             '"hoefding"',
             "no claim 'hoefding'; the nearest are hoef",
         ),
-        ("test_claims.py", "import numpy", "import nmupy", r"did not load: .*line 5"),
+        ("test_claims.py", "import numpy", "import nmupy", r"did not load: .*line 15"),
         (
             "test_claims.py",
             "DELTA =",
