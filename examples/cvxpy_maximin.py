@@ -10,6 +10,6 @@ def maximin(payoffs, weights):
     mix = cp.Variable(len(payoffs), nonneg=True)
     value = cp.Variable()
     columns = zip(payoffs.T, weights.T, strict=True)
-    replies = [value <= mix @ q - cp.norm(cp.multiply(mix, w)) for q, w in columns]
-    cp.Problem(cp.Maximize(value), [cp.sum(mix) == 1, *replies]).solve()
+    secured = [value <= mix @ q - cp.norm(cp.multiply(mix, w)) for q, w in columns]
+    cp.Problem(cp.Maximize(value), [cp.sum(mix) == 1, *secured]).solve()
     return {"mix": mix.value, "value": value.value}
