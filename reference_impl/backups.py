@@ -9,6 +9,7 @@ gives h, the `Play` gives π, and the result holds every s. The loops call that 
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -45,10 +46,24 @@ class Backup:
         """V̲_{h+1} for a lower estimate, and V̄_{h+1} for an upper one: [..., S]."""
         return self.next_lower if self.side is Side.LOWER else self.next_upper
 
+    @cached_property
+    def next_extremes(self) -> tuple[Array, Array]:
+        """The least and the greatest `next_value` over the states, each [...]."""
+        return self.next_value.min(-1), self.next_value.max(-1)
+
+    @property
+    def next_span(self) -> Array:
+        least, greatest = self.next_extremes
+        return greatest - least
+
     @property
     def counts(self) -> Array:
         """n_h(s, a): [..., S, J]."""
         return self.model.counts[..., self.step, :, :]
+
+    @cached_property
+    def _inverse_counts(self) -> Array:
+        return divide(1.0, self.counts)
 
 
 Width = Callable[[Play], Array]
@@ -93,12 +108,12 @@ def project(value: Array, sizes: Sizes, step: int) -> Array:
     >>> project(np.array([-1.0, 1.5, 9.0]), Sizes(horizon=3, states=3, actions=(1,)), step=1)
     array([0. , 1.5, 2. ])
     """
-    return value.clip(0, sizes.horizon - step)
+    return np.minimum(np.maximum(value, 0.0), float(sizes.horizon - step))
 
 
 def inverse_counts(backup: Backup) -> Array:
     """1/n_h(s, a), and 0 on unseen cells, which the sums over K_h(s) leave out: [..., S, J]."""
-    return divide(1.0, backup.counts)
+    return backup._inverse_counts
 
 
 @dataclass(frozen=True, eq=False)

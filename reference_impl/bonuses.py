@@ -72,7 +72,8 @@ def zero_sum_iota(model: Model, delta: float) -> Array:
     """Eq. 4's ι = 32 log(2 A B S H n/δ): [...]. Its printed h is read as H, as in Lemma 6."""
     require_delta(delta)
     events = 2 * math.prod(model.sizes.actions) * model.sizes.states * model.sizes.horizon
-    return np.asarray(32 * (math.log(events) - math.log(delta) + np.log(most_samples(model))))
+    iota: Array = 32 * (math.log(events) - math.log(delta) + np.log(most_samples(model)))
+    return iota
 
 
 def general_sum_bonus(log_cover: float, delta: float) -> Bonus:
@@ -91,7 +92,8 @@ def general_sum_iota(model: Model, delta: float) -> Array:
     """Eq. 13's ι = 32 log(16 ∏A_j m S H n/δ): [...]."""
     require_delta(delta)
     events = 16 * model.sizes.players * math.prod(model.sizes.cells)  # 16 m ∏A_j S H
-    return np.asarray(32 * (math.log(events) - math.log(delta) + np.log(most_samples(model))))
+    iota: Array = 32 * (math.log(events) - math.log(delta) + np.log(most_samples(model)))
+    return iota
 
 
 def point_wise_bonus(delta: float, iota: Iota = zero_sum_iota) -> Bonus:

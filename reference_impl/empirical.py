@@ -81,9 +81,11 @@ def fewest_samples(model: Model) -> Array:
 
     The paper has n samples at every step. If steps differ, this choice makes the bonus larger.
     """
-    return np.asarray(np.maximum(model.samples.min(-1), 1))
+    fewest: Array = np.maximum(model.samples.min(-1), 1)
+    return fewest
 
 
 def most_samples(model: Model) -> Array:
     """The paper's n inside a logarithm: the greatest n_h, and at least 1. [...]"""
-    return np.asarray(model.samples.max(-1, initial=1))
+    most: Array = model.samples.max(-1, initial=1)
+    return most

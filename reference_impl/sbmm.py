@@ -88,7 +88,7 @@ def stage_problem(q: Array, b_h: Width, sizes: Sizes) -> tuple[Array, Array]:
     if not isinstance(b_h, Cone):
         raise InputError("SBMM needs a bonus whose width is a Cone")
     payoffs = q - b_h.linear
-    weights = np.broadcast_to(np.sqrt(b_h.quadratic), payoffs.shape)
+    weights = np.full(payoffs.shape, np.sqrt(b_h.quadratic))
     return sizes.matrices(payoffs), sizes.matrices(weights)
 
 

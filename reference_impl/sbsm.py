@@ -83,6 +83,7 @@ def optimistic_best_response(
 
 def surrogates(model: Model, strategy: Strategy, bonus: Bonus) -> Array:
     """V̄^{*,π_−j}_{1,j}(s_1) − V̲^π_{1,j}(s_1), for each player j: [..., m]."""
+    strategy = as_strategy(sizes_of(model), strategy)
     lower = evaluate(model, strategy, bonus).lower  # Algorithm 2
     upper = optimistic_best_response(model, strategy, bonus, lower)  # Algorithm 3
     at_first_step = (upper - lower)[..., 0, :, :]

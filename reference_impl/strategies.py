@@ -4,9 +4,8 @@ A *mix* is one player's distribution over their own actions in one step and stat
 π_{h,j}^s, or μ_h^s and ν_h^s. A player's *part* of a strategy holds all of that player's mixes.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -42,23 +41,32 @@ class Play:
     deviator: int | None = None
     states: slice | Array = field(default_factory=lambda: slice(None))
     """The states that `mixes` are for. Only the local search ever leaves some out."""
+    _average: Callable[[Array], Array] = field(init=False, repr=False, compare=False)
+    _mapped: dict[Hashable, "Play"] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        vars(self).update(_average=averager(self.mixes, self.deviator), _mapped={})
 
     def mean(self, table: Array) -> Array:
         """E_{a ∼ π} table(s, a) = Σ_a π(a) table(s, a): from [..., S, J] to [..., S, K]."""
         return self._average(table[..., self.states, :])
 
-    @cached_property
+    @property
     def squared(self) -> "Play":
         """The play whose `mean` is Σ_a π(a)² table(s, a), as in the bonus."""
         return self.map(np.square)
 
-    def map(self, function: Callable[[Array], Array]) -> "Play":
-        """The same play with `function`, which must keep 0 and 1, applied to every π_j."""
-        return Play([function(mix) for mix in self.mixes], self.deviator, self.states)
-
-    @cached_property
-    def _average(self) -> Callable[[Array], Array]:
-        return averager(self.mixes, self.deviator)
+    def map(self, function: Callable[..., Array], *arguments: Hashable) -> "Play":
+        """The same play with `function(π_j, *arguments)` for π_j. It must keep 0 and 1, which are
+        a deviator's probabilities. The result is kept, since every backup of a step asks for it."""
+        key = function, arguments
+        if key not in self._mapped:
+            mixes = [
+                mix if j == self.deviator else function(mix, *arguments)
+                for j, mix in enumerate(self.mixes)
+            ]
+            self._mapped[key] = Play(mixes, self.deviator, self.states)
+        return self._mapped[key]
 
 
 def at_step(strategy: Strategy, step: int) -> Mixes:

@@ -164,7 +164,7 @@ def test_thin_cells_on_their_own(run):
 
     error = play.mean(model.rewards[:, 0, :, :, 0] - 0.5)
     width = within_range(pooled, fixed_cell_bonus(0.1 * DELTA))(backup).width(play)
-    without_it = pooled(WithoutThinCells(**vars(backup))).width(play)
+    without_it = pooled(WithoutThinCells.of(backup)).width(play)
     yield rarely_above(error, width, DELTA)
     yield control("a thin cell left out for nothing", rarely_above(error, without_it, DELTA))
 

@@ -3,9 +3,9 @@
 A pooled width such as √(Σ_a π(a)²/n(a)) can charge a cell of a few rows more than an unseen one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Protocol, cast
+from typing import Protocol, Self, cast
 
 import numpy as np
 
@@ -52,6 +52,10 @@ def thin_cells(counts: Array) -> Array:
 class WithoutThinCells(Backup):
     """A backup whose bonus takes the thin cells for unseen ones."""
 
+    @classmethod
+    def of(cls, backup: Backup) -> Self:
+        return cls(*(getattr(backup, field.name) for field in fields(Backup)))
+
     @cached_property
     def counts(self) -> Array:
         counts = super().counts
@@ -65,7 +69,7 @@ def within_range(pooled: Bonus, point_wise: Bonus) -> Bonus:
     """
 
     def margin(backup: Backup) -> Margin:
-        trimmed = WithoutThinCells(**vars(backup))
+        trimmed = WithoutThinCells.of(backup)
         of_the_rest = pooled(trimmed).width
         end = range_end(backup)
         estimates, bounds = _own_interval(backup, point_wise, end)

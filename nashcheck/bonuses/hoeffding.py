@@ -4,6 +4,8 @@ Each has the form (R/2) · radius · a norm of π(a)/√n(a), where R is the ran
 """
 
 import math
+from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -12,13 +14,35 @@ from reference_impl.backups import inverse_counts
 from reference_impl.numerics.checks import require_delta
 
 
+class Root(Cone):
+    """A `Cone` with no linear term, which spends no time on one."""
+
+    @classmethod
+    def of(cls, quadratic: Array) -> Self:
+        return cls(quadratic, np.zeros(quadratic.shape))
+
+    def __call__(self, play: Play) -> Array:
+        return np.sqrt(play.squared.mean(self.quadratic))
+
+
+class Linear(Cone):
+    """A `Cone` with no root, which spends no time on one."""
+
+    @classmethod
+    def of(cls, linear: Array) -> Self:
+        return cls(np.zeros(linear.shape), linear)
+
+    def __call__(self, play: Play) -> Array:
+        return play.mean(self.linear)
+
+
 def ball_bonus(delta: float) -> Bonus:
     """For SBMM on independent tuples: every mix against every pure reply, with no covering."""
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
         radius = ball_radius(backup.model.sizes, backup.side, delta)
-        return _norm_margin(backup, radius, _extremes(backup.next_value))
+        return Margin(Root.of(_squares(backup, radius, backup.next_span)), unseen_value(backup))
 
     return margin
 
@@ -35,14 +59,12 @@ def grid_bonus(delta: float) -> Bonus:
 
     def margin(backup: Backup) -> Margin:
         sizes = backup.model.sizes
-        norm = _norm_margin(backup, grid_radius(sizes, delta), _extremes(backup.next_value))
-        assert isinstance(norm.width, Cone)
-        quadratic = norm.width.quadratic
+        quadratic = _squares(backup, grid_radius(sizes, delta), backup.next_span)
 
         def width(play: Play) -> Array:
-            return np.sqrt(play.map(lambda mix: rounded_square(mix, sizes.players)).mean(quadratic))
+            return np.sqrt(play.map(rounded_square, sizes.players).mean(quadratic))
 
-        return Margin(width, norm.unseen)
+        return Margin(width, unseen_value(backup))
 
     return margin
 
@@ -58,8 +80,9 @@ def fixed_strategy_bonus(delta: float) -> Bonus:
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
-        bracket = _extremes(backup.next_lower)[0], _extremes(backup.next_upper)[1]
-        return _norm_margin(backup, fixed_radius(backup.model.sizes, delta), bracket)
+        span = np.maximum(backup.next_upper.max(-1) - backup.next_lower.min(-1), 0)
+        quadratic = _squares(backup, fixed_radius(backup.model.sizes, delta), span)
+        return Margin(Root.of(quadratic), unseen_value(backup))
 
     return margin
 
@@ -89,8 +112,9 @@ def box_radius(sizes: Sizes, delta: float) -> float:
 
 def grid_radius(sizes: Sizes, delta: float) -> float:
     """β: a union over every test and every product strategy in multiples of 1/(m A_j)."""
-    grids = (math.comb(sizes.players * count + count - 1, count - 1) for count in sizes.actions)
-    return math.sqrt(2 * _log_union(sizes, math.prod(grids) * count_of_tests(sizes), delta))
+    return math.sqrt(
+        2 * _log_union(sizes, _grid_size(sizes.actions) * count_of_tests(sizes), delta)
+    )
 
 
 def point_wise_radius(sizes: Sizes, delta: float) -> float:
@@ -110,9 +134,16 @@ def count_of_tests(sizes: Sizes) -> int:
 
 def rounded_square(mix: Array, players: int) -> Array:
     """φ: the mean square of each probability once it is rounded, unbiased, to the grid."""
-    points = players * mix.shape[-1]
-    fraction = mix * points - np.floor(mix * points)
-    return np.asarray(mix**2 + fraction * (1 - fraction) / points**2)
+    points = float(players * mix.shape[-1])
+    scaled = mix * points
+    below = np.floor(scaled)
+    return np.asarray((scaled + below * (scaled + scaled - below - 1.0)) / points**2)
+
+
+@lru_cache
+def _grid_size(actions: tuple[int, ...]) -> int:
+    players = len(actions)
+    return math.prod(math.comb(players * count + count - 1, count - 1) for count in actions)
 
 
 def _log_union(sizes: Sizes, events: int, delta: float) -> float:
@@ -120,27 +151,19 @@ def _log_union(sizes: Sizes, events: int, delta: float) -> float:
     return math.log(sizes.horizon * sizes.states * events) - math.log(delta)
 
 
-def _extremes(value: Array) -> tuple[Array, Array]:
-    """The least and greatest entry of [..., S], as [..., 1, 1]."""
-    return value.min(-1)[..., None, None], value.max(-1)[..., None, None]
-
-
 def unseen_value(backup: Backup) -> Array:
-    """The worst that r + V_{h+1} can be for this side."""
-    if backup.side is Side.LOWER:
-        return np.asarray(backup.next_lower.min(-1, keepdims=True)[..., None])
-    return np.asarray(1 + backup.next_upper.max(-1, keepdims=True)[..., None])
+    """The worst that r + V_{h+1} can be for this side: [..., 1, 1]."""
+    least, greatest = backup.next_extremes
+    return (least if backup.side is Side.LOWER else 1 + greatest)[..., None, None]
 
 
-def _norm_margin(backup: Backup, radius: float, bracket: tuple[Array, Array]) -> Margin:
-    """b = (R/2) · radius · √(Σ_a π(a)²/n(a)), for next values within `bracket`."""
-    half_range = (1 + np.maximum(bracket[1] - bracket[0], 0)) / 2
-    quadratic = (half_range * radius) ** 2 * inverse_counts(backup)
-    return Margin(Cone(quadratic, np.zeros_like(quadratic)), unseen_value(backup))
+def _squares(backup: Backup, radius: float, span: Array) -> Array:
+    """The table of b = (R/2) · radius · √(Σ_a π(a)²/n(a)), for next values within `span` [...]."""
+    return np.asarray((((1 + span) / 2 * radius) ** 2)[..., None, None] * inverse_counts(backup))
 
 
 def _sum_margin(backup: Backup, radius: float) -> Margin:
     """b = (R/2) · radius · Σ_a π(a)/√n(a)."""
-    least, greatest = _extremes(backup.next_value)
-    linear = (1 + greatest - least) / 2 * radius * np.sqrt(inverse_counts(backup))
-    return Margin(Cone(np.zeros_like(linear), linear), unseen_value(backup))
+    scale = (1 + backup.next_span) / 2 * radius
+    linear = scale[..., None, None] * np.sqrt(inverse_counts(backup))
+    return Margin(Linear.of(linear), unseen_value(backup))

@@ -15,22 +15,32 @@ from reference_impl.strategies import Strategy
 
 def sizes_of(model: Model, expected: Sizes | None = None) -> Sizes:
     """The sizes of what must be a model, and of the `expected` game if one is given."""
-    if isinstance(model, Dataset | Game):
+    if isinstance(model, (Dataset, Game)):
         raise InputError(f"model is a {type(model).__name__}; pass estimate(dataset)")
     if expected not in (None, model.sizes):
         raise InputError(f"model has {model.sizes}, but the game has {expected}")
     return model.sizes
 
 
+class Checked(list[Array]):
+    """What `as_strategy` returns, so that a function which hands it on does not pay twice."""
+
+    def __init__(self, sizes: Sizes) -> None:
+        self.sizes = sizes
+
+
 def as_strategy(sizes: Sizes, strategy: Sequence[ArrayLike], name: str = "strategy") -> Strategy:
     """`strategy`, checked against the game's sizes."""
+    if isinstance(strategy, Checked) and strategy.sizes is sizes:
+        return strategy
     checks.require_players(name, strategy, sizes.players)
-    checked = []
+    checked = Checked(sizes)
     for player, actions in enumerate(sizes.actions):
-        part = checks.floats(f"{name}[{player}]", strategy[player])
+        place = f"{name}[{player}]"
+        part = checks.floats(place, strategy[player])
         shape = (*part.shape[:-3], sizes.horizon, sizes.states, actions)
-        require_shape(f"{name}[{player}]", part, shape, "[H][S][Aj]")
-        checked.append(checks.distributions(f"{name}[{player}]", part))
+        require_shape(place, part, shape, "[H][S][Aj]")
+        checked.append(checks.distributions(place, part))
     return checked
 
 

@@ -58,7 +58,7 @@ def distributions(name: str, values: ArrayLike, axes: int = 1) -> Array:
     """Distributions over the last `axes` axes, with rounding noise normalised away."""
     array = unit_interval(name, values)
     totals = array.sum(axis=tuple(range(-axes, 0)))
-    require(name, totals, abs(totals - 1) <= ROUNDING, "probabilities must sum to 1", "sums to")
+    require(name, totals, abs(totals - 1.0) <= ROUNDING, "probabilities must sum to 1", "sums to")
     array /= totals.reshape(totals.shape + (1,) * axes)  # `unit_interval` made a copy
     return array
 

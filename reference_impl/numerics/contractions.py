@@ -6,6 +6,9 @@ import numpy as np
 
 from reference_impl.numerics.arrays import Array
 
+FEW_STATES = 8
+"""Up to this many, to lay the transitions out as one matrix costs more than it saves."""
+
 
 def joint(mixes: Sequence[Array]) -> Array:
     """π(a) = ∏_j π_j(a_j): from arrays [..., A_j] to one array [..., J].
@@ -16,8 +19,8 @@ def joint(mixes: Sequence[Array]) -> Array:
     if len(mixes) <= 1:
         return mixes[0] if mixes else np.ones(1)
     half = len(mixes) // 2
-    product: Array = joint(mixes[:half])[..., :, None] * joint(mixes[half:])[..., None, :]
-    return product.reshape(*product.shape[:-2], -1)
+    product: Array = joint(mixes[:half])[..., None] * joint(mixes[half:])[..., None, :]
+    return product.reshape((*product.shape[:-2], -1))
 
 
 def averager(mixes: Sequence[Array], kept: int | None) -> Callable[[Array], Array]:
@@ -31,6 +34,8 @@ def averager(mixes: Sequence[Array], kept: int | None) -> Callable[[Array], Arra
         return lambda table: np.matvec(table[..., None, :], whole)
     if len(mixes) == 1:
         return lambda table: table
+    if len(mixes) == 2:
+        return _against_one(mixes, kept)
     half = len(mixes) // 2
     if kept < half:
         last = joint(mixes[half:])
@@ -41,12 +46,21 @@ def averager(mixes: Sequence[Array], kept: int | None) -> Callable[[Array], Arra
     return lambda table: rest(np.matvec(_split(table, first.shape[-1], -1).mT, first))
 
 
+def _against_one(mixes: Sequence[Array], kept: int) -> Callable[[Array], Array]:
+    other = mixes[1 - kept]
+    if kept == 0:
+        return lambda table: np.matvec(_split(table, -1, other.shape[-1]), other)
+    return lambda table: np.vecmat(other, _split(table, other.shape[-1], -1))
+
+
 def _split(table: Array, rows: int, columns: int) -> Array:
-    return table.reshape(*table.shape[:-1], rows, columns)
+    return table.reshape((*table.shape[:-1], rows, columns))
 
 
 def expectation(transitions: Array, value: Array) -> Array:
     """The mean of `value` [..., S] under each row of `transitions` [..., S, J, S]: [..., S, J]."""
+    if value.ndim == 1 and transitions.shape[-1] <= FEW_STATES:
+        return np.asarray(transitions @ value)
     *batch, states, joint_actions, _ = transitions.shape
     means = np.matvec(transitions.reshape(*batch, -1, states), value)
     return _split(means, states, joint_actions)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reference_impl.empirical import Model
-from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.arrays import Array, move_first
 from reference_impl.numerics.checks import InputError
 from reference_impl.results import ZeroSumSolution
 from reference_impl.strategies import Strategy
@@ -39,9 +39,9 @@ def zero_sum_solution(
     mu: ByStep, nu: ByStep, lower: Array, upper: Array, errors: Sequence[Array]
 ) -> ZeroSumSolution:
     """The output of SBMM's or PMVI's loop, with the batch axes first and without V_{H+1}."""
-    strategy = [np.stack([part[h] for h in sorted(part)], axis=-3) for part in (mu, nu)]
-    lower, upper = (np.moveaxis(table[:-1], 0, -2) for table in (lower, upper))
-    return ZeroSumSolution(strategy, lower, upper, eps_opt=np.max(errors, axis=(0, -1)))
+    strategy = [move_first(np.array([part[h] for h in sorted(part)]), -3) for part in (mu, nu)]
+    lower, upper = (move_first(table[:-1], -2) for table in (lower, upper))
+    return ZeroSumSolution(strategy, lower, upper, eps_opt=np.array(errors).max(axis=(0, -1)))
 
 
 def value_table(model: Model, strategy: Strategy, values: Array | float = 0.0) -> Array:
