@@ -59,15 +59,16 @@ def test_one_stage_problem(race, rng, size):
     assert_close(ours.values, theirs.values)
 
 
-@pytest.mark.parametrize("size", [4, 30])
-def test_matrix_games(race, rng, size):
+@pytest.mark.parametrize(("size", "target"), [(4, 1.5), (30, 0.25)])
+def test_matrix_games(race, rng, size, target):
     payoffs = rng.random((1000, size, size))
     ours, theirs = race(
         f"1,000 matrix games, no bonus, {size}×{size}",
         lambda: batched_maximin(payoffs, np.zeros_like(payoffs)),
         "QuantEcon, once compiled",
         lambda: [minmax(matrix)[0] for matrix in payoffs],
-        rounds=3,
+        target=target,
+        rounds=9,
     )
     assert_close(ours.values, theirs)
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from reference_impl.games import Game
 from reference_impl.numerics.arguments import as_strategy
-from reference_impl.numerics.arrays import Array, without_noise
+from reference_impl.numerics.arrays import Array, move_first, without_noise
 from reference_impl.numerics.checks import InputError
-from reference_impl.numerics.simplex import matrix_equilibria
+from reference_impl.numerics.equilibria import matrix_equilibria
 from reference_impl.numerics.tables import batch_shape
 from reference_impl.strategies import Play, Strategy, at_step
 
@@ -27,7 +27,7 @@ def expected_total(game: Game, strategy: Strategy, gain: Gain, deviator: int | N
         play = Play(at_step(strategy, h), deviator)
         ahead = play.mean(game.expected_next(h, totals[-1])) if totals else nothing
         totals.append((gain(h, play) + ahead).max(-1))
-    return np.stack(totals[::-1], axis=-2)
+    return move_first(np.array(totals[::-1]), -2)
 
 
 def reward_of(game: Game, player: int) -> Gain:
@@ -42,18 +42,20 @@ def values(game: Game, strategy: Strategy) -> Array:
     def rewards(h: int, play: Play) -> Array:
         return np.array([reward_of(game, j)(h, play) for j in range(game.sizes.players)])
 
-    return np.moveaxis(expected_total(game, strategy, rewards, None), 0, -1)
+    return move_first(expected_total(game, strategy, rewards, None), -1)
 
 
 def best_response_values(game: Game, strategy: Strategy) -> Array:
     """V^{*,π_−j}_{h,j}(s) = max over π_j of V^{π_j,π_−j}_{h,j}(s): [..., H, S, m]."""
     strategy = as_strategy(game.sizes, strategy)
     players = range(game.sizes.players)
-    return np.stack([expected_total(game, strategy, reward_of(game, j), j) for j in players], -1)
+    by_player = [expected_total(game, strategy, reward_of(game, j), j) for j in players]
+    return move_first(np.array(by_player), -1)
 
 
 def gaps(game: Game, strategy: Strategy) -> Array:
     """What each player gains by deviating, V^{*,π_−j}_{1,j}(s_1) − V^π_{1,j}(s_1): [..., m]."""
+    strategy = as_strategy(game.sizes, strategy)
     gains = best_response_values(game, strategy) - values(game, strategy)
     if gains.min() < -ROUNDING_PER_STEP * game.sizes.horizon:
         raise ArithmeticError(f"a best response loses {-gains.min():.3g}, more than rounding can")

@@ -1,8 +1,7 @@
 """SBMM's stage problem for many states and datasets at once."""
 
-import math
+from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +9,8 @@ from numpy.typing import ArrayLike
 from reference_impl import Array, Maximin
 from reference_impl.numerics.attempts import Attempt, accepted_error, best_attempt
 from reference_impl.numerics.cone import CONE_ATTEMPTS
-from reference_impl.numerics.duality import as_problems
 from reference_impl.numerics.newton import Expansion, Iterate, Simplices, batch_last, diagonal, gram
-
-CHUNK = 2**16
-"""The most matrix entries that are worked on at once. It caps the memory, and suits the cache."""
+from reference_impl.numerics.simplex import simplex_or
 
 
 def batched_maximin(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
@@ -22,15 +18,7 @@ def batched_maximin(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
 
     Each answer carries its duality gap. Raises `ArithmeticError` if no method can make that small.
     """
-    q, w = as_problems(payoffs, weights)
-    *batch, rows, columns = q.shape
-    q = q.reshape(-1, rows, columns)
-    w = w.reshape(-1, rows, columns)
-    count = max(math.ceil(len(q) / max(CHUNK // (rows * max(rows, columns)), 1)), 1)
-    chunks = pairwise(k * len(q) // count for k in range(count + 1))
-    found = [best_attempt(q[start:end], w[start:end], ATTEMPTS) for start, end in chunks]
-    fields = zip(*((one.mixes, one.values, one.errors) for one in found), strict=True)
-    return Maximin(*map(np.concatenate, fields)).reshape(batch)
+    return best_attempt(payoffs, weights, ATTEMPTS)
 
 
 @np.errstate(all="ignore")  # a problem that breaks down ends in NaN, and goes to the next method
@@ -86,11 +74,18 @@ def quicker_of(together: Attempt, one_by_one: Attempt, steps: int) -> Attempt:
     return attempt
 
 
+def _jointly_if_tiny(payoffs: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """One program for all saves Clarabel's overhead, and pays off where it needs no refinement."""
+    is_tiny = payoffs.shape[1] <= _jointly.unrefined_rows
+    return (_jointly if is_tiny else CONE_ATTEMPTS[0])(payoffs, weights)
+
+
+_jointly = replace(CONE_ATTEMPTS[0], jointly=True, tolerance=1e-10)  # for the sum of the gaps
 _long_steps = partial(interior_point, caution=0.01, iterations=24)
 _short_steps = partial(interior_point, caution=0.5, iterations=100)
 
 ATTEMPTS: list[Attempt] = [
-    quicker_of(_long_steps, CONE_ATTEMPTS[0], steps=8),
+    simplex_or(quicker_of(_long_steps, _jointly_if_tiny, steps=14)),
     quicker_of(_short_steps, CONE_ATTEMPTS[1], steps=30),
     *CONE_ATTEMPTS[2:],
     _short_steps,

@@ -10,12 +10,20 @@ directions u_b gives the upper bound  max_a Σ_b ν_b (Q[a, b] − w[a, b] u_b[a
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.numerics.arrays import Array, divide, onto_simplex
-from reference_impl.numerics.checks import InputError, non_negative, numbers, require, require_shape
+from reference_impl.numerics.checks import (
+    InputError,
+    floats,
+    non_negative,
+    numbers,
+    require,
+    require_shape,
+)
 
 LARGEST = 1e300
 """Differences of larger payoffs could overflow."""
@@ -33,8 +41,18 @@ class Maximin:
     values: Array
     errors: Array
 
+    @staticmethod
+    def joined(batches: Sequence["Maximin"]) -> "Maximin":
+        """Batches of answers, laid end to end."""
+        if len(batches) == 1:
+            return batches[0]
+        fields = zip(*((one.mixes, one.values, one.errors) for one in batches), strict=True)
+        return Maximin(*map(np.concatenate, fields))
+
     def reshape(self, batch: Sequence[int]) -> "Maximin":
         """The same answers along other batch axes."""
+        if self.values.shape == tuple(batch):
+            return self
         mixes = self.mixes.reshape(*batch, self.mixes.shape[-1])
         return Maximin(mixes, self.values.reshape(batch), self.errors.reshape(batch))
 
@@ -52,6 +70,14 @@ class Normalised:
     offset: Array
     scale: Array
 
+    @classmethod
+    def of(cls, payoffs: Array, weights: Array) -> Self:
+        offset = payoffs.max(axis=(-2, -1))
+        below = payoffs - offset[..., None, None]
+        scale = np.maximum(-below, weights).max(axis=(-2, -1))
+        unit = np.where(scale, scale, 1.0)[..., None, None]
+        return cls(below / unit, weights / unit, offset, scale)
+
     def restore(self, answer: Maximin) -> Maximin:
         """An answer to these problems, in the units of the original ones."""
         values = self.offset + self.scale * answer.values
@@ -60,22 +86,22 @@ class Normalised:
 
 def as_problems(payoffs: ArrayLike, weights: ArrayLike) -> tuple[Array, Array]:
     """Payoffs and weights [..., A, B], checked."""
-    q = numbers("payoffs", payoffs)
-    w = non_negative("weights", weights)
+    q = floats("payoffs", payoffs)
+    w = floats("weights", weights)
     if q.ndim < 2 or 0 in q.shape[-2:]:
         raise InputError(f"payoffs has shape {q.shape}, but needs axes [A][B] with A, B ≥ 1")
     require_shape("weights", w, q.shape, "that of payoffs")
-    require("payoffs", q, abs(q) <= LARGEST, f"its magnitude must be at most {LARGEST:g}")
+    in_range = abs(q) <= LARGEST
+    if np.count_nonzero(in_range & (w >= 0.0) & np.isfinite(w)) < q.size:
+        numbers("payoffs", q)
+        non_negative("weights", w)
+        require("payoffs", q, in_range, f"its magnitude must be at most {LARGEST:g}")
     return q, w
 
 
 def normalise(payoffs: ArrayLike, weights: ArrayLike) -> Normalised:
     """Check the problems and bring them to size 1. Solvers' tolerances are absolute."""
-    q, w = as_problems(payoffs, weights)
-    offset = q.max(axis=(-2, -1))
-    scale = np.maximum(offset - q.min(axis=(-2, -1)), w.max(axis=(-2, -1)))
-    unit = np.where(scale > 0, scale, 1)[..., None, None]
-    return Normalised((q - offset[..., None, None]) / unit, w / unit, offset, scale)
+    return Normalised.of(*as_problems(payoffs, weights))
 
 
 def column_values(payoffs: Array, weights: Array, mixes: Array) -> Array:
@@ -94,7 +120,10 @@ def with_duality_gap(payoffs: Array, weights: Array, mu: Array, nu: Array, u: Ar
     The three may be a solver's raw output. They are first made feasible.
     """
     mu = onto_simplex(mu)
-    lower = column_values(payoffs, weights, mu).min(-1)
-    directions = unit_columns(np.where(np.isfinite(u), abs(u), 0))
-    upper = np.matvec(payoffs - weights * directions, onto_simplex(nu)).max(-1)
-    return Maximin(mu, lower, np.maximum(upper - lower, 0))
+    if weights.any():
+        lower = column_values(payoffs, weights, mu).min(-1)
+        payoffs = payoffs - weights * unit_columns(np.where(np.isfinite(u), abs(u), 0.0))
+    else:
+        lower = np.vecmat(mu, payoffs).min(-1)
+    upper = np.matvec(payoffs, onto_simplex(nu)).max(-1)
+    return Maximin(mu, lower, np.maximum(upper - lower, 0.0))

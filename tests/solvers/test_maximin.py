@@ -1,4 +1,5 @@
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from scipy.optimize import linprog
 
 import reference_impl as ref
 from nashcheck.solvers import batched_maximin, maximin
+from reference_impl.numerics import attempts
 from reference_impl.numerics.arrays import divide
 from reference_impl.numerics.attempts import best_attempt
 from reference_impl.numerics.duality import normalise, with_duality_gap
@@ -93,7 +95,7 @@ def test_units_change_nothing(scale, offset):
 
 @pytest.mark.parametrize("batch", [(), (0,), (3, 0), (1,), (2, 3, 7)], ids=str)
 def test_any_batch_axes_and_any_chunks(monkeypatch, batch):
-    monkeypatch.setattr(maximin, "CHUNK", 150)
+    monkeypatch.setattr(attempts, "CHUNK", 150)
     payoffs, weights = np.random.default_rng(0).random((2, *batch, 2, 3))
     found = batched_maximin(payoffs.mT, weights.mT)
     assert (found.mixes.shape, found.values.shape, found.errors.shape) == (
@@ -106,7 +108,7 @@ def test_any_batch_axes_and_any_chunks(monkeypatch, batch):
 
 
 def test_working_memory_does_not_grow_with_the_batch(monkeypatch):
-    monkeypatch.setattr(maximin, "CHUNK", 2**11)
+    monkeypatch.setattr(attempts, "CHUNK", 2**11)
     payoffs, weights = problems(4000, 4, 4)
     tracemalloc.start()
     batched_maximin(payoffs, weights)
@@ -181,3 +183,18 @@ def test_sbmm_gives_the_same_bounds_with_either_solver():
     fast, plain = ref.sbmm(model, bonus, solver=batched_maximin), ref.sbmm(model, bonus)
     assert plain.lower.min() > 0
     np.testing.assert_allclose([fast.lower, fast.upper], [plain.lower, plain.upper], atol=1e-8)
+
+
+@pytest.mark.parametrize("shape", [(1, 4), (2, 2), (3, 3), (3, 7)], ids=str)
+def test_a_few_tiny_problems_are_solved_as_one_program(shape):
+    payoffs, weights = np.random.default_rng(0).random((2, 4, *shape))
+    found = best_attempt(payoffs, weights, [maximin._jointly_if_tiny])
+    np.testing.assert_allclose(found.values, ref.cone_program(payoffs, weights).values, atol=1e-8)
+
+
+def test_a_kept_solver_remembers_nothing_and_is_not_shared_between_threads():
+    payoffs, weights = problems(63, 3, 3)
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda q, w: ref.cone_program(q, w).mixes, payoffs, weights))
+    backwards = ref.cone_program(payoffs[::-1], weights[::-1]).mixes
+    np.testing.assert_allclose(together, backwards[::-1], rtol=0, atol=1e-14)
