@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from reference_impl.numerics import checks
 from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.checks import ROUNDING, InputError, require, require_shape
-from reference_impl.numerics.contractions import expectation
+from reference_impl.numerics.moves import expectation_at
 from reference_impl.numerics.stationary import distinct_steps, every_step
 
 
@@ -24,6 +24,7 @@ class Sizes:
     actions: tuple[int, ...]
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "actions", tuple(self.actions))
         counts = self.horizon, self.states, self.players, *self.actions
         if not all(isinstance(count, Integral) for count in counts):
             raise InputError(f"sizes must be whole numbers: {self}")
@@ -57,7 +58,7 @@ class Sizes:
 
     def matrices(self, table: Array) -> Array:
         """[..., J] as [..., A, B]: the first player has the rows, and the second the columns."""
-        return table.reshape(*table.shape[:-1], *self.actions)
+        return table.reshape(table.shape[:-1] + self.actions)
 
     def require_two_players(self, what: str) -> None:
         if self.players != 2:
@@ -103,7 +104,7 @@ class Game:
 
     def expected_next(self, step: int, value: Array) -> Array:
         """⟨P_h(s, a), V⟩: [..., S] to [..., S, J]."""
-        return expectation(self.transitions[step], value)
+        return expectation_at(self.transitions, step, value)
 
 
 def flat_tables(
