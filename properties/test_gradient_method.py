@@ -64,7 +64,7 @@ def test_printed_number_of_steps_suffices(case, steps):
 def test_gradient_method_converges(problem, steps):
     """With the problem's own ℓ2 constant, which is far below G once the counts are large."""
     payoffs, weights = problem
-    lipschitz = max(np.ptp(payoffs), weights.max()) * (np.sqrt(len(payoffs)) + 1)
+    lipschitz = np.sqrt(len(payoffs)) * np.ptp(payoffs) + max(np.ptp(payoffs), weights.max())
     best = ref.cone_program(payoffs, weights).values
     error = best - ref.projected_gradient(payoffs, weights, steps).values
     yield at_most(error, lipschitz / np.sqrt(steps), live=error > 1e-6)

@@ -19,7 +19,8 @@ def projected_gradient(payoffs: ArrayLike, weights: ArrayLike, steps: int = 2000
 
     It solves eq. 5 as `sbmm.stage_problem` poses it, for payoffs Q and weights w [..., A, B].
     R = √(1 − 1/A) is the distance from the uniform start to a vertex. The problem is first scaled
-    to |Q|, w ≤ 1, so that G = √A + 1 bounds the gradient's length.
+    to |Q|, w ≤ 1, so that G = √A max|Q| + 1 bounds the gradient's length. At counts near 1 the
+    weights dwarf the payoffs, and this is Proposition 6's constant, with √A for the ℓ2 norm.
 
     Against the worst column b, the gradient is Q[:, b] − w[:, b] ∘ u, where u is the unit vector
     along μ ∘ w[:, b]. The second term is eq. 16, in μ and corrected: as printed, its numerator
@@ -31,7 +32,8 @@ def projected_gradient(payoffs: ArrayLike, weights: ArrayLike, steps: int = 2000
     q = problems.payoffs
     w = problems.weights
     rows, columns = q.shape[-2:]
-    step_size = np.sqrt(1 - 1 / rows) / ((np.sqrt(rows) + 1) * np.sqrt(steps))
+    lipschitz = np.sqrt(rows) * abs(q).max(axis=(-2, -1))[..., None] + 1
+    step_size = np.sqrt(1 - 1 / rows) / (lipschitz * np.sqrt(steps))
 
     mu = np.full(q.shape[:-1], 1 / rows)
     mu_sum = np.zeros_like(mu)

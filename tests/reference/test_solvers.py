@@ -155,10 +155,11 @@ def test_projection_onto_the_simplex(size):
 
 @pytest.mark.parametrize("steps", [1, 12])
 @pytest.mark.parametrize("shape", [(1, 3), (3, 5), (6, 4)], ids=str)
-def test_projected_gradient_averages_the_textbook_iterates(shape, steps):
-    q, w = problem(shape)
+@pytest.mark.parametrize("weight", [1, 30])
+def test_projected_gradient_averages_the_textbook_iterates(shape, steps, weight):
+    q, w = problem(shape, weight)
     mix, size, iterates = np.full(len(q), 1 / len(q)), max(np.ptp(q), w.max()), []
-    radius, lipschitz = np.linalg.norm(np.eye(len(q))[0] - mix), size * (sqrt(len(q)) + 1)
+    radius, lipschitz = np.linalg.norm(np.eye(len(q))[0] - mix), sqrt(len(q)) * np.ptp(q) + size
     for _ in range(steps):
         iterates.append(mix)
         b = columns(q, w, mix).argmin()
@@ -173,3 +174,14 @@ def test_projected_gradient_meets_its_promised_error():
     assert found.values == ref.projected_gradient(q, w, steps=2000).values
     assert found.values <= best_value(q, w) <= found.values + found.errors
     assert found.errors <= np.ptp(q) * sqrt(2 / 3) * (sqrt(3) + 1) / sqrt(2000)
+
+
+@pytest.mark.parametrize("rows", [2, 4])
+def test_at_counts_of_1_the_step_is_the_papers(rows):
+    """With H = 1 and log N(Π) ι = 400, the weights are 20, and the paper's constant is 1 + 20.
+
+    In the ℓ2 norm its 1 is √A. Two iterates average to half a step, which the projection centres.
+    """
+    found = ref.projected_gradient(np.eye(rows, 1), np.full((rows, 1), 20), steps=2)
+    step_size = 2 * (found.mixes[0] - 1 / rows) / (1 - 1 / rows)
+    assert_close(step_size, sqrt(1 - 1 / rows) / ((sqrt(rows) + 20) * sqrt(2)))
