@@ -12,6 +12,7 @@ import numpy as np
 
 from reference_impl.backups import Backup, Bonus, Margin, Side, inverse_counts
 from reference_impl.empirical import Model, fewest_samples, most_samples
+from reference_impl.numerics.arguments import sizes_of
 from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.checks import non_negative, require_delta
 from reference_impl.strategies import Play
@@ -71,7 +72,8 @@ def zero_sum_bonus(log_cover: float, delta: float) -> Bonus:
 def zero_sum_iota(model: Model, delta: float) -> Array:
     """Eq. 4's ι = 32 log(2 A B S H n/δ): [...]. Its printed h is read as H, as in Lemma 6."""
     require_delta(delta)
-    events = 2 * math.prod(model.sizes.actions) * model.sizes.states * model.sizes.horizon
+    sizes = sizes_of(model)
+    events = 2 * math.prod(sizes.actions) * sizes.states * sizes.horizon
     iota: Array = 32 * (math.log(events) - math.log(delta) + np.log(most_samples(model)))
     return iota
 
@@ -91,7 +93,8 @@ def general_sum_bonus(log_cover: float, delta: float) -> Bonus:
 def general_sum_iota(model: Model, delta: float) -> Array:
     """Eq. 13's ι = 32 log(16 ∏A_j m S H n/δ): [...]."""
     require_delta(delta)
-    events = 16 * model.sizes.players * math.prod(model.sizes.cells)  # 16 m ∏A_j S H
+    sizes = sizes_of(model)
+    events = 16 * sizes.players * math.prod(sizes.cells)  # 16 m ∏A_j S H
     iota: Array = 32 * (math.log(events) - math.log(delta) + np.log(most_samples(model)))
     return iota
 

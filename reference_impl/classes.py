@@ -9,7 +9,7 @@ import numpy as np
 from reference_impl.games import Sizes
 from reference_impl.numerics.arguments import as_strategy
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import InputError, non_negative
+from reference_impl.numerics.checks import InputError, non_negative, require_record
 from reference_impl.numerics.tables import batch_shape
 from reference_impl.strategies import Strategy, pure_strategy, stack_strategies
 
@@ -114,5 +114,7 @@ def log_cover(strategies: StrategyClass, sizes: Sizes, samples: float, *, zero_s
 
     The class's own `log_size` is the literal value.
     """
+    require_class(strategies)
+    require_record("sizes", sizes)
     resolution = cover_resolution(sizes, samples, zero_sum=zero_sum)
     return max(strategies.log_size(sizes, resolution), math.log(2))

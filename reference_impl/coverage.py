@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from reference_impl.empirical import Model, fewest_samples
 from reference_impl.games import Game
-from reference_impl.numerics.arguments import as_distribution, as_strategy, sizes_of
+from reference_impl.numerics.arguments import as_distribution, as_strategy, game_sizes, sizes_of
 from reference_impl.numerics.arrays import Array, divide
 from reference_impl.numerics.contractions import joint
 from reference_impl.numerics.tables import batch_shape
@@ -14,7 +14,7 @@ from reference_impl.strategies import Play, Strategy, at_step, deviate
 
 def occupancy(game: Game, strategy: Strategy) -> Array:
     """d^π_h(s, a), the probability of each cell: [..., H, S, J]."""
-    cells = joint(as_strategy(game.sizes, strategy))
+    cells = joint(as_strategy(game_sizes(game), strategy))
     present = np.arange(game.sizes.states) == game.initial_state
     for h in range(game.sizes.horizon):
         cells[..., h, :, :] *= present[..., None]
@@ -38,7 +38,7 @@ def reach(game: Game, strategy: Strategy, player: int) -> Array:
 
 def unilateral_occupancy(game: Game, strategy: Strategy) -> Array:
     """The most of d_h^{π'_j, π_−j}(s, a) over players j and deviations π'_j: [..., H, S, J]."""
-    strategy = as_strategy(game.sizes, strategy)
+    strategy = as_strategy(game_sizes(game), strategy)
     by_player = [
         reach(game, strategy, j)[..., None] * joint(deviate(strategy, j, np.ones_like(part)))
         for j, part in enumerate(strategy)
@@ -55,12 +55,12 @@ def largest_ratio(needed: Array, held: Array) -> Array:
 
 def unilateral_coefficient(game: Game, strategy: Strategy, distribution: ArrayLike) -> Array:
     """Definition 2: C(π) = max over h, j, π′_j, s, a of d_h^{π′_j,π_−j}(s, a)/d_h(s, a). [...]"""
-    held = as_distribution(game.sizes, distribution)
+    held = as_distribution(game_sizes(game), distribution)
     return largest_ratio(unilateral_occupancy(game, strategy), held)
 
 
 def empirical_coefficient(game: Game, strategy: Strategy, model: Model) -> Array:
     """Definition 3: Ĉ(π) is C(π) with d̂_h(s, a) = n_h(s, a)/n in place of d_h. [...]"""
-    sizes_of(model, game.sizes)
+    sizes_of(model, game_sizes(game))
     held = model.counts / fewest_samples(model)[..., None, None, None]
     return largest_ratio(unilateral_occupancy(game, strategy), held)

@@ -25,6 +25,9 @@ class Dataset:
 
     def __post_init__(self) -> None:
         sizes = self.sizes
+        checks.require_record("sizes", sizes)
+        self.next_counts = checks.floats("next_counts", self.next_counts)
+        self.reward_sums = checks.floats("reward_sums", self.reward_sums)
         cells = (*self.next_counts.shape[:-4], *sizes.cells)
         require_shape("next_counts", self.next_counts, (*cells, sizes.states), "[H, S, J, S]")
         require_shape("reward_sums", self.reward_sums, (*cells, sizes.players), "[H, S, J, m]")
@@ -60,6 +63,7 @@ def from_tuples(
     initial_state: int = 0,
 ) -> Dataset:
     """A dataset from N tuples (h, s, a, r, s'). Actions and rewards are [N, m], the rest [N]."""
+    checks.require_record("sizes", sizes)
     step = checks.indices("steps", steps, sizes.horizon).ravel()
     state = checks.indices("states", states, sizes.states)
     successor = checks.indices("next_states", next_states, sizes.states)
@@ -99,6 +103,7 @@ def from_trajectories(
     `split=False` keeps every step: right for PMVI, and outside Cui & Du's assumption.
     Unless it is given, s_1 is the state in which the trajectories start.
     """
+    checks.require_record("sizes", sizes)
     state = checks.indices("states", states, sizes.states)
     action = checks.numbers("actions", actions)
     reward = checks.unit_interval("rewards", rewards)

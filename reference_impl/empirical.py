@@ -8,6 +8,7 @@ import numpy as np
 from reference_impl.datasets import Dataset
 from reference_impl.games import Sizes
 from reference_impl.numerics.arrays import Array, divide
+from reference_impl.numerics.checks import require_record
 from reference_impl.numerics.contractions import expectation
 
 
@@ -65,6 +66,7 @@ def estimate(data: Dataset) -> EmpiricalGame:
     >>> model.rewards.ravel(), model.transitions.ravel()
     (array([0.75, 0.  ]), array([1., 0.]))
     """
+    require_record("data", data)
     counts = data.counts
     return EmpiricalGame(
         sizes=data.sizes,

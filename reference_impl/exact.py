@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from reference_impl.games import Game
-from reference_impl.numerics.arguments import as_strategy
+from reference_impl.numerics.arguments import as_strategy, game_sizes
 from reference_impl.numerics.arrays import Array, move_first, without_noise
 from reference_impl.numerics.checks import InputError
 from reference_impl.numerics.equilibria import matrix_equilibria
@@ -37,7 +37,7 @@ def reward_of(game: Game, player: int) -> Gain:
 
 def values(game: Game, strategy: Strategy) -> Array:
     """V^π_{h,j}(s) = E_π Σ_{t ≥ h} r_{t,j}: [..., H, S, m]."""
-    strategy = as_strategy(game.sizes, strategy)
+    strategy = as_strategy(game_sizes(game), strategy)
 
     def rewards(h: int, play: Play) -> Array:
         return np.array([reward_of(game, j)(h, play) for j in range(game.sizes.players)])
@@ -47,7 +47,7 @@ def values(game: Game, strategy: Strategy) -> Array:
 
 def best_response_values(game: Game, strategy: Strategy) -> Array:
     """V^{*,π_−j}_{h,j}(s) = max over π_j of V^{π_j,π_−j}_{h,j}(s): [..., H, S, m]."""
-    strategy = as_strategy(game.sizes, strategy)
+    strategy = as_strategy(game_sizes(game), strategy)
     players = range(game.sizes.players)
     by_player = [expected_total(game, strategy, reward_of(game, j), j) for j in players]
     return move_first(np.array(by_player), -1)
@@ -55,7 +55,7 @@ def best_response_values(game: Game, strategy: Strategy) -> Array:
 
 def gaps(game: Game, strategy: Strategy) -> Array:
     """What each player gains by deviating, V^{*,π_−j}_{1,j}(s_1) − V^π_{1,j}(s_1): [..., m]."""
-    strategy = as_strategy(game.sizes, strategy)
+    strategy = as_strategy(game_sizes(game), strategy)
     gains = best_response_values(game, strategy) - values(game, strategy)
     if gains.min() < -ROUNDING_PER_STEP * game.sizes.horizon:
         raise ArithmeticError(f"a best response loses {-gains.min():.3g}, more than rounding can")
@@ -77,9 +77,9 @@ def gap(game: Game, strategy: Strategy) -> Array:
 
 def zero_sum_equilibrium(game: Game) -> Strategy:
     """An equilibrium (μ*, ν*) of a zero-sum game, by backward induction."""
+    sizes = game_sizes(game)
     if not game.is_zero_sum:
         raise InputError("game must have two players whose rewards sum to 1")
-    sizes = game.sizes
     mu, nu = (np.zeros((sizes.horizon, sizes.states, count)) for count in sizes.actions)
     value = np.zeros(sizes.states)
     for h in reversed(range(sizes.horizon)):

@@ -79,6 +79,7 @@ class Game:
 
     def __post_init__(self) -> None:
         sizes = self.sizes
+        checks.require_record("sizes", sizes)
         self.rewards = np.asarray(self.rewards)
         self.transitions = np.asarray(self.transitions)
         require_shape("rewards", self.rewards, (*sizes.cells, sizes.players), "[H, S, J, m]")
@@ -167,6 +168,7 @@ def matrix_game(rewards: ArrayLike) -> Game:
 
 def turn_based_game(game: Game, movers: ArrayLike) -> Game:
     """The game in which only player `movers[h, s]` acts; the others' actions count as 0."""
+    checks.require_record("game", game)
     sizes = game.sizes
     mover = checks.indices("movers", movers, sizes.players)
     require_shape("movers", mover, sizes.cells[:2], "[H, S]")

@@ -10,9 +10,9 @@ from reference_impl.bonuses import general_sum_iota, zero_sum_iota
 from reference_impl.empirical import Model, fewest_samples
 from reference_impl.exact import Gain, expected_total
 from reference_impl.games import Game
-from reference_impl.numerics.arguments import as_features, as_strategy, sizes_of
+from reference_impl.numerics.arguments import as_features, as_strategy, game_sizes, sizes_of
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import indices
+from reference_impl.numerics.checks import floats, indices
 from reference_impl.pmvi import ridge
 from reference_impl.strategies import Strategy
 
@@ -47,7 +47,7 @@ def expected_uncertainty(
     game: Game, strategy: Strategy, model: Model, bonus: Bonus, deviator: int | None = None
 ) -> Array:
     """E_π Σ_h b̂_h, or its most over the deviator's pure strategies (Propositions 3 and 5)."""
-    sizes_of(model, game.sizes)
+    sizes_of(model, game_sizes(game))
     return from_start(game, strategy, uncertainty(model, bonus), deviator)
 
 
@@ -58,9 +58,10 @@ def sbmm_term(
     return 4 * horizon**2 * np.sqrt(states * log_cover * coefficient * iota / n)
 
 
-def sbmm_bound(model: Model, coefficient: Array, log_cover: float, delta: float) -> Array:
+def sbmm_bound(model: Model, coefficient: ArrayLike, log_cover: float, delta: float) -> Array:
     """Theorem 1's statistical term for these data: [...]."""
-    sizes = model.sizes
+    sizes = sizes_of(model)
+    coefficient = floats("coefficient", coefficient)
     iota = zero_sum_iota(model, delta)
     n = fewest_samples(model)
     return np.asarray(sbmm_term(sizes.horizon, sizes.states, log_cover, coefficient, iota, n))
@@ -73,9 +74,10 @@ def sbsm_term(
     return 4 * players * horizon**2 * states * np.sqrt(coefficient * log_cover * iota / n)
 
 
-def sbsm_bound(model: Model, coefficient: Array, log_cover: float, delta: float) -> Array:
+def sbsm_bound(model: Model, coefficient: ArrayLike, log_cover: float, delta: float) -> Array:
     """Theorem 3's statistical term for these data: [...]."""
-    sizes = model.sizes
+    sizes = sizes_of(model)
+    coefficient = floats("coefficient", coefficient)
     iota = general_sum_iota(model, delta)
     n = fewest_samples(model)
     term = sbsm_term(sizes.players, sizes.horizon, sizes.states, log_cover, coefficient, iota, n)
@@ -96,6 +98,6 @@ def relative_uncertainty(
     It is the most of E Σ_h √(φ_hᵀ Λ_h⁻¹ φ_h) under any (π*, ν) or (π, ν*).
     The slides take the least over all equilibria, so this is an upper bound if there are several.
     """
-    sizes_of(model, game.sizes)
+    sizes_of(model, game_sizes(game))
     gain = feature_uncertainty(model, features)
     return np.asarray(np.maximum(*(from_start(game, equilibrium, gain, j) for j in (0, 1))))

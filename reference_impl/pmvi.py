@@ -14,7 +14,7 @@ from reference_impl.empirical import Model
 from reference_impl.games import Sizes
 from reference_impl.numerics.arguments import as_features, sizes_of
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import non_negative, require_delta
+from reference_impl.numerics.checks import non_negative, require_delta, require_record
 from reference_impl.numerics.cone import cone_program
 from reference_impl.numerics.duality import StageSolver
 from reference_impl.numerics.regression import OneHotRidge, whiten
@@ -140,4 +140,5 @@ def pmvi_beta(dimension: int, horizon: int, episodes: float, delta: float) -> fl
 
 def one_hot_features(sizes: Sizes) -> Array:
     """The features that make any tabular game linear: [S, A, B, d], with d = S A B."""
+    require_record("sizes", sizes)
     return np.eye(sizes.states * sizes.joint_actions).reshape(sizes.states, *sizes.actions, -1)

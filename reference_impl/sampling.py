@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from reference_impl.datasets import Dataset
 from reference_impl.games import Game, Sizes
-from reference_impl.numerics.arguments import as_distribution, as_strategy
+from reference_impl.numerics.arguments import as_distribution, as_strategy, game_sizes
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import indices, require_shape
+from reference_impl.numerics.checks import indices, require_record, require_shape
 from reference_impl.numerics.contractions import joint
 from reference_impl.numerics.stationary import distinct_steps
 from reference_impl.strategies import Strategy, at_step
@@ -22,6 +22,7 @@ MOST_SAMPLES = 10**15
 
 def uniform_distribution(sizes: Sizes) -> Array:
     """The data distribution d_h(s, a) = 1/(S J): [H, S, J]."""
+    require_record("sizes", sizes)
     return np.full(sizes.cells, 1 / (sizes.states * sizes.joint_actions))
 
 
@@ -38,7 +39,7 @@ def multinomial(rng: Generator, trials: Array, probabilities: Array) -> Array:
 def sample_outcomes(game: Game, counts: ArrayLike, rng: Generator) -> Dataset:
     """Independent rewards and next states for given visit counts [..., H, S, J]."""
     visits = indices("counts", counts, MOST_SAMPLES + 1)
-    require_shape("counts", visits, (*visits.shape[:-3], *game.sizes.cells), "[H, S, J]")
+    require_shape("counts", visits, (*visits.shape[:-3], *game_sizes(game).cells), "[H, S, J]")
     return _with_rewards(game, multinomial(rng, visits, distinct_steps(game.transitions)), rng)
 
 
@@ -46,7 +47,8 @@ def sample_dataset(
     game: Game, distribution: ArrayLike, samples: float, rng: Generator, batch: tuple[int, ...] = ()
 ) -> Dataset:
     """n independent tuples at each step, with (s, a) drawn from d_h (Assumption 1)."""
-    return sample_outcomes(game, sample_visits(game.sizes, distribution, samples, rng, batch), rng)
+    visits = sample_visits(game_sizes(game), distribution, samples, rng, batch)
+    return sample_outcomes(game, visits, rng)
 
 
 def sample_visits(
@@ -62,7 +64,7 @@ def sample_episodes(
     game: Game, behaviour: Strategy, episodes: float, rng: Generator, batch: tuple[int, ...] = ()
 ) -> Dataset:
     """K whole trajectories of a behaviour strategy. The steps depend on one another."""
-    sizes = game.sizes
+    sizes = game_sizes(game)
     behaviour = as_strategy(sizes, behaviour, "behaviour")
     next_counts = np.zeros((*batch, *sizes.cells, sizes.states), dtype=int)
     present = np.zeros((*batch, sizes.states), dtype=int)

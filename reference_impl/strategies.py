@@ -12,7 +12,13 @@ from numpy.typing import ArrayLike
 
 from reference_impl.games import Sizes
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import InputError, indices, require_players, require_shape
+from reference_impl.numerics.checks import (
+    InputError,
+    indices,
+    require_players,
+    require_record,
+    require_shape,
+)
 from reference_impl.numerics.contractions import averager
 
 Strategy = Sequence[Array]
@@ -83,11 +89,13 @@ def deviate(strategy: Strategy, player: int, part: Array) -> Strategy:
 
 def uniform_strategy(sizes: Sizes) -> Strategy:
     """Every player picks every action with equal probability."""
+    require_record("sizes", sizes)
     return [np.full((sizes.horizon, sizes.states, count), 1 / count) for count in sizes.actions]
 
 
 def pure_strategy(sizes: Sizes, choices: Sequence[ArrayLike]) -> Strategy:
     """Player j plays `choices[j]`: one action, or one for each step and state [..., H, S]."""
+    require_record("sizes", sizes)
     require_players("choices", choices, sizes.players)
     parts = []
     for player, count in enumerate(sizes.actions):

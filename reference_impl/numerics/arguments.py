@@ -15,11 +15,18 @@ from reference_impl.strategies import Strategy
 
 def sizes_of(model: Model, expected: Sizes | None = None) -> Sizes:
     """The sizes of what must be a model, and of the `expected` game if one is given."""
+    checks.require_record("model", model)
     if isinstance(model, (Dataset, Game)):
         raise InputError(f"model is a {type(model).__name__}; pass estimate(dataset)")
     if expected not in (None, model.sizes):
         raise InputError(f"model has {model.sizes}, but the game has {expected}")
     return model.sizes
+
+
+def game_sizes(game: Game) -> Sizes:
+    """The sizes of what must be a game."""
+    checks.require_record("game", game)
+    return game.sizes
 
 
 class Checked(list[Array]):

@@ -38,6 +38,20 @@ def numbers(name: str, values: ArrayLike) -> Array:
     return array
 
 
+MADE_BY = {
+    "sizes": "Sizes(horizon, states, actions)",
+    "game": "markov_game or matrix_game",
+    "data": "from_counts or from_tuples",
+    "model": "estimate(dataset)",
+}
+
+
+def require_record(name: str, value: object) -> None:
+    """Raise if bare numbers stand where one of the records of `MADE_BY` belongs."""
+    if isinstance(value, (list, tuple, np.ndarray)):
+        raise InputError(f"{name} is a plain {type(value).__name__}; make it with {MADE_BY[name]}")
+
+
 def require_shape(name: str, array: Array, shape: Sequence[int], axes: str) -> None:
     """Raise unless `array` has this shape, whose axes the message calls `axes`."""
     if array.shape != tuple(shape):

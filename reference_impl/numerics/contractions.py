@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reference_impl.numerics.arrays import Array
 
@@ -10,14 +11,14 @@ FEW_STATES = 8
 """Up to this many, to lay the transitions out as one matrix costs more than it saves."""
 
 
-def joint(mixes: Sequence[Array]) -> Array:
+def joint(mixes: Sequence[ArrayLike]) -> Array:
     """π(a) = ∏_j π_j(a_j): from arrays [..., A_j] to one array [..., J].
 
     >>> joint([np.array([0.5, 0.5]), np.array([0.2, 0.8])])
     array([0.1, 0.4, 0.1, 0.4])
     """
     if len(mixes) <= 1:
-        return mixes[0] if mixes else np.ones(1)
+        return np.asarray(mixes[0]) if len(mixes) else np.ones(1)
     half = len(mixes) // 2
     product: Array = joint(mixes[:half])[..., None] * joint(mixes[half:])[..., None, :]
     return product.reshape((*product.shape[:-2], -1))

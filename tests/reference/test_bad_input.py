@@ -1,5 +1,6 @@
 """Bad input gets an error that names the argument, the place and the cause."""
 
+import inspect
 import re
 
 import numpy as np
@@ -163,6 +164,7 @@ REFUSALS = {
     "model is a Game": lambda: ref.surrogate(X.game, PI, ref.no_bonus),
     "but the game has Sizes(horizon=2": lambda: ref.empirical_coefficient(X.game, PI, THREE.model),
     "strategies must be FULL": lambda: ref.sbsm(X.model, ref.no_bonus, [PI]),
+    "or Finite(a list of strategies)": lambda: ref.log_cover([PI], SIZES, 9, zero_sum=True),
     "not a batch": lambda: ref.sbsm(X.model, ref.no_bonus, ref.Finite([[p[None] for p in PI]])),
     "batch axes [(2,), (3,)]": lambda: ref.gap(
         X.game, [np.array([PI[0]] * 2), np.array([PI[1]] * 3)]
@@ -200,6 +202,44 @@ def test_delta_lies_strictly_between_0_and_1(delta):
     ):
         with pytest.raises(ref.InputError, match=f"delta is {delta}, but"):
             call()
+
+
+@pytest.mark.parametrize("record", ["sizes", "game", "data", "model"])
+def test_a_list_in_the_place_of_a_record_is_named(record):
+    """In each public function whose other arguments are among these."""
+    given = {
+        **{name: getattr(X, name) for name in ("game", "data", "model", "strategy")},
+        **dict.fromkeys(("behaviour", "equilibrium"), PI),
+        **dict.fromkeys(("samples", "episodes", "beta", "coefficient", "log_cover"), 1),
+        "sizes": SIZES,
+        "strategies": ref.FULL,
+        "bonus": ref.no_bonus,
+        "distribution": HELD,
+        "features": FEATURES,
+        "delta": 0.1,
+        "zero_sum": True,
+        "rng": rng(),
+        record: [[0.5, 0.5]],
+    }
+    tried = 0
+    for function in filter(inspect.isfunction, vars(ref).values()):
+        parameters = inspect.signature(function).parameters.values()
+        needed = {one.name for one in parameters if one.default is one.empty}
+        if record in needed and needed <= given.keys():
+            tried += 1
+            with pytest.raises(ref.InputError, match=f"{record} is a plain list; make it with"):
+                function(**{name: given[name] for name in needed})
+    assert tried
+
+
+def test_lists_serve_for_arrays():
+    sizes = ref.Sizes(SIZES.horizon, SIZES.states, list(SIZES.actions))
+    assert sizes == SIZES
+    data = ref.Dataset(sizes, X.data.reward_sums.tolist(), X.data.next_counts.tolist())
+    assert_close(data.reward_sums, X.data.reward_sums)
+    assert_close(ref.joint([[0.5, 0.5], [0, 1]]), [0, 0.5, 0, 0.5])
+    for bound in ref.sbmm_bound, ref.sbsm_bound:
+        assert_close(bound(X.model, [1, 4], 2, 0.1), bound(X.model, 1, 2, 0.1) * np.array([1, 2]))
 
 
 def test_rounding_noise_is_accepted_and_removed():
