@@ -55,7 +55,7 @@ def strategy_wise(backup: Backup, complexity: float, iota: Array) -> Margin:
 
 def unseen_value(backup: Backup) -> float:
     """Q on an unseen cell: 0 in Q̲ (by eq. 1 and 10), and H in Q̄ (eq. 6 and 14)."""
-    return 0 if backup.side is Side.LOWER else backup.model.sizes.horizon
+    return backup.model.sizes.horizon * (backup.side == Side.UPPER)
 
 
 def zero_sum_bonus(log_cover: float, delta: float) -> Bonus:

@@ -1,6 +1,6 @@
 """The bonuses that certify users' logs, each on the data that strain it most."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 import reference_impl as ref
 from nashcheck.bonuses import arrivals, frequencies, variance
 from nashcheck.bonuses.arrivals import arrival_bonus
-from nashcheck.bonuses.cells import WithoutThinCells, within_range
+from nashcheck.bonuses.cells import thin_cells, within_range
 from nashcheck.bonuses.replies import reply_bonus
 from nashcheck.bonuses.variance import fixed_cell_bonus, variance_bonus
 from nashcheck.checking import control, monte_carlo, rarely_above, wrong
@@ -49,6 +49,11 @@ class Tallies:
 
     def remaining(self, step, player):
         return 0, self.sizes.horizon - step
+
+    @property
+    def without_thin_cells(self):
+        kept = ~thin_cells(self.counts)[..., None]
+        return replace(self, rows=kept * self.rows, wins=kept * self.wins)
 
     def successor_sum(self, step, value):
         return ((self.rows[:, step] > 0) * value[..., None, None, :]).sum(-1)
@@ -164,7 +169,7 @@ def test_thin_cells_on_their_own(run):
 
     error = play.mean(model.rewards[:, 0, :, :, 0] - 0.5)
     width = within_range(pooled, fixed_cell_bonus(0.1 * DELTA))(backup).width(play)
-    without_it = pooled(WithoutThinCells.of(backup)).width(play)
+    without_it = pooled(replace(backup, model=model.without_thin_cells)).width(play)
     yield rarely_above(error, width, DELTA)
     yield control("a thin cell left out for nothing", rarely_above(error, without_it, DELTA))
 

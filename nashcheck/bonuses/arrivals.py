@@ -10,8 +10,8 @@ from typing import Protocol, cast
 
 import numpy as np
 
-from nashcheck.bonuses.hoeffding import rounded_square, unseen_value
-from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play, Side
+from nashcheck.bonuses.hoeffding import Linear, rounded_square, unseen_value
+from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play
 from reference_impl.backups import inverse_counts
 from reference_impl.numerics.checks import require_delta
 
@@ -45,7 +45,7 @@ def arrival_bonus(delta: float) -> Bonus:
         players, bounds = backup.model.sizes.players, charges(backup, delta)
 
         def width(play: Play) -> Array:
-            rounded = play.map(lambda mix: rounded_square(mix, players))
+            rounded = play.map(rounded_square, players)
             widths = [
                 np.minimum(np.sqrt(rounded.mean(one.grid)), play.mean(one.point_wise))
                 + play.mean(one.arrivals)
@@ -65,7 +65,7 @@ def point_wise_arrival_bonus(delta: float) -> Bonus:
     def margin(backup: Backup) -> Margin:
         near = charges(backup, delta)[0]
         linear = near.point_wise + near.arrivals
-        return Margin(Cone(np.zeros_like(linear), linear), unseen_value(backup))
+        return Margin(Linear.of(linear), unseen_value(backup))
 
     return margin
 
@@ -110,7 +110,7 @@ def charges(backup: Backup, delta: float) -> list[Charges]:
         return Charges(grid**2 * inverse, point_wise * np.sqrt(inverse), arrivals)
 
     # With the sign turned for an upper bound, low values are always the ones to fear.
-    value = backup.next_value if backup.side is Side.LOWER else -backup.next_value
+    value = -(backup.side * backup.next_value[..., None])[..., 0]
     least, greatest = (one[..., None] for one in model.successor_extremes(step, value))
     drop = np.maximum(least - value.min(-1)[..., None, None], 0)
     successors = model.successor_sum(step, np.ones(sizes.states))

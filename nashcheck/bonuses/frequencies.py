@@ -1,15 +1,15 @@
 """From a log's frequencies to the population's: of first states, and of each player's actions."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Protocol, cast
 
 import numpy as np
 
 from nashcheck.bonuses.arrivals import first_arrivals, log_successor_sets, missing_mass
-from nashcheck.bonuses.cells import cell_bounds, range_end
+from nashcheck.bonuses.cells import CellBonus
 from nashcheck.bonuses.options import chances, greatest
-from reference_impl import Array, Backup, Bonus, Margin, Model, Play, Side, stage_value
+from reference_impl import Array, Backup, Bonus, Margin, Model, Play
 from reference_impl.numerics.arrays import divide
 
 
@@ -26,8 +26,8 @@ class Doubt:
     At most the mass `moved` lies elsewhere, and at most `unlogged` of it on what the sample lacks.
     """
 
-    moved: Array
-    unlogged: Array
+    moved: Array | float
+    unlogged: Array | float
 
     def most(self, mean: Array, least: Array, greatest: Array, ceiling: Array | float) -> Array:
         """The most that a quantity's mean can be in the population, if it is `mean` in the sample.
@@ -52,34 +52,31 @@ def doubt(counts: Array, log_term: Array | float) -> Doubt:
     return Doubt(moved, unlogged)
 
 
-def for_the_population(bonus: Bonus, point_wise: Bonus, delta: float) -> Bonus:
+def for_the_population(bonus: CellBonus, delta: float) -> Bonus:
     """Widens a bonus for the observed frequencies into one for the population's, at a cost of δ.
 
-    `point_wise` must enclose each cell's true Q.
+    It takes `Backups` whose first axis holds the two sides.
     """
 
     def margin(backup: Backup) -> Margin:
-        value, side = stage_value(backup, bonus), backup.side
+        cells, side = bonus(backup), backup.side
         by_player = action_doubts(backup, delta)
+        unlogged = sum(one.unlogged for one in by_player)
         # With the sign turned for a lower bound, high values are always the ones to fear.
-        highest = side * cell_bounds(backup, point_wise)
-        lowest = side * cell_bounds(replace(backup, side=Side(-side)), point_wise)
-        ceiling = side * range_end(backup)
+        q, ceiling = side * cells.q, side * cells.unseen
+        highest, lowest = side * cells.bounds, side * cells.bounds[::-1]
 
         def width(play: Play) -> Array:
             # A deviator may keep to their own habits, and so to an action that was never logged.
-            others = [one for j, one in enumerate(by_player) if j != play.deviator]
-            together = Doubt(
-                moved=np.sum([one.moved for one in others], axis=0),
-                unlogged=np.sum([one.unlogged for one in by_player], axis=0),
-            )
+            moved = sum(one.moved for j, one in enumerate(by_player) if j != play.deviator)
             logged = chances(play) > 0
             least = -greatest(play, np.where(logged, -lowest, -np.inf))
             most = greatest(play, np.where(logged, highest, -np.inf))
-            bound = together.most(side * value(play), least, most, ceiling)
-            return np.asarray(bound - side * play.mean(value.q))
+            mean = play.mean(q)
+            bound = Doubt(moved, unlogged).most(mean + cells.width(play), least, most, ceiling)
+            return np.asarray(bound - mean)
 
-        return Margin(width, range_end(backup))
+        return Margin(width, cells.unseen)
 
     return margin
 

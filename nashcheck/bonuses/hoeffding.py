@@ -154,7 +154,7 @@ def _log_union(sizes: Sizes, events: int, delta: float) -> float:
 def unseen_value(backup: Backup) -> Array:
     """The worst that r + V_{h+1} can be for this side: [..., 1, 1]."""
     least, greatest = backup.next_extremes
-    return (least if backup.side is Side.LOWER else 1 + greatest)[..., None, None]
+    return np.where(backup.side < 0, least[..., None, None], 1 + greatest[..., None, None])
 
 
 def _squares(backup: Backup, radius: float, span: Array) -> Array:

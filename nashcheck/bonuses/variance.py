@@ -6,9 +6,9 @@ from typing import Protocol, cast
 import numpy as np
 
 from nashcheck.bonuses.cells import ModelWithReturns
-from nashcheck.bonuses.hoeffding import fixed_radius, unseen_value
+from nashcheck.bonuses.hoeffding import Linear, fixed_radius, unseen_value
 from nashcheck.bonuses.options import chances, greatest
-from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play
+from reference_impl import Array, Backup, Bonus, Margin, Model, Play
 from reference_impl.backups import inverse_counts
 from reference_impl.numerics.checks import require_delta
 
@@ -44,11 +44,8 @@ def variance_bonus(delta: float) -> Bonus:
 
 def deviation_bound(backup: Backup, extent: Array) -> Array:
     """At least the sample standard deviation of r + V(s'), for any V within the next bounds."""
-    model, lower, upper = (
-        cast(ModelWithVariances, backup.model),
-        backup.next_lower,
-        backup.next_upper,
-    )
+    model = cast(ModelWithVariances, backup.model)
+    lower, upper = backup.next_lower, backup.next_upper
     of_middle = model.variance(backup.step, backup.player, (upper + lower) / 2)
     of_rest = model.expected_next(backup.step, ((upper - lower) / 2) ** 2)
     unbiased = np.sqrt(1 + 1 / np.maximum(backup.counts - 1, 1))
@@ -69,13 +66,13 @@ def fixed_cell_bonus(delta: float) -> Bonus:
         sizes = backup.model.sizes
         log_term = math.log(4 * sizes.players * math.prod(sizes.cells) / delta)
         linear = outcome_range(backup) * np.sqrt(log_term / 2 * inverse_counts(backup))
-        return Margin(Cone(np.zeros_like(linear), linear), unseen_value(backup))
+        return Margin(Linear.of(linear), unseen_value(backup))
 
     return margin
 
 
 def outcome_range(backup: Backup) -> Array:
     """R, at least the range of r + V(s') for any V within the next bounds: [..., 1, 1]."""
-    span = backup.next_upper.max(-1) - backup.next_lower.min(-1)
+    span = (backup.next_upper.max(-1) - backup.next_lower.min(-1))[..., None, None]
     floor, ceiling = cast(ModelWithReturns, backup.model).remaining(backup.step, backup.player)
-    return np.asarray(np.minimum(1 + np.maximum(span, 0), ceiling - floor)[..., None, None])
+    return np.asarray(np.minimum(1 + np.maximum(span, 0), ceiling - floor))

@@ -27,7 +27,7 @@ def test_reach_bounds_every_pure_deviation(ring):
     model = replace(model, first_counts=np.array([1.0, 0, 0, 0]))
     everywhere = model.counts > 0
     for player in (0, 1):
-        reach = path.Path(model, strategy, None, player, everywhere, None).reach()
+        reach = path.Path(model, strategy, None, player, everywhere, None).reach
         most = np.zeros_like(reach)
         for actions in product((0, 1), repeat=6):
             pure = np.eye(2)[np.pad(np.reshape(actions, (2, 3)), [(0, 1), (0, 1)])]

@@ -26,9 +26,9 @@ HELD_OUT = 0.4
 
 
 def advise(
-    log: Log, model: LogModel, strategy: Strategy, request: Request, interval: Interval
+    log: Log, model: LogModel, strategy: Strategy, request: Request, interval: Interval, gap: float
 ) -> Advice:
-    """For a strategy that is held fixed, unless more rounds would change it.
+    """For a strategy whose estimated Gap is `gap`. It is held fixed, unless more rounds change it.
 
     They would change the observed frequencies, and the best guess of a later `solve`.
     """
@@ -47,7 +47,9 @@ def advise(
         request, share = replace(request, origin="independent"), HELD_OUT
     future = future_of(log, model, strategy)
     unplayed = len(future.cells)
-    limit = estimates(future.after(future.doubling)[1], strategy)[1]
+    limit = gap
+    if unplayed or request.best_guess:
+        limit = estimates(future.after(future.doubling)[1], strategy)[1]
     target = target or _usual_target(log, limit, certified)
     if certified <= target:
         return Advice(costly, unplayed, target, 0, 0)

@@ -73,7 +73,7 @@ def assess(log: Log, model: LogModel, found: Finding, method: str, request: Requ
             bound=found.interval.bound,
             largest_gap=largest_gap(log),
         )
-        advice = advise(log, model, padded, request, found.interval)
+        advice = advise(log, model, padded, request, found.interval, gap)
     return Result(
         method=method,
         best_guess=request.best_guess,

@@ -8,7 +8,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.bonuses.arrivals import arrival_bonus, point_wise_arrival_bonus
-from nashcheck.bonuses.cells import within_range
+from nashcheck.bonuses.cells import CellBonus, within_range
 from nashcheck.bonuses.frequencies import for_the_population
 from nashcheck.bonuses.hoeffding import box_bonus
 from nashcheck.bonuses.replies import reply_bonus
@@ -43,12 +43,12 @@ class Request:
 class Bound:
     """A bonus that makes both ends of the interval hold, and its name in the docs.
 
-    `point_wise` holds with it. `first_states` and `path` are the δ of those, where they are used.
+    `cells` holds with it. `first_states` and `path` are the δ of those, where they are used.
     """
 
     name: str
     bonus: Bonus
-    point_wise: Bonus
+    cells: CellBonus
     first_states: float | None
     path: float | None
 
@@ -68,14 +68,11 @@ def valid_bound(log: Log, model: LogModel, request: Request) -> Bound:
         delta -= path
 
     kind, pooled, point_wise = sharp_bonuses(log, origin, name, delta)
-    bonus = within_range(pooled, point_wise)
-    if frequencies:
-        bonus = for_the_population(bonus, point_wise, frequencies)
+    cells = within_range(pooled, point_wise)
+    bonus = for_the_population(cells, frequencies) if frequencies else cells
     if name == "paper":
-        return Bound(
-            name, wider_of(paper_bonus(log, model, delta), bonus), point_wise, first_states, path
-        )
-    return Bound(kind, bonus, point_wise, first_states, path)
+        kind, bonus = name, wider_of(paper_bonus(log, model, delta), bonus)
+    return Bound(kind, bonus, cells, first_states, path)
 
 
 def sharp_bonuses(

@@ -7,7 +7,6 @@ from nashcheck.logs.certifying.enclosure import Enclosure
 from nashcheck.logs.certifying.model import LogModel
 from reference_impl import Array, Play, Strategy
 from reference_impl.numerics.arrays import divide
-from reference_impl.strategies import at_step
 
 RADIUS = 1.7
 """A state's width is taken to be this times √(Σ_a π(a)²/n(a)), as Hoeffding's is at L = 6."""
@@ -27,24 +26,20 @@ def cell_costs(model: LogModel, strategy: Strategy, values: Enclosure, zero_sum:
 
 
 def _along(model: LogModel, strategy: Strategy, values: Enclosure, deviator: int | None) -> Array:
-    costs, present = np.zeros(model.sizes.cells), model.start
-    for h, counts in enumerate(model.counts):
-        mixes, inverse = at_step(strategy, h), divide(1.0, counts)
-        floor, ceiling = model.remaining(h, deviator or 0)
-        if deviator is not None:
-            ahead = model.expected_next(h, values.best_after(h, deviator)[1])
-            q = np.where(counts > 0, model.rewards[h, :, :, deviator] + ahead, ceiling)
-            play = Play(mixes, deviator)
-            promise = play.mean(q) + RADIUS * np.sqrt(play.squared.mean(inverse))
-            best = np.where(model.legal[deviator], promise, -np.inf).argmax(-1)
-            mixes = ref.deviate(mixes, deviator, np.arange(promise.shape[-1]) == best[:, None])
+    steps = slice(model.sizes.horizon)
+    played, inverse = model.counts > 0, divide(1.0, model.counts)
+    floor, ceiling = model.remaining(steps, deviator or 0)
+    if deviator is not None:
+        ahead = model.expected_next(steps, values.next_best(deviator)[1])
+        q = np.where(played, model.rewards[..., deviator] + ahead, ceiling)
+        play = Play(strategy, deviator)
+        promise = play.mean(q) + RADIUS * np.sqrt(play.squared.mean(inverse))
+        best = np.where(model.legal[deviator], promise, -np.inf).argmax(-1)
+        strategy = ref.deviate(strategy, deviator, np.arange(promise.shape[-1]) == best[..., None])
 
-        weights = ref.joint(mixes)
-        noise = weights**2 * inverse
-        of_played = RADIUS * divide(noise, np.sqrt(noise.sum(-1, keepdims=True)))
-        of_unplayed = weights * (ceiling - floor) / 2
-        costs[h] = present[:, None] * np.where(
-            counts > 0, np.minimum(of_played, of_unplayed), of_unplayed
-        )
-        present = (present[:, None] * weights).ravel() @ model.moves[h].chances
-    return costs
+    weights = ref.joint(strategy)
+    noise = weights**2 * inverse
+    of_played = RADIUS * divide(noise, np.sqrt(noise.sum(-1, keepdims=True)))
+    of_unplayed = weights * (ceiling - floor) / 2
+    widths = np.where(played, np.minimum(of_played, of_unplayed), of_unplayed)
+    return np.asarray(model.presence(weights)[..., None] * widths)

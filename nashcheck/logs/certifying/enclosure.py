@@ -1,12 +1,19 @@
-"""Algorithms 2 and 3, which enclose a strategy's values and best responses in every state."""
+"""Bounds from both sides on a strategy's values and best responses, in every state."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-import reference_impl as ref
+from nashcheck.bonuses.backups import Backups
 from nashcheck.logs.certifying.model import LogModel
-from reference_impl import Array, Backup, Bonus, Margin, Side, Strategy
+from reference_impl import Array, Bonus, Play, Strategy, stage_value
+from reference_impl.backups import project
+from reference_impl.strategies import at_step
+
+BOTH_SIDES = np.reshape([-1.0, 1.0], (2, 1, 1, 1))
+
+FEW_ENTRIES = 500
+"""Where a step's reward table has no more, it is quickest to back up all values at once."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,43 +25,43 @@ class Enclosure:
     best_lower: Array
     best_upper: Array
 
-    def best_after(self, step: int, player: int) -> tuple[Array, Array]:
-        """Bounds [S] on V* at the next step."""
-        return self.best_lower[step + 1, :, player], self.best_upper[step + 1, :, player]
+    def next_best(self, player: int) -> tuple[Array, Array]:
+        """For each step, bounds on V* at the next: [H, S]."""
+        return self.best_lower[1:, :, player], self.best_upper[1:, :, player]
 
-    def gain_after(self, step: int, player: int) -> tuple[Array, Array]:
-        """Bounds [S] on V* − V^π at the next step."""
-        least, most = self.best_after(step, player)
-        least = least - self.upper[step + 1, :, player]
-        most = most - self.lower[step + 1, :, player]
+    def next_gain(self, player: int) -> tuple[Array, Array]:
+        """For each step, bounds on V* − V^π at the next: [H, S]."""
+        least, most = self.next_best(player)
+        least = least - self.upper[1:, :, player]
+        most = most - self.lower[1:, :, player]
         return least.clip(0), most.clip(0)
 
 
-def enclose(model: LogModel, strategy: Strategy, bonus: Bonus, twice: bool) -> Enclosure:
-    """`twice` bounds V* from above again, for a bonus that narrows once it is bounded below."""
-    values = ref.evaluate(model, strategy, bonus)
-    best_upper = ref.optimistic_best_response(model, strategy, bonus, values.lower)
-    best_lower = pessimistic_best_response(model, strategy, bonus, _ended(best_upper))
-    best_lower = np.maximum(best_lower, values.lower)
-    if twice:
-        best_upper = ref.optimistic_best_response(model, strategy, bonus, best_lower)
-    return Enclosure(*map(_ended, (values.lower, values.upper, best_lower, best_upper)))
+def enclose(model: LogModel, strategy: Strategy, bonus: Bonus) -> Enclosure:
+    """Algorithms 2 and 3 in one backward pass, and Algorithm 3 from below as well.
 
+    There are 2m values: each player's V^π, and then each player's V*. A long horizon costs its
+    number of backups, so one backup serves both sides of a value, and in a small game all values.
+    """
+    sizes, m = model.sizes, model.sizes.players
+    deviators = [None] * m + list(range(m))
+    everything = np.arange(2 * m)
+    groups = everything[None] if model.rewards[0].size <= FEW_ENTRIES else everything[:, None]
 
-def pessimistic_best_response(
-    model: LogModel, strategy: Strategy, bonus: Bonus, known_upper: Array
-) -> Array:
-    """A lower bound on V^{*,π_−j} [H, S, m]: Algorithm 3 with the bonus of the other side."""
+    bounds = np.zeros((sizes.horizon + 1, 2, 2 * m, sizes.states))  # [H + 1, side, value, S]
+    own, best = np.split(bounds, 2, axis=2)
 
-    def turned(backup: Backup) -> Margin:
-        ceiling = known_upper[backup.step + 1, :, backup.player]
-        lower = bonus(
-            replace(backup, side=Side.LOWER, next_lower=backup.next_upper, next_upper=ceiling)
-        )
-        return Margin(lambda play: -lower.width(play), lower.unseen)
+    def back_up(h: int, group: Array) -> None:
+        lower, upper = bounds[h + 1].take(group, axis=1)
+        value = stage_value(Backups(model, h, group % m, BOTH_SIDES, lower, upper), bonus)
+        mixes = at_step(strategy, h)
+        by_deviator = {j: value(Play(mixes, j)).max(-1) for j in {deviators[i] for i in group}}
+        for place, i in enumerate(group):
+            bounds[h, :, i] = by_deviator[deviators[i]][:, place]
 
-    return ref.optimistic_best_response(model, strategy, turned)
-
-
-def _ended(values: Array) -> Array:
-    return np.concatenate([values, np.zeros_like(values[:1])])
+    for h in reversed(range(sizes.horizon)):
+        for group in groups:
+            back_up(h, group)
+        best[h, 0] = np.maximum(best[h, 0], own[h, 0])  # V* ≥ V^π
+        bounds[h] = project(bounds[h], sizes, h)
+    return Enclosure(*own.transpose(1, 0, 3, 2), *best.transpose(1, 0, 3, 2))

@@ -15,12 +15,14 @@ from nashcheck.bonuses.options import chances
 from nashcheck.logs.certifying.model import LogModel, estimate_log
 from nashcheck.logs.reading.log import ENDED, Log
 from reference_impl import Array, Play, Strategy, joint
-from reference_impl.strategies import at_step
 
 PRECISION = 1.25
 """The search ends when it knows the rounds to within this factor."""
 
 MOST_ROUNDS = 1e30
+
+SLOWEST, FASTEST = 1 / 2, 1
+"""Near its target, a bound falls as a power of 1/n that lies between these."""
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,12 @@ def future_of(log: Log, model: LogModel, strategy: Strategy) -> Future:
     legal = joint(model.legal)
     for j in range(sizes.players):
         reached = model.start > 0
+        in_reach = legal & (chances(Play(strategy, j)) > 0)
         for h in range(sizes.horizon):
-            possible = reached[:, None] & legal & (chances(Play(at_step(strategy, h), j)) > 0)
+            possible = reached[:, None] & in_reach[h]
             unplayed = (possible & (model.counts[h] == 0))[:own]
             wanted[h] |= unplayed
-            reached = possible.ravel() @ model.moves[h].seen > 0
+            reached = model.moves.onward(h, possible) > 0
             reached[usual[h, unplayed.any(-1) & (usual[h] >= 0)]] = True
     cells = np.flatnonzero(wanted)
     return Future(log, model, cells, usual.ravel()[cells // sizes.joint_actions])
@@ -120,7 +123,7 @@ def _usual_successors(log: Log) -> Array:
 
 
 def plan_for(future: Future, excess: Callable[[Plan], float], now: float) -> Plan | None:
-    """A plan that just brings `excess` down to 1, from what it is `now`. It falls like 1/√n.
+    """A plan that just brings `excess` down to 1, from what it is `now`.
 
     The rounds go to the unplayed cells alone if as many as the log has would be enough there.
     """
@@ -135,22 +138,37 @@ def plan_for(future: Future, excess: Callable[[Plan], float], now: float) -> Pla
 def _just_enough(
     plan: Plan, excess: Callable[[Plan], float], now: float, logged: float, guess: float
 ) -> Plan | None:
-    """Guess by the law 1/√(logged + rounds), with a growing least stride, and then bisect."""
+    """Guess by a power law in logged + rounds, with a growing least stride, or else bisect."""
     fewest = plan.rounds / plan.each if plan.unplayed else 1  # one for each unplayed cell
-    too_few, enough, stride = 0.0, math.inf, math.sqrt(PRECISION)
+    too_few, above = 0.0, now
+    enough, below = math.inf, 0.0
+    stride = math.sqrt(PRECISION)
     while enough > max(PRECISION * too_few, fewest):
         if too_few > MOST_ROUNDS:
             return None
         rounds = max(guess, fewest)
         left = excess(plan.of(rounds))
-        guess = (logged + rounds) * left**2 - logged
-        if logged and left < 0.9 * now and rounds / 2 < guess < 2 * rounds:
-            # Once it is not vacuous, the bound falls no slower than 1/√n and no faster than 1/n.
-            return plan.of(max(guess, (logged + rounds) * left - logged))
         if left > 1:
-            too_few, guess = rounds, max(guess, rounds * stride)
+            too_few, above = rounds, left
         else:
-            enough, guess = rounds, min(guess if guess > 0 else rounds / 10, rounds / stride)
+            enough, below = rounds, left
+
+        # The curve is convex on log scales, so a chord across the target errs towards more rounds.
+        is_falling = left < 0.9 * now
+        if below > 0 and above < 0.9 * now:
+            growth = (logged + enough) / (logged + too_few)
+            power = safe = math.log(above / below) / math.log(growth)
+        else:
+            power = math.sqrt(SLOWEST * FASTEST) if is_falling else SLOWEST
+            safe = SLOWEST if left > 1 else FASTEST
+        guess = (logged + rounds) * left ** (1 / power) - logged
+        if logged and is_falling and rounds / 2 < guess < 2 * rounds:
+            return plan.of((logged + rounds) * left ** (1 / safe) - logged)
+
+        if left > 1:
+            guess = max(guess, rounds * stride)
+        else:
+            guess = min(guess if guess > 0 else rounds / 10, rounds / stride)
         if not too_few < guess < enough:
             guess = math.sqrt(too_few * enough)
         stride *= math.sqrt(stride)

@@ -1,12 +1,11 @@
 """The interval for the Gap and for each player's gain, in the user's units."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-import reference_impl as ref
-from nashcheck.bonuses.cells import cell_bounds
+from nashcheck.bonuses.cells import CellBonus
 from nashcheck.bonuses.frequencies import Doubt, doubt
 from nashcheck.logs.certifying import path
 from nashcheck.logs.certifying.announcing import announced
@@ -15,7 +14,7 @@ from nashcheck.logs.certifying.enclosure import Enclosure, enclose
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.certifying.rules import legal_only
 from nashcheck.logs.reading.log import Log
-from reference_impl import Array, Backup, Bonus, Margin, Play, Side, Strategy
+from reference_impl import Array, Backup, Margin, Play, Side, Strategy
 from reference_impl.strategies import at_step
 
 
@@ -37,14 +36,13 @@ def gap_interval(
 ) -> Interval:
     bound = valid_bound(log, model, request)
     bonus = announced(legal_only(model, bound.bonus), doing)
-    observed = request.origin == "observed"
-    values = enclose(model, strategy, bonus, twice=observed and log.labels.horizon > 1)
+    values = enclose(model, strategy, bonus)
 
     # Below, the last of m + 1 columns is the Gap.
     largest = np.append(np.full(model.sizes.players, largest_gain(log)), largest_gap(log))
     least, most = _from_each_state(log, model, values)
-    if log.labels.horizon == 1 and not observed and request.bonus != "paper":
-        by_cells = model.span * _cell_by_cell(model, strategy, bound.point_wise)
+    if log.labels.horizon == 1 and request.origin != "observed" and request.bonus != "paper":
+        by_cells = model.span * _cell_by_cell(model, strategy, bound.cells)
         most[:, :-1] = np.minimum(most[:, :-1], by_cells)
     least, most = _consistent(least, most, largest)
     first = first_states_doubt(model, bound.first_states)
@@ -77,7 +75,7 @@ def _from_each_state(log: Log, model: LogModel, values: Enclosure) -> tuple[Arra
     )
 
 
-def _cell_by_cell(model: LogModel, strategy: Strategy, point_wise: Bonus) -> Array:
+def _cell_by_cell(model: LogModel, strategy: Strategy, cells: CellBonus) -> Array:
     """The most that each player gains in one step, by the cells' own intervals: [S, m].
 
     To switch to an action gains nothing in the rounds in which it was played anyway.
@@ -86,9 +84,7 @@ def _cell_by_cell(model: LogModel, strategy: Strategy, point_wise: Bonus) -> Arr
     gains = []
     for j, own in enumerate(mixes):
         lowest, highest = (
-            Play(mixes, j).mean(
-                cell_bounds(Backup(model, 0, j, side, nothing, nothing), point_wise)
-            )
+            Play(mixes, j).mean(cells(Backup(model, 0, j, side, nothing, nothing)).bounds)
             for side in (Side.LOWER, Side.UPPER)
         )
         given_up = (own * lowest).sum(-1, keepdims=True) - own * lowest
@@ -149,13 +145,11 @@ def estimates(model: LogModel, strategy: Strategy) -> tuple[Array, float]:
     """
 
     def middling(backup: Backup) -> Margin:
-        return replace(
-            ref.no_bonus(backup), unseen=sum(model.remaining(backup.step, backup.player)) / 2
-        )
+        floor, ceiling = model.remaining(backup.step, backup.player)
+        return Margin(lambda play: np.zeros(1), unseen=(floor + ceiling) / 2)
 
-    plain = legal_only(model, middling)
-    values = model.start @ ref.evaluate(model, strategy, plain).lower[0]
-    best = model.start @ ref.optimistic_best_response(model, strategy, plain)[0]
+    plain = enclose(model, strategy, legal_only(model, middling))
+    values, best = model.start @ plain.upper[0], model.start @ plain.best_upper[0]
     gains = np.where(best - values > 4 * np.spacing(best), best - values, 0)  # or it is rounding
     gap = model.span * float(gains.sum())
     return model.sizes.horizon * model.low + model.span * values, gap

@@ -32,13 +32,13 @@ class Inequalities:
     `widest` is the greatest range that X can have, and `steps` that of what remains to be paid.
     """
 
-    def __init__(self, rates: Array, counts: Array, widest: Array, steps: float) -> None:
+    def __init__(self, rates: Array, counts: Array, widest: Array, steps: Array | float) -> None:
         n = counts.clip(1, 1e30)
         stake = rates * widest / n
         x = stake.clip(1e-4, MOST_STAKE)
         curvature = fan_curvature(x)
         self.inflation = running_mean_inflation(n)
-        overhead = 2 * curvature * (self.inflation / max(steps, 1) + 1 / n)
+        overhead = 2 * curvature * (self.inflation / np.maximum(steps, 1) + 1 / n)
         by_fan = (stake <= MOST_STAKE) & (overhead <= MOST_OVERHEAD)
         self.by_range = stake > 8
         self.of_fan = by_fan * curvature * rates / n

@@ -7,28 +7,16 @@ An episode that is cut off with no next state goes there too.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_array
 
+from nashcheck.bonuses.cells import thin_cells
+from nashcheck.logs.certifying.moves import Moves, Steps
 from nashcheck.logs.reading.log import CUT_OFF, ENDED, Log
 from reference_impl import Array, Sizes, Strategy
 from reference_impl.numerics.arrays import divide
-
-
-@dataclass(frozen=True, eq=False)
-class Moves:
-    """One step's seen transitions, as matrices [S J, S].
-
-    They hold P̂, a 1 for each transition, √(P̂ (1 − P̂)), and for each player P̂ times the reward.
-    """
-
-    chances: csr_array
-    seen: csr_array
-    noise: csr_array
-    paid: list[csr_array]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +33,7 @@ class LogModel:
     rewards: Array
     first_counts: Array
     reward_squares: Array
-    moves: list[Moves]
+    moves: Moves
     low: Array
     span: float
     choices: Array
@@ -56,17 +44,23 @@ class LogModel:
     def start(self) -> Array:
         return divide(self.first_counts, self.first_counts.sum())
 
-    def expected_next(self, step: int, value: Array) -> Array:
-        return self._times(self.moves[step].chances, value)
+    def expected_next(self, step: Steps, value: Array) -> Array:
+        return self.moves.expectation.times(step, value)
 
-    def remaining(self, step: int, player: int) -> tuple[float, float]:
-        least, most = self.returns[step, player]
-        return least, most
+    def remaining(self, step: Steps, player: int | Array) -> tuple[Array, Array]:
+        ends = self.returns[step, player][..., None, None]
+        return ends[..., 0, :, :], ends[..., 1, :, :]
 
-    def deviation(self, step: int, lower: Array, upper: Array, player: int | None = None) -> Array:
+    @cached_property
+    def without_thin_cells(self) -> "LogModel":
+        return replace(self, counts=np.where(thin_cells(self.counts), 0, self.counts))
+
+    def deviation(
+        self, step: Steps, lower: Array, upper: Array, player: int | None = None
+    ) -> Array:
         """At least the standard deviation over each cell's rows of V(s'), for any V within bounds.
 
-        With a `player`, it is of their r + V(s'). The divisor is n: [S, J].
+        With a `player`, it is of their r + V(s'). The divisor is n: [..., S, J].
         """
         middle, radius = (upper + lower) / 2, (upper - lower) / 2
         if player is None:
@@ -74,69 +68,36 @@ class LogModel:
         else:
             variance = self.variance(step, player, middle)
         uncentred = np.sqrt(self.expected_next(step, radius**2))
-        one_by_one = self._times(self.moves[step].noise, abs(radius))
+        one_by_one = self.moves.noise.times(step, abs(radius))
         return np.asarray(np.sqrt(variance.clip(0)) + np.minimum(uncentred, one_by_one))
 
-    def most_reached(self, step: int, player: int, others: Array, present: Array) -> Array:
-        """At least the chance of each next state, whatever one player does: [S].
-
-        `others` [S, J] are the chances of the others' actions, and `present` bound the states'.
-        """
-        states, actions = self.sizes.states, self.sizes.actions
-        moves = self.moves[step].chances
-        rows = np.repeat(np.arange(moves.shape[0]), np.diff(moves.indptr))
-        state, joint_action = np.divmod(rows, self.sizes.joint_actions)
-        own = joint_action // math.prod(actions[player + 1 :]) % actions[player]
-        keys, merged = np.unique(
-            (state * states + moves.indices) * actions[player] + own, return_inverse=True
-        )
-        by_action = np.bincount(merged, others.ravel()[rows] * moves.data)
-        links, firsts = np.unique(keys // actions[player], return_index=True)
-        source, successor = np.divmod(links, states)
-        likeliest = np.maximum.reduceat(by_action, firsts) * (present[source] > 0)
-        from_any = np.zeros(states)
-        np.maximum.at(from_any, successor, likeliest)
-        return np.minimum(np.bincount(successor, present[source] * likeliest, states), from_any)
-
-    def successor_sum(self, step: int, value: Array) -> Array:
-        return self._times(self.moves[step].seen, value)
-
-    def variance(self, step: int, player: int, value: Array) -> Array:
+    def variance(self, step: Steps, player: int | Array, value: Array) -> Array:
         mean = self.rewards[step, :, :, player] + self.expected_next(step, value)
         square = self.reward_squares[step, :, :, player] + self.expected_next(step, value**2)
-        square = square + 2 * self._times(self.moves[step].paid[player], value)
+        square = square + self.moves.paid(step, player, 2 * value)
         return np.asarray(np.maximum(square - mean**2, 0))
 
-    @cached_property
+    @property
     def branching(self) -> Array:
-        return np.stack([np.diff(links.indptr) for links in self._links])
+        return self.moves.branching
+
+    def successor_sum(self, step: int, value: Array) -> Array:
+        return self.moves.seen.times(step, value)
 
     def successor_extremes(self, step: int, value: Array) -> tuple[Array, Array]:
-        links = self._links[step]
-        played = np.flatnonzero(np.diff(links.indptr))
-        reached, starts = value[..., links.indices], links.indptr[played]
-        least, greatest = np.zeros((2, *value.shape))
-        least[..., played] = np.minimum.reduceat(reached, starts, axis=-1)
-        greatest[..., played] = np.maximum.reduceat(reached, starts, axis=-1)
-        return least, greatest
+        return self.moves.extremes(step, value)
+
+    def presence(self, weights: Array) -> Array:
+        """The chance of each state [H, S], if each state's cells have these weights [H, S, J]."""
+        present = [self.start]
+        for h in range(self.sizes.horizon - 1):
+            present.append(self.moves.onward(h, present[-1][:, None] * weights[h]))
+        return np.array(present)
 
     def padded(self, strategy: Strategy) -> Strategy:
         """A strategy on the log's own states, with uniform play in the added ones."""
         added = [(0, 0), (0, self.sizes.states - strategy[0].shape[1]), (0, 0)]
         return [np.pad(part, added, constant_values=1 / part.shape[-1]) for part in strategy]
-
-    @cached_property
-    def _links(self) -> list[csr_array]:
-        """For each step, a matrix [S, S] with an entry where one state has followed another."""
-        shape, joint_actions = (self.sizes.states,) * 2, self.sizes.joint_actions
-        seen = (moves.seen.tocoo() for moves in self.moves)
-        return [csr_array((one.data, (one.row // joint_actions, one.col)), shape) for one in seen]
-
-    def _times(self, matrix: csr_array, value: Array) -> Array:
-        if value.ndim == 1:
-            return np.asarray(matrix @ value).reshape(len(value), -1)
-        product = matrix @ value.reshape(-1, self.sizes.states).T
-        return np.asarray(product.T.reshape(*value.shape, self.sizes.joint_actions))
 
 
 def estimate_log(log: Log, like: Log | None = None) -> LogModel:
@@ -147,33 +108,19 @@ def estimate_log(log: Log, like: Log | None = None) -> LogModel:
     sizes, absorbing = Sizes(own.horizon, own.states + added, own.actions), own.states
     low, span = _units(log)
     nothing = -low / span
-    counts = np.zeros(sizes.cells)
-    rewards, reward_squares = np.zeros((2, *sizes.cells, sizes.players))
-    stays = absorbing * sizes.joint_actions + np.arange(sizes.joint_actions)
 
-    moves, in_a_step = [], own.states * own.joint_actions
-    edges = np.searchsorted(log.cells, in_a_step * np.arange(own.horizon + 1))
-    for h, rows in enumerate(map(slice, edges[:-1], edges[1:])):
-        places = log.cells[rows] - h * in_a_step
-        means, squares = _unit_rewards(log, rows)
-        np.add.at(counts[h].ravel(), places, log.counts[rows])
-        chances = log.counts[rows] / counts[h].ravel()[places]
-        np.add.at(rewards[h].reshape(-1, sizes.players), places, chances[:, None] * means)
-        np.add.at(reward_squares[h].reshape(-1, sizes.players), places, chances[:, None] * squares)
-        if h == own.horizon - 1:
-            moves.append(_moves(sizes, places[:0], places[:0], chances[:0], means[:0]))
-            continue
-        successors = np.append(log.successors[rows], np.full_like(stays, ENDED))
-        successors[successors == CUT_OFF] = absorbing + 1
-        moves.append(
-            _moves(
-                sizes,
-                places=np.append(places, stays),
-                successors=np.where(successors == ENDED, absorbing, successors),
-                chances=np.append(chances, np.ones(len(stays))),
-                means=np.vstack([means, np.tile(nothing, (len(stays), 1))]),
-            )
-        )
+    added_before = log.cells // (own.states * own.joint_actions) * added * own.joint_actions
+    cells = log.cells + added_before
+
+    def totals(weights: Array) -> Array:
+        return np.bincount(cells, weights, math.prod(sizes.cells)).reshape(sizes.cells)
+
+    counts = totals(log.counts)
+    chances = log.counts / counts.ravel()[cells]
+    means, squares = _unit_rewards(log)
+    rewards = np.stack([totals(chances * column) for column in means.T], axis=-1)
+    reward_squares = np.stack([totals(chances * column) for column in squares.T], axis=-1)
+    logged = Moves(sizes, cells, log.successors, chances, means)
 
     samples, first = counts.sum(axis=(1, 2)), counts[0].sum(-1)
     if added:
@@ -190,7 +137,7 @@ def estimate_log(log: Log, like: Log | None = None) -> LogModel:
         rewards=rewards,
         first_counts=first,
         reward_squares=reward_squares,
-        moves=moves,
+        moves=_with_added_states(logged, absorbing, nothing),
         low=low,
         span=span,
         choices=choices,
@@ -223,29 +170,32 @@ def _units(log: Log) -> tuple[Array, float]:
     return np.array(lows, dtype=float), high - low
 
 
-def _unit_rewards(log: Log, rows: slice) -> tuple[Array, Array]:
-    """Some transitions' mean rewards and mean squares [N, m], with the widened range at [0, 1]."""
+def _unit_rewards(log: Log) -> tuple[Array, Array]:
+    """The transitions' mean rewards and mean squares [N, m], with the widened range at [0, 1]."""
     (least, greatest), (low, high) = log.layout.reward_range, _widened(log)
     offset, scale = (least - low) / (high - low), (greatest - least) / (high - low)
-    means = offset + scale * log.means[rows]
-    squares = offset**2 + 2 * offset * scale * log.means[rows] + scale**2 * log.squares[rows]
+    means = offset + scale * log.means
+    squares = offset**2 + 2 * offset * scale * log.means + scale**2 * log.squares
     if log.zero_sum:
         return np.hstack([means, 1 - means]), np.hstack([squares, 1 - 2 * means + squares])
     return means, squares
 
 
-def _moves(sizes: Sizes, places: Array, successors: Array, chances: Array, means: Array) -> Moves:
-    """From transitions sorted by their place in [S J]. The matrices share their indices."""
-    shape = sizes.states * sizes.joint_actions, sizes.states
-    starts = np.searchsorted(places, np.arange(shape[0] + 1))
-    indices = successors.astype(np.int32), starts.astype(np.int32)
-
-    def matrix(entries: Array) -> csr_array:
-        return csr_array((entries, *indices), shape)
-
+def _with_added_states(logged: Moves, absorbing: int, nothing: Array) -> Moves:
+    """Endings lead to the absorbing state, which leads to itself. The last step leads nowhere."""
+    horizon, states, joint_actions = logged.sizes.cells
+    kept = slice(np.searchsorted(logged.cells, (horizon - 1) * states * joint_actions))
+    successors = logged.successors[kept]
+    successors = np.select(
+        [successors == ENDED, successors == CUT_OFF], [absorbing, absorbing + 1], successors
+    )
+    absorbed = np.arange(horizon - 1)[:, None] * states + absorbing
+    stays = (absorbed * joint_actions + np.arange(joint_actions)).ravel()
+    places = np.searchsorted(logged.cells[kept], stays)
     return Moves(
-        chances=matrix(chances),
-        seen=matrix(np.ones_like(chances)),
-        noise=matrix(np.sqrt(chances * (1 - chances).clip(0))),
-        paid=[matrix(chances * column) for column in means.T],
+        logged.sizes,
+        cells=np.insert(logged.cells[kept], places, stays),
+        successors=np.insert(successors, places, absorbing),
+        chances=np.insert(logged.chances[kept], places, 1),
+        rewards=np.insert(logged.rewards[kept], places, nothing, axis=0),
     )

@@ -6,19 +6,18 @@ All values are in the model's units.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses.cells import thin_cells
 from nashcheck.bonuses.options import chances
 from nashcheck.logs.certifying.enclosure import Enclosure
 from nashcheck.logs.certifying.martingale import Inequalities, mixture, rates_around
 from nashcheck.logs.certifying.model import LogModel
 from reference_impl import Array, Play, Strategy
 from reference_impl.numerics.arrays import divide
-from reference_impl.strategies import at_step
 
 MOST_AT_ONCE = 2**20
 """Of rates × cells in one array. It caps the memory."""
@@ -31,7 +30,7 @@ def gain_bounds(model: LogModel, strategy: Strategy, values: Enclosure, delta: f
     """Each player's gain from the log's own first states is at most its entry: [m]."""
     sizes = model.sizes
     each = delta / sizes.players
-    pooled = (model.counts > 0) & ~thin_cells(model.counts)
+    pooled = model.without_thin_cells.counts > 0
     weights = occupancy(model, strategy, pooled)
     bounds = []
     for j, actions in enumerate(sizes.actions):
@@ -46,11 +45,8 @@ def gain_bounds(model: LogModel, strategy: Strategy, values: Enclosure, delta: f
 
 def occupancy(model: LogModel, strategy: Strategy, pooled: Array) -> Array:
     """w [H, S, J]. Mass that enters an unplayed or thin cell stops there."""
-    weights, present = np.empty(model.sizes.cells), model.start
-    for h in range(model.sizes.horizon):
-        weights[h] = present[:, None] * ref.joint(at_step(strategy, h))
-        present = (weights[h] * pooled[h]).ravel() @ model.moves[h].chances
-    return weights
+    weights = ref.joint(strategy)
+    return np.asarray(model.presence(pooled * weights)[..., None] * weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,59 +67,73 @@ class Path:
         chance of being in the state, so backward induction finds the maximum.
         """
         model, j = self.model, self.player
-        reach = self.reach()
         by_own_action = Play([np.ones_like(part[0]) for part in self.strategy], j).mean
+        reach = self.reach[..., None]
+        passing = self.pooled * self.others
+        rewards = model.rewards[..., j]
+
         value = np.zeros((len(rates), model.sizes.states))
-        constant = np.zeros(len(rates))
-        for h in reversed(range(model.sizes.horizon)):
-            others = chances(Play(at_step(self.strategy, h), j))
-            rewards = model.rewards[h, :, :, j]
-            avoided, taken = self.costs(h, rates, reach[h, :, None] * others)
-            chord = divide(taken - avoided, reach[h, :, None])
-            earned = self.pooled[h] * others * (rewards + model.expected_next(h, value))
-            value = np.where(model.legal[j], by_own_action(earned + chord), -np.inf).max(-1)
-            constant += avoided.sum((1, 2)) - np.sum(self.pooled[h] * self.weights[h] * rewards)
+        constant = np.full(len(rates), -np.sum(self.pooled * self.weights * rewards))
+        together = max(MOST_AT_ONCE // (len(rates) * rewards[0].size), 1)
+        for first in reversed(range(0, model.sizes.horizon, together)):
+            steps = slice(first, min(first + together, model.sizes.horizon))
+            avoided, taken = self.costs(steps, rates, reach[steps] * self.others[steps])
+            constant += avoided.sum((1, 2, 3))
+            chords = divide(taken - avoided, reach[steps])
+            at_once = by_own_action(passing[steps] * rewards[steps] + chords)
+            at_once = np.where(model.legal[j], at_once, -np.inf)
+            for h in reversed(range(steps.start, steps.stop)):
+                later = by_own_action(passing[h] * model.expected_next(h, value))
+                value = (at_once[:, h - first] + later).max(-1)
         return np.asarray(value @ model.start + constant)
 
+    @cached_property
+    def others(self) -> Array:
+        """The chance of the other players' actions in each cell: [H, S, J]."""
+        return chances(Play(self.strategy, self.player))
+
+    @cached_property
     def reach(self) -> Array:
         """At least the chance of each state under any deviation, in the empirical game: [H, S]."""
-        reach = [self.model.start]
-        for h in range(self.model.sizes.horizon - 1):
-            others = self.pooled[h] * chances(Play(at_step(self.strategy, h), self.player))
-            reach.append(self.model.most_reached(h, self.player, others, reach[-1]))
-        return np.array(reach)
+        passing = self.pooled * self.others
+        return self.model.moves.most_reached(self.player, passing, self.model.start)
 
-    def costs(self, h: int, rates: Array, most_weight: Array) -> list[Array]:
-        """What each cell adds to the estimate where w† is 0, and where it is most: [K, S, J]."""
-        model, j, w = self.model, self.player, self.weights[h]
-        floor, ceiling = model.remaining(h, j)
-        steps = ceiling - floor
-        least_best, most_best = self.values.best_after(h, j)
-        least_gain, most_gain = self.values.gain_after(h, j)
-        of_best = model.deviation(h, least_best, most_best, player=j)
-        of_gain = model.deviation(h, least_gain, most_gain)
-        later = min(np.ptp(model.remaining(h + 1, j)), steps)
+    def costs(self, steps: slice, rates: Array, most_weight: Array) -> list[Array]:
+        """What each cell adds to the estimate where w† is 0, and where it is most.
 
-        pooled = self.pooled[h]
+        Both are [K, steps, S, J].
+        """
+        model, j = self.model, self.player
+        w, pooled = self.weights[steps], self.pooled[steps]
+        floor, ceiling = model.remaining(steps, j)
+        remaining = np.broadcast_to(ceiling - floor, w.shape)
+        next_floor, next_ceiling = model.remaining(slice(steps.start + 1, steps.stop + 1), j)
+        later = np.minimum(next_ceiling - next_floor, ceiling - floor)
+        least_best, most_best = (bound[steps] for bound in self.values.next_best(j))
+        least_gain, most_gain = (bound[steps] for bound in self.values.next_gain(j))
+        of_best = model.deviation(steps, least_best, most_best, player=j)
+        of_gain = model.deviation(steps, least_gain, most_gain)
+        gain = np.minimum(most_gain.max(-1)[:, None, None], later)
 
         def extent(deviating: Array) -> Array:
-            everywhere = abs(deviating - w) * steps + np.minimum(deviating, w) * later
+            everywhere = abs(deviating - w) * remaining + np.minimum(deviating, w) * later
             return np.asarray(everywhere[pooled])
 
         def cost(deviating: Array) -> Array:
             costs = np.empty((len(rates), *w.shape))
-            costs[:] = at_worst(deviating, w, floor, ceiling, min(most_gain.max(), later))
+            costs[:] = at_worst(deviating, w, floor, ceiling, gain)
             deviation = abs(deviating - w) * of_best + w * of_gain
             costs[:, pooled] = chosen.costs(extent(deviating), deviation[pooled])
             return costs
 
         ends = [np.zeros_like(w), most_weight]
         widest = np.maximum(*map(extent, ends))
-        chosen = Inequalities(rates[:, None], model.counts[h, pooled], widest, steps)
+        counts = model.counts[steps][pooled]
+        chosen = Inequalities(rates[:, None], counts, widest, remaining[pooled])
         return list(map(cost, ends))
 
 
-def at_worst(deviating: Array, w: Array, floor: float, ceiling: float, gain: float) -> Array:
+def at_worst(deviating: Array, w: Array, floor: Array, ceiling: Array, gain: Array) -> Array:
     """The most that w† Q* − w Q^π can be in a cell without data, where Q* − Q^π ≤ `gain`."""
     more = deviating - w
     return np.asarray(np.maximum(more * ceiling, more * floor) + np.minimum(deviating, w) * gain)
@@ -164,7 +174,7 @@ def one_step_bound(model: LogModel, strategy: Strategy, zero_sum: bool, delta: f
         deviation = (abs(more) * np.array(deviations)[:, None]).sum(0)
         unplayed = more.clip(0).sum(0)
 
-    pooled = (counts > 0) & ~thin_cells(counts)
+    pooled = model.without_thin_cells.counts[0, first] > 0
     variance = (pooled * divide(extent**2, 4 * counts)).mean(0).sum()
     rates = rates_around(variance or 1, delta)
     costs = Inequalities(rates[:, None, None, None], counts, extent, 1).costs(extent, deviation)

@@ -17,7 +17,9 @@ def legal_only(model: LogModel, bonus: Bonus) -> Bonus:
     if all(own.all() for own in model.legal):
         return bonus
     anything = [np.ones_like(own) for own in model.legal]
-    allowed = [ref.joint(ref.deviate(anything, j, own)) for j, own in enumerate(model.legal)]
+    allowed = np.array(
+        [ref.joint(ref.deviate(anything, j, own)) for j, own in enumerate(model.legal)]
+    )
     all_allowed = ref.joint(model.legal)
     beyond = 4 * model.sizes.horizon
 

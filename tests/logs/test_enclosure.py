@@ -1,0 +1,69 @@
+"""The one backward pass behind a certificate, beside the reference's algorithms and plain loops."""
+
+import numpy as np
+import pytest
+
+import reference_impl as ref
+from nashcheck.logs.certifying import enclosure, moves, path
+from nashcheck.logs.certifying.choice import Request, valid_bound
+from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.reading.log import read_log
+from nashcheck.logs.reading.options import Layout
+
+
+@pytest.fixture
+def uneven(ring):
+    """A general-sum log with unplayed, thin and thick cells, and a strategy for its model."""
+    rng = np.random.default_rng(1)
+    columns = ring(4, horizon=4, reward_columns=("reward_1", "reward_2"), rounds=10**5)
+    cell = np.arange(len(columns["count"])) // 3
+    columns["count"] = np.select([cell % 13 == 5, cell % 11 == 3], [0, 2], columns["count"])
+    log = read_log(columns, Layout(state_labels=range(4)))
+    return log, [rng.dirichlet([1, 1], (4, 5)) for _ in range(2)]
+
+
+@pytest.mark.parametrize("name", ["sharp", "pointwise", "paper"])
+def test_the_pass_is_algorithms_2_and_3(uneven, name):
+    """A fitted strategy's bonuses read only their own side, so the passes can be made apart."""
+    log, strategy = uneven
+    model = estimate_log(log)
+    bonus = valid_bound(log, model, Request("fitted", name)).bonus
+    found = enclosure.enclose(model, strategy, bonus)
+    values = ref.evaluate(model, strategy, bonus)
+    assert found.lower[:-1] == pytest.approx(values.lower)
+    assert found.upper[:-1] == pytest.approx(values.upper)
+    assert found.best_upper[:-1] == pytest.approx(
+        ref.optimistic_best_response(model, strategy, bonus)
+    )
+
+
+def test_the_variance_bonus_gives_algorithm_2_and_narrows_algorithm_3(uneven):
+    log, strategy = uneven
+    model = estimate_log(log)
+    bonus = valid_bound(log, model, Request("independent")).bonus
+    found = enclosure.enclose(model, strategy, bonus)
+    values = ref.evaluate(model, strategy, bonus)
+    assert found.lower[:-1] == pytest.approx(values.lower)
+    assert found.upper[:-1] == pytest.approx(values.upper)
+    knowing = ref.optimistic_best_response(model, strategy, bonus, found.best_lower[:-1])
+    assert found.best_upper[:-1] == pytest.approx(knowing)
+    assert np.any(found.best_lower > found.lower + 0.01)
+
+
+@pytest.mark.parametrize("origin", ["fitted", "observed", "independent"])
+def test_large_logs_take_other_routes_to_the_same_bounds(uneven, origin, monkeypatch):
+    """Sparse matrices, one player at a time, and a few steps or rates at a time."""
+    log, strategy = uneven
+
+    def bounds():
+        model = estimate_log(log)
+        bonus = valid_bound(log, model, Request(origin)).bonus
+        found = enclosure.enclose(model, strategy, bonus)
+        return np.append(list(vars(found).values()), path.gain_bounds(model, strategy, found, 0.05))
+
+    small = bounds()
+    monkeypatch.setattr(moves, "DENSE_STEP", 0)
+    monkeypatch.setattr(enclosure, "FEW_ENTRIES", 0)
+    for at_once in (50, 800):
+        monkeypatch.setattr(path, "MOST_AT_ONCE", at_once)
+        assert bounds() == pytest.approx(small)
