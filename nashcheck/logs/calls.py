@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Unpack, get_args
 
-from nashcheck.files import write_text
+from nashcheck.files import PathLike, write_text
 from nashcheck.log_options import LogOptions
 from nashcheck.logs.certifying.assessment import assess, certified, guessed
 from nashcheck.logs.certifying.choice import BonusName, Origin, Request
@@ -14,12 +14,11 @@ from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.certifying.rules import legal_uniform, require_legal
 from nashcheck.logs.games.choices import read_play
 from nashcheck.logs.outputs import require_output
-from nashcheck.logs.presenting.page import page
 from nashcheck.logs.presenting.results import Result
 from nashcheck.logs.reading.documents import Document
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.options import Layout
-from nashcheck.logs.reading.sources import LogSource, PathLike
+from nashcheck.logs.reading.sources import LogSource
 from nashcheck.logs.reading.strategies import read_features, read_strategy
 from reference_impl import InputError
 from reference_impl.numerics.checks import require_delta
@@ -143,6 +142,8 @@ def _page_path(out: PathLike | None, *inputs: object) -> Path | None:
 
 def _published(result: Result, log: LogSource, destination: Path | None) -> Result:
     if destination is not None:
+        from nashcheck.logs.presenting.page import page  # Jinja is slow to import
+
         name = Path(log).name if isinstance(log, str | os.PathLike) else None
         write_text(destination, page(result, name))
     return result

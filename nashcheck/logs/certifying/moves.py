@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from reference_impl import Array, Sizes
 
@@ -19,9 +19,9 @@ DENSE_STEP, DENSE_WHOLE = 2**12, 2**21
 
 @dataclass(frozen=True, eq=False)
 class Matrices:
-    """A matrix [S J, S] for each step."""
+    """A matrix [S J, S] for each step, dense or sparse."""
 
-    each: list[csr_array] | Array
+    each: list[Any] | Array
 
     def times(self, step: Steps, value: Array) -> Array:
         """[..., S] to [..., S, J]."""
@@ -162,5 +162,7 @@ class Moves:
             places = self.cells * states + self.successors
             dense = np.bincount(places, entries, horizon * math.prod(shape))
             return Matrices(dense.reshape(horizon, *shape).astype(float))
+        from scipy.sparse import csr_array  # slow to import, and small logs do without
+
         steps = zip(self._steps, self._patterns, strict=True)
         return Matrices([csr_array((entries[own], *pattern), shape) for own, pattern in steps])

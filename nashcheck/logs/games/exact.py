@@ -1,4 +1,4 @@
-"""Values and gains in a known game, in the user's own units.
+"""`gap`: values and gains in a known game, in the user's own units.
 
 The reference works in [0, 1], where a huge penalty or offset leaves the other payoffs no digits.
 Here nothing is rescaled, and a gain is built from differences between a player's own actions,
@@ -8,8 +8,22 @@ so that what they share cancels before it is rounded.
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.logs.games.known import KnownGame
-from reference_impl import Array, Strategy
+from nashcheck.logs.games.known import GameSource, KnownGame, read_game, strategy_in
+from nashcheck.logs.presenting.results import ExactGap
+from nashcheck.logs.reading.strategies import StrategySource
+from reference_impl import Array, InputError, Strategy
+
+
+def gap(game: GameSource, strategy: StrategySource) -> ExactGap:
+    """The exact Gap of a strategy, which may also be "uniform", in a known game."""
+    known = read_game(game)
+    chosen = strategy_in(known, strategy)
+    with np.errstate(over="ignore", invalid="ignore"):
+        values, gains = np.transpose([value_and_gain(known, chosen, j) for j in range(len(chosen))])
+        total, best = gains.sum(), values + gains
+    if not np.isfinite([total, *best]).all():
+        raise InputError("the payoffs add up to more than a float can hold. Scale them down")
+    return ExactGap(float(total), gains.tolist(), values.tolist(), best.tolist())
 
 
 def value_and_gain(game: KnownGame, strategy: Strategy, player: int) -> tuple[float, float]:

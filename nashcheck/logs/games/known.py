@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import reference_impl as ref
+from nashcheck.files import PathLike
 from nashcheck.games import StandardGame, load
 from nashcheck.games.names import is_name
 from nashcheck.logs.games.matrix import is_matrix, read_matrix
@@ -16,7 +17,6 @@ from nashcheck.logs.games.nfg import parse_nfg
 from nashcheck.logs.reading.documents import numbers_in, read_document, read_text, require_known
 from nashcheck.logs.reading.labels import ONLY_STATE, Labels, listing
 from nashcheck.logs.reading.limits import require_players
-from nashcheck.logs.reading.sources import PathLike
 from nashcheck.logs.reading.strategies import StrategySource, read_strategy
 from reference_impl import Array, Game, InputError, Strategy
 

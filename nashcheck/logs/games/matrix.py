@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from nashcheck.logs.reading.cells import THOUSANDS
 from nashcheck.logs.reading.documents import read_text
 from nashcheck.logs.reading.labels import clean, listing, unguarded
 from nashcheck.logs.reading.limits import MOST_ACTIONS, MOST_TITLE_ROWS
+from nashcheck.logs.reading.text import THOUSANDS
 from nashcheck.logs.reading.workbooks import is_workbook, sole_sheet
 from reference_impl import Array, InputError
 

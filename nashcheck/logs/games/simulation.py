@@ -1,4 +1,4 @@
-"""Logs drawn from a known game."""
+"""`sample`: logs drawn from a known game."""
 
 import csv
 import io
@@ -12,14 +12,17 @@ import duckdb
 import numpy as np
 from numpy.random import Generator
 
-from nashcheck.files import replacing
+from nashcheck.files import PathLike, replacing
 from nashcheck.games.sparse import sample_moves
 from nashcheck.log_options import LogOptions
-from nashcheck.logs.games.known import KnownGame, extent
+from nashcheck.logs.games.known import GameSource, KnownGame, extent, read_game, strategy_in
+from nashcheck.logs.outputs import require_output
 from nashcheck.logs.reading.labels import FORMULA
 from nashcheck.logs.reading.limits import MOST_SAMPLED_CELLS, require_digits
 from nashcheck.logs.reading.sources import absolute_name, database
+from nashcheck.logs.reading.strategies import StrategySource
 from reference_impl import Array, InputError, Strategy
+from reference_impl.sampling import MOST_SAMPLES
 
 MOST_ROWS = 10_000_000
 """A log of more rounds than this has one row, with a count, for all equal rounds.
@@ -90,6 +93,31 @@ def form_of(path: Path) -> str:
     if path.suffix.lower() not in FORMS:
         raise InputError(f"--out is {path}, but a log is written as .csv, .tsv or .parquet")
     return FORMS[path.suffix.lower()]
+
+
+def sample(
+    game: GameSource,
+    episodes: int,
+    *,
+    strategy: StrategySource = "uniform",
+    seed: int = 0,
+    out: PathLike | None = None,
+) -> Sample:
+    """Simulate whole episodes of a known game, and write them to `out` if it is given."""
+    if not (1 <= episodes <= MOST_SAMPLES and episodes == int(episodes)):
+        raise InputError(
+            f"-n is {episodes}, but must be a whole number from 1 to {MOST_SAMPLES:.0e}"
+        )
+    if out is not None:
+        require_output(Path(out), game, strategy)
+        form_of(Path(out))
+    known = read_game(game)
+    behaviour = strategy_in(known, strategy)
+    drawn = simulate(known, behaviour, int(episodes), np.random.default_rng(seed))
+    del known  # a large game's tables need not be held while the log is written
+    if out is not None:
+        drawn.write(Path(out))
+    return drawn
 
 
 def simulate(game: KnownGame, behaviour: Strategy, episodes: int, rng: Generator) -> Sample:

@@ -83,7 +83,7 @@ def roles(result: Result) -> str:
 
 def estimate(result: Result) -> str:
     pairs = zip(result.players, result.estimated_values, strict=True)
-    values = ", ".join(f"{shown(player)} {value:.5g}" for player, value in pairs)
+    values = ", ".join(f"{value:.5g} for {shown(player)}" for player, value in pairs)
     return f"Estimated values: {values}. Estimated Gap: {result.estimated_gap:.4g}."
 
 
@@ -102,7 +102,7 @@ def verdict(certificate: Certificate) -> list[str]:
 
 
 def route(result: Result, certificate: Certificate) -> str:
-    bound = f"The upper end comes from the {certificate.bound} bound."
+    bound = f"That figure comes from the {certificate.bound} bound."
     if not result.learned_on_half:
         return bound
     return f"The strategy was learned on half of the episodes, and certified on the rest. {bound}"

@@ -10,10 +10,9 @@ from nashcheck.logs.reading.columns import key
 from nashcheck.logs.reading.labels import FORMULA, SPACES, clean, listing
 from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import Table
+from nashcheck.logs.reading.text import THOUSANDS
 from reference_impl import InputError
 from reference_impl.sampling import MOST_SAMPLES
-
-THOUSANDS = r"\s*[-+−]?[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*"
 
 SOUND, EMPTY, UNPLAYED, FAULTY = range(4)
 """What a row's rewards and count may be. A row with a count of 0 is unplayed."""

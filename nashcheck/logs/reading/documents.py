@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nashcheck.files import PathLike
 from nashcheck.logs.reading.labels import clean, listing
 from nashcheck.logs.reading.limits import MOST_DOCUMENT_BYTES, MOST_DOCUMENT_VALUES
-from nashcheck.logs.reading.sources import PathLike
 from nashcheck.logs.reading.text import open_text
 from reference_impl import Array, InputError
 from reference_impl.numerics.checks import numbers

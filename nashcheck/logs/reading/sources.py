@@ -14,6 +14,7 @@ import duckdb
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from numpy.typing import ArrayLike
 
+from nashcheck.files import PathLike
 from nashcheck.logs.reading.columns import Columns, find_columns
 from nashcheck.logs.reading.delimited import DelimitedText
 from nashcheck.logs.reading.frames import Frame, used_columns
@@ -27,7 +28,6 @@ from reference_impl import InputError
 LOOKS = (100_000, 1_000_000)
 """So many rows may show an id column, before the rest of the log is read."""
 
-PathLike = str | os.PathLike[str]
 LogSource = PathLike | Frame | Mapping[str, ArrayLike]
 
 

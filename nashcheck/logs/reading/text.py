@@ -12,6 +12,9 @@ from reference_impl import InputError
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 BLOCK = 1 << 16
 
+THOUSANDS = r"\s*[-+−]?[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*"
+"""A number in which one of the `marks` may be a thousands separator."""
+
 
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
