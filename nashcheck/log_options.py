@@ -15,13 +15,14 @@ Case = Literal["ignore", "match"]
 class Flag:
     """An option as it is typed. A comma in the `metavar` stands for a list of names.
 
-    `names` are needed only where they do not follow from the keyword.
+    A `spelling` is needed only where it does not follow from the keyword.
     """
 
     help: str
     metavar: str | None = "COLUMN"
     typed: Any = str
-    names: tuple[str, ...] = ()
+    repeatable: bool = False
+    spelling: str | None = None
 
 
 class LogOptions(TypedDict, total=False):
@@ -62,7 +63,7 @@ class LogOptions(TypedDict, total=False):
     done: Annotated[str | None, Flag("The column that is true where an episode ends.")]
     where: Annotated[
         str | Sequence[str] | Mapping[str, object] | None,
-        Flag("Keep only such rows, or with != leave them out.", "COLUMN=VALUE", list[str]),
+        Flag("Keep only such rows, or with != leave them out.", "COLUMN=VALUE", repeatable=True),
     ]
     count: Annotated[str | None, Flag("The column of how many rounds each row stands for.")]
     equal_rounds: Annotated[
@@ -71,7 +72,6 @@ class LogOptions(TypedDict, total=False):
             "A counted row's reward is that of each of its rounds, and not their mean.",
             metavar=None,
             typed=bool,
-            names=("--equal-rounds",),
         ),
     ]
     reward_range: Annotated[
@@ -79,7 +79,7 @@ class LogOptions(TypedDict, total=False):
         Flag(
             "The least and greatest reward that is possible. By default 0 1.",
             "LOW HIGH",
-            tuple[float, float],
+            (float, float),
         ),
     ]
     return_range: Annotated[
@@ -87,14 +87,14 @@ class LogOptions(TypedDict, total=False):
         Flag(
             "The range of what remains to be paid, from any step of an episode.",
             "LOW HIGH",
-            tuple[float, float],
+            (float, float),
         ),
     ]
     horizon: Annotated[int | None, Flag("Declare the number of steps.", "H", int)]
     state_labels: Annotated[Sequence[object] | None, Flag("Declare all the states.", "S,T")]
     action_labels: Annotated[
         Sequence[Sequence[object]] | Sequence[object] | None,
-        Flag("Declare all the actions: once, or once for each player.", "L,R", list[str]),
+        Flag("Declare all the actions: once, or once for each player.", "L,R", repeatable=True),
     ]
     legal_actions: Annotated[
         Any,
@@ -106,6 +106,6 @@ class LogOptions(TypedDict, total=False):
             "Whether labels such as L and l are one.",
             metavar=None,
             typed=bool,
-            names=("--ignore-case/--match-case",),
+            spelling="--ignore-case/--match-case",
         ),
     ]

@@ -8,12 +8,12 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import click
 import pytest
-import typer
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from nashcheck import progress
-from nashcheck.cli.options import DEFAULT_OUT, Out, Seed, clearing
+from nashcheck.cli.options import clearing, out_option, seed_option
 from nashcheck.files import discard
 
 WITH_A_COMMAND = """
@@ -90,13 +90,15 @@ def test_a_signal_unwinds_the_command_whatever_a_library_makes_of_it(ending, tmp
     ],
 )
 def test_old_results_are_cleared_even_if_an_option_is_refused(words, cleared):
-    app, folders = typer.Typer(), []
+    folders = []
 
-    @app.command(cls=clearing(lambda out, options: folders.append(str(out))))
-    def command(seed: Seed = 0, out: Out = DEFAULT_OUT):
+    @click.command(cls=clearing(lambda out, options: folders.append(str(out))))
+    @seed_option
+    @out_option()
+    def command(seed, out):
         pass
 
-    CliRunner().invoke(app, words, catch_exceptions=False)
+    CliRunner().invoke(command, words, catch_exceptions=False)
     assert folders == cleared
 
 
@@ -141,3 +143,20 @@ def test_a_terminated_solve_leaves_no_copy_of_the_log(tmp_path):
             time.sleep(0.005)
         solve.terminate()
     assert (solve.returncode, list(scratch.iterdir())) == (128 + signal.SIGTERM, [])
+
+
+@pytest.mark.parametrize(
+    ("words", "unused"),
+    [
+        (["gap", "game.csv", "--strategy", "uniform"], ["duckdb", "jinja2", "pydantic", "scipy"]),
+        (["certify", "log.csv", "--strategy", "uniform"], ["jinja2", "pydantic", "scipy"]),
+    ],
+)
+def test_a_small_job_imports_no_large_library_that_it_does_not_use(words, unused, tmp_path):
+    (tmp_path / "game.csv").write_text(",l,r\nu,1,0\nd,0,1\n")
+    (tmp_path / "log.csv").write_text("action_1,action_2,reward\nu,l,1\nd,r,0\n")
+    command = [sys.executable, "-X", "importtime", "-m", "nashcheck", *words]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "numpy" in imported
+    assert imported.isdisjoint(unused)

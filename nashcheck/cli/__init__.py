@@ -5,42 +5,34 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from nashcheck.cli import logs, oracle, rates, verify
 
 READER_GONE = 141
 """The status that a shell gives to a program whose output pipe was closed."""
 
-app = typer.Typer(
-    help="Check the theory of offline multi-agent reinforcement learning, and put it to work.",
+
+class InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=InOrder,
     epilog="Example: nashcheck verify --claim cd-theorem-3",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    context_settings={"show_default": True},
 )
-for commands in (verify, rates, oracle, logs):
-    app.add_typer(commands.app)
+@click.version_option(
+    package_name="nashcheck", message="nashcheck %(version)s", help="Print the version."
+)
+def app() -> None:
+    """Check the theory of offline multi-agent reinforcement learning, and put it to work."""
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        from importlib.metadata import version
-
-        print(f"nashcheck {version('nashcheck')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    pass
+for command in (*verify.COMMANDS, rates.rates, *oracle.COMMANDS, *logs.COMMANDS):
+    app.add_command(command)
 
 
 def main() -> None:
@@ -87,7 +79,7 @@ def _interrupt_on_signals() -> list[int]:
 
 def _status(ending: BaseException) -> int | str | None:
     """The exit status. An error that is no fault of the input or the machine is raised again."""
-    # Typer and Rich end with status 1 when the reader has gone, but here 1 means "failed".
+    # Click and Rich end with status 1 when the reader has gone, but here 1 means "failed".
     reader_gone = any(isinstance(one, BrokenPipeError) for one in (ending, ending.__context__))
     if isinstance(ending, SystemExit) and not reader_gone:
         return ending.code

@@ -1,43 +1,22 @@
 """`nashcheck solve`, `certify`, `gap` and `sample`."""
 
 import csv
-import inspect
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_type_hints
+from typing import Any, get_type_hints
 
-import typer
+import click
 
-from nashcheck.cli.options import Json, Seed
+from nashcheck.cli.options import PATH, json_option, seed_option
 from nashcheck.log_options import Flag, LogOptions
 
-app = typer.Typer()
+BONUSES = click.Choice(["sharp", "paper", "pointwise", "none"])
 
-Log = Annotated[
-    Path, typer.Argument(metavar="LOG", help="CSV, TSV, Parquet or .xlsx: the rounds of play.")
-]
-Game = Annotated[
-    Path,
-    typer.Argument(
-        metavar="GAME",
-        help="A .json game, a Gambit .nfg file, a CSV matrix, soccer, or openspiel:NAME.",
-    ),
-]
-
-
-BonusName = Literal["sharp", "paper", "pointwise", "none"]
-Delta = Annotated[
-    float, typer.Option(metavar="P", help="The chance that the certificate is wrong.")
-]
-Target = Annotated[
-    float | None, typer.Option(metavar="GAP", help="Say how many more rounds would certify this.")
-]
-Page = Annotated[
-    Path | None,
-    typer.Option(metavar="PATH", help="Write an HTML page: this file, or DIR/certificate.html."),
-]
+LOG_FORMS = "LOG holds the rounds of play, as CSV, TSV, Parquet or .xlsx."
+GAME_FORMS = "GAME is a .json game, a Gambit .nfg file, a CSV matrix, soccer, or openspiel:NAME."
+STRATEGY_FILE = "A file is JSON, as solve --json prints."
 
 FLAGS: dict[str, Flag] = {
     name: hint.__metadata__[0]
@@ -45,127 +24,118 @@ FLAGS: dict[str, Flag] = {
 }
 
 
-def _with_log_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer an option for each of the `LogOptions`, in place of the command's `**typed`."""
-    *own, _ = inspect.signature(command).parameters.values()
-    shared = [
-        inspect.Parameter(
+def _certificate_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that `solve` and `certify` share, with one for each of the `LogOptions`."""
+    options = [
+        click.option(
+            "--delta", default=0.05, metavar="P", help="The chance that the certificate is wrong."
+        ),
+        click.option(
+            "--target",
+            type=float,
+            metavar="GAP",
+            help="Say how many more rounds would certify this.",
+        ),
+        click.option(
+            "--out", type=PATH, help="Write an HTML page: this file, or DIR/certificate.html."
+        ),
+        json_option,
+    ]
+    options += [
+        click.option(
+            flag.spelling or "--" + name.replace("_", "-"),
             name,
-            inspect.Parameter.KEYWORD_ONLY,
-            annotation=flag.typed | None,
-            default=typer.Option(None, *flag.names, metavar=flag.metavar, help=flag.help),
+            type=flag.typed,
+            is_flag=flag.typed is bool,
+            multiple=flag.repeatable,
+            default=None,
+            metavar=flag.metavar,
+            help=flag.help,
         )
         for name, flag in FLAGS.items()
     ]
-    command.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    for option in reversed(options):
+        command = option(command)
     return command
 
 
-@app.command(epilog="Example: nashcheck solve kicks.csv --actions kicker,keeper --rewards goal")
-@_with_log_options
-def solve(
-    log: Log,
-    algorithm: Annotated[
-        Literal["sbmm", "sbsm", "pmvi"] | None,
-        typer.Option(help="Return this algorithm's own strategy, and not the best guess."),
-    ] = None,
-    features: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="PMVI's features, as JSON. By default they are one-hot."),
-    ] = None,
-    bonus: Annotated[
-        BonusName | None,
-        typer.Option(help="The algorithm's bonus. With none there is no certificate."),
-    ] = None,
-    delta: Delta = 0.05,
-    target: Target = None,
-    out: Page = None,
-    json: Json = False,
-    **typed: Any,
-) -> None:
-    """Learn a strategy from a log, and certify how far it is from an equilibrium."""
+@click.command(
+    help=f"Learn a strategy from a log, and certify its Gap.\n\n{LOG_FORMS}",
+    epilog="Example: nashcheck solve kicks.csv --actions kicker,keeper --rewards goal",
+)
+@click.argument("log", type=PATH)
+@click.option(
+    "--algorithm",
+    type=click.Choice(["sbmm", "sbsm", "pmvi"]),
+    help="Return this algorithm's own strategy, and not the best guess.",
+)
+@click.option(
+    "--features",
+    type=PATH,
+    metavar="FILE",
+    help="PMVI's features, as JSON. By default they are one-hot.",
+)
+@click.option(
+    "--bonus", type=BONUSES, help="The algorithm's bonus. With none there is no certificate."
+)
+@_certificate_options
+def solve(log: Path, json: bool, **typed: Any) -> None:
     from nashcheck import logs
 
     with _working("Reading the log"):
-        result = logs.solve(
-            log,
-            algorithm=algorithm,
-            features=features,
-            bonus=bonus,
-            delta=delta,
-            target=target,
-            out=out,
-            **_keywords(typed),
-        )
+        result = logs.solve(log, **_keywords(typed))
     print(result.to_json() if json else str(result))
 
 
-@app.command(epilog="Example: nashcheck certify play.csv --strategy observed --reward-range 0 50")
-@_with_log_options
-def certify(
-    log: Log,
-    strategy: Annotated[
-        str,
-        typer.Option(
-            metavar="FILE|observed|uniform", help="A file is JSON, as solve --json prints."
-        ),
-    ],
-    held_out: Annotated[
-        bool,
-        typer.Option("--held-out", help="Declare that the strategy was chosen without this log."),
-    ] = False,
-    bonus: Annotated[
-        BonusName, typer.Option(help="The bonus. With none there is no certificate.")
-    ] = "sharp",
-    delta: Delta = 0.05,
-    target: Target = None,
-    out: Page = None,
-    json: Json = False,
-    **typed: Any,
-) -> None:
-    """Bound a strategy's Gap from above and below, from a log."""
+@click.command(
+    help=f"Bound a strategy's Gap from above and below, from a log.\n\n{LOG_FORMS}",
+    epilog="Example: nashcheck certify play.csv --strategy observed --reward-range 0 50",
+)
+@click.argument("log", type=PATH)
+@click.option("--strategy", required=True, metavar="FILE|observed|uniform", help=STRATEGY_FILE)
+@click.option(
+    "--held-out", is_flag=True, help="Declare that the strategy was chosen without this log."
+)
+@click.option(
+    "--bonus", type=BONUSES, default="sharp", help="The bonus. With none there is no certificate."
+)
+@_certificate_options
+def certify(log: Path, strategy: str, json: bool, **typed: Any) -> None:
     from nashcheck import logs
 
     with _working("Reading the log"):
-        result = logs.certify(
-            log,
-            strategy,
-            held_out=held_out,
-            bonus=bonus,
-            delta=delta,
-            target=target,
-            out=out,
-            **_keywords(typed),
-        )
+        result = logs.certify(log, strategy, **_keywords(typed))
     print(result.to_json() if json else str(result))
 
 
-@app.command(epilog="Example: nashcheck gap pennies.nfg --strategy uniform")
-def gap(
-    game: Game,
-    strategy: Annotated[
-        str, typer.Option(metavar="FILE|uniform", help="A file is JSON, as solve --json prints.")
-    ],
-    json: Json = False,
-) -> None:
-    """Compute a strategy's exact Gap in a known game."""
+@click.command(
+    help=f"Compute a strategy's exact Gap in a known game.\n\n{GAME_FORMS}",
+    epilog="Example: nashcheck gap pennies.nfg --strategy uniform",
+)
+@click.argument("game", type=PATH)
+@click.option("--strategy", required=True, metavar="FILE|uniform", help=STRATEGY_FILE)
+@json_option
+def gap(game: Path, strategy: str, json: bool) -> None:
     from nashcheck import logs
 
     result = logs.gap(game, strategy)
     print(result.to_json() if json else str(result))
 
 
-@app.command(epilog="Example: nashcheck sample pennies.nfg -n 10000 --out pennies.csv")
-def sample(
-    game: Game,
-    episodes: Annotated[int, typer.Option("-n", metavar="N", help="How many episodes.")],
-    out: Annotated[Path, typer.Option(metavar="LOG", help="A .csv, .tsv or .parquet to write.")],
-    strategy: Annotated[
-        str, typer.Option(metavar="FILE|uniform", help="How the players behave.")
-    ] = "uniform",
-    seed: Seed = 0,
-) -> None:
-    """Simulate a log of a known game, and print the command that solves it."""
+@click.command(
+    help=f"Simulate a log of a known game, and print the command that solves it.\n\n{GAME_FORMS}",
+    epilog="Example: nashcheck sample pennies.nfg -n 10000 --out pennies.csv",
+)
+@click.argument("game", type=PATH)
+@click.option("-n", "episodes", type=int, required=True, metavar="N", help="How many episodes.")
+@click.option(
+    "--out", type=PATH, required=True, metavar="LOG", help="A .csv, .tsv or .parquet to write."
+)
+@click.option(
+    "--strategy", default="uniform", metavar="FILE|uniform", help="How the players behave."
+)
+@seed_option
+def sample(game: Path, episodes: int, out: Path, strategy: str, seed: int) -> None:
     from nashcheck import logs
 
     with _working("Sampling"):
@@ -173,12 +143,16 @@ def sample(
     print(drawn.command(out))
 
 
+COMMANDS = solve, certify, gap, sample
+
+
 def _keywords(typed: dict[str, Any]) -> dict[str, Any]:
-    """The log options that were given, as the Python calls take them."""
-    keywords = {name: value for name, value in typed.items() if value not in (None, [])}
-    for name, value in keywords.items():
-        if "," in (FLAGS[name].metavar or ""):
-            keywords[name] = list(map(_split, value)) if isinstance(value, list) else _split(value)
+    """The options that were given, as the Python calls take them."""
+    keywords = {name: value for name, value in typed.items() if value not in (None, ())}
+    for name in keywords.keys() & FLAGS:
+        flag, value = FLAGS[name], keywords[name]
+        if "," in (flag.metavar or ""):
+            keywords[name] = list(map(_split, value)) if flag.repeatable else _split(value)
     if "case" in keywords:
         keywords["case"] = "ignore" if keywords["case"] else "match"
     return keywords

@@ -1,14 +1,13 @@
 """`nashcheck rates`."""
 
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from nashcheck.cli.options import DEFAULT_OUT, Out, ProfileOption, Seed, clearing
+from nashcheck.cli.options import clearing, out_option, profile_option, seed_option
 from nashcheck.profiles import Profile
-
-app = typer.Typer()
 
 
 def _clear(out: Path, options: dict[str, Any]) -> None:
@@ -17,38 +16,49 @@ def _clear(out: Path, options: dict[str, Any]) -> None:
     set_aside(out)
 
 
-@app.command(
+@click.command(
     cls=clearing(_clear),
     epilog="Example: nashcheck rates --experiment sum-vs-product --out headline",
 )
+@profile_option
+@click.option(
+    "--experiment",
+    multiple=True,
+    metavar="ID",
+    help="Run only this experiment, or FILE.py:NAME of your own. Repeatable.",
+)
+@click.option(
+    "--game",
+    multiple=True,
+    metavar="NAME",
+    help="Measure SBMM on this zero-sum game: soccer, or openspiel:NAME. Repeatable.",
+)
+@seed_option
+@out_option()
+@click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Local processes to use. By default there is one for each core.",
+)
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="Use the Dask cluster with this scheduler instead."
+)
+@click.option(
+    "--list",
+    "show_list",
+    is_flag=True,
+    help="Print each experiment's id and caption, and run none.",
+)
 def rates(
-    profile: ProfileOption = Profile.QUICK,
-    experiment: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="ID", help="Run only this experiment, or FILE.py:NAME of your own. Repeatable."
-        ),
-    ] = None,
-    game: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="Measure SBMM on this zero-sum game: soccer, or openspiel:NAME. Repeatable.",
-        ),
-    ] = None,
-    seed: Seed = 0,
-    out: Out = DEFAULT_OUT,
-    jobs: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, help="Local processes to use.  [default: one a core]"),
-    ] = None,
-    scheduler: Annotated[
-        str | None,
-        typer.Option(metavar="ADDRESS", help="Use the Dask cluster with this scheduler instead."),
-    ] = None,
-    show_list: Annotated[
-        bool, typer.Option("--list", help="Print each experiment's id and caption, and run none.")
-    ] = False,
+    profile: Profile,
+    experiment: tuple[str, ...],
+    game: tuple[str, ...],
+    seed: int,
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    show_list: bool,
 ) -> None:
     """Run the rate experiments, and write rates.json and each one's SVG, PNG and CSV.
 
@@ -59,12 +69,12 @@ def rates(
     from nashcheck.experiments.lookup import find_experiments
     from nashcheck.papers.own_results.standard_games import sbmm_on
 
-    names = (experiment or []) if game else (experiment or EXPERIMENTS)
+    names = experiment if experiment or game else EXPERIMENTS
     chosen = [*dict.fromkeys(found for name in names for found in find_experiments(name))]
-    chosen += map(sbmm_on, dict.fromkeys(game or []))
+    chosen += map(sbmm_on, dict.fromkeys(game))
     if show_list:
         print("\n".join(f"{one.id}\n  {one.caption}" for one in chosen))
         return
     results = run(*chosen, out=out, profile=profile, seed=seed, jobs=jobs, scheduler=scheduler)
     print(*results, f"Figures and data: {out}", sep="\n")
-    raise typer.Exit(int(any(curve.rejected for result in results for curve in result.curves)))
+    sys.exit(int(any(curve.rejected for result in results for curve in result.curves)))

@@ -1,24 +1,30 @@
 """`nashcheck verify`, `tight` and `init`."""
 
 import shlex
+import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
+import click
 
-from nashcheck.cli.options import DEFAULT_OUT, Json, Out, ProfileOption, Seed, clearing
+from nashcheck.cli.options import (
+    EXISTING_FILE,
+    FOLDER,
+    clearing,
+    json_option,
+    out_option,
+    profile_option,
+    seed_option,
+)
 from nashcheck.profiles import Profile
 
-app = typer.Typer()
-
-Suites = Annotated[
-    list[Path] | None,
-    typer.Option(
-        metavar="DIR|FILE",
-        exists=True,
-        help="Check this paper or file of your own, and not the shipped papers. Repeatable.",
-    ),
-]
+suite_option = click.option(
+    "--suite",
+    type=click.Path(path_type=Path, exists=True),
+    multiple=True,
+    metavar="DIR|FILE",
+    help="Check this paper or file of your own, and not the shipped papers. Repeatable.",
+)
 
 
 def _clear(out: Path, options: dict[str, Any]) -> None:
@@ -28,26 +34,26 @@ def _clear(out: Path, options: dict[str, Any]) -> None:
         discard_report(folder, Path(options["replay"]) if options.get("replay") else None)
 
 
-@app.command(
+@click.command(
     cls=clearing(_clear), epilog="Example: nashcheck verify --claim cd-theorem-3 --out theorem-3"
 )
+@profile_option
+@click.option("--claim", multiple=True, metavar="ID", help="Check only this claim. Repeatable.")
+@seed_option
+@out_option()
+@suite_option
+@click.option("--replay", type=EXISTING_FILE, help="Run one check on a saved witness.")
+@click.option(
+    "--list", "show_list", is_flag=True, help="Print each claim's id and title, and check none."
+)
 def verify(
-    profile: ProfileOption = Profile.QUICK,
-    claim: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Check only this claim. Repeatable.")
-    ] = None,
-    seed: Seed = 0,
-    out: Out = DEFAULT_OUT,
-    suite: Suites = None,
-    replay: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", exists=True, dir_okay=False, help="Run one check on a saved witness."
-        ),
-    ] = None,
-    show_list: Annotated[
-        bool, typer.Option("--list", help="Print each claim's id and title, and check none.")
-    ] = False,
+    profile: Profile,
+    claim: tuple[str, ...],
+    seed: int,
+    out: Path,
+    suite: tuple[Path, ...],
+    replay: Path | None,
+    show_list: bool,
 ) -> None:
     """Check a paper's claims, and write report.json, report.html, report.md and report.tex."""
     own = _papers(suite)
@@ -57,46 +63,52 @@ def verify(
     from nashcheck.suite import runner
     from nashcheck.suite.selection import Selection
 
-    raise typer.Exit(runner.verify(own, Selection(profile, claim or [], replay), seed, out))
+    sys.exit(runner.verify(own, Selection(profile, list(claim), replay), seed, out))
 
 
-@app.command(epilog="Example: nashcheck tight cd-theorem-1 --seconds 60")
+@click.command(epilog="Example: nashcheck tight cd-theorem-1 --seconds 60")
+@click.argument("claim")
+@suite_option
+@click.option(
+    "--seconds",
+    type=click.FloatRange(min=0),
+    default=30,
+    metavar="N",
+    help="How long to search, in all.",
+)
+@seed_option
+@out_option()
+@json_option
 def tight(
-    claim: Annotated[str, typer.Argument(metavar="CLAIM", help="The id of a claim.")],
-    suite: Suites = None,
-    seconds: Annotated[
-        float, typer.Option(metavar="N", min=0, help="How long to search, in all.")
-    ] = 30,
-    seed: Seed = 0,
-    out: Out = DEFAULT_OUT,
-    json: Json = False,
+    claim: str, suite: tuple[Path, ...], seconds: float, seed: int, out: Path, json: bool
 ) -> None:
     """Search for a claim's worst case, save it, and print the share of the bound that it uses.
 
-    With --suite it is saved beside the checks, where verify replays it. Otherwise it goes to --out.
+    CLAIM is a claim's id. With --suite the case is saved beside the checks, where verify replays
+    it. Otherwise it goes to --out.
     """
     from nashcheck.suite.tightening import tighten
 
     result = tighten(_papers(suite), claim, seconds, seed, out)
     print(result.model_dump_json() if json else result)
-    raise typer.Exit(int(result.failure is not None))
+    sys.exit(int(result.failure is not None))
 
 
-@app.command(epilog="Example: nashcheck init my-paper")
-def init(
-    folder: Annotated[
-        Path, typer.Argument(metavar="DIR", file_okay=False, help="Where to write it.")
-    ],
-) -> None:
-    """Write a small paper that passes, to edit into your own. No file is overwritten."""
+@click.command(epilog="Example: nashcheck init my-paper")
+@click.argument("folder", type=FOLDER, metavar="DIR")
+def init(folder: Path) -> None:
+    """Write a small paper that passes in DIR, to edit into your own. No file is overwritten."""
     from nashcheck.suite.starting import write_starter
 
     print(*(f"Wrote {path}" for path in write_starter(folder)), sep="\n")
     print(f"Check it with: nashcheck verify --suite {shlex.quote(str(folder))}")
 
 
-def _papers(suite: list[Path] | None) -> tuple[Path, ...]:
-    paths = (path.parent if path.name == "paper.toml" else path for path in suite or ())
+COMMANDS = verify, tight, init
+
+
+def _papers(suite: tuple[Path, ...]) -> tuple[Path, ...]:
+    paths = (path.parent if path.name == "paper.toml" else path for path in suite)
     return tuple(dict.fromkeys(paths))
 
 

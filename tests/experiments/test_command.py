@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from nashcheck.cli import app
 from nashcheck.experiments import EXPERIMENTS

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 import nashcheck
 import reference_impl as ref

@@ -12,10 +12,10 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Any
 
+import click
 import numpy as np
-import typer
 from scipy.stats import binomtest
 
 from tools.mutation.mutants import Mutant, shuffled_mutants
@@ -88,14 +88,17 @@ def summarise(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-def main(
-    seed: Annotated[int, typer.Option(help="Seed of the sample.")] = 2027,
-    count: Annotated[int, typer.Option(min=1, help="Mutants that change a number.")] = 40,
-    cap: Annotated[float, typer.Option(min=1, help="CPU seconds of checks for each.")] = 25,
-    out: Annotated[Path, typer.Option(resolve_path=True, help="The report.")] = Path(
-        "reports/mutation.json"
-    ),
-) -> None:
+@click.command(context_settings={"show_default": True})
+@click.option("--seed", default=2027, help="Seed of the sample.")
+@click.option("--count", type=click.IntRange(1), default=40, help="Mutants that change a number.")
+@click.option("--cap", type=click.FloatRange(1), default=25, help="CPU seconds of checks for each.")
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path, resolve_path=True),
+    default="reports/mutation.json",
+    help="The report.",
+)
+def main(seed: int, count: int, cap: float, out: Path) -> None:
     """Count the mutants of the papers' formulas that properties/ and theorems/ kill."""
     for library in LIBRARIES:
         import_module(library)
@@ -128,11 +131,11 @@ def main(
             report |= {"summary": summarise(rows), "mutants": rows}
             out.write_text(json.dumps(report, indent=1, ensure_ascii=False) + "\n", "utf-8")
             fate = "killed" if rows[-1]["kill"] else "SURVIVES"
-            typer.echo(f"{len(rows)} {mutant.file}:{mutant.line} {fate}: {change[-1]}", err=True)
+            click.echo(f"{len(rows)} {mutant.file}:{mutant.line} {fate}: {change[-1]}", err=True)
             if len(rows) == count:
                 break
-    typer.echo(json.dumps(report["summary"], indent=1))
+    click.echo(json.dumps(report["summary"], indent=1))
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    main()
