@@ -89,7 +89,7 @@ def hunt(names: Sequence[str], seconds: float) -> Iterator[Kill | None]:
     try:
         checks = load_checks()
     except Exception as error:
-        yield Kill("import", "error", repr(error))
+        yield Kill("import", "error", described(error))
         return
     end_after(seconds)
     for name in names:
@@ -113,7 +113,7 @@ def load_checks() -> dict[str, Callable[[], Kill | None]]:
         except RuleError as error:  # a step of a proof no longer follows
             return Kill(name, "comparison", str(error))
         except Exception as error:
-            return Kill(name, "error", repr(error))
+            return Kill(name, "error", described(error))
         if evidence.status == "passed":
             return None
         if evidence.status == "failed":
@@ -127,6 +127,11 @@ def load_checks() -> dict[str, Callable[[], Kill | None]]:
         for check in Selection(Profile.QUICK).planned(suite)
     }
     return {name: partial(run, name, check) for name, check in named.items()}
+
+
+def described(error: Exception) -> str:
+    """With files named by their place in the project, and not in the scratch copy."""
+    return repr(error).replace(f"{Path.cwd()}/", "")
 
 
 def traced(work: Callable[[], Any]) -> tuple[Reach, Any]:
