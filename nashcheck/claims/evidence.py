@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 Kind = Literal["proof", "symbolic", "exact", "generated", "monte_carlo", "rate"]
 Status = Literal["passed", "vacuous", "failed"]
@@ -41,13 +41,37 @@ class Fit(BaseModel):
         return f"{self.name}: slope {self.slope:.2f} [{low:.2f}, {high:.2f}]{predicted}"
 
 
+class LegendEntry(BaseModel):
+    mark: str
+    colour: str = Field(pattern="^#[0-9A-Fa-f]{6}$")
+    text: str
+    fitted: bool
+
+
+class FigurePanel(BaseModel):
+    """One pair of axes as SVG. Its title and legend stay text, which a page can wrap and search."""
+
+    title: str
+    x_label: str
+    y_label: str
+    svg: str
+    legend: list[LegendEntry]
+
+
 class Figure(BaseModel):
-    """An experiment's plot, as the text of an SVG file."""
+    """A plot: the text of one SVG file or, from an experiment, its `panels`.
+
+    `notes` explain slopes that are not as predicted, and `key` says what the marks mean.
+    """
 
     id: str
     caption: str
-    svg: str
+    svg: str = ""
     fits: list[Fit]
+    title: str = ""
+    panels: list[FigurePanel] = []
+    notes: list[str] = []
+    key: str = ""
 
 
 class Witness(BaseModel):

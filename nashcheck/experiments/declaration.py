@@ -38,7 +38,7 @@ class Line:
     """The mean of `y` over seeds, at the points that match `where`.
 
     Its log-log slope is fitted where x lies in `fit`; None means no fit. A slope outside
-    `accepted` fails the run.
+    `accepted` fails the run. `why` explains a slope that differs from `predicted`.
     """
 
     y: str
@@ -47,6 +47,13 @@ class Line:
     accepted: tuple[float, float] | None = None
     where: Point = field(default_factory=dict)
     fit: tuple[float, float] | None = (0, math.inf)
+    why: str = ""
+
+    @property
+    def name(self) -> str:
+        """What a legend calls it."""
+        conditions = [f"{name} = {value}" for name, value in self.where.items()]
+        return self.label or ", ".join([self.y, *conditions])
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,7 @@ class Panel:
 class Experiment:
     """Each point is measured with `repeats` seeds.
 
+    `title` heads the plot, and `caption` says in a sentence what it shows.
     The full profile has `full_repeats` seeds, if given, and adds `full_points` to the grid.
     """
 
@@ -82,6 +90,7 @@ class Experiment:
     repeats: int = 8
     full_points: Sequence[Point] = ()
     full_repeats: int | None = None
+    title: str = ""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(ID, self.id) or len(self.id) > 100:
@@ -117,15 +126,13 @@ class Experiment:
     def on(self, family: Family, id: str, **changes: Any) -> Self:
         """This experiment on other games, and with any other fields changed.
 
-        The caption, predictions and accepted ranges describe the original games, and are dropped.
+        The title, the caption and all that is expected of the slopes describe the original games,
+        and are dropped.
         """
-        panels = [
-            replace(
-                panel, lines=[replace(line, predicted=None, accepted=None) for line in panel.lines]
-            )
-            for panel in self.panels
-        ]
+        unexpecting = partial(replace, predicted=None, accepted=None, why="")
+        panels = [replace(one, lines=list(map(unexpecting, one.lines))) for one in self.panels]
         fields: dict[str, Any] = {
+            "title": "",
             "caption": f"The experiment {self.id}, on the game family of {id}.",
             "measure": partial(self.measure, family=family),
             "panels": panels,

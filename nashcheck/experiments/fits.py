@@ -10,6 +10,9 @@ from nashcheck.experiments.cells import Table
 from nashcheck.experiments.declaration import Line, Panel
 from reference_impl import Array, InputError
 
+FAR = 0.05
+"""A prediction further than this from the slope's interval calls for a reason."""
+
 
 @dataclass(frozen=True, eq=False)
 class Curve:
@@ -37,6 +40,13 @@ class Curve:
     def rejected(self) -> bool:
         accepted = self.line.accepted
         return accepted is not None and not accepted[0] <= self.slope <= accepted[1]
+
+    @property
+    def is_far_from_prediction(self) -> bool:
+        if self.fit is None or self.line.predicted is None:
+            return False
+        low, high = self.fit.interval
+        return not low - FAR <= self.line.predicted <= high + FAR
 
     def describe(self) -> str:
         """The slope with its interval and its prediction, and what the plot cannot show."""

@@ -73,6 +73,7 @@ def _summary(result: Result) -> dict[str, object]:
     points, repeats = result.table["repeat"].shape
     return {
         "id": result.experiment.id,
+        "title": result.experiment.title,
         "caption": result.experiment.caption,
         "points": points,
         "repeats": repeats,

@@ -2,8 +2,11 @@
 
 import io
 import math
+import re
 import textwrap
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from itertools import cycle
 from typing import Any
 
 import matplotlib.style
@@ -14,128 +17,222 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, LogLocator, NullLocator
 
 from nashcheck.claims import evidence
+from nashcheck.experiments import legends
 from nashcheck.experiments.declaration import Panel
 from nashcheck.experiments.fits import Curve, crossing
 from nashcheck.experiments.results import Result
+from reference_impl import Array
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
-MARKS = list(zip(COLOURS, "os^DvPX", strict=True))
-"""Okabe and Ito's colour-blind-safe palette, with a marker for each colour."""
+MARKS = list(zip(COLOURS, "os^DvPX", "○□△◇▽✚✕", strict=True))
+"""Okabe and Ito's colour-blind-safe palette, with a marker for each colour, and its glyph."""
 
 STYLE = {
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": 10.5,
+    "font.sans-serif": ["DejaVu Sans"],
     "font.size": 9.5,
     "legend.fontsize": 8.5,
     "svg.fonttype": "none",
     "text.parse_math": False,
 }
 
-# The layout, in inches. A panel has its title above it, and its x label and legend below.
+# A file's layout, in inches. A panel has its title above it, and its x label and legend below.
 AXES_WIDTH, AXES_HEIGHT = 4.5, 2.7
-LEFT, RIGHT, ABOVE, BELOW = 0.85, 0.25, 0.4, 0.6
+LEFT, RIGHT, ABOVE, BELOW = 0.95, 0.25, 0.4, 0.6
+HEADING = 0.35
 TEXT_LINE = 0.19
-LETTERS_PER_INCH = 14.5
+LETTERS_PER_INCH = 14
+LEGEND_LETTERS = 80
 
-KEY = "95% intervals over {} seeds. Solid: fit. Dotted: predicted slope."
+REPORT_PANEL = 3.75, 2.8
+"""In inches. That is 360 CSS pixels, so a phone shows the text at its full size."""
+
+AXIS_LETTERS = 36
+"""The digits that fit along the x axis of such a panel."""
+
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-def picture(result: Result, kind: str, *, captioned: bool = True) -> bytes:
-    """The bytes of an "svg" or a "png" file."""
-    file = io.BytesIO()
-    metadata = {"Date": None, "Creator": None} if kind == "svg" else None
-    with matplotlib.style.context(["default", STYLE | {"svg.hashsalt": result.experiment.id}]):
-        _draw(result, captioned).savefig(file, format=kind, dpi=130, metadata=metadata)
-    return file.getvalue()
+def picture(result: Result, kind: str) -> bytes:
+    """The bytes of an "svg" or a "png" file, with all the panels and all the words."""
+    with _style(result):
+        return _saved(_draw(result), kind)
 
 
 def report_figure(result: Result) -> evidence.Figure:
-    """The plot for report.json, whose reader prints the caption."""
+    """The plot for report.json, whose reader lays out the panels and the words."""
     return evidence.Figure(
         id=result.experiment.id,
+        title=result.experiment.title,
         caption=result.experiment.caption,
-        svg=picture(result, "svg", captioned=False).decode(),
+        panels=[_report_panel(result, panel, curves) for panel, curves in result.panels],
+        notes=legends.notes(result),
+        key=legends.key(result),
         fits=list(result.fits.values()),
     )
 
 
-def _draw(result: Result, captioned: bool) -> Figure:
-    """Panels two to a row, above the caption."""
+def _report_panel(result: Result, panel: Panel, curves: Sequence[Curve]) -> evidence.FigurePanel:
+    with _style(result):
+        figure = Figure(figsize=REPORT_PANEL, layout="constrained")
+        axes = figure.add_subplot()
+        _draw_panel(axes, result, panel, curves)
+        svg = _saved(figure, "svg").decode()
+    entries = legends.legend(result, curves)
+    legend = [
+        evidence.LegendEntry(mark=sign, colour=colour, text=text, fitted=bool(curve.line.fit))
+        for curve, text, (colour, _, sign) in zip(curves, entries, cycle(MARKS))
+    ]
+    return evidence.FigurePanel(
+        title=panel.title,
+        x_label=axes.get_xlabel(),
+        y_label=axes.get_ylabel(),
+        svg=_compact(svg),
+        legend=legend,
+    )
+
+
+def _style(result: Result) -> AbstractContextManager[None]:
+    return matplotlib.style.context(["default", STYLE | {"svg.hashsalt": result.experiment.id}])
+
+
+def _saved(figure: Figure, kind: str) -> bytes:
+    file = io.BytesIO()
+    metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"]) if kind == "svg" else None
+    figure.savefig(file, format=kind, dpi=130, metadata=metadata)
+    return file.getvalue()
+
+
+def _compact(svg: str) -> str:
+    """Without the indentation, the groups' names and all but two decimals of each coordinate."""
+
+    def short(tag: re.Match[str]) -> str:
+        return re.sub(r'(?<=\.\d\d)\d+|(?<=<g) id="\w+\.?\w*"', "", " ".join(tag[0].split()))
+
+    return re.sub(r"<[^>]+>(?:\n *)?", short, svg[svg.index("<svg") :])
+
+
+def _draw(result: Result) -> Figure:
+    """Panels two to a row, between the title and the caption."""
     rows = [result.panels[first : first + 2] for first in range(0, len(result.panels), 2)]
     pitch = LEFT + AXES_WIDTH + RIGHT
     width = pitch * len(rows[0])
-    notes = [result.experiment.caption] * captioned + [KEY.format(result.table["repeat"].shape[1])]
-    text = [row for note in notes for row in textwrap.wrap(note, int(LETTERS_PER_INCH * width) - 4)]
-    legends = [max(len(curves) for _, curves in row) for row in rows]
-    heights = [ABOVE + AXES_HEIGHT + BELOW + TEXT_LINE * lines for lines in legends]
-    height = sum(heights) + TEXT_LINE * len(text) + 0.25
+    letters = int(LETTERS_PER_INCH * width) - 4
+    heading = textwrap.wrap(result.experiment.title, int(0.7 * letters))
+    paragraphs = [result.experiment.caption, *legends.notes(result), legends.key(result)]
+    text = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, letters)]
+    entries = {
+        id(panel): [textwrap.fill(one, LEGEND_LETTERS) for one in legends.legend(result, curves)]
+        for panel, curves in result.panels
+    }
+    lines = [max("\n".join(entries[id(one)]).count("\n") + 1 for one, _ in row) for row in rows]
+    heights = [ABOVE + AXES_HEIGHT + BELOW + TEXT_LINE * count for count in lines]
+    panels_top = sum(heights) + TEXT_LINE * len(text) + 0.2
+    height = panels_top + HEADING * len(heading)
 
     figure = Figure(figsize=(width, height))
     for number, row in enumerate(rows):
-        bottom = height - sum(heights[:number]) - ABOVE - AXES_HEIGHT
+        bottom = panels_top - sum(heights[:number]) - ABOVE - AXES_HEIGHT
         for column, (panel, curves) in enumerate(row):
             left = column * pitch + LEFT
             box = left / width, bottom / height, AXES_WIDTH / width, AXES_HEIGHT / height
-            _draw_panel(figure.add_axes(box), panel, curves)
-    figure.text(0.15 / width, 0.12 / height, "\n".join(text), va="bottom", linespacing=1.35)
+            axes = figure.add_axes(box, title=panel.title)
+            _draw_legend(axes, _draw_panel(axes, result, panel, curves), entries[id(panel)])
+    margin = 0.15 / width
+    figure.text(margin, 1 - 0.15 / height, "\n".join(heading), va="top", size=12, weight="bold")
+    figure.text(margin, 0.12 / height, "\n".join(text), va="bottom", linespacing=1.35)
     return figure
 
 
-def _draw_panel(axes: Axes, panel: Panel, curves: Sequence[Curve]) -> None:
-    axes.set(xscale="log", yscale="log", xlabel=panel.x_label or panel.x, title=panel.title)
-    axes.set_ylabel(panel.y_label or ", ".join(dict.fromkeys(curve.line.y for curve in curves)))
-    handles = [_draw_curve(axes, curve, number) for number, curve in enumerate(curves)]
-    pair = [curve for curve in curves if curve.line.y in (panel.crossing or ())]
-    if len(pair) == 2 and (x := crossing(*pair)):
-        axes.axvline(x, color="0.45", linewidth=0.8, linestyle="--")
-        along_top = axes.get_xaxis_transform()
-        axes.text(x, 1, f"crossover at {x:.3g} ", transform=along_top, ha="right", va="top")
-    _tick(axes.xaxis, np.unique(np.concatenate([curve.x for curve in curves])).tolist())
-    _tick(axes.yaxis, [])
-    axes.grid(color="0.92", linewidth=0.6)
+def _draw_legend(axes: Axes, handles: Sequence[Any], entries: Sequence[str]) -> None:
     corner = (0.2 - LEFT) / AXES_WIDTH, (0.1 - BELOW) / AXES_HEIGHT
-    entries = [_legend_entry(curve) for curve in curves]
     options: dict[str, Any] = {"borderaxespad": 0, "borderpad": 0, "handlelength": 1}
     axes.legend(handles, entries, loc="upper left", bbox_to_anchor=corner, frameon=False, **options)
 
 
+def _draw_panel(axes: Axes, result: Result, panel: Panel, curves: Sequence[Curve]) -> list[Any]:
+    """Returns a handle for each curve. Panels of the same lines share the range of their y axes."""
+    y_label = panel.y_label or ", ".join(dict.fromkeys(curve.line.y for curve in curves))
+    axes.set(xscale="log", yscale="log")
+    axes.set_xlabel(panel.x_label or panel.x, wrap=True)
+    axes.set_ylabel(y_label, wrap=True)
+    for other, its_curves in result.panels:
+        if _subject(other) == _subject(panel):
+            for curve in its_curves:
+                for x, y in [_bars(curve), *_slopes(curve).values()]:
+                    axes.update_datalim(np.column_stack([x, y]), updatex=False)
+    handles = [_draw_curve(axes, curve, number) for number, curve in enumerate(curves)]
+    pair = [curve for curve in curves if curve.line.y in (panel.crossing or ())]
+    if len(pair) == 2 and (where := crossing(*pair)):
+        axes.axvline(where, color="0.45", linewidth=0.8, linestyle="--")
+        place: dict[str, Any] = {"xycoords": axes.get_xaxis_transform(), "ha": "right", "va": "top"}
+        words = f"crossover at {where:.3g}"
+        axes.annotate(words, (where, 1), (-4, 0), textcoords="offset points", **place)
+    _tick(axes.xaxis, np.unique(np.concatenate([curve.x for curve in curves])).tolist())
+    _tick(axes.yaxis, [])
+    axes.grid(color="0.92", linewidth=0.6)
+    return handles
+
+
+def _subject(panel: Panel) -> tuple[object, ...]:
+    return panel.x, panel.holding, [line.y for line in panel.lines]
+
+
 def _draw_curve(axes: Axes, curve: Curve, number: int) -> Any:
-    colour, marker = MARKS[number % len(MARKS)]
-    gaps = np.full(len(curve.x), np.nan)
-    ends = np.ravel([curve.y / curve.spread, curve.y * curve.spread, gaps], order="F")
-    axes.plot(np.repeat(curve.x, 3), ends, color=colour, linewidth=1)
+    colour, marker, _ = MARKS[number % len(MARKS)]
+    axes.plot(*_bars(curve), color=colour, linewidth=1)
     joining = 0 if curve.fit and curve.fitted.all() else 0.6
     (handle,) = axes.plot(
         curve.x, curve.y, marker, ls="-", lw=joining, ms=4.5, color=colour, fillstyle="none"
     )
-    if curve.fit is not None:
-        log_x, log_y = np.log(curve.x[curve.fitted]), np.log(curve.y[curve.fitted])
-        span = log_x[[0, -1]]
-        for slope, dashes in ((curve.fit.slope, "-"), (curve.line.predicted, ":")):
-            if slope is not None:
-                heights = log_y.mean() + slope * (span - log_x.mean())
-                axes.plot(np.exp(span), np.exp(heights), dashes, color=colour, linewidth=1.3)
+    for dashes, (x, y) in _slopes(curve).items():
+        axes.plot(x, y, dashes, color=colour, linewidth=1.3)
     return handle
 
 
-def _legend_entry(curve: Curve) -> str:
-    line = curve.line
-    label = line.label or ", ".join([line.y, *(f"{k} = {v}" for k, v in line.where.items())])
-    return ": ".join(filter(None, [label, curve.describe().replace("-", "−")]))
+def _bars(curve: Curve) -> tuple[Array, Array]:
+    """The points' intervals, as the x and y of one line with gaps."""
+    gaps = np.full(len(curve.x), np.nan)
+    ends = np.ravel([curve.y / curve.spread, curve.y * curve.spread, gaps], order="F")
+    return np.repeat(curve.x, 3), ends
+
+
+def _slopes(curve: Curve) -> dict[str, tuple[Array, Array]]:
+    """The x and y of the fitted and the predicted line, by their dashes."""
+    if curve.fit is None:
+        return {}
+    log_x = np.log(curve.x[curve.fitted])
+    log_y = np.log(curve.y[curve.fitted])
+    span = log_x[[0, -1]]
+    return {
+        dashes: (np.exp(span), np.exp(log_y.mean() + slope * (span - log_x.mean())))
+        for slope, dashes in ((curve.fit.slope, "-"), (curve.line.predicted, ":"))
+        if slope is not None
+    }
 
 
 def _tick(axis: Axis, values: Sequence[float]) -> None:
-    """Ticks at the values if they are few and round, and else at round numbers."""
+    """Ticks at the values if they are few, round and apart, and else at round numbers."""
     low, high = axis.get_view_interval()
     if 0 < len(values) <= 8 and all(value == round(value) for value in values):
-        axis.set_major_locator(FixedLocator(values))
+        axis.set_major_locator(FixedLocator(_apart(values, math.log(high / low))))
     else:
-        digits = (1, 2, 3, 4, 6, 8) if high < 8 * low else (1, 2, 5) if high < 300 * low else (1,)
+        digits = (1, 2, 3, 4, 6, 8) if high < 12 * low else (1, 2, 5) if high < 300 * low else (1,)
         axis.set_major_locator(LogLocator(subs=digits, numticks=9))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(lambda value, _: _number(value))
+
+
+def _apart(values: Sequence[float], span: float) -> list[float]:
+    """Those of the values whose labels have room, on an axis whose logs have this span."""
+    kept = [values[0]]
+    for value in values[1:]:
+        letters = (len(_number(kept[-1])) + len(_number(value))) / 2 + 0.4
+        if math.log(value / kept[-1]) / span >= letters / AXIS_LETTERS:
+            kept.append(value)
+    return kept
 
 
 def _number(value: float) -> str:

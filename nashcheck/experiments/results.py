@@ -11,6 +11,20 @@ from nashcheck.profiles import Profile
 from reference_impl import InputError
 
 
+class Fits(dict[str, Fit]):
+    """The fits of some curves, by name. Asked for another, it says why there is none."""
+
+    def __init__(self, curves: Sequence[Curve]) -> None:
+        super().__init__({curve.name: curve.fit for curve in curves if curve.fit})
+        self.unfitted = {curve.name: curve for curve in curves if not curve.fit}
+
+    def __missing__(self, name: str) -> Fit:
+        if name in self.unfitted:
+            why = self.unfitted[name].describe() or "its Line has fit=None"
+            raise KeyError(f"the line {name} has no fit: {why}")
+        raise KeyError(f"no fit is named {name}. The fits are: {', '.join(self) or 'none'}")
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
     """`panels` holds each panel that has points, with its curves."""
@@ -36,7 +50,7 @@ class Result:
 
     @property
     def fits(self) -> dict[str, Fit]:
-        return {curve.name: curve.fit for curve in self.curves if curve.fit}
+        return Fits(self.curves)
 
     def __str__(self) -> str:
         """The id, and a line for each slope."""

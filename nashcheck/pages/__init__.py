@@ -4,6 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.ext import Extension
+
+
+class Unindented(Extension):
+    """A template's indentation stays out of the page, which would repeat it thousands of times."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        return "\n".join(line.lstrip() for line in source.splitlines())
 
 
 def render(template: Path, **context: Any) -> str:
@@ -13,6 +21,6 @@ def render(template: Path, **context: Any) -> str:
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
-        lstrip_blocks=True,
+        extensions=[Unindented],
     )
     return environment.get_template(template.name).render(**context)

@@ -2,35 +2,49 @@
 
 import base64
 from pathlib import Path
+from urllib.parse import quote
+
+from markupsafe import Markup
 
 from nashcheck.claims.evidence import readable
 from nashcheck.claims.findings import SEVERITIES
 from nashcheck.claims.verdicts import MEANINGS
 from nashcheck.pages import render
 from nashcheck.report import graph, wording
-from nashcheck.report.games import games_in, other_inputs
+from nashcheck.report.cases import read_case
 from nashcheck.report.maths import prose, typeset
 from nashcheck.report.model import Report
-from nashcheck.report.summary import band, summarise, tally
+from nashcheck.report.summary import summarise, tally
+
+MATHS_FONT = Path(__file__).with_name("font") / "maths.woff2"
 
 
 def render_html(report: Report) -> str:
+    summary = summarise(report)
+    assumptions = report.assumptions()
     return render(
         Path(__file__).with_name("templates") / "report.html",
         report=report,
-        summary=summarise(report),
+        summary=summary,
+        causes={cause.id: cause.title for cause in summary.major + summary.minor},
         graph=graph.lay_out(report.claims),
         node_size=(graph.NODE_WIDTH, graph.NODE_HEIGHT),
         known={claim.id: claim for claim in report.claims},
         meanings=MEANINGS,
         severities=SEVERITIES,
         wording=wording,
-        band=band,
-        games_in=games_in,
-        other_inputs=other_inputs,
+        assumptions=assumptions,
+        anchors={key: f"assumption:{number}" for number, key in enumerate(assumptions, 1)},
+        read_case=read_case,
         tally=tally,
         prose=prose,
         typeset=typeset,
         readable=readable,
-        as_image=lambda svg: "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode(),
+        maths_font=base64.b64encode(MATHS_FONT.read_bytes()).decode(),
+        as_image=_as_image,
     )
+
+
+def _as_image(svg: str) -> Markup:
+    """An image's address, to stand in single quotes. As an image, an SVG can run no script."""
+    return Markup("data:image/svg+xml," + quote(svg, safe=' "=/:;,()>'))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 
 from nashcheck.report import wording
 from nashcheck.report.maths import is_formula, split_formulas
@@ -30,7 +31,11 @@ def render_markdown(report: Report) -> str:
             ["Severity", "Cause", "Where", "What stands"],
             ([c.severity, f"{c.title}. {c.cause}", c.places, c.stands] for c in summary.minor),
         ),
-        _table("Verdicts", list(summary.counts), [list(summary.counts.values())]),
+        _table(
+            "Verdicts",
+            [one.replace("_", " ") for one in summary.counts],
+            [list(summary.counts.values())],
+        ),
         *(_text(f"{name}: {tally(counts)}.") for name, counts in summary.supplements.items()),
         _text(summary.caveat),
         _table(
@@ -44,8 +49,16 @@ def render_markdown(report: Report) -> str:
         ),
         _table(
             "Sharpness",
-            ["Claim", "Largest share of its bound that a case used"],
-            ([c.id, wording.sharpness(c)] for c in summary.bounds),
+            ["Claim", "Largest share of its bound that a case used", "Why it is loose"],
+            (
+                [
+                    c.id + " (corrected)" * bool(c.correction),
+                    wording.share(c.sharpness.ratio),
+                    wording.why_loose(c),
+                ]
+                for c in summary.bounds
+                if c.sharpness
+            ),
         ),
         _table(
             "Proofs",
@@ -99,10 +112,15 @@ def _code(lines: Iterable[str]) -> str:
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """A section, or nothing if it would have no rows."""
-    body = [map(_text, row) for row in rows]
-    lines = [map(_text, header), ["---"] * len(header), *body]
-    return f"## {title}\n\n" + "\n".join(f"| {' | '.join(one)} |" for one in lines) if body else ""
+    """A section without its empty columns, or nothing if it would have no rows."""
+    body = [list(map(_text, row)) for row in rows]
+    if not body:
+        return ""
+    filled = [any(column) for column in zip(*body, strict=True)]
+    lines = [list(map(_text, header)), ["---"] * len(header), *body]
+    return f"## {title}\n\n" + "\n".join(
+        f"| {' | '.join(compress(one, filled))} |" for one in lines
+    )
 
 
 def _text(value: object) -> str:

@@ -21,6 +21,9 @@ REFUSED_BY_TEX = re.compile(
 )
 """What the converter would take, but TeX would not within a line, or not harmlessly."""
 
+STYLED = {"′": "prime", "″": "prime", "log": "function", "ln": "function", "exp": "function"}
+"""Classes for what a browser would set too small or too close."""
+
 TWO_PARTS = "mfrac", "mroot", "msub", "msup"
 
 
@@ -63,13 +66,18 @@ def _formula(latex: str) -> Markup:
     if root is None:
         return Markup("<code>{}</code>").format(latex) if latex else Markup()
     # The library's own `convert` unescapes its output, which would let text become markup.
+    root.attrib.clear()  # HTML needs no namespace
     for element in root.iter():
         element.text = element.text and html.unescape(element.text).replace("\\", "")
         for unsafe in ("href", "style"):
             element.attrib.pop(unsafe, None)
         if element.text in set("()[]{}|⟨⟩"):
             element.set("stretchy", "false")
-        if element.tag == "msqrt":  # drawn by the style sheet, as only a maths font stretches it
+        if element.text in ("|", "/"):  # TeX sets no space around these
+            element.attrib |= {"lspace": "0", "rspace": "0"}
+        if element.text in STYLED:
+            element.set("class", STYLED[element.text])
+        if element.tag == "msqrt":  # drawn by the style sheet, so that it stretches in any font
             element.tag = "mrow"
             element.set("class", "root")
     return Markup(tostring(root, encoding="unicode"))

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, model_validator
 
-from nashcheck.claims.evidence import Evidence, Figure
+from nashcheck.claims.evidence import Assumption, Evidence, Figure
 from nashcheck.claims.judging import JudgedClaim
 from nashcheck.claims.papers import Paper
 from nashcheck.claims.verdicts import MEANINGS, Verdict
@@ -43,10 +43,11 @@ class Report(BaseModel):
     def _gather_plots(self) -> Self:
         plots = {plot.id: plot for plot in self.plots}
         figures = (one for claim in self.claims for item in claim.evidence for one in item.figures)
-        for figure in filter(lambda one: one.svg, figures):
+        for figure in filter(lambda one: one.svg or one.panels, figures):
             while plots.setdefault(figure.id, figure.model_copy()) != figure:
                 figure.id += "+"  # another picture has this id
             figure.svg = ""
+            figure.panels = []
         self.plots = list(plots.values())
         return self
 
@@ -83,6 +84,14 @@ class Report(BaseModel):
             for claim in self.claims
             if any(figure.id == plot.id for item in claim.evidence for figure in item.figures)
         ]
+
+    def assumptions(self) -> dict[tuple[str, str], list[Assumption]]:
+        """What the proofs assume, by kind and name. One result may be used in several forms."""
+        forms: dict[tuple[str, str], dict[str, Assumption]] = defaultdict(dict)
+        for claim in self.claims:
+            for one in claim.proof.assumes if claim.proof else []:
+                forms[one.kind, one.name].setdefault(one.statement, one)
+        return {key: list(found.values()) for key, found in forms.items()}
 
     def chosen_claims(self) -> list[JudgedClaim]:
         return [claim for claim in self.claims if claim.id in self.chosen]

@@ -11,15 +11,12 @@ from nashcheck.claims.judging import JudgedClaim
 from nashcheck.claims.papers import Paper
 from nashcheck.claims.verdicts import Verdict
 from nashcheck.report.model import Report, count_verdicts
-from nashcheck.report.wording import counted, listed
+from nashcheck.report.wording import BANDS, band, counted, listed
 
 NO_PROOF = (
     "Sampling is no proof: “supported” means that no counterexample turned up among cases that "
     "could have been one."
 )
-
-BANDS = {"within 10%": 0.9, "within 2×": 0.5, "within 10×": 0.1, "looser": float("-inf")}
-"""How near a bound came to being met, by the least sharpness that earns the words."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +45,7 @@ class Summary:
 
     title: str
     credits: list[str]
+    sources: list[str]
     answer: str
     caveat: str
     origin: str
@@ -78,6 +76,7 @@ def summarise(report: Report) -> Summary:
     return Summary(
         title=papers[0].title if alone else "Does the theory hold?",
         credits=list(filter(None, credits)),
+        sources=[_source(paper, alone=alone) for paper in papers if paper.name not in apart],
         answer=_answer(report, main, causes),
         caveat=" ".join([NO_PROOF, *dict.fromkeys(one.caveat for one in papers if one.caveat)]),
         origin=f"nashcheck {origin.version}{f', commit {origin.commit}' if origin.commit else ''}, "
@@ -97,10 +96,6 @@ def summarise(report: Report) -> Summary:
         proofs=_proofs(main),
         sharpness=_sharpness(bands),
     )
-
-
-def band(ratio: float) -> str:
-    return next(words for words, least in BANDS.items() if not ratio < least)
 
 
 def tally(counts: dict[Verdict, int]) -> str:
@@ -128,6 +123,13 @@ def _credit(paper: Paper, *, with_title: bool) -> str:
     return " · ".join(filter(None, parts))
 
 
+def _source(paper: Paper, *, alone: bool) -> str:
+    """A credit that is short enough for the head of a page."""
+    if alone:
+        return _credit(paper, with_title=False)
+    return " · ".join(filter(None, [paper.name, paper.source]))
+
+
 def _ratio(claim: JudgedClaim) -> float:
     assert claim.sharpness
     return claim.sharpness.ratio
@@ -149,7 +151,9 @@ def _answer(report: Report, claims: Sequence[JudgedClaim], causes: Sequence[Caus
     if report.chosen:
         return f"Of the claims that were chosen: {tally(count_verdicts(report.chosen_claims()))}."
     if failed := report.counts().get("failed"):
-        return f"{failed} of {len(report.claims)} claims failed."
+        broke = sum(claim.merely_broke for claim in report.claims)
+        why = f" For {broke} of them a check broke, and found no counterexample." if broke else ""
+        return f"{failed} of {counted(len(report.claims), 'claim')} failed.{why}"
     if vacuous := report.counts().get("vacuous"):
         return f"This run cannot say: the checks of {vacuous} of the claims could not have failed."
     if not report.complete:
@@ -157,7 +161,7 @@ def _answer(report: Report, claims: Sequence[JudgedClaim], causes: Sequence[Caus
     passed = sum(claim.verdict in ("proved", "supported") for claim in claims)
     errata = sum(claim.is_erratum for claim in claims)
     if not errata:
-        return f"{passed} of {len(claims)} claims passed as stated."
+        return f"{passed} of {counted(len(claims), 'claim')} passed as stated."
     unchecked = len(claims) - passed - errata
     parts = [f"{passed} passed as printed", f"{errata} passed only once corrected"]
     parts += [f"{unchecked} cannot be checked"] if unchecked else []
@@ -190,8 +194,7 @@ def _proofs(claims: Sequence[JudgedClaim]) -> str:
 
 
 def _sharpness(bands: dict[str, int]) -> str:
-    parts = [f"{count} {words}" for words, count in bands.items() if count]
-    total = counted(sum(bands.values()), "claim")
-    return (
-        f"The worst case came this near to the bound, in {total}: {listed(parts)}." if parts else ""
-    )
+    if not (total := sum(bands.values())):
+        return ""
+    parts = [f"{words} for {count}" for words, count in bands.items() if count]
+    return f"Of {counted(total, 'bound')}, the share that the worst case used is {listed(parts)}."

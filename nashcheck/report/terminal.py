@@ -1,5 +1,6 @@
 """The report in a few lines: what failed, what stands, the errors that matter, and the counts."""
 
+import textwrap
 from collections.abc import Iterator
 
 from nashcheck.claims.judging import JudgedClaim
@@ -8,6 +9,8 @@ from nashcheck.report.model import Report
 from nashcheck.report.summary import Summary, excerpt, summarise, tally
 
 TROUBLE = "failed", "vacuous"
+
+LONGEST_REMARK = 160
 
 
 def render_text(report: Report, *, each_claim: bool) -> str:
@@ -26,6 +29,8 @@ def render_text(report: Report, *, each_claim: bool) -> str:
         lines += filter(None, [summary.proofs, summary.sharpness])
         lines.append(f"Claims: {tally(summary.counts)}.")
         lines += [f"{name}: {tally(counts)}." for name, counts in summary.supplements.items()]
+    if report.chosen and any(claim.proof and not claim.proof.complete for claim in claims):
+        lines.append("A conditional proof may be complete in a run that checks its premises too.")
     if not report.complete:
         lines.append(f"This report is partial. {report.why_partial}")
     return "\n".join(lines)
@@ -44,6 +49,13 @@ def _lead(summary: Summary, *, whole: bool) -> Iterator[str]:
             yield from [f"  What stands: {cause.stands}"] if cause.stands else []
 
 
+def _opening(remark: str | None) -> str:
+    """Pages have room for the whole remark."""
+    return textwrap.shorten(
+        remark or "", LONGEST_REMARK, placeholder=" … (the report has the rest)"
+    )
+
+
 def _describe(claim: JudgedClaim) -> Iterator[str]:
     yield f"{claim.id}: {wording.standing(claim)}"
     facts = {
@@ -57,13 +69,12 @@ def _describe(claim: JudgedClaim) -> Iterator[str]:
         "Proof": wording.proof(claim),
         **wording.assumptions(claim),
         "Sharpness": wording.sharpness(claim),
-        "Remark": claim.remark or claim.why_not_checkable,
+        "Remark": _opening(claim.remark) or claim.why_not_checkable,
     }
     yield from (f"  {label}: {text}" for label, text in facts.items() if text)
     for item in claim.evidence:
-        caught = sum(control.caught for control in item.controls)
         yield f"  {item.status}: {item.test}"
-        yield f"    {wording.extent(item)}, {caught} of {len(item.controls)} controls caught"
+        yield "    " + "; ".join(filter(None, [wording.extent(item), wording.controls(item)]))
         yield from (f"    {fact}" for fact in wording.measurements(item))
         if item.violation:
             yield f"    counterexample reproduced: {item.violation}"

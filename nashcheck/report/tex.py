@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.evidence import Evidence, Figure
 from nashcheck.claims.judging import JudgedClaim
 from nashcheck.claims.verdicts import MEANINGS
 from nashcheck.report import wording
@@ -57,10 +57,7 @@ def render_tex(report: Report) -> str:
         r"\subsection*{Claims}",
         *(block for claim in report.claims for block in _claim(claim)),
         r"\subsection*{Experiments}" if report.plots else "",
-        *(
-            " ".join([f"{code(plot.id)}:", text(plot.caption), *(text(f"{f}.") for f in plot.fits)])
-            for plot in report.plots
-        ),
+        *(block for plot in report.plots for block in _experiment(plot)),
     ]
     body = "\n\n".join(filter(None, blocks))
     return "\n".join([OPENING, *_stand_ins(body), "", body, CLOSING, ""])
@@ -120,11 +117,30 @@ def _evidence(item: Evidence) -> str:
         item.violation and f"On the witness, {item.violation}.",
         item.message and f"Found: {item.message}.",
         *(f"{'Caught' if one.caught else 'Missed'}: {one.name}." for one in item.controls),
-        *(f"See the experiment {figure.id}." for figure in item.figures),
+        *(f"See the experiment “{figure.title or figure.id}”." for figure in item.figures),
     ]
     words = " ".join(text(sentence) for sentence in sentences if sentence)
     name = code(item.test.rpartition("::")[2])
-    return rf"{{\small {name}, {item.kind.replace('_', ' ')}: {item.status}. {words}\par}}"
+    return rf"{{\small {name}: {item.status}. {wording.KINDS[item.kind]}. {words}\par}}"
+
+
+def _experiment(plot: Figure) -> Iterator[str]:
+    """What its legends say. A plot that is one picture has only its fits to say it."""
+    yield rf"\subsubsection*{{{text(plot.title or plot.id)}}}"
+    yield text(plot.caption)
+    for panel in plot.panels:
+        if fitted := [entry.text for entry in panel.legend if entry.fitted]:
+            axes = f"Log-log slopes of “{panel.y_label}” against “{panel.x_label}”:"
+            yield _fact(text(panel.title), axes) if panel.title else text(axes)
+            yield _items(fitted)
+    if plot.fits and not plot.panels:
+        yield _items(map(str, plot.fits))
+    yield from map(text, plot.notes)
+
+
+def _items(lines: Iterable[str]) -> str:
+    items = "\n".join(rf"\item{{}} {text(line)}" for line in lines)
+    return f"\\begin{{itemize}}\\small\\itemsep=0pt\\parskip=0pt\n{items}\n\\end{{itemize}}"
 
 
 def _stand_ins(body: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from nashcheck.claims.evidence import Evidence
+from nashcheck.claims.evidence import Evidence, Kind
 from nashcheck.claims.judging import JudgedClaim
 
 SHARPNESS = (
@@ -17,7 +17,19 @@ ASSUMPTIONS = {
     "definition": "Facts about the definitions",
 }
 
+KINDS: dict[Kind, str] = {
+    "proof": "Proof",
+    "symbolic": "Symbolic algebra",
+    "exact": "Exact computation",
+    "generated": "Generated cases",
+    "monte_carlo": "Monte Carlo",
+    "rate": "Rate",
+}
+
 LOOSE = 0.1
+
+BANDS = {"0.9 or more": 0.9, "0.5 to 0.9": 0.5, "0.1 to 0.5": LOOSE, "under 0.1": float("-inf")}
+"""Ranges of sharpness, each with its lower end."""
 
 
 def counted(count: int, noun: str) -> str:
@@ -29,8 +41,15 @@ def listed(parts: Sequence[str]) -> str:
 
 
 def share(ratio: float) -> str:
-    """Two digits, or up to four if the ratio would else pass for 1, where a bound is met."""
-    return next((text for n in (2, 3, 4) if (text := f"{ratio:.{n}g}") != "1"), "1")
+    """Two digits, or up to four if it would else pass for 1, or for the edge of a better band."""
+    edges = [1, *(least for least in BANDS.values() if ratio < least)]
+    texts = [f"{ratio:.{digits}g}" for digits in (2, 3, 4)]
+    return next((text for text in texts if float(text) not in edges), texts[-1])
+
+
+def band(ratio: float) -> str:
+    """Of the ratio as it is printed."""
+    return next(words for words, least in BANDS.items() if not float(share(ratio)) < least)
 
 
 def heading(claim: JudgedClaim) -> str:
@@ -40,6 +59,10 @@ def heading(claim: JudgedClaim) -> str:
 def standing(claim: JudgedClaim) -> str:
     """The verdict, with the severity of an erratum, and a warning if a premise failed."""
     words = claim.verdict.replace("_", " ")
+    if claim.verdict == "not_run" and claim.evidence and not claim.lacks:
+        words += " in full"
+    if claim.merely_broke:
+        words += ", since its check broke"
     if claim.finding:
         words += f" ({claim.finding.severity})"
     if claim.failed_premises:
@@ -112,10 +135,22 @@ def cases(claim: JudgedClaim) -> str:
 
 def extent(item: Evidence) -> str:
     """How much one check covered."""
+    if item.broke:
+        return "It stopped on an error"
     if item.derivation:
         return f"{counted(item.derivation.steps, 'step')} checked by the solver"
-    noun = "datasets" if item.kind == "monte_carlo" else "cases"
-    return f"{item.non_vacuous:,} of {item.cases:,} {noun}{_from(item.settings)} could have failed"
+    tried = counted(item.cases, "dataset" if item.kind == "monte_carlo" else "case")
+    return f"{item.non_vacuous:,} of {tried}{_from(item.settings)} could have failed"
+
+
+def controls(item: Evidence) -> str:
+    """How many of one check's controls it caught."""
+    caught = sum(control.caught for control in item.controls)
+    if not item.controls:
+        return ""
+    if len(item.controls) == 1:
+        return f"its control was {'caught' if caught else 'missed'}"
+    return f"{caught} of {len(item.controls)} controls caught"
 
 
 def measurements(item: Evidence) -> Iterator[str]:

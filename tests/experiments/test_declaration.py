@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
-from nashcheck.experiments import EXPERIMENTS, Line, Panel, Problem, grid
+from nashcheck.experiments import EXPERIMENTS, Experiment, Line, Panel, Problem, grid
 from nashcheck.experiments.results import measure_here
 from nashcheck.profiles import Profile
 
@@ -104,3 +104,18 @@ def test_a_masked_measurement_is_missing(experiment):
     result = measure_here(hidden)
     assert np.isnan(result.table["y"][:, 0]).tolist() == [False, True, False, False]
     assert result.fits == {}
+
+
+def test_a_missing_fit_says_which_there_are_or_why_it_has_none():
+    experiment = Experiment(
+        "mine",
+        "",
+        lambda rng, n: {"error": 1 / n, "zero": 0},
+        grid(n=[1, 10]),
+        [Panel("n", [Line("error"), Line("zero")])],
+    )
+    fits = measure_here(experiment).fits
+    with pytest.raises(KeyError, match=r"no fit is named error:m\. The fits are: error:n"):
+        fits["error:m"]
+    with pytest.raises(KeyError, match="zero:n has no fit: no slope, off the log scale at 2 of 2"):
+        fits["zero:n"]

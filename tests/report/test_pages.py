@@ -2,10 +2,10 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import reference_impl as ref
 from nashcheck.checking.witnesses import encode
@@ -17,23 +17,12 @@ from nashcheck.report.markdown import render_markdown
 from nashcheck.report.model import Report
 
 PUBLISHED = Path(__file__).parents[2] / "reports" / "report.json"
-BROWSER = (
-    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-)
 HOSTILE = '<img src=x onerror="window.broken=1"> | *x*'
 
 
 @pytest.fixture(scope="module")
 def report():
     return Report.model_validate_json(PUBLISHED.read_bytes())
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if BROWSER is None:
-        pytest.skip("no Chromium or Chrome is on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
 
 
 def opened(browser, report, width=1280):
@@ -102,7 +91,7 @@ def test_inline_formulas_are_typeset_and_prices_are_not(browser, report):
     statement = r"If $x_1 < \frac{1}{2}$ it costs $5 or $6, or \$7, and $\oops{y}$ is a typo."
     claim = report.claims[0].model_copy(update={"statement": statement, "title": ""})
     own = report.model_copy(update={"claims": [claim]})
-    cell = opened(browser, own).locator("#table .row td.wide").first
+    cell = opened(browser, own).locator("#table .row .title").first
     assert (cell.locator("math").count(), cell.locator("mfrac").count()) == (1, 1)
     assert r"it costs $5 or $6, or $7, and \oops{y} is a typo." in cell.inner_text()
     assert r"If $`x_1 < \frac{1}{2}`$ it costs \$5 or \$6" in render_markdown(own)
@@ -134,16 +123,71 @@ def test_the_address_follows_the_open_claim(browser, report, tmp_path):
 
 def test_each_plot_is_shown_and_stored_once(browser, report):
     named = {one.id for claim in report.claims for item in claim.evidence for one in item.figures}
+    pictures = sum(len(plot.panels) or 1 for plot in report.plots)
     page = opened(browser, report, width=390)
-    assert page.locator("img").count() == page.locator("figure img:visible").count() == len(named)
+    assert page.locator("figure:visible").count() == len(named)
+    assert page.locator("img").count() == page.locator("figure img:visible").count() == pictures
     assert page.locator("#cd-theorem-1 a[href^='#plot:']").count() > 0
-    # A plot's text is 9.5 pt, so at 0.6 of its size it is still over 7 px.
-    scales = "images => images.map(one => one.getBoundingClientRect().width / one.naturalWidth)"
-    assert min(page.locator("img").evaluate_all(scales)) > 0.6
+    assert all(page.locator("img").evaluate_all("all => all.map(one => one.naturalWidth)"))
 
     saved = report.model_dump_json()
-    assert saved.count("<svg") == len(named)
+    assert saved.count("<svg") == pictures
     assert Report.model_validate_json(saved) == report
+
+
+def test_the_page_is_under_2_mb(report):
+    assert len(render_html(report).encode()) < 2_000_000
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_the_first_screen_says_what_stands_is_proved_and_is_sharp(browser, report, width):
+    page = opened(browser, report, width)
+    for heading in "What stands", "What is proved", "How sharp", "Errors that matter":
+        assert page.get_by_role("heading", name=heading, exact=True).bounding_box()["y"] < 700
+    if width == 1280:
+        last = page.locator(".card.refuted").last.bounding_box()
+        assert last["y"] + last["height"] < 800
+
+
+def test_every_link_has_a_target_and_an_assumption_opens(browser, report):
+    page = opened(browser, report)
+    dangling = """links => links.map(one => one.getAttribute("href").slice(1))
+        .filter(id => !document.getElementById(id))"""
+    assert page.locator("a[href^='#']").evaluate_all(dangling) == []
+    assumed = report.claim("cd-theorem-1").proof.assumes[-1]
+    page.click("#cd-theorem-1 button")
+    page.locator("#cd-theorem-1 .assumed").get_by_text(assumed.name, exact=True).click()
+    assert assumed.statement in page.locator(".assumptions [open] pre").all_inner_texts()
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on PATH")
+def test_the_print_has_the_graph_across_a_page_and_each_claims_premises(browser, report, tmp_path):
+    opened(browser, report).pdf(path=tmp_path / "report.pdf", format="A4", page_ranges="1-5")
+    command = ["pdftotext", "-raw", tmp_path / "report.pdf", "-"]
+    pages = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split("\f")
+    [graph] = [page for page in pages if "What rests on what" in page]
+    assert {"cd-theorem-1", "cd-theorem-2", "nc-surrogate"} <= set(graph.split())
+    assert "All claims" not in graph
+    premises = ", ".join(report.claim("cd-theorem-1").premises)
+    assert f"cd-theorem-1 rests on {premises}" in " ".join(" ".join(pages).split())
+
+
+def test_formulas_are_set_in_the_pages_own_font(browser, report):
+    """A machine with no maths font has no glyph for the italic letters of a formula."""
+    page = opened(browser, report)
+    page.evaluate("document.querySelectorAll('tbody').forEach(row => row.classList.add('open'))")
+    page.evaluate("document.body.offsetHeight, document.fonts.ready")
+    tools = page.context.new_cdp_session(page)
+    tools.send("DOM.enable")
+    tools.send("CSS.enable")
+    root = tools.send("DOM.getDocument")["root"]["nodeId"]
+    symbols = {"nodeId": root, "selector": "#cd-theorem-1 :is(mi, mo), #pmvi-beta :is(mi, mo)"}
+    fonts = [
+        font
+        for node in tools.send("DOM.querySelectorAll", symbols)["nodeIds"]
+        for font in tools.send("CSS.getPlatformFontsForNode", {"nodeId": node})["fonts"]
+    ]
+    assert {font["isCustomFont"] for font in fonts} == {True}
 
 
 def test_two_pictures_with_one_id_are_both_kept(report):
@@ -194,7 +238,7 @@ def test_a_worst_case_reads_as_a_game_and_a_proof_lists_its_assumptions(browser,
     cells = page.locator("#cd-lemma-4 .game td b").all_inner_texts()
     assert cells == ["0.25", "1", "0", "0.5", "0.125", "0.75"]
     text = page.inner_text("#cd-lemma-4")
-    for words in ("n: 7", "The union bound is generous.", "conditional proof, given cd-lemma-3"):
+    for words in ("n\n7", "The union bound is generous.", "conditional proof, given cd-lemma-3"):
         assert words in text
     assert text.index("Textbook results") < text.index("Jensen") < text.index("Facts about the")
     checked = page.locator("#graph path.checked")

@@ -13,9 +13,9 @@ from nashcheck.papers.own_results.standard_games import SOCCER
 from nashcheck.solvers import fast_search
 
 LABELS = {
-    "paper": "paper",
-    "grid": "grid",
-    "point_wise": "tight point-wise",
+    "paper": "paper's bonus",
+    "grid": "grid bonus",
+    "point_wise": "tight point-wise bonus",
     "no_bonus": "no bonus",
 }
 
@@ -47,6 +47,7 @@ def gap_panel(players: int, fitted: Sequence[str]) -> Panel:
 
 DECOY_DATA = Experiment(
     id="decoy-data",
+    title="Each bonus on data that favour a decoy",
     caption="When half of the data sit on a decoy with Gap 0.1, the point-wise bonus needs far "
     "more samples than the grid bonus to get away from it, and the paper's is worse still, but "
     "using no bonus at all does as well as the best of them.",
@@ -60,6 +61,7 @@ DECOY_DATA = Experiment(
 
 UNIFORM_DATA = Experiment(
     id="uniform-data",
+    title="Each bonus on uniform data",
     caption="On uniform data the true Gap does not tell the bonuses apart, nor any of them from "
     "none: here a bonus buys the certificate, and not a better strategy.",
     measure=partial(gaps_by_bonus, family=cyclic),

@@ -24,8 +24,8 @@ SAMPLES = [1e4, 1e6, 1e8, 1e10, 1e12, 1e14]
 
 LINES = [
     Line("paper", "certificate, paper's bonus", fit=None),
-    Line("sharp", "certificate, ball", ROOT_N, SHARP, fit=(1e10, math.inf)),
-    Line("gap", "true Gap, ball", ROOT_N, TRUE_GAP, fit=(1e10, math.inf)),
+    Line("sharp", "certificate, ball bonus", ROOT_N, SHARP, fit=(1e10, math.inf)),
+    Line("gap", "true Gap, ball bonus", ROOT_N, TRUE_GAP, fit=(1e10, math.inf)),
 ]
 """The law 1/√n needs a bonus too small to change which actions are worth playing. The ball's is
 about 0.01 a step or less from n = 1e10. The paper's is still 0.02 to 0.06 at 1e14, and has no fit.
@@ -57,10 +57,11 @@ def gap_and_certificates(
     }
 
 
-PANEL = Panel("samples", LINES, "samples n at each step", "Gap of SBMM's output, rewards in [0, 1]")
+PANEL = Panel("samples", LINES, "samples n at each step", "Gap, with rewards in [0, 1]")
 
 SOCCER = Experiment(
     id="soccer",
+    title="SBMM on soccer",
     caption="In six steps of soccer the true Gap and the ball's certificate fall like 1/√n, a "
     "factor of about 20 apart, while the paper's certificate is still vacuous at 1e10 samples.",
     measure=gap_and_certificates,
@@ -83,6 +84,7 @@ def sbmm_on(name: str) -> Experiment:
     return replace(SOCCER, panels=[PANEL]).on(
         lambda sizes, rng: _loaded(name).unit,
         id="sbmm-" + "-".join(re.findall(r"[A-Za-z0-9]+", name))[:90],
+        title=f"SBMM on {name}",
         caption=f"SBMM on {name}. In the game's own units each Gap is {game.scale:g} times this.",
         points=grid(samples=SAMPLES),
     )

@@ -9,6 +9,7 @@ from nashcheck.papers.cui_du.experiments import learners
 from nashcheck.papers.cui_du.experiments.guarantees import BATCH_CELLS, means
 from nashcheck.papers.cui_du.experiments.learners import DELTA, certified_gap
 from nashcheck.papers.cui_du.experiments.scaling import (
+    GAP,
     ROOT_N,
     TRUE_GAP,
     WITH_LOGS,
@@ -39,6 +40,7 @@ def pmvi_gaps(
 
 PMVI_VS_SAMPLES = Experiment(
     id="pmvi-vs-samples",
+    title="PMVI against the number of samples",
     caption="On a well-explored linear game PMVI's certificate and true Gap fall like 1/√n, but "
     "the penalty makes the true Gap over a hundred times that of plain regression.",
     measure=pmvi_gaps,
@@ -46,8 +48,7 @@ PMVI_VS_SAMPLES = Experiment(
     repeats=16,
     full_repeats=96,
     panels=samples_panel(
-        "PMVI",
-        [*papers("the theorem", ROOT_N, WITH_LOGS), *true_gaps("paper's bonus", ROOT_N, TRUE_GAP)],
+        [*papers("the theorem", ROOT_N, WITH_LOGS), *true_gaps("paper's", ROOT_N, TRUE_GAP)],
         1e8,
     ),
 )
@@ -55,7 +56,8 @@ PMVI_VS_SAMPLES = Experiment(
 
 PMVI_VS_DIMENSION = Experiment(
     id="pmvi-vs-dimension",
-    caption="Even on evenly explored data PMVI's certificate grows like d^1.5 and not like d, "
+    title="PMVI against the dimension of the features",
+    caption="Even on evenly explored data PMVI's certificate grows like d√d and not like d, "
     "because the least eigenvalue of the features' second moment is at most 1/d.",
     measure=pmvi_gaps,
     points=grid(actions=[3, 6, 12, 24], horizon=2, states=2, samples=1e12),
@@ -64,9 +66,9 @@ PMVI_VS_DIMENSION = Experiment(
     panels=[
         Panel(
             "dimension",
-            [*papers("the theorem", 1.5, (1.45, 1.6)), *true_gaps("paper's bonus")],
+            [*papers("the theorem", 1.5, (1.45, 1.6)), *true_gaps("paper's")],
             "feature dimension d",
-            "Gap of PMVI's output",
+            GAP,
         )
     ],
 )

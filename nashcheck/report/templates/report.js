@@ -2,6 +2,7 @@ const [words, verdict, part, shown, table] = ["words", "verdict", "part", "shown
   (id) => document.getElementById(id),
 );
 const claims = [...table.tBodies];
+const assumptions = [...document.querySelectorAll(".assumptions details")];
 table.classList.add("scripted");
 
 const plain = (text) => ` ${text.toLowerCase().replace(/[\s,.:;()]+/g, " ").trim()} `;
@@ -44,7 +45,9 @@ function toggle(claim, open) {
 }
 
 function reveal(hash) {
-  const claim = claims.find(({ id }) => hash === address(id));
+  const isTarget = ({ id }) => hash === address(id);
+  assumptions.find(isTarget)?.setAttribute("open", "");
+  const claim = claims.find(isTarget);
   if (!claim) return;
   if (claim.hidden) show("", "");
   toggle(claim, true);

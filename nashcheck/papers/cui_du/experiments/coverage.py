@@ -29,15 +29,18 @@ def gaps_by_coverage(
 
 def coverage_panel(covered: str, title: str, slope: float) -> Panel:
     lines = [
-        Line("certificate", "certificate, ball", slope, (slope - 0.03, slope + 0.03)),
-        Line("gap", "true Gap, ball", slope, (slope - 0.1, slope + 0.1)),
+        Line("certificate", "certificate, ball bonus", slope, (slope - 0.03, slope + 0.03)),
+        Line("gap", "true Gap, ball bonus", slope, (slope - 0.1, slope + 0.1)),
         Line("no_bonus", "true Gap, no bonus", slope),
     ]
-    return Panel("samples", lines, "samples n", "Gap of SBMM's output", title, {"covered": covered})
+    return Panel(
+        "samples", lines, "samples n", "Gap, or a bound on it", title, {"covered": covered}
+    )
 
 
 COVERAGE = Experiment(
     id="coverage",
+    title="What the data must cover",
     caption="With only the equilibrium's own cells in the data SBMM's Gap never falls, and with "
     "its unilateral deviations too it falls like 1/√n, bonus or no bonus, although a quarter of "
     "the game is never seen.",

@@ -68,16 +68,35 @@ def worst_of_class(
     return {"log_size": log_size, "worst": worst, "union_bound": math.sqrt(2 * log_size)}
 
 
-WORST = "worst error/standard error"
+WORST = "worst error, in standard errors"
 SUM, PRODUCT = "sum of the action counts", "product of the action counts"
 PRODUCTS, CORRELATED = "product strategies", "correlated strategies"
+ADJUSTED = "worst error, adjusted"
+
+MORE_PLAYERS = (
+    "The worst error over product strategies is √Σ(A − 1), the root of the number of free "
+    "probabilities, times a factor that is measured to rise with the number of players, from "
+    "about 1 for two to 1.6 for 14. A larger sum at one product means fewer players, which lowers "
+    "the slope against the sum. A larger product at one sum mostly means more, which raises the "
+    "slope against the product."
+)
+BELOW_THE_UNION = (
+    "The slope 1/2 is that of the union bound. The largest of K independent normal errors falls "
+    "short of that bound by a share that shrinks as K grows, and its own slope here is 0.65."
+)
+
+
+def over_products(predicted: float, accepted: tuple[float, float] | None = None) -> Line:
+    return Line("product", PRODUCTS, predicted, accepted, why=MORE_PLAYERS)
+
 
 SUM_VS_PRODUCT = Experiment(
     id="sum-vs-product",
+    title="The sum of the action counts against their product",
     caption="The worst estimation error over product strategies grows with the sum of the action "
-    "counts and only slightly with their product, while over correlated strategies it is the root "
-    "of the product; the joint fits depend on the grid, since on small shapes alone the sum and "
-    "the product move together.",
+    "counts and only slightly with their product, while over correlated strategies it grows like "
+    "the root of the product. The last two panels fit both slopes at once, and each divides out "
+    "the other's effect.",
     measure=worst_errors,
     points=SHAPES,
     repeats=30,
@@ -85,7 +104,7 @@ SUM_VS_PRODUCT = Experiment(
     panels=[
         Panel(
             "sum",
-            [Line("product", PRODUCTS, 0.5), Line("correlated", CORRELATED, 0)],
+            [over_products(0.5), Line("correlated", CORRELATED, 0)],
             SUM,
             WORST,
             "The product is 4096, and the sum grows",
@@ -93,7 +112,7 @@ SUM_VS_PRODUCT = Experiment(
         ),
         Panel(
             "prod",
-            [Line("product", PRODUCTS, 0), Line("correlated", CORRELATED, 0.5)],
+            [over_products(0), Line("correlated", CORRELATED, 0.5)],
             PRODUCT,
             WORST,
             "The sum is 24, and the product grows",
@@ -101,21 +120,18 @@ SUM_VS_PRODUCT = Experiment(
         ),
         Panel(
             "sum",
-            [Line("product", PRODUCTS, 0.5, (0.38, 0.55)), Line("correlated", CORRELATED, 0)],
+            [over_products(0.5, (0.38, 0.55)), Line("correlated", CORRELATED, 0)],
             SUM,
-            f"{WORST}, adjusted",
-            "Joint fit on all shapes, the product's effect divided out",
+            ADJUSTED,
+            "All the games, without the product's effect",
             holding="prod",
         ),
         Panel(
             "prod",
-            [
-                Line("product", PRODUCTS, 0, (0, 0.12)),
-                Line("correlated", CORRELATED, 0.5, (0.47, 0.54)),
-            ],
+            [over_products(0, (0, 0.12)), Line("correlated", CORRELATED, 0.5, (0.47, 0.54))],
             PRODUCT,
-            f"{WORST}, adjusted",
-            "Joint fit on all shapes, the sum's effect divided out",
+            ADJUSTED,
+            "All the games, without the sum's effect",
             holding="sum",
         ),
     ],
@@ -123,8 +139,9 @@ SUM_VS_PRODUCT = Experiment(
 
 CLASS_SIZE = Experiment(
     id="class-size",
+    title="The worst error against the size of the class",
     caption="The worst error in a class of K random product strategies stays a little under the "
-    "union bound √(2 log 2K), and its slope exceeds 1/2 because it is still closing on that bound.",
+    "union bound √(2 log 2K).",
     measure=worst_of_class,
     points=grid(members=[4, 16, 64, 256, 1024, 4096], players=4, actions=8),
     repeats=24,
@@ -132,7 +149,10 @@ CLASS_SIZE = Experiment(
     panels=[
         Panel(
             "log_size",
-            [Line("worst", "measured", 0.5), Line("union_bound", "union bound", fit=None)],
+            [
+                Line("worst", "measured", 0.5, why=BELOW_THE_UNION),
+                Line("union_bound", "union bound", fit=None),
+            ],
             "log 2K, for K from 4 to 4096",
             WORST,
         )

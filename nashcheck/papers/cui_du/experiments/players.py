@@ -10,7 +10,26 @@ from nashcheck.experiments.declaration import Experiment, Line, Panel, grid
 from nashcheck.experiments.families import Family, cyclic, draw
 from nashcheck.papers.cui_du.experiments.learners import equilibrium_certificate, samples_needed
 
-POINT_WISE, FLOOR = "tight point-wise", "floor from unseen cells"
+FLOOR = "floor from unseen cells"
+SCALED = "samples n, divided by m² C"
+
+PAPERS_LOGS = (
+    "The prediction leaves out two logarithms in the paper's bonus: that of the covering's "
+    "resolution, and ι. Both grow with m and with n, and together add nearly 0.4 to the slope."
+)
+GRID_LOGS = (
+    "The grid has steps of 1/(m A), so the logarithm of its size is about m (A − 1) log m. The "
+    "factor log m raises the slope, and more so for four actions. The terms that hardly grow with "
+    "m, which are log(2m/δ) and the error of the estimate itself, lower it."
+)
+UNION_OVER_CELLS = (
+    "The bonus takes a union over the joint actions, which costs a further factor log(2m ∏A/δ). "
+    "That adds about 0.1 to the slope."
+)
+ABOVE_THE_FLOOR = (
+    "The line is still coming down to the floor, from 1.6 times it at 12 players to 1.3 times it "
+    "at 14. The bonus takes a part of the target Gap, and that part shrinks as n grows."
+)
 
 
 def samples_to_certify(
@@ -37,15 +56,20 @@ def samples_to_certify(
     }
 
 
-def for_both_widths(y: str, label: str, accepted: tuple[float, float]) -> list[Line]:
-    return [Line(y, f"{label}, A = {count}", 1, accepted, {"actions": count}) for count in (2, 4)]
+def for_both_widths(y: str, accepted: tuple[float, float], why: str) -> list[Line]:
+    return [
+        Line(y, f"{count} actions each", 1, accepted, {"actions": count}, why=why)
+        for count in (2, 4)
+    ]
 
 
 SAMPLES_VS_PLAYERS = Experiment(
     id="samples-vs-players",
-    caption="Mostly formula, not evidence: strategy-wise bonuses need samples in step with the sum "
-    "of the action counts and point-wise ones with the product, but raw n grows like m³ or faster, "
-    "and with the paper's constants the strategy-wise bonus wins only from about 11 players.",
+    title="Samples for a certificate, against the number of players",
+    caption="Strategy-wise bonuses need samples in step with the sum of the action counts, and "
+    "point-wise ones with the product. But n itself grows like m³ or faster, and with the paper's "
+    "constants the strategy-wise bonus wins only from about 11 players. These lines mostly follow "
+    "from the bonuses' formulas, so they are no evidence that the bonuses are valid.",
     measure=partial(
         samples_to_certify, target=0.01, bonuses=["paper", "paper_point_wise", "point_wise", "grid"]
     ),
@@ -57,37 +81,37 @@ SAMPLES_VS_PLAYERS = Experiment(
         Panel(
             "players",
             [
-                Line("paper", "paper", 3),
-                Line("paper_point_wise", "paper's point-wise", fit=None),
-                Line("grid", "grid", 3),
-                Line("point_wise", POINT_WISE, fit=None),
+                Line("paper", "paper's bonus", 3, why=PAPERS_LOGS),
+                Line("paper_point_wise", "paper's point-wise bonus", fit=None),
+                Line("grid", "grid bonus", 3),
+                Line("point_wise", "tight point-wise bonus", fit=None),
                 Line("floor", FLOOR, fit=None),
             ],
             "players m, with two actions each",
             "samples n to certify Gap ≤ 0.01",
-            "Raw samples",
+            "The samples that each bonus needs",
             where={"actions": 2},
             crossing=("paper", "paper_point_wise"),
         ),
         Panel(
             "sum",
-            for_both_widths("paper_scaled", "paper", (1.2, 1.5)),
+            for_both_widths("paper_scaled", (1.2, 1.5), PAPERS_LOGS),
             "sum of the action counts",
-            "n/(m² C)",
+            SCALED,
             "The paper's bonus",
         ),
         Panel(
             "sum",
-            for_both_widths("grid_scaled", "grid", (0.85, 1.25)),
+            for_both_widths("grid_scaled", (0.85, 1.25), GRID_LOGS),
             "sum of the action counts",
-            "n/(m² C)",
+            SCALED,
             "The grid bonus",
         ),
         Panel(
             "prod",
-            for_both_widths("point_wise_scaled", POINT_WISE, (1.0, 1.2)),
+            for_both_widths("point_wise_scaled", (1.0, 1.2), UNION_OVER_CELLS),
             "product of the action counts",
-            "n/(m² C)",
+            SCALED,
             "The tight point-wise bonus",
         ),
     ],
@@ -95,6 +119,7 @@ SAMPLES_VS_PLAYERS = Experiment(
 
 UNSEEN_FLOOR = Experiment(
     id="unseen-floor",
+    title="The samples that unseen joint actions cost",
     caption="The product of the action counts survives as a burn-in: until nearly every joint "
     "action has been seen no bonus certifies a fully mixed equilibrium, so at a loose target the "
     "sharp bonuses close on the floor ∏A·log(m/ε).",
@@ -107,11 +132,11 @@ UNSEEN_FLOOR = Experiment(
         Panel(
             "prod",
             [
-                Line("grid", "grid", fit=None),
-                Line("fixed", "fixed strategy", 1, fit=(4096, math.inf)),
+                Line("grid", "grid bonus", fit=None),
+                Line("fixed", "fixed-strategy bonus", 1, fit=(4096, math.inf), why=ABOVE_THE_FLOOR),
                 Line("floor", FLOOR, fit=None),
             ],
-            "product of the action counts, for m two-action players",
+            "joint actions of m two-action players",
             "samples n to certify Gap ≤ 0.5",
         )
     ],

@@ -1,0 +1,266 @@
+"""A stored case as a person can read it: its games as small tables, and its other inputs by name.
+
+Actions, states, steps and indices count from 1 here, as in the papers.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from nashcheck.report.wording import counted, listed
+from reference_impl import Array
+
+MOST_CELLS = 200
+"""A larger game or array is described and not drawn. report.json has it all the same."""
+
+MOST_INPUTS = 40
+LONGEST_TEXT = 300
+
+Json = Any
+Cell = tuple[int, int, int]
+"""A step, a state and a joint action."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row has its label. A cell is a few short lines."""
+
+    columns: list[str]
+    rows: list[tuple[str, list[list[str]]]]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class Game:
+    """`key` says how to read the `stages`. `data` are the samples from it, laid out alike."""
+
+    summary: str
+    stages: Sequence[Table] = ()
+    key: str = ""
+    data: Sequence[Table] = ()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`left_out` counts the inputs that there was no room for."""
+
+    games: list[Game]
+    others: list[tuple[str, str | Table]]
+    left_out: int
+
+
+def read_case(inputs: dict[str, Json], source: str = "") -> Reading:
+    """`source` is that of the check whose arguments these are."""
+    parts = list(_parts("", _unpacked(inputs, source)))
+    others = [(name, part) for name, part in parts if not isinstance(part, Game)]
+    return Reading(
+        games=[part for _, part in parts if isinstance(part, Game)],
+        others=others[:MOST_INPUTS],
+        left_out=len(others[MOST_INPUTS:]),
+    )
+
+
+def _unpacked(inputs: dict[str, Json], source: str) -> dict[str, Json]:
+    """A tuple gives way to its parts, if the check names them in a line such as `x, y = pair`."""
+    for targets, name in re.findall(r"^ +(\w+(?:, \w+)+) = (\w+)$", source, re.MULTILINE):
+        names = targets.split(", ")
+        parts = _tagged(inputs, "$tuple").get(name, ())
+        if len(parts) == len(set(names) - inputs.keys()) == len(names):
+            kept = {key: value for key, value in inputs.items() if key != name}
+            used = {key: part for key, part in zip(names, parts, strict=True) if key != "_"}
+            inputs = kept | used
+    return inputs
+
+
+def _parts(name: str, value: Json) -> Iterator[tuple[str, str | Table | Game]]:
+    """What there is to show, each under the path of names and positions that leads to it."""
+    match value:
+        case {"$Game": game}:
+            yield name, _game(game, None)
+        case {"$array": entries}:
+            yield name, _array(entries)
+        case {"$Case": fields}:  # its fields have names enough
+            yield from _parts("", fields)
+        case dict() if any(key.startswith("$") for key in value):
+            yield from _parts(name, next(iter(value.values())))
+        case dict() | list() if not value:
+            yield name, "none"
+        case list() if mixes := _as_strategy(value):
+            yield name, _strategy(mixes)
+        case list() if not any(isinstance(one, dict | list) for one in value):
+            yield name, _array(value)
+        case list():
+            yield from _children(name, {f"#{k}": one for k, one in enumerate(value, 1)})
+        case dict():
+            yield from _children(name, value)
+        case _:
+            yield name, _entry(value)
+
+
+def _children(name: str, children: dict[str, Json]) -> Iterator[tuple[str, str | Table | Game]]:
+    """A game and a dataset of its shape that stand side by side are drawn as one."""
+    games = _tagged(children, "$Game")
+    datasets = _tagged(children, "$Dataset")
+    if len(games) == len(datasets) == 1:
+        [game], [data] = games.values(), datasets.values()
+        if _floats(game["transitions"]).shape == _floats(data["next_counts"]).shape:
+            yield name, _game(game, data)
+            children = {key: one for key, one in children.items() if key not in games | datasets}
+    for key, child in children.items():
+        yield from _parts(f"{name} {key}".strip(), child)
+
+
+def _tagged(children: dict[str, Json], tag: str) -> dict[str, Json]:
+    return {key: one[tag] for key, one in children.items() if isinstance(one, dict) and tag in one}
+
+
+def _game(game: Json, data: Json | None) -> Game:
+    rewards = _floats(game["rewards"])
+    transitions = _floats(game["transitions"])
+    horizon, states, joint_actions, players = rewards.shape
+    actions = game["sizes"]["$Sizes"]["actions"]
+    actions = actions["$tuple"] if isinstance(actions, dict) else actions
+    zero_sum = players == 2 and np.allclose(rewards.sum(-1), 1)
+    summary = (
+        f"A {'zero-sum ' if zero_sum else ''}game of {' × '.join(map(str, actions))} actions, "
+        f"with {counted(horizon, 'step')} and {counted(states, 'state')}."
+    )
+    if states > 1:
+        summary += f" It starts in state {game['initial_state'] + 1}."
+    if horizon * states * joint_actions > MOST_CELLS:
+        return Game(f"{summary} It is too large to draw.")
+
+    shown = 1 if zero_sum else players
+    moves = states > 1 and horizon > 1
+
+    def onward(step: int, chances: Array) -> list[str]:
+        return [f"→ {_numbers(chances.round(4))}"] if moves and step + 1 < horizon else []
+
+    def true_cell(cell: Cell) -> list[str]:
+        return [_numbers(rewards[cell][:shown]), *onward(cell[0], transitions[cell])]
+
+    whose = "the first player's mean reward" if shown == 1 else "the players' mean rewards"
+    key = f"Rows are the first player's actions, and columns the others'. In bold: {whose}."
+    key += " After “→”: the chance of each next state." if moves else ""
+    drawn = Game(summary, _stages(true_cell, horizon, states, actions), key)
+    if data is None:
+        return drawn
+    next_counts = _floats(data["next_counts"])
+    reward_sums = _floats(data["reward_sums"])
+
+    def logged_cell(cell: Cell) -> list[str]:
+        count = next_counts[cell].sum()
+        if count == 0:
+            return ["unseen"]
+        errors = (reward_sums[cell] / count - rewards[cell])[:shown].round(12)
+        off = ["off by " + ", ".join(_number(one, "+z.2g") for one in errors)] * bool(errors.any())
+        return [_entry(count), *off, *onward(cell[0], next_counts[cell] / count)]
+
+    return replace(drawn, data=_stages(logged_cell, horizon, states, actions))
+
+
+def _stages(
+    lines_of: Callable[[Cell], list[str]], horizon: int, states: int, actions: Sequence[int]
+) -> list[Table]:
+    """A table for each step and state. Those that read alike are given once."""
+    columns = [", ".join(str(a + 1) for a in joint) for joint in np.ndindex(*actions[1:])]
+    joints = np.arange(math.prod(actions)).reshape(actions[0], -1)
+    tables = {}
+    places = defaultdict(list)
+    for h, s in np.ndindex(horizon, states):
+        rows = [(str(a), [lines_of((h, s, j)) for j in row]) for a, row in enumerate(joints, 1)]
+        tables[repr(rows)] = rows
+        places[repr(rows)].append((h + 1, s + 1))
+    return [Table(columns, rows, _where(places[text], states)) for text, rows in tables.items()]
+
+
+def _where(places: Sequence[tuple[int, int]], states: int) -> str:
+    """Such as "Steps 1 and 2, state 3"."""
+    steps_of = defaultdict(list)
+    for step, state in places:
+        steps_of[state].append(step)
+    states_of = defaultdict(list)
+    for state, steps in steps_of.items():
+        states_of[tuple(steps)].append(state)
+    return "; ".join(
+        _named("step", steps) + (f", {_named('state', some)}" if states > 1 else "")
+        for steps, some in states_of.items()
+    ).capitalize()
+
+
+def _named(noun: str, numbers: Sequence[int]) -> str:
+    return f"{noun}{'s' * (len(numbers) > 1)} {listed(list(map(str, numbers)))}"
+
+
+def _as_strategy(items: list[Json]) -> list[Array]:
+    """The items as arrays, if they are a small strategy: mixes [H, S, A_j] for each player."""
+    try:
+        mixes = [_floats(item) for item in items]
+    except (KeyError, TypeError, ValueError):
+        return []
+    alike = all(mix.ndim == 3 and mix.shape[:2] == mixes[0].shape[:2] for mix in mixes)
+    small = sum(mix.size for mix in mixes) <= MOST_CELLS
+    return mixes if alike and small and all(np.allclose(mix.sum(-1), 1) for mix in mixes) else []
+
+
+def _strategy(mixes: Sequence[Array]) -> Table:
+    horizon, states, _ = mixes[0].shape
+    places = defaultdict(list)
+    for h, s in np.ndindex(horizon, states):
+        places[tuple(_numbers(mix[h, s].round(4)) for mix in mixes)].append((h + 1, s + 1))
+    return Table(
+        columns=[f"Player {j + 1}" for j in range(len(mixes))],
+        rows=[(_where(at, states), [[mix] for mix in played]) for played, at in places.items()],
+    )
+
+
+def _array(entries: Json) -> str | Table:
+    """A table's columns run along the last axis, and its rows along all the others."""
+    array = np.array(entries, dtype=object)
+    shape = " × ".join(map(str, array.shape))
+    if array.size == 0:
+        return "none"
+    if array.size > 4 and (array == array.flat[0]).all():
+        return f"{shape} entries, all {_entry(array.flat[0])}"
+    if array.size > MOST_CELLS:
+        return f"an array of {shape} entries"
+    if array.ndim == 0 or array.size == array.shape[-1]:
+        return _numbers(array.ravel())
+    rows = [
+        (", ".join(str(k + 1) for k in index), [[_entry(one)] for one in array[index]])
+        for index in np.ndindex(array.shape[:-1])
+    ]
+    return Table([str(k + 1) for k in range(array.shape[-1])], rows, shape)
+
+
+def _floats(value: Json) -> Array:
+    return np.array(value["$array"], dtype=float)
+
+
+def _numbers(values: Array) -> str:
+    return ", ".join(map(_entry, values))
+
+
+def _entry(value: Json) -> str:
+    """A number to four digits, or a whole one in full if it is short."""
+    match value:
+        case dict():  # what JSON has no number for, such as {"$float": "inf"}
+            return _entry(next(iter(value.values()), ""))
+        case bool():
+            return str(value)
+        case int() | float() if abs(value) < 10**7 and value == math.floor(value):
+            return f"{int(value):,}".replace(",", "\N{NARROW NO-BREAK SPACE}").replace("-", "−")
+        case float():
+            return _number(value, ".4g")
+    text = str(value)
+    return text if len(text) <= LONGEST_TEXT else text[:LONGEST_TEXT] + " …"
+
+
+def _number(value: float, form: str) -> str:
+    digits, _, exponent = format(value, form).partition("e")
+    return (f"{digits}e{int(exponent)}" if exponent else digits).replace("-", "−")
