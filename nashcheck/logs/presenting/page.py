@@ -1,5 +1,7 @@
 """A result as one HTML page."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +18,25 @@ MOST_PLACES = 100
 MOST_MAPS = 12
 MOST_ROWS, MOST_COLUMNS = 24, 12
 
+LONGEST_LABEL = 32
+LABEL_END = 10
+
+
+class Labels:
+    """Shortens long labels to their two ends, and keeps the list that spells them out again."""
+
+    def __init__(self) -> None:
+        self.shortened: dict[str, str] = {}
+
+    def __call__(self, label: str) -> str:
+        if len(label) <= LONGEST_LABEL:
+            return label
+        if label not in self.shortened:
+            ends = f"{label[:LABEL_END]}…{label[-LABEL_END:]}"
+            alike = sum(short.startswith(ends) for short in self.shortened.values())
+            self.shortened[label] = f"{ends} ({alike + 1})" if alike else ends
+        return self.shortened[label]
+
 
 @dataclass(frozen=True)
 class HeatMap:
@@ -27,7 +48,7 @@ class HeatMap:
     step: int
     state: str
     rows: list[str]
-    columns: list[str]
+    columns: list[list[str]]
     rounds: Array
     legal: Array
     shades: Array
@@ -43,12 +64,21 @@ def page(result: Result, log_name: str | None) -> str:
         result=result,
         log_name=log_name,
         text=text,
-        short=short,
-        places=places,
+        short=Labels(),
+        rounded=rounded,
+        alike_places=alike_places(result, places),
         places_left=left,
         maps=maps,
         shown_cells=sum(one.rounds.size for one in maps),
     )
+
+
+def alike_places(result: Result, places: Sequence[tuple[int, int]]) -> list[list[tuple[int, int]]]:
+    """The steps and states in groups, in each of which the strategy is the same."""
+    groups = defaultdict(list)
+    for h, s in places:
+        groups[tuple(part[h, s].tobytes() for part in result.strategy)].append((h, s))
+    return list(groups.values())
 
 
 def neediest_places(result: Result, holes: Array) -> list[tuple[int, int]]:
@@ -74,9 +104,9 @@ def heat_map(result: Result, legal: Array, h: int, s: int) -> HeatMap:
     columns = np.sort(np.argsort(-need[rows].sum(0), kind="stable")[:MOST_COLUMNS])
     kept = np.ix_(rows, columns)
 
-    def joint_action(column: int) -> str:
+    def joint_action(column: int) -> list[str]:
         own = np.unravel_index(column, list(map(len, others)))
-        return " / ".join(names[a] for names, a in zip(others, own, strict=True))
+        return [names[a] for names, a in zip(others, own, strict=True)]
 
     return HeatMap(
         step=h + result.first_step,
@@ -89,7 +119,12 @@ def heat_map(result: Result, legal: Array, h: int, s: int) -> HeatMap:
     )
 
 
-def short(label: str, longest: int = 14) -> str:
-    """A long label's two ends, where labels mostly differ."""
-    half = longest // 2
-    return label if len(label) <= longest else f"{label[:half]}…{label[1 - half :]}"
+def rounded(rounds: float) -> str:
+    """A count in four characters, such as 9999, 459k or 1.8M."""
+    if rounds < 10_000:
+        return f"{rounds:.0f}"
+    for prefix in "kMGTP":
+        rounds /= 1000
+        if rounds < 999.5:
+            return f"{rounds:.{1 if rounds < 9.95 else 0}f}{prefix}"
+    return f"{rounds:.0f}P"
