@@ -44,7 +44,9 @@ def remark(result: OperationResult) -> str:
 
 
 def notes(report: RunResult) -> Iterator[str]:
-    """What a pass rests on: whose bonus, which promises, and how near a bound came to failing."""
+    """What a pass rests on: which ops, whose bonus, which promises, and how near a bound came."""
+    if ops := [result.op for result in report.operations if result.status == "skipped"]:
+        yield f"Skipped: {', '.join(ops)}."
     if ops := [result.op for result in report.operations if result.own_bonus]:
         yield f"Judged with its own bonus, and not the paper's: {', '.join(ops)}."
     for result in report.operations:
@@ -173,7 +175,7 @@ def show(report: RunResult, out: Path) -> None:
             console.print(describe(result.witness), *others, "", sep="\n", soft_wrap=True)
     table = Table("op", "status", "cases", "failing checks", box=None)
     table.columns[2].justify = "right"
-    for result in report.operations:
+    for result in (one for one in report.operations if one.status != "skipped"):
         status = Text(result.status, COLOURS[result.status])
         table.add_row(result.op, status, str(result.cases or ""), Text(remark(result)))
     console.print(f"Checked {report.implementation}, seed {report.seed}", soft_wrap=True)
@@ -188,7 +190,11 @@ def page(report: RunResult) -> str:
     return render(template, report=report, **{helper.__name__: helper for helper in helpers})
 
 
-def figures(result: OperationResult) -> list[str]:
+def figures(result: OperationResult) -> Iterator[tuple[str, str]]:
+    """Each curve's case and plot. A curve's own datasets may all pass where a trial failed."""
     from nashcheck.oracle.plot import plot  # matplotlib is slow to import
 
-    return [plot(curve, LEARNERS[result.op]) for curve in result.curves]
+    for curve in result.curves:
+        failed = result.witness
+        failing_gap = failed.gap if failed and failed.case == curve.case else None
+        yield curve.case, plot(curve, LEARNERS[result.op], failing_gap)
