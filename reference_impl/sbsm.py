@@ -70,9 +70,10 @@ def optimistic_best_response(
 
     upper = value_table(model, strategy)  # V̄^{*,π_−j}_{h,j}(s) as [H + 1, m, ..., S], 0 at H + 1
     for h in reversed(range(sizes.horizon)):
+        mixes = at_step(strategy, h)
         for j in range(sizes.players):
             ahead = known[h + 1, j], upper[h + 1, j]
-            deviations = Play(at_step(strategy, h), deviator=j)  # (a_j, π_{h,−j}) for each a_j
+            deviations = Play(mixes, deviator=j)  # (a_j, π_{h,−j}) for each a_j
 
             # Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen} (eq. 14), and V̄(s, a_j) = E Q̄ + b_h (eq. 15).
             q_upper, b_h = q_and_bonus(Backup(model, h, j, Side.UPPER, *ahead), bonus)

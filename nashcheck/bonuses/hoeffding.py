@@ -112,14 +112,12 @@ def box_radius(sizes: Sizes, delta: float) -> float:
 
 def grid_radius(sizes: Sizes, delta: float) -> float:
     """β: a union over every test and every product strategy in multiples of 1/(m A_j)."""
-    return math.sqrt(
-        2 * _log_union(sizes, _grid_size(sizes.actions) * count_of_tests(sizes), delta)
-    )
+    return math.sqrt(2 * (_log_tests(sizes, on_grid=True) - math.log(delta)))
 
 
 def point_wise_radius(sizes: Sizes, delta: float) -> float:
     """A union over every test and every joint action."""
-    return math.sqrt(2 * _log_union(sizes, sizes.joint_actions * count_of_tests(sizes), delta))
+    return math.sqrt(2 * (_log_tests(sizes, on_grid=False) - math.log(delta)))
 
 
 def fixed_radius(sizes: Sizes, delta: float) -> float:
@@ -133,17 +131,25 @@ def count_of_tests(sizes: Sizes) -> int:
 
 
 def rounded_square(mix: Array, players: int) -> Array:
-    """φ: the mean square of each probability once it is rounded, unbiased, to the grid."""
-    points = float(players * mix.shape[-1])
-    scaled = mix * points
-    below = np.floor(scaled)
-    return np.asarray((scaled + below * (scaled + scaled - below - 1.0)) / points**2)
+    """φ: the mean square of each probability once it is rounded, unbiased, to the grid.
+
+    It goes to one of its two neighbours, so φ joins the squares of the grid by straight lines.
+    """
+    return np.asarray(np.interp(mix, *_grid_and_squares(players * mix.shape[-1])))
 
 
 @lru_cache
-def _grid_size(actions: tuple[int, ...]) -> int:
-    players = len(actions)
-    return math.prod(math.comb(players * count + count - 1, count - 1) for count in actions)
+def _grid_and_squares(points: int) -> tuple[Array, Array]:
+    grid = np.arange(-1, points + 2) / points  # a finite difference may step outside [0, 1]
+    return grid, grid**2
+
+
+@lru_cache
+def _log_tests(sizes: Sizes, on_grid: bool) -> float:
+    """log(H S · the tests · the product strategies on the grid, or else the joint actions)."""
+    grids = (math.comb(sizes.players * count + count - 1, count - 1) for count in sizes.actions)
+    strategies = math.prod(grids) if on_grid else sizes.joint_actions
+    return math.log(sizes.horizon * sizes.states * strategies * count_of_tests(sizes))
 
 
 def _log_union(sizes: Sizes, events: int, delta: float) -> float:

@@ -80,7 +80,7 @@ def _jointly_if_tiny(payoffs: Array, weights: Array) -> tuple[Array, Array, Arra
     return (_jointly if is_tiny else CONE_ATTEMPTS[0])(payoffs, weights)
 
 
-_jointly = replace(CONE_ATTEMPTS[0], jointly=True, tolerance=1e-10)  # for the sum of the gaps
+_jointly = replace(CONE_ATTEMPTS[0], jointly=True, tolerance=2e-10)  # for the sum of the gaps
 _long_steps = partial(interior_point, caution=0.01, iterations=24)
 _short_steps = partial(interior_point, caution=0.5, iterations=100)
 

@@ -10,6 +10,9 @@ Array = NDArray[Any]
 SOLVER_NOISE = 1e-9
 """A solver's probabilities below this stand for 0."""
 
+JUNK = 1e100
+"""Stands for infinity in a solver's output, and can still be squared and summed."""
+
 
 def move_first(table: Array, place: int) -> Array:
     """`np.moveaxis(table, 0, place)` for a negative place, in a fifth of its time."""
@@ -29,7 +32,7 @@ def divide(numerator: ArrayLike, denominator: ArrayLike, at_zero: float = 0.0) -
 
 def onto_simplex(points: Array) -> Array:
     """A solver's nearly feasible points as distributions; uniform where it returned nothing."""
-    kept = np.where(np.isfinite(points), np.maximum(points, 0.0), 0.0)
+    kept = np.fmin(np.fmax(points, 0.0), JUNK)  # `fmax` takes NaN to 0
     return divide(kept, kept.sum(-1, keepdims=True), at_zero=1 / points.shape[-1])
 
 

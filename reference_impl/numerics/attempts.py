@@ -25,8 +25,8 @@ CHUNK = 2**16
 
 def accepted_error(least_payoffs: Array, values: Array) -> Array:
     """On problems of size 1. Large weights set the size, but may leave the value untouched."""
-    at_stake = -np.minimum(least_payoffs, values)
-    return np.asarray(TOLERANCE * np.minimum(np.maximum(at_stake, 1e-5), 1.0))  # above rounding
+    deepest = np.minimum(np.minimum(least_payoffs, values), -1e-5)  # above rounding
+    return np.asarray(-TOLERANCE * np.maximum(deepest, -1.0))
 
 
 def chunks(count: int, rows: int, columns: int) -> list[slice]:

@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.numerics.arrays import Array, divide, onto_simplex
+from reference_impl.numerics.arrays import JUNK, Array, divide, onto_simplex
 from reference_impl.numerics.checks import (
     InputError,
     floats,
@@ -122,7 +122,7 @@ def with_duality_gap(payoffs: Array, weights: Array, mu: Array, nu: Array, u: Ar
     mu = onto_simplex(mu)
     if weights.any():
         lower = column_values(payoffs, weights, mu).min(-1)
-        payoffs = payoffs - weights * unit_columns(np.where(np.isfinite(u), abs(u), 0.0))
+        payoffs = payoffs - weights * unit_columns(np.fmin(abs(u), JUNK))
     else:
         lower = np.vecmat(mu, payoffs).min(-1)
     upper = np.matvec(payoffs, onto_simplex(nu)).max(-1)

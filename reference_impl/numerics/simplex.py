@@ -1,7 +1,8 @@
 """The simplex method, on many matrix games at once.
 
 For payoffs P > 0, the greatest Σy with P y ≤ 1 and y ≥ 0 has y ∝ ν, and its multipliers are ∝ μ.
-docs/solver.md explains the tableau. The batch axis N comes last in it, as in newton.py.
+The tableau [A + 1, B + 1, N] starts as P, with a last column of values, all 1, and a last row of
+costs, all −1. The batch axis N comes last, as in newton.py.
 """
 
 from typing import NamedTuple
@@ -15,7 +16,7 @@ ROUNDED_ZERO = 1e-13
 """An entry of the tableau that is this small may stand for 0."""
 
 PIVOTS_PER_ACTION = 5
-"""Random games need about one pivot for each action. A game that needs this many is given up."""
+"""A game is given up after this many. Random ones need about a tenth of that."""
 
 FEWEST_ENTRIES = 40
 """On a smaller batch, Clarabel is done before numpy has paid the overhead of a few pivots."""

@@ -44,12 +44,13 @@ def zero_sum_solution(
     return ZeroSumSolution(strategy, lower, upper, eps_opt=np.array(errors).max(axis=(0, -1)))
 
 
-def value_table(model: Model, strategy: Strategy, values: Array | float = 0.0) -> Array:
+def value_table(model: Model, strategy: Strategy, values: Array | float | None = None) -> Array:
     """A table [H + 1, m, ..., S] for V_{h,j}(s). It holds `values` [..., H, S, m], and then 0."""
     sizes = model.sizes
     batch = batch_shape([model.counts, *strategy])
     table = np.zeros((sizes.horizon + 1, sizes.players, *batch, sizes.states))
-    as_result(table)[...] = values
+    if values is not None:
+        as_result(table)[...] = values
     return table
 
 

@@ -58,7 +58,7 @@ def test_the_duality_gap_of_an_arbitrary_answer():
 def test_a_solver_that_returns_junk_counts_as_uniform(junk):
     q, w = problem((3, 4))
     found = with_duality_gap(q, w, np.full(3, junk), np.full(4, junk), np.full((3, 4), junk))
-    lower, upper = min(columns(q, w, np.full(3, 1 / 3))), (q - (junk == -1) * w / sqrt(3)).mean(1)
+    lower, upper = min(columns(q, w, np.full(3, 1 / 3))), (q - (junk != 0) * w / sqrt(3)).mean(1)
     assert_close(
         [*found.mixes, found.values, found.errors], [*[1 / 3] * 3, lower, max(upper) - lower]
     )
