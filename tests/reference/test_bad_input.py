@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
+from reference_impl.numerics.arguments import as_strategy
 from tests.reference.examples import assert_close, batched_model, example
 
 X = example((2, 4, (2, 3)), zero_sum=True)
@@ -230,6 +231,11 @@ def test_a_list_in_the_place_of_a_record_is_named(record):
             with pytest.raises(ref.InputError, match=f"{record} is a plain list; make it with"):
                 function(**{name: given[name] for name in needed})
     assert tried
+
+
+def test_a_checked_strategy_is_checked_again_for_another_game():
+    with pytest.raises(ref.InputError, match="strategy is for 2 players"):
+        ref.gap(THREE.game, as_strategy(SIZES, PI))
 
 
 def test_lists_serve_for_arrays():

@@ -193,3 +193,10 @@ def test_the_deterministic_class_lists_each_pure_strategy_once(shape):
         Counter(repr([part.tolist() for part in pi]) for pi in pis) for pis in (listed, expected)
     )
     assert found == wanted
+
+
+def test_a_play_keeps_each_mapping_apart():
+    play, table = ref.Play([np.full((1, 2), 0.5)] * 2), np.ones((1, 4))
+    for power in (2, 3, 2):
+        assert_close(play.map(np.power, power).mean(table), [[4 * 0.25**power]])
+    assert_close(play.mean(table), [[1]])
