@@ -4,7 +4,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from scipy.optimize import linprog
 
 import reference_impl as ref
 from nashcheck.oracle import reference
@@ -13,6 +12,7 @@ from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.host import load
 from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import COMPARED
+from tests.oracle.sound_learners import by_linprog
 
 
 def assert_passes(implementation, op, seed):
@@ -23,19 +23,8 @@ def assert_passes(implementation, op, seed):
 
 def vertices(payoffs, weights):
     """The simplex method, whose answers are corners where an interior method's are centres."""
-    mixes = []
-    for q in payoffs:
-        rows, columns = q.shape
-        found = linprog(
-            -np.eye(rows + 1)[-1],
-            A_ub=np.column_stack([-q.T, np.ones(columns)]),
-            b_ub=np.zeros(columns),
-            A_eq=[[1] * rows + [0]],
-            b_eq=[1],
-            bounds=[(0, None)] * rows + [(None, None)],
-        )
-        mixes.append(found.x)
-    return ref.Maximin(np.array(mixes)[:, :-1], np.array(mixes)[:, -1], np.zeros(len(mixes)))
+    mixes = by_linprog(payoffs)
+    return ref.Maximin(mixes, np.vecmat(mixes, payoffs).min(-1), np.zeros(len(mixes)))
 
 
 def pmvi_by_simplex(data, features, beta):

@@ -45,11 +45,10 @@ class LogModel:
         return divide(self.first_counts, self.first_counts.sum())
 
     def expected_next(self, step: Steps, value: Array) -> Array:
-        return self.moves.expectation.times(step, value)
+        return self.moves.expectation(step, value)
 
     def remaining(self, step: Steps, player: int | Array) -> tuple[Array, Array]:
-        ends = self.returns[step, player][..., None, None]
-        return ends[..., 0, :, :], ends[..., 1, :, :]
+        return self.returns[step, player, 0, None, None], self.returns[step, player, 1, None, None]
 
     @cached_property
     def without_thin_cells(self) -> "LogModel":
@@ -68,7 +67,7 @@ class LogModel:
         else:
             variance = self.variance(step, player, middle)
         uncentred = np.sqrt(self.expected_next(step, radius**2))
-        one_by_one = self.moves.noise.times(step, abs(radius))
+        one_by_one = self.moves.noise(step, abs(radius))
         return np.asarray(np.sqrt(variance.clip(0)) + np.minimum(uncentred, one_by_one))
 
     def variance(self, step: Steps, player: int | Array, value: Array) -> Array:
@@ -82,7 +81,7 @@ class LogModel:
         return self.moves.branching
 
     def successor_sum(self, step: int, value: Array) -> Array:
-        return self.moves.seen.times(step, value)
+        return self.moves.seen(step, value)
 
     def successor_extremes(self, step: int, value: Array) -> tuple[Array, Array]:
         return self.moves.extremes(step, value)

@@ -1,10 +1,10 @@
 """The transitions that a log has shown, and the sums over them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -17,19 +17,8 @@ DENSE_STEP, DENSE_WHOLE = 2**12, 2**21
 """Up to so many entries, in one step and in all, a dense matrix is quicker than a sparse one."""
 
 
-@dataclass(frozen=True, eq=False)
-class Matrices:
-    """A matrix [S J, S] for each step, dense or sparse."""
-
-    each: list[Any] | Array
-
-    def times(self, step: Steps, value: Array) -> Array:
-        """[..., S] to [..., S, J]."""
-        if isinstance(step, slice):
-            products = [matrix @ own for matrix, own in zip(self.each[step], value, strict=True)]
-            return np.reshape(products, (*value.shape, -1))
-        product = self.each[step] @ value.reshape(-1, value.shape[-1]).T
-        return np.asarray(product.T.reshape(*value.shape, -1))
+Product = Callable[[Steps, Array], Array]
+"""Multiplies values [..., S] by their step's matrix [S J, S], which gives tables [..., S, J]."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,17 +44,17 @@ class Moves:
     rewards: Array
 
     @cached_property
-    def expectation(self) -> Matrices:
-        return self._matrices(self.chances)
+    def expectation(self) -> Product:
+        return self._product(self.chances)
 
     @cached_property
-    def seen(self) -> Matrices:
-        return self._matrices(np.ones_like(self.chances))
+    def seen(self) -> Product:
+        return self._product(np.ones_like(self.chances))
 
     @cached_property
-    def noise(self) -> Matrices:
+    def noise(self) -> Product:
         """√(P̂ (1 − P̂))."""
-        return self._matrices(np.sqrt(self.chances * (1 - self.chances).clip(0)))
+        return self._product(np.sqrt(self.chances * (1 - self.chances).clip(0)))
 
     @cached_property
     def branching(self) -> Array:
@@ -76,8 +65,8 @@ class Moves:
     def paid(self, step: Steps, player: int | Array, value: Array) -> Array:
         """The mean of r · V(s') in each cell. Several players have a V each: [..., players, S]."""
         if isinstance(player, int):
-            return self._paid[player].times(step, value)
-        each = [self._paid[j].times(step, value[..., i, :]) for i, j in enumerate(player)]
+            return self._paid[player](step, value)
+        each = [self._paid[j](step, value[..., i, :]) for i, j in enumerate(player)]
         return np.stack(each, axis=-3)
 
     def onward(self, step: int, weights: Array) -> Array:
@@ -121,8 +110,8 @@ class Moves:
         return np.array(reach)
 
     @cached_property
-    def _paid(self) -> list[Matrices]:
-        return [self._matrices(self.chances * own) for own in self.rewards.T]
+    def _paid(self) -> list[Product]:
+        return [self._product(self.chances * own) for own in self.rewards.T]
 
     def _link_of(self) -> Array:
         """Each transition's place in [H S S]."""
@@ -155,14 +144,24 @@ class Moves:
             for step, own in enumerate(self._steps)
         ]
 
-    def _matrices(self, entries: Array) -> Matrices:
+    def _product(self, entries: Array) -> Product:
         horizon, states, joint_actions = self.sizes.cells
         shape = states * joint_actions, states
         if math.prod(shape) <= min(DENSE_STEP, DENSE_WHOLE / horizon):
-            places = self.cells * states + self.successors
-            dense = np.bincount(places, entries, horizon * math.prod(shape))
-            return Matrices(dense.reshape(horizon, *shape).astype(float))
+            dense = np.zeros((horizon, states, joint_actions, states))
+            np.add.at(dense.reshape(-1, states), (self.cells, self.successors), entries)
+            return lambda step, value: np.matvec(dense[step], value[..., None, :])
+
         from scipy.sparse import csr_array  # slow to import, and small logs do without
 
         steps = zip(self._steps, self._patterns, strict=True)
-        return Matrices([csr_array((entries[own], *pattern), shape) for own, pattern in steps])
+        matrices = [csr_array((entries[own], *pattern), shape) for own, pattern in steps]
+
+        def sparse(step: Steps, value: Array) -> Array:
+            if isinstance(step, slice):
+                products = [one @ own for one, own in zip(matrices[step], value, strict=True)]
+                return np.reshape(products, (*value.shape, -1))
+            product = matrices[step] @ value.reshape(-1, states).T
+            return np.asarray(product.T.reshape(*value.shape, -1))
+
+        return sparse
