@@ -1,6 +1,5 @@
 """report.html."""
 
-import base64
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,11 +11,10 @@ from nashcheck.claims.verdicts import MEANINGS
 from nashcheck.pages import render
 from nashcheck.report import graph, wording
 from nashcheck.report.cases import read_case
+from nashcheck.report.font import maths_font
 from nashcheck.report.maths import prose, typeset
 from nashcheck.report.model import Report
 from nashcheck.report.summary import summarise, tally
-
-MATHS_FONT = Path(__file__).with_name("font") / "maths.woff2"
 
 
 def render_html(report: Report) -> str:
@@ -40,7 +38,7 @@ def render_html(report: Report) -> str:
         prose=prose,
         typeset=typeset,
         readable=readable,
-        maths_font=base64.b64encode(MATHS_FONT.read_bytes()).decode(),
+        maths_font=maths_font,
         as_image=_as_image,
     )
 
