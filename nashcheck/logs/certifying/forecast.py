@@ -162,8 +162,9 @@ def _just_enough(
             power = math.sqrt(SLOWEST * FASTEST) if is_falling else SLOWEST
             safe = SLOWEST if left > 1 else FASTEST
         guess = (logged + rounds) * left ** (1 / power) - logged
-        if logged and is_falling and rounds / 2 < guess < 2 * rounds:
-            return plan.of((logged + rounds) * left ** (1 / safe) - logged)
+        safe_guess = (logged + rounds) * left ** (1 / safe) - logged
+        if logged and is_falling and rounds / 2 < guess and safe_guess < 2 * rounds:
+            return plan.of(safe_guess)
 
         if left > 1:
             guess = max(guess, rounds * stride)
