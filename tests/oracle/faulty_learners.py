@@ -15,9 +15,9 @@ from tests.oracle.sound_learners import (
 FAULTY = {}
 
 
-def faulty(check, op="learn_zero_sum"):
+def faulty(*checks, op="learn_zero_sum"):
     def register(learner):
-        FAULTY[learner.__name__] = op, learner, check
+        FAULTY[learner.__name__] = op, learner, set(checks)
         return learner
 
     return register
@@ -139,8 +139,9 @@ def drops_actions_below_a_tenth(data, delta):
     return [part / part.sum(-1, keepdims=True) for part in kept]
 
 
-@faulty("convergence")
+@faulty("convergence", "rate", "coverage", "relabelling")
 def fails_one_time_in_eight(data, delta):
+    """It goes wrong on any game, so chance decides which promises show it."""
     rng = np.random.default_rng(int(data["reward_sums"][..., 0].sum()))
     strategy = sound(data, delta)["strategy"]
     return [np.roll(part, 1, -1) for part in strategy] if rng.random() < 1 / 8 else strategy

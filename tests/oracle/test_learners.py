@@ -40,9 +40,9 @@ def test_a_sound_learner_passes(name, sweep_seed):
 
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_faulty_learner_fails_the_promise_that_it_breaks(name, sweep_seed):
-    op, learner, check = FAULTY[name]
+    op, learner, checks = FAULTY[name]
     result = examined(op, learner, sweep_seed)
-    assert check in failing(result)
+    assert checks & set(failing(result))
     assert all(one.status == "failed" for one in result.faults), "the learner merely crashes"
 
 
