@@ -160,6 +160,8 @@ def _log_union(sizes: Sizes, events: int, delta: float) -> float:
 def unseen_value(backup: Backup) -> Array:
     """The worst that r + V_{h+1} can be for this side: [..., 1, 1]."""
     least, greatest = backup.next_extremes
+    if isinstance(backup.side, int):  # one side alone needs no `where`, which is slow
+        return (least if backup.side < 0 else 1 + greatest)[..., None, None]
     return np.where(backup.side < 0, least[..., None, None], 1 + greatest[..., None, None])
 
 
