@@ -87,7 +87,9 @@ class Check:
 
     def run(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Evidence:
         """Run the check, and if it passes each of its controls."""
-        run = self.plan(profile, seed, paper)
+        return self._run(self.plan(profile, seed, paper))
+
+    def _run(self, run: Run) -> Evidence:
         tally = self.measure(self.body, run)
         controls = [] if tally.failure else list(self._try_controls(tally, run))
         return self.evidence(tally, controls, self._shortfall(tally, controls))
@@ -95,7 +97,7 @@ class Check:
     def replay(self, witness: Witness, seed: int = 0) -> Evidence:
         """Run the check on one saved case."""
         if self.on_case is None:
-            return self.run(Profile.QUICK, seed)
+            return self._run(replace(self.plan(Profile.QUICK, seed), witness=witness))
         judge = partial(self.on_case, self.body, Run(Profile.QUICK, seed, self.name))
         case = decode(witness.inputs)
         outcome = replay({}, Recipe(), Random(seed), lambda _: judged(judge, case))

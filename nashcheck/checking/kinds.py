@@ -162,7 +162,7 @@ def refutation(claims: Claims, *, correction: Control | None = None) -> Decorato
                 yield from located(corrected(**inputs))
 
     def measure(body: Function, run: Run) -> Tally:
-        witness = read_witness(beside(body, "witnesses"))
+        witness = run.witness or read_witness(beside(body, "witnesses"))
         tally = count(statements(body, decode(witness.inputs)), each_entry)
         if AS_PRINTED not in tally.controls:
             raise TypeError("a refutation must yield as_printed(...), the statement that is false")

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from nashcheck.checking.search.choices import Recipe
+from nashcheck.claims.evidence import Witness
 from nashcheck.claims.papers import QUICK_CASES
 from nashcheck.profiles import Profile
 from nashcheck.seeds import seed_of
@@ -20,6 +21,7 @@ class Run:
 
     A sampled check draws `trials` datasets with `rng`. A search replays the stored `worst_case`,
     draws `cases` non-vacuous ones, and then optimises for `evaluations` or until the `deadline`.
+    A refutation that is given a `witness` runs on it, and not on its own.
     """
 
     profile: Profile
@@ -31,6 +33,7 @@ class Run:
     deadline: float = math.inf
     worst_case: Recipe | None = None
     datasets: int | None = None
+    witness: Witness | None = None
 
     @cached_property
     def rng(self) -> np.random.Generator:

@@ -22,6 +22,7 @@ from nashcheck.checking import (
     wrong,
 )
 from nashcheck.checking.statistics import allowed_failures, detectable_rate
+from nashcheck.claims.evidence import Witness
 from nashcheck.claims.papers import Paper
 from nashcheck.experiments import Experiment, Line, Panel, grid
 from nashcheck.profiles import Profile
@@ -211,3 +212,12 @@ def test_a_refutation_needs_both_its_halves(tmp_path, name, x, slack, violation,
     evidence = run(runpy.run_path(str(tmp_path / "errata.py"), {"SLACK": slack})[f"test_{name}"])
     said = evidence.message and re.sub(r", line \d+", "", evidence.message)
     assert (evidence.violation, said) == (violation, message)
+
+
+def test_a_refutation_replays_the_witness_that_it_is_given(tmp_path):
+    (tmp_path / "errata.py").write_text(REFUTATIONS, encoding="utf-8")
+    check = runpy.run_path(str(tmp_path / "errata.py"), {"SLACK": 0.25})["test_both_forms"]
+    witness = Witness(check=check.name, inputs={"x": 0.4})
+    evidence = check.replay(witness)
+    assert (evidence.status, evidence.witness) == ("passed", witness)
+    assert evidence.violation == "0.4 ≤ 0.16 is false"
