@@ -1,6 +1,6 @@
 """Hypothesis strategies for games, datasets and strategies."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from hypothesis import strategies as st
@@ -96,6 +96,7 @@ def sizes(
     return Sizes(draw(_up_to(horizon)), draw(_up_to(states)), tuple(own))
 
 
+@lru_cache
 @st.composite
 def games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None, *, zero_sum: bool = False) -> Game:
     """Markov games with sizes from `of`. Some are turn-based."""
@@ -110,8 +111,12 @@ def games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None, *, zero_sum: bo
 
 def turn_based(game: Game) -> SearchStrategy[Game]:
     """Versions of `game` in which one player moves in each step and state."""
-    movers = arrays(int, game.sizes.cells[:2], elements=st.integers(0, game.sizes.players - 1))
-    return movers.map(lambda mover: ref.turn_based_game(game, mover))
+    return _movers(game.sizes).map(lambda mover: ref.turn_based_game(game, mover))
+
+
+@cache
+def _movers(size: Sizes) -> SearchStrategy[Array]:
+    return arrays(int, size.cells[:2], elements=st.integers(0, size.players - 1))
 
 
 @st.composite

@@ -41,12 +41,17 @@ class Choice:
     high: float = 1
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        return getattr(self.value, "shape", ())
+
+    @property
     def is_discrete(self) -> bool:
         return self.kind in ("integer", "boolean")
 
-    @property
+    @cached_property
     def is_movable(self) -> bool:
-        return self.kind not in ("string", "bytes") and bool(np.ptp(self._warped_ends) > 0)
+        low, high = self.ends
+        return self.kind not in ("string", "bytes") and float(low) < float(high)
 
     @cached_property
     def ends(self) -> tuple[float, float]:
@@ -59,12 +64,13 @@ class Choice:
     def position(self) -> Array:
         """The value on a scale from 0 to 1."""
         start, stop = self._warped_ends
-        value = np.nan_to_num(np.asarray(self.value, float)).clip(*np.array(self.ends, float))
+        low, high = map(float, self.ends)
+        value = np.fmin(np.fmax(np.asarray(self.value, float), low), high)  # a NaN goes to `low`
         return np.asarray((self._warps[0](value) - start) / (stop - start))
 
     def at(self, position: Array | float) -> Any:
         """The permitted value that is nearest to a position, which may lie beyond the scale."""
-        position = np.round(np.asarray(position) * STEPS) / STEPS
+        position = np.rint(np.asarray(position) * STEPS) / STEPS
         if self.kind == "simplex":
             return nearest_distributions(position)
         start, stop = self._warped_ends

@@ -1,6 +1,10 @@
-"""The optimiser: CMA-ES from many starts, in a race, with jumps to corners and to other sizes."""
+"""The optimiser: sprints of greedy jumps, by turns with races in which CMA-ES takes part.
+
+Each generator here makes one evaluation for each item, so its caller can pause it at any point.
+"""
 
 import warnings
+from collections import abc, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,25 +15,24 @@ import numpy as np
 from numpy.random import Generator
 
 from nashcheck.checking.search.choices import Address, Choice, Recipe
+from nashcheck.checking.search.jumps import Changes, away_from, jump, part_at, random_cut
 from nashcheck.checking.tally import Tally
 from reference_impl import Array
 
+SPRINTS = 1200
+"""Evaluations after which no further sprint starts, until the next race has been run."""
+
+STALL = 150
+PROGRESS = 0.03
+"""A sprint ends once `STALL` evaluations gain less than this share of the way to 1, or from 0."""
+
 RACE = (12, 100), (4, 300), (2, 600)
 """How many climbers run each leg of a race, and for how many evaluations."""
-
-POLISH = 800
-"""Jumps from the best case so far, between races."""
 
 PATIENCE = 12
 """CMA-ES starts again after this many generations without a gain."""
 
 GAIN = 1e-4
-
-Cut = Sequence[float | None]
-"""For each leading axis, a place from 0 to 1 along it, or None for all of it.
-
-One cut serves all of a case's arrays, whose leading axes often mean the same: step, then state.
-"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,32 +52,63 @@ class Trial:
     @cached_property
     def layout(self) -> tuple[object, ...]:
         """What stays the same while only numbers change, and no size."""
-        return tuple((address, np.shape(one.value)) for address, one in self.choices.items())
+        return tuple((address, one.shape) for address, one in self.choices.items())
 
-    def changed(self, values: dict[Address, Any]) -> Recipe:
+    def changed(self, values: Changes) -> Recipe:
         return Recipe(self.recipe.family, self.recipe.values | values)
 
 
 Evaluate = Callable[[Recipe], Trial | None]
 
+Leading = abc.Generator[None, None, Trial]
+"""A part of the climb, which ends with the best case so far."""
 
-def climb(evaluate: Evaluate, starts: Iterator[Trial], rng: Generator) -> None:
-    """Race climbers from the starts, again and again, until `evaluate` raises or none is left."""
-    leader = next(starts, None)
-    if leader is None:
-        return
+
+def climb(evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator) -> Iterator[None]:
+    """Climb without end from the endless `starts`, and again from the best case so far."""
+    leader = None
+    while leader is None:
+        leader = evaluate(next(starts))
+        yield
     for number in count():
-        polisher = Climber(leader, evaluate, rng)
-        for _ in islice(polisher.jumps(), POLISH if number else POLISH // 8):
-            leader = polisher.best
-        aim = _open_comparison(leader, rng) if number % 2 else None
-        climbers = [Climber(one, evaluate, rng, aim) for one in islice(starts, RACE[0][0] - 1)]
-        climbers.append(Climber(leader, evaluate, rng, aim))
-        for runners, evaluations in RACE:
-            climbers.sort(key=lambda one: one.promise, reverse=True)
-            for climber in climbers[:runners]:
-                climber.advance(evaluations * (1 + number // 3))
-        leader = max([leader, *(one.best for one in climbers)], key=Trial.nearness)
+        leader = yield from _sprints(leader, evaluate, starts, rng)
+        leader = yield from _race(number, leader, evaluate, starts, rng)
+
+
+def _sprints(
+    leader: Trial, evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator
+) -> Leading:
+    """One climber at a time jumps until it stalls. That soon finds a worst case at a corner."""
+    climber = Climber(leader, evaluate, rng)
+    spent = 0
+    for number in count():
+        for _ in climber.sprint():
+            spent += 1
+            yield
+        leader = max(leader, climber.best, key=Trial.nearness)
+        if spent >= SPRINTS:
+            break
+        aim = None if number % 2 else _open_comparison(leader, rng)
+        climber = Climber(evaluate(next(starts)) or leader, evaluate, rng, aim)
+        yield
+    return leader
+
+
+def _race(
+    number: int, leader: Trial, evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator
+) -> Leading:
+    """Many climbers set out, and the most promising go on. Later races are longer."""
+    aim = _open_comparison(leader, rng) if number % 2 else None
+    climbers = [Climber(leader, evaluate, rng, aim)]
+    for recipe in islice(starts, RACE[0][0] - 1):
+        if start := evaluate(recipe):
+            climbers.append(Climber(start, evaluate, rng, aim))
+        yield
+    for runners, evaluations in RACE:
+        climbers.sort(key=lambda one: one.promise, reverse=True)
+        for climber in climbers[:runners]:
+            yield from climber.advance(evaluations * (1 + number // 3))
+    return max([leader, *(one.best for one in climbers)], key=Trial.nearness)
 
 
 def _open_comparison(leader: Trial, rng: Generator) -> int | None:
@@ -84,12 +118,13 @@ def _open_comparison(leader: Trial, rng: Generator) -> int | None:
 
 
 class Climber:
-    """One line of ascent. Each of its generators makes one evaluation for each item."""
+    """One line of ascent. `trail` has the last cases that it rose from."""
 
     def __init__(
         self, start: Trial, evaluate: Evaluate, rng: Generator, aim: int | None = None
     ) -> None:
         self.best = start
+        self.trail = deque([start], maxlen=8)
         self.evaluate = evaluate
         self.rng = rng
         self.aim = aim
@@ -100,26 +135,35 @@ class Climber:
     def height(self) -> float:
         return self.best.nearness(self.aim)
 
-    def advance(self, evaluations: int) -> None:
-        """Its promise is then its height, and as much again as it gained in the second half."""
-        heights = [self.height for _ in islice(self.steps, evaluations)]
-        gain = self.height - heights[evaluations // 2] if self.height > -np.inf else 0
+    def sprint(self) -> Iterator[None]:
+        """Jump until that gains little."""
+        heights = deque([self.height], maxlen=STALL + 1)
+        for _ in self._jumps():
+            yield
+            heights.append(self.height)
+            enough = PROGRESS * min(abs(self.height), abs(1 - self.height))
+            if len(heights) > STALL and not self.height > heights[0] + enough:
+                return
+
+    def advance(self, evaluations: int) -> Iterator[None]:
+        """Run a leg. Its promise is its height, and as much again as the second half gained."""
+        yield from islice(self.steps, evaluations // 2)
+        halfway = self.height
+        yield from islice(self.steps, evaluations // 2)
+        gain = self.height - halfway if self.height > -np.inf else 0
         self.promise = self.height + min(gain, 1) - (gain < GAIN)
 
-    def jumps(self) -> Iterator[None]:
-        """Change a choice or two at a time: a size, or part of an array."""
+    def _jumps(self) -> Iterator[None]:
+        """A jump that loses height shows a way down, so the opposite way is tried next."""
         while True:
-            movable = [item for item in self.best.choices.items() if item[1].is_movable]
-            weights = np.array([np.size(choice.value) ** 0.5 for _, choice in movable])
-            changes = {}
-            for _ in range(self.rng.geometric(0.7) if movable else 0):
-                address, choice = movable[self.rng.choice(len(movable), p=weights / weights.sum())]
-                changes[address] = _jumped(choice, self.rng)
-            if self.rng.random() < 0.1:
-                cut = _cut(self.rng, 0.3)
-                changes |= {at: _spread(one, cut) for at, one in movable if np.ndim(one.value) > 1}
-            self._try(changes)
+            earlier = self.trail[-min(self.rng.geometric(0.25), len(self.trail))]
+            trial = self._try(jump(self.best.choices, earlier.choices, self.rng))
             yield
+            if trial is None or trial.nearness(self.aim) >= self.height:
+                continue
+            if changes := away_from(trial.choices, self.best.choices, self.rng):
+                self._try(changes)
+                yield
 
     def _steps(self) -> Iterator[None]:
         tied = self.rng.random() < 0.6
@@ -129,12 +173,14 @@ class Climber:
             yield from self._find_free(start, free)
             if free:
                 yield from self._evolve(start, free, tied)
-            yield from islice(self.jumps(), 100)
+            yield from islice(self._jumps(), 100)
             tied = self.rng.random() < 0.4
 
-    def _try(self, changes: dict[Address, Any], start: Trial | None = None) -> Trial | None:
+    def _try(self, changes: Changes, start: Trial | None = None) -> Trial | None:
         trial = self.evaluate((start or self.best).changed(changes))
         if trial is not None and trial.nearness(self.aim) >= self.height:
+            if trial.nearness(self.aim) > self.height:
+                self.trail.append(self.best)
             self.best = trial
         return trial
 
@@ -159,8 +205,8 @@ class Climber:
     def _evolve(self, start: Trial, free: Sequence[Address], tied: bool) -> Iterator[None]:
         """One run of CMA-ES. If `tied`, each array is constant along some of its axes."""
         choices = [start.choices[address] for address in free]
-        cut = _cut(self.rng, 0.45) if tied else []
-        parts = [np.asarray(one.position[_part(one, cut)]) for one in choices]
+        cut = random_cut(self.rng, 0.45) if tied else []
+        parts = [np.asarray(one.position[part_at(one, cut)]) for one in choices]
         cuts = np.cumsum([part.size for part in parts])
         origin = np.concatenate([*(part.ravel() for part in parts), [0]])  # CMA-ES needs two
         strategy = _cma(origin, self.rng.choice([0.1, 0.3, 0.5, 0.5]), self.rng)
@@ -172,7 +218,7 @@ class Climber:
                 for address, choice, part, piece in zip(
                     free, choices, parts, np.split(point, cuts), strict=False
                 ):
-                    position = np.broadcast_to(piece.reshape(part.shape), choice.position.shape)
+                    position = np.broadcast_to(piece.reshape(part.shape), choice.shape)
                     changes[address] = choice.at(position)
                 trial = self._try(changes, start)
                 heights.append(-np.inf if trial is None else trial.nearness(self.aim))
@@ -195,70 +241,3 @@ def _cma(origin: Array, spread: float, rng: Generator) -> Any:
             "signals_filename": "",
         }
         return cma.CMAEvolutionStrategy(origin, spread, options)
-
-
-def _cut(rng: Generator, share: float) -> Cut:
-    """A place along about this share of the axes. Half the time they are the leading ones."""
-    chosen = rng.random(4) < share
-    if rng.random() < 0.5:
-        chosen = np.arange(4) < max(chosen.sum(), 1)
-    return [rng.random() if one else None for one in chosen]
-
-
-def _part(choice: Choice, cut: Cut) -> tuple[slice, ...]:
-    """The entries of an array that lie at the cut. A distribution stays whole."""
-    shape = choice.position.shape[:-1] if choice.kind == "simplex" else choice.position.shape
-    return tuple(
-        slice(None) if place is None else slice(int(place * length), int(place * length) + 1)
-        for place, length in zip(cut, shape, strict=False)
-    )
-
-
-def _spread(choice: Choice, cut: Cut) -> Any:
-    """The array with what lies at the cut repeated all along it."""
-    return np.broadcast_to(choice.value[_part(choice, cut)], choice.value.shape)
-
-
-def _jumped(choice: Choice, rng: Generator) -> Any:
-    """The value with a part of it sent to a corner, copied from elsewhere, or shifted."""
-    if choice.is_discrete and rng.random() < 0.6:
-        step = int(rng.choice([-2, -1, 1, 2]))
-        return min(max(choice.value + step, choice.low), choice.high)
-    position = choice.position.copy()
-    cut = _cut(rng, 0.75)
-    part = _part(choice, cut)
-    row = position.shape[-1:] if choice.kind == "simplex" else ()
-    move = rng.random()
-    if move < 0.4:
-        position[part] = rng.integers(2, size=row)
-    elif move < 0.6:
-        elsewhere = [place and rng.random() for place in cut]
-        position[part] = choice.position[_part(choice, elsewhere)]
-    else:
-        position[part] += rng.normal(0, 10 ** rng.uniform(-2.5, 0), row)
-    return choice.at(position)
-
-
-def simplified(trial: Trial, evaluate: Evaluate) -> Trial:
-    """A failing trial with smaller sizes and rounder numbers, as far as it still fails."""
-    for level in 0, 1, 2, 0, 3:
-        for address in list(trial.choices):
-            choice = trial.choices.get(address)
-            for value in _simpler(choice, level) if choice and choice.is_movable else ():
-                other = evaluate(trial.changed({address: value}))
-                if other is not None and other.tally.failure:
-                    trial = other
-                    break
-    return trial
-
-
-def _simpler(choice: Choice, level: int) -> Iterator[Any]:
-    """At level 0 the values nearest to zero, and then the value to level − 1 decimals."""
-    if level == 0 and choice.is_discrete:
-        least = min(max(0, choice.low), choice.high)
-        yield from range(int(least), int(min(choice.value, least + 8)))
-    elif not choice.is_discrete:
-        value = np.round(choice.value, level - 1) if level else np.zeros_like(choice.value)
-        value = np.asarray(value + 0.0).clip(choice.low, choice.high)
-        if not np.array_equal(value, choice.value):
-            yield value

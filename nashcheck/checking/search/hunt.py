@@ -1,4 +1,4 @@
-"""One search: the stored case, hypothesis, and then the optimiser, until a case fails."""
+"""One search: the stored case, then hypothesis and the optimiser by turns, until a case fails."""
 
 import hashlib
 import pickle
@@ -19,8 +19,9 @@ from hypothesis.errors import Unsatisfiable
 
 from nashcheck.checking.run import Run
 from nashcheck.checking.search.choices import Recipe
-from nashcheck.checking.search.climbing import Trial, climb, simplified
+from nashcheck.checking.search.climbing import Trial, climb
 from nashcheck.checking.search.replaying import Inputs, choices_so_far, replay
+from nashcheck.checking.search.simplifying import Simplifier
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import Draws, encode
 from nashcheck.claims.evidence import readable
@@ -37,6 +38,9 @@ runs give variety, and long ones climb towards a high ratio."""
 IDLE_ROUNDS = 4
 """Hypothesis gives up after this many rounds in a row with no new non-vacuous case."""
 
+PACE = 25
+"""The most evaluations that the optimiser makes for each case of hypothesis, while both run."""
+
 LEADERS = 24
 RECENT = 200
 
@@ -45,7 +49,7 @@ UNDEFINED = ArithmeticError, RuntimeWarning, ValueError
 
 
 class _Stop(Exception):
-    """A case has failed, or the budget is spent."""
+    """Tells hypothesis that a case has failed."""
 
 
 def families(inputs: Inputs, hard_cases: HardCases) -> list[Inputs]:
@@ -76,13 +80,17 @@ def judged(judge: Judge, case: dict[str, Any]) -> Tally:
 
 @dataclass
 class Hunt:
-    """`total` counts the cases. `leaders` are those that used most of the bound, best first."""
+    """`total` counts the cases. `leaders` are those that used most of the bound, best first.
+
+    The optimiser can start from those that are `climbable`, which an equality's cases are not.
+    """
 
     judge: Judge
     families: Sequence[Inputs]
     run: Run
     total: Tally = field(default_factory=Tally)
     leaders: list[Trial] = field(default_factory=list)
+    climbable: list[Trial] = field(default_factory=list)
     explored: dict[bytes, Trial] = field(default_factory=dict)
     recent: dict[bytes, Trial | None] = field(default_factory=dict)
     failed: Trial | None = None
@@ -96,12 +104,13 @@ class Hunt:
         stored = self._replayed(self.run.worst_case) if self.run.worst_case else None
         for family in range(1, len(self.families)):
             self._hypothesis(family, EXPLORING_ROUND, seed=family)
-        self._explore()
-        if self.failed is None:
-            afresh = self.run.profile is Profile.FULL
-            with suppress(_Stop):
-                climb(self._evaluate, self._starts(None if afresh else stored), self.rng)
-            self._simplify()
+        first = [stored] if stored and self.run.profile is not Profile.FULL else []
+        self.climbable += first
+        steps = climb(self._evaluate, self._starts(first), self.rng)
+        pace = min(self.run.evaluations / self.run.cases, PACE)
+        for _ in self._rounds():
+            self._optimise(steps, until=pace * self.total.non_vacuous)
+        self._optimise(steps, until=self.run.evaluations)
         if self.failed is not None:
             self.total.fail_as(self.failed.tally, encode(self.failed.case))
         if self.leaders and self.leaders[0].tally.sharpness is not None:
@@ -111,8 +120,8 @@ class Hunt:
             self.total.recipe = worst.recipe
         return self.total
 
-    def _explore(self) -> None:
-        """Until `run.cases` distinct cases could have failed."""
+    def _rounds(self) -> Iterator[None]:
+        """Runs of hypothesis, until `run.cases` distinct cases could have failed."""
         found: list[int] = []
         while self.total.non_vacuous < self.run.cases and self.failed is None:
             if found.count(self.total.non_vacuous) == IDLE_ROUNDS:
@@ -123,8 +132,20 @@ class Hunt:
             left = cycle - self.total.non_vacuous % cycle
             steered = left <= cycle // 2
             self._hypothesis(0, max(left * steered, EXPLORING_ROUND), len(found), steered=steered)
+            yield
             if time.monotonic() > self.run.deadline:
                 break
+
+    def _optimise(self, steps: Iterator[None], until: float) -> None:
+        """Go on with the optimiser, up to this many evaluations in all."""
+        while self.climbable and self.failed is None:
+            spent = self.total.evaluations >= min(until, self.run.evaluations)
+            if spent or time.monotonic() > self.run.deadline:
+                break
+            next(steps)
+            if self.failed is not None and not self.run.is_control:
+                self.failed = Simplifier(self.failed, self.trial).simplest(self.rng)
+                self._rank(self.failed)
 
     def _hypothesis(self, family: int, cases: int, seed: int, *, steered: bool = False) -> None:
         if self.failed is not None:
@@ -168,26 +189,28 @@ class Hunt:
         trial = Trial(Recipe(family, in_order=choices_so_far()), {}, case, tally)
         if self.failed is None and fingerprint not in self.explored:
             self.total.include(tally)
+            self.climbable += [trial] if trial.nearness() > -np.inf else []
         self.explored[fingerprint] = trial
         self._rank(trial)
         return trial
 
-    def _starts(self, stored: Trial | None) -> Iterator[Trial]:
-        """The stored case. Then by turns hypothesis's best, and any other, which gives variety."""
-        yield from [stored] if stored else []
-        live = [one for one in self.explored.values() if one.nearness() > -np.inf]
-        live.sort(key=Trial.nearness, reverse=True)
-        hard = {one.recipe.family: one for one in reversed(live) if one.recipe.family}
-        queue = [*live[:1], *hard.values()]
-        for turn in count() if live else ():
-            place = turn // 3 if turn % 3 == 0 else self.rng.integers(len(live))
-            chosen = queue.pop(0) if queue else live[place % len(live)]
-            yield from filter(None, [self._evaluate(chosen.recipe)])
+    def _starts(self, first: Sequence[Trial]) -> Iterator[Recipe]:
+        """After `first`, each family's best case. Then by turns the best one left, and any two."""
+        yield from (one.recipe for one in first)
+        used = set(first)
+        begun = set()
+        for turn in count():
+            left = [one for one in self.climbable if one not in used]
+            of_new_families = [one for one in left if one.recipe.family not in begun]
+            if left and (of_new_families or turn % 3 == 0):
+                chosen = max(of_new_families or left, key=Trial.nearness)
+            else:
+                chosen = self.random.choice(left or self.climbable)
+            used.add(chosen)
+            begun.add(chosen.recipe.family)
+            yield chosen.recipe
 
     def _evaluate(self, recipe: Recipe) -> Trial | None:
-        spent = self.total.evaluations >= self.run.evaluations
-        if spent or time.monotonic() > self.run.deadline:
-            raise _Stop
         self.total.evaluations += 1
         key = _fingerprint(recipe)  # corners come up again and again
         if key not in self.recent:
@@ -195,8 +218,6 @@ class Hunt:
         trial = self.recent[key]
         if len(self.recent) > RECENT:
             del self.recent[next(iter(self.recent))]
-        if self.failed is not None:
-            raise _Stop
         return trial
 
     def _replayed(self, recipe: Recipe) -> Trial | None:
@@ -230,11 +251,6 @@ class Hunt:
             return None
         values = {address: choice.value for address, choice in choices.items()}
         return Trial(Recipe(recipe.family, values), choices, case, tally)
-
-    def _simplify(self) -> None:
-        if self.failed is not None and not self.run.is_control:
-            self.failed = simplified(self.failed, self.trial)
-            self._rank(self.failed)
 
     def _rank(self, trial: Trial) -> None:
         if trial.tally.non_vacuous:

@@ -14,7 +14,7 @@ from hypothesis.control import BuildContext, current_build_context
 from hypothesis.errors import StopTest, UnsatisfiedAssumption
 from hypothesis.extra.numpy import ArrayStrategy
 from hypothesis.internal.conjecture.choice import choice_permitted
-from hypothesis.internal.conjecture.data import ConjectureData
+from hypothesis.internal.conjecture.data import MAX_DEPTH, ConjectureData
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal.lazy import unwrap_strategies
 from hypothesis.strategies._internal.numbers import FloatStrategy
@@ -66,14 +66,15 @@ class _Replay(ConjectureData):
         return self.draw(strategy)
 
     def start_span(self, label: int) -> None:
-        super().start_span(label)
+        """Hypothesis's own record of spans serves its shrinker, so none is kept here."""
+        self.depth += 1
         self.path.append(0)
         self.made_before.append(len(self.made))
 
     def stop_span(self, *, discard: bool = False) -> None:
         """An attempt that a filter discards leaves no trace, so the next one takes its address."""
-        super().stop_span(discard=discard)
         if not self.frozen:
+            self.depth -= 1
             self.path.pop()
             self.path[-1] += not discard
             before = self.made_before.pop()
@@ -81,6 +82,7 @@ class _Replay(ConjectureData):
                 self._forget_since(before)
 
     def draw(self, strategy: SearchStrategy[Any], **options: Any) -> Any:
+        strategy.validate()
         inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
         if isinstance(inner, WholeArrays) and all(inner.shape):
             return self._whole(inner, inner.shape, "simplex" if inner.simplex else "float", 0, 1)
@@ -91,7 +93,17 @@ class _Replay(ConjectureData):
                 return self._whole(inner, inner.shape, "float", low, high)
             if inner.dtype.kind in "biuf" and not (inner.fill.is_empty or entries.is_empty):
                 return self._entry_by_entry(inner)
-        return super().draw(strategy, **options)
+        return self._plainly(inner)
+
+    def _plainly(self, strategy: SearchStrategy[Any]) -> Any:
+        """Hypothesis's `draw`, without the timing and recording that are most of its cost."""
+        if strategy.is_empty or self.depth >= MAX_DEPTH:
+            self.mark_invalid()
+        self.start_span(0)
+        try:
+            return strategy.do_draw(self)
+        finally:
+            self.stop_span()
 
     def _draw(self, choice_type: Any, constraints: Any, *, observe: bool, forced: Any) -> Any:
         fresh = getattr(self.provider, f"draw_{choice_type}")
@@ -137,7 +149,7 @@ class _Replay(ConjectureData):
 
     def _unrecorded(self, strategy: SearchStrategy[Any]) -> Any:
         before = len(self.made)
-        value = super().draw(strategy)
+        value = self._plainly(strategy)
         self._forget_since(before)
         self.path[-1] -= 1
         return value

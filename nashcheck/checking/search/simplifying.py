@@ -1,0 +1,110 @@
+"""Making a counterexample of the optimiser's easy to read, as hypothesis does with its own."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+from numpy.random import Generator
+
+from nashcheck.checking.search.choices import Address, Choice, Recipe
+from nashcheck.checking.search.climbing import Climber, Evaluate, Trial
+from nashcheck.checking.search.jumps import Changes
+
+WIDENING = 200
+"""Evaluations to widen a failure. The first one found is narrow, and rounding would undo it."""
+
+FEW = 30
+"""An array with no more entries than this is also rounded one entry at a time."""
+
+
+class Simplifier:
+    """`trial` is a failing one, and each change that is kept leaves it failing."""
+
+    def __init__(self, trial: Trial, evaluate: Evaluate) -> None:
+        self.trial = trial
+        self.evaluate = evaluate
+
+    def simplest(self, rng: Generator) -> Trial:
+        """The trial with smaller sizes and rounder numbers."""
+        climber = Climber(self.trial, self._failing, rng)
+        for _ in islice(climber.sprint(), WIDENING):
+            self.trial = climber.best
+        for decimals in 0, 1, 2:
+            for address in self._addresses(discrete=True):
+                self._shrink(address)
+            for address in self._addresses(discrete=False):
+                self._round(address, decimals)
+        return self.trial
+
+    def _addresses(self, *, discrete: bool) -> Iterator[Address]:
+        """A smaller size takes some choices away, so each is looked up in its turn."""
+        for address in list(self.trial.choices):
+            choice = self.trial.choices.get(address)
+            if choice and choice.is_movable and choice.is_discrete == discrete:
+                yield address
+
+    def _shrink(self, address: Address) -> None:
+        """Bring a whole number as near to zero as it goes."""
+        while True:
+            choice = self.trial.choices[address]
+            smaller = any(self._keeps({address: value}) for value in _smaller(choice))
+            if not (smaller or any(map(self._keeps, self._without_a_slice(address)))):
+                return
+            after = self.trial.choices.get(address)
+            if after is None or abs(after.value) >= abs(choice.value):  # a filter drew it afresh
+                return
+
+    def _without_a_slice(self, address: Address) -> Iterator[Changes]:
+        """A size that is one less drops the last slice of its arrays. These drop each other one."""
+        choices = self.trial.choices
+        less = {address: choices[address].value - 1}
+        if less[address] < max(choices[address].low, 0):
+            return
+        cut = self.evaluate(self.trial.changed(less))
+        shortened = [
+            (at, axis, old)
+            for at, one in (cut.choices.items() if cut else ())
+            if at in choices and len(one.shape) == len(choices[at].shape)
+            for axis, (new, old) in enumerate(zip(one.shape, choices[at].shape, strict=True))
+            if new == old - 1
+        ]
+        for index in range(min((old for _, _, old in shortened), default=0) - 1):
+            changes = dict(less)
+            for at, axis, _ in shortened:
+                changes[at] = np.delete(changes.get(at, choices[at].value), index, axis)
+            yield changes
+
+    def _round(self, address: Address, decimals: int) -> None:
+        choice = self.trial.choices[address]
+        value = np.array(choice.value, float)
+        with np.errstate(over="ignore"):  # a huge number is whole already
+            rounded = np.where(abs(value) < 1e15, np.round(value, decimals) + 0.0, value)
+        rounded = np.clip(rounded, choice.low, choice.high)
+        zeros = np.zeros_like(value).clip(choice.low, choice.high)
+        for whole in (zeros, rounded) if decimals == 0 else (rounded,):
+            if np.array_equal(whole, value) or self._keeps({address: whole}):
+                return
+        if 1 < value.size <= FEW and choice.kind != "simplex":
+            for index in np.flatnonzero(rounded != value):
+                other = value.copy()
+                other.flat[index] = rounded.flat[index]
+                value = other if self._keeps({address: other}) else value
+
+    def _keeps(self, changes: Changes) -> bool:
+        other = self._failing(self.trial.changed(changes))
+        self.trial = other or self.trial
+        return other is not None
+
+    def _failing(self, recipe: Recipe) -> Trial | None:
+        trial = self.evaluate(recipe)
+        return trial if trial is not None and trial.tally.failure else None
+
+
+def _smaller(choice: Choice) -> Iterator[int]:
+    """The eight whole numbers nearest to zero, and then ever shorter steps from the value."""
+    least = int(min(max(0, choice.low), choice.high))
+    distance = abs(choice.value - least)
+    sign = 1 if choice.value > least else -1
+    halvings = (distance - (distance >> k) for k in range(1, distance.bit_length()))
+    for nearer in dict.fromkeys([*range(min(distance, 8)), *halvings]):
+        yield least + sign * nearer
