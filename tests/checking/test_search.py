@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -12,7 +13,9 @@ from hypothesis.extra.numpy import arrays
 import reference_impl as ref
 from nashcheck import generators
 from nashcheck.checking import Claim, at_most, equal, generated
-from nashcheck.checking.search.choices import nearest_distributions
+from nashcheck.checking.search.choices import Recipe, nearest_distributions
+from nashcheck.checking.search.hunt import Hunt
+from nashcheck.checking.search.simplifying import Simplifier
 from nashcheck.claims.evidence import Witness
 from nashcheck.profiles import Profile
 from tests.checking.known_bounds import check_of, played
@@ -153,6 +156,62 @@ def test_the_optimiser_gains_nothing_where_arithmetic_breaks_down(spoil):
     _, evidence = search(body, x=arrays(float, 4, elements=UNIT, fill=st.nothing()))
     assert (evidence.status, evidence.undefined > 0) == ("passed", True)
     assert 0.97 < evidence.sharpness.ratio <= 0.99
+
+
+def peaked(limit):
+    """A check that fails only near its peak, and only if the limit is below 1."""
+
+    @generated(CLAIM, x=arrays(float, 4, elements=UNIT, fill=st.nothing()))
+    def check(x):
+        yield at_most(near(x), limit)
+
+    return check
+
+
+def test_the_optimiser_does_not_wait_for_all_of_hypothesiss_cases():
+    check = peaked(0.99)
+    run = check.plan(Profile.QUICK, 0)
+    tally = check.measure(check.body, run)
+    assert tally.failure
+    assert tally.cases < run.cases / 2
+
+
+def test_a_true_bound_gets_every_case_and_evaluation_and_a_seed_repeats_them():
+    check = peaked(1)
+    run = replace(check.plan(Profile.QUICK, 0), cases=60, evaluations=2000)
+    first, second = (check.evidence(check.measure(check.body, run)) for _ in range(2))
+    assert (first.non_vacuous >= 60, first.evaluations) == (True, 2000)
+    assert first == second
+
+
+def simplest(body, values, **inputs):
+    """What the simplifier makes of the failing case with these choices, in the order drawn."""
+    check = generated(CLAIM, **inputs)(body)
+    run = check.plan(Profile.QUICK, 0)
+    hunt = Hunt(partial(check.on_case, body, run), [inputs], run)
+    drawn = hunt.trial(Recipe(in_order=values[:1]))
+    trial = hunt.trial(drawn.changed(dict(zip(drawn.choices, values, strict=True))))
+    assert trial.tally.failure
+    return Simplifier(trial, hunt.trial).simplest(hunt.rng).case
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_whole_number_shrinks_to_the_edge_of_failure(sign):
+    def body(x):
+        yield at_most(sign * x, 1000)
+
+    assert simplest(body, (sign * 765_432,), x=st.integers(-(10**6), 10**6)) == {"x": sign * 1001}
+
+
+def test_an_array_loses_the_entries_that_play_no_part_and_the_others_are_rounded():
+    """Only one value fails, so no climb comes upon it in another place."""
+
+    def body(x):
+        yield at_most(float((abs(x - 0.63) < 1e-3).any()), 0)
+
+    vectors = st.integers(1, 5).flatmap(generators.unit_arrays)
+    start = np.array([0.123, 0.456, 0.789, 0.321, 0.6304])
+    assert simplest(body, (5, start), x=vectors)["x"].tolist() == [0.63]
 
 
 def test_a_tight_comparison_does_not_hide_a_false_one():

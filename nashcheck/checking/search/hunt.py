@@ -39,7 +39,10 @@ IDLE_ROUNDS = 4
 """Hypothesis gives up after this many rounds in a row with no new non-vacuous case."""
 
 PACE = 25
-"""The most evaluations that the optimiser makes for each case of hypothesis, while both run."""
+"""Evaluations that the optimiser makes for each case of hypothesis, while they take turns."""
+
+RESERVE = 1200
+"""Evaluations that wait until hypothesis has finished, so that they can start from its best."""
 
 LEADERS = 24
 RECENT = 200
@@ -83,6 +86,7 @@ class Hunt:
     """`total` counts the cases. `leaders` are those that used most of the bound, best first.
 
     The optimiser can start from those that are `climbable`, which an equality's cases are not.
+    `peak` is the highest case that it has reached.
     """
 
     judge: Judge
@@ -93,6 +97,7 @@ class Hunt:
     climbable: list[Trial] = field(default_factory=list)
     explored: dict[bytes, Trial] = field(default_factory=dict)
     recent: dict[bytes, Trial | None] = field(default_factory=dict)
+    peak: Trial | None = None
     failed: Trial | None = None
 
     def __post_init__(self) -> None:
@@ -106,11 +111,13 @@ class Hunt:
             self._hypothesis(family, EXPLORING_ROUND, seed=family)
         first = [stored] if stored and self.run.profile is not Profile.FULL else []
         self.climbable += first
-        steps = climb(self._evaluate, self._starts(first), self.rng)
-        pace = min(self.run.evaluations / self.run.cases, PACE)
+        early = climb(self._evaluate, self._starts(first), self.rng)
         for _ in self._rounds():
-            self._optimise(steps, until=pace * self.total.non_vacuous)
-        self._optimise(steps, until=self.run.evaluations)
+            share = PACE * self.total.non_vacuous
+            self._optimise(early, until=min(share, self.run.evaluations - RESERVE))
+        self.climbable += [self.peak] if self.peak else []
+        late = climb(self._evaluate, self._starts(first), self.rng)
+        self._optimise(late, until=self.run.evaluations)
         if self.failed is not None:
             self.total.fail_as(self.failed.tally, encode(self.failed.case))
         if self.leaders and self.leaders[0].tally.sharpness is not None:
@@ -139,7 +146,7 @@ class Hunt:
     def _optimise(self, steps: Iterator[None], until: float) -> None:
         """Go on with the optimiser, up to this many evaluations in all."""
         while self.climbable and self.failed is None:
-            spent = self.total.evaluations >= min(until, self.run.evaluations)
+            spent = self.total.evaluations >= until
             if spent or time.monotonic() > self.run.deadline:
                 break
             next(steps)
@@ -218,6 +225,8 @@ class Hunt:
         trial = self.recent[key]
         if len(self.recent) > RECENT:
             del self.recent[next(iter(self.recent))]
+        if trial and (self.peak is None or trial.nearness() > self.peak.nearness()):
+            self.peak = trial
         return trial
 
     def _replayed(self, recipe: Recipe) -> Trial | None:
