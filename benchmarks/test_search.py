@@ -17,8 +17,8 @@ from tests.checking.known_bounds import BOUNDS
 
 SETS = {
     "assorted": "tests.checking.known_bounds",
-    "games": "benchmarks.game_bounds",
-    "held out": "benchmarks.held_out_bounds",
+    "games": "tests.checking.game_bounds",
+    "held out": "tests.checking.held_out_bounds",
 }
 SEEDS = 3
 GOAL = 10

@@ -12,13 +12,16 @@ from hypothesis.extra.numpy import arrays
 
 import reference_impl as ref
 from nashcheck import generators
-from nashcheck.checking import Claim, at_most, equal, generated
+from nashcheck.checking import Claim, Run, at_most, equal, generated
 from nashcheck.checking.search.choices import Recipe, nearest_distributions
 from nashcheck.checking.search.hunt import Hunt
 from nashcheck.checking.search.simplifying import Simplifier
+from nashcheck.checking.tally import one_case
+from nashcheck.checking.witnesses import encode
 from nashcheck.claims.evidence import Witness
 from nashcheck.profiles import Profile
-from tests.checking.known_bounds import check_of, played
+from tests.checking import game_bounds  # noqa: F401, as it declares its bounds
+from tests.checking.known_bounds import check_of
 
 CLAIM = Claim(id="demo", statement="For tests.")
 UNIT = st.floats(0, 1)
@@ -44,20 +47,7 @@ def test_a_bound_that_is_five_percent_too_small_is_refuted(name):
 
 def test_the_variances_of_the_next_value_reach_their_bound():
     """A coin flip into two absorbing states gives (H − 1)²/4, so 0.7 of that is false."""
-    long = generators.sizes(2, horizon=5).filter(lambda size: size.horizon >= 3)
-
-    @generated(CLAIM, case=played(long, zero_sum=True))
-    def check(case):
-        game, strategy = case
-        after = ref.values(game, strategy)[1:, :, 0]
-        variances = [
-            game.expected_next(h, value**2) - game.expected_next(h, value) ** 2
-            for h, value in enumerate(after)
-        ]
-        total = (ref.occupancy(game, strategy)[:-1] * variances).sum()
-        yield at_most(total, 0.7 * (game.sizes.horizon - 1) ** 2 / 4)
-
-    assert check.run(Profile.QUICK, 0).status == "failed"
+    assert check_of("next_value_variance", 0.7).run(Profile.QUICK, 0).status == "failed"
 
 
 @st.composite
@@ -127,6 +117,28 @@ def test_every_case_is_in_the_strategys_domain(name):
     _, evidence = search(body, x=strategy)
     assert all(inside)
     assert (evidence.status, evidence.evaluations, evidence.undefined) == ("passed", 600, 0)
+
+
+@pytest.mark.parametrize(
+    "strategy",
+    [
+        generators.games(),
+        generators.unit_arrays((2, 3)),
+        arrays(bool, (2, 3)),
+        arrays(int, 5, elements=st.integers(-3, 9)),
+        arrays(float, 5, elements=UNIT),
+    ],
+    ids=["games", "unit arrays", "booleans", "integers", "floats"],
+)
+def test_the_choices_of_a_drawn_case_build_the_same_case(strategy):
+    def judge(case):
+        return one_case([at_most(0, 1)])
+
+    hunt = Hunt(judge, [{"x": strategy}], Run(Profile.QUICK, 0, cases=40))
+    hunt.search()
+    assert len(hunt.explored) >= 20
+    for drawn in hunt.explored.values():
+        assert encode(hunt.trial(drawn.recipe).case) == encode(drawn.case)
 
 
 def test_a_filter_is_pressed_to_its_edge():

@@ -51,6 +51,7 @@ class _Replay(ConjectureData):
         self.values = recipe.values
         self.waiting = deque(recipe.in_order)
         self.made: dict[Address, Choice] = {}
+        self.is_recording = True
         self.name = ""
         self.path = [0]
         self.made_before: list[int] = []
@@ -91,7 +92,8 @@ class _Replay(ConjectureData):
             if isinstance(entries, FloatStrategy) and inner.dtype == float:
                 low, high = entries.min_value, entries.max_value
                 return self._whole(inner, inner.shape, "float", low, high)
-            if inner.dtype.kind in "biuf" and not (inner.fill.is_empty or entries.is_empty):
+            is_filled = not (inner.fill.is_empty or entries.is_empty)
+            if is_filled and inner.dtype.kind in "biuf" and self.is_recording:
                 return self._entry_by_entry(inner)
         return self._plainly(inner)
 
@@ -137,10 +139,12 @@ class _Replay(ConjectureData):
         return np.array(value)
 
     def _entry_by_entry(self, strategy: Any) -> Array:
-        """Hypothesis fills most entries with one value, which would hide them from the search."""
-        if self.waiting:
-            self._unrecorded(strategy)
-        waiting, self.waiting = self.waiting, deque()
+        """Hypothesis fills most entries with one value, which would hide them from the search.
+
+        An array of its own is drawn again, with each entry offered as that entry's choice.
+        """
+        drawn = self._unrecorded(strategy).ravel().tolist() if self.waiting else []
+        waiting, self.waiting = self.waiting, deque(drawn)
         self.start_span(strategy.label)
         entries = [self.draw(strategy.element_strategy) for _ in range(strategy.array_size)]
         self.stop_span()
@@ -149,7 +153,11 @@ class _Replay(ConjectureData):
 
     def _unrecorded(self, strategy: SearchStrategy[Any]) -> Any:
         before = len(self.made)
-        value = self._plainly(strategy)
+        was_recording, self.is_recording = self.is_recording, False
+        try:
+            value = self._plainly(strategy)
+        finally:
+            self.is_recording = was_recording
         self._forget_since(before)
         self.path[-1] -= 1
         return value

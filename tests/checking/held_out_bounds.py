@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 import reference_impl as ref
-from benchmarks.game_bounds import coupling_bound, sizes
 from nashcheck import generators
+from tests.checking.game_bounds import coupling_bound, sizes
 from tests.checking.known_bounds import UNIT, bound, played
 
 ALONE = st.builds(ref.Sizes, st.integers(3, 5), st.integers(2, 4), st.tuples(st.integers(2, 3)))
