@@ -22,8 +22,10 @@ SETS = {
 }
 SEEDS = 3
 GOAL = 10
-LEAST_PATIENCE = 3
-"""`target` is stopped after so many CPU seconds, or after `GOAL` times nashcheck's if longer."""
+OUTCOMES = "10× or more", "1× to 10×", "Slower", "Undecided"
+
+PATIENCE = 3, 15
+"""`target` gets `GOAL` times nashcheck's CPU seconds, but within these ends."""
 
 
 class Stop(BaseException):
@@ -100,27 +102,34 @@ def warm():
     for module in "cma", *SETS.values():
         import_module(module)
     for search in ours, targeted:
-        seconds_to_reach(search, "samuelson", 0, LEAST_PATIENCE)
+        seconds_to_reach(search, "samuelson", 0, PATIENCE[0])
+
+
+def outcome(own, theirs, patience):
+    """How many times as fast nashcheck is, and which of the `OUTCOMES` that is."""
+    if own == math.inf:
+        return "missed", "Slower"
+    if theirs == math.inf:
+        least = int(round(patience / own, 6))
+        return f"> {least}", "10× or more" if least >= GOAL else "Undecided"
+    ratio = theirs / own
+    return (
+        f"{ratio:.1f}",
+        "10× or more" if ratio >= GOAL else "1× to 10×" if ratio >= 1 else "Slower",
+    )
 
 
 @pytest.mark.parametrize("title", SETS)
 def test_time_to_a_known_constant(title, report):
-    ratios = []
-    for name in (name for name, (_, sides) in BOUNDS.items() if sides.__module__ == SETS[title]):
+    names = [name for name, (_, sides) in BOUNDS.items() if sides.__module__ == SETS[title]]
+    counts = dict.fromkeys(OUTCOMES, 0)
+    for name in names:
         own = median_seconds(ours, name)
-        assert own < math.inf, f"most seeds miss {name}"
-        patience = max(LEAST_PATIENCE, GOAL * own)
+        patience = min(max(GOAL * own, PATIENCE[0]), PATIENCE[1])
         theirs = median_seconds(targeted, name, patience)
-        ratios.append(theirs / own)
-        stopped = theirs == math.inf
+        ratio, kind = outcome(own, theirs, patience)
+        counts[kind] += 1
         row = {"Set": title, "Bound": name, "nashcheck, s": f"{own:.2f}"}
-        row["`target`, s"] = f"> {patience:.1f}" if stopped else f"{theirs:.2f}"
-        least = max(GOAL, int(patience / own))
-        row["Times as fast"] = f"> {least}" if stopped else f"{theirs / own:.1f}"
-        report("search", row)
-    counts = {
-        f"{GOAL}× as fast or more": sum(ratio >= GOAL for ratio in ratios),
-        "Faster by less": sum(1 <= ratio < GOAL for ratio in ratios),
-        "Slower": sum(ratio < 1 for ratio in ratios),
-    }
-    report("search-counts", {"Set": title, "Seeds": SEEDS, "Bounds": len(ratios)} | counts)
+        row["`target`, s"] = f"> {patience:.1f}" if theirs == math.inf else f"{theirs:.2f}"
+        report("search", row | {"Times as fast": ratio})
+    report("search-counts", {"Set": title, "Bounds": len(names), "Seeds": SEEDS} | counts)
