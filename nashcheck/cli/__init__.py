@@ -41,12 +41,15 @@ def main() -> None:
     signals = _interrupt_on_signals()
     try:
         try:
-            app(prog_name="nashcheck")
+            # Not `app()`, which gives a closed pipe the status 1 that here means "failed".
+            with app.make_context("nashcheck", sys.argv[1:]) as context:
+                app.invoke(context)
         finally:
             sys.stdout.flush()
     except BaseException as ending:
         # A library may turn the interruption into an error of its own.
         sys.exit(128 + signals[0] if signals else _status(ending))
+    sys.exit(0)
 
 
 def _prepare_streams() -> None:
@@ -79,7 +82,11 @@ def _interrupt_on_signals() -> list[int]:
 
 def _status(ending: BaseException) -> int | str | None:
     """The exit status. An error that is no fault of the input or the machine is raised again."""
-    # Click and Rich end with status 1 when the reader has gone, but here 1 means "failed".
+    if isinstance(ending, click.ClickException):
+        ending.show()
+    if isinstance(ending, click.ClickException | click.exceptions.Exit):
+        return ending.exit_code
+    # Rich ends with status 1 when the reader has gone.
     reader_gone = any(isinstance(one, BrokenPipeError) for one in (ending, ending.__context__))
     if isinstance(ending, SystemExit) and not reader_gone:
         return ending.code
