@@ -94,3 +94,12 @@ def test_the_costliest_cell_is_the_thin_one_that_matters(ring):
     log["count"][thin] = 2
     cell = certify(log, "uniform").advice.costly_cells[0]
     assert (cell.step, cell.state, cell.actions, cell.rounds) == (1, "2", ["1", "0"], 6)
+
+
+@pytest.mark.parametrize("target", [1e-9, 1e-160, 5e-324])
+def test_a_strict_equilibrium_reaches_any_target(table, target):
+    """Each own interval has a radius of √(L/2n), with L from 3 to 8. They part at n = 2L/0.2²."""
+    rows = [("a", "a", 0.5, 10), ("a", "b", 0.7, 10), ("b", "a", 0.3, 10), ("b", "b", 0.5, 10)]
+    log, pure = table(ONE_SHOT, rows), [[[[1, 0]]]] * 2
+    for result in certify(log, pure, target=target), solve(log, target=target):
+        assert 4 * 150 <= result.advice.more_rounds <= 2 * 4 * 400

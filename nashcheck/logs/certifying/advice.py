@@ -24,6 +24,9 @@ LISTED_CELLS = 5
 HELD_OUT = 0.4
 """The share of a log that a forecast certifies on. It is under half, for the noise of learning."""
 
+MOST_EXCESS = 1e15
+"""A bound counts as at most so many times its target, so that the square stays a number."""
+
 
 def advise(
     log: Log, model: LogModel, strategy: Strategy, request: Request, interval: Interval, gap: float
@@ -40,7 +43,7 @@ def advise(
     if request.best_guess:
         target = target or _usual_target(log, 0, certified)
         if target < certified:
-            strategy = _later_guess(log, model, (certified / target) ** 2, target)
+            strategy = _later_guess(log, model, _excess(certified, target) ** 2, target)
     share = 1.0
     if request.best_guess and (half := certifying_half(log)):
         log = replace(log, layout=half.layout)
@@ -59,13 +62,17 @@ def advise(
         observed = request.origin == "observed"
         played = grown.padded(observed_strategy(grown_log, grown)) if observed else strategy
         upper = gap_interval(grown_log, grown, played, request, "Forecasting").total[1]
-        return float(max(upper - limit, 0) / (target - limit))
+        return _excess(upper - limit, target - limit)
 
-    now = (certified - limit) / (target - limit) if limit < target else None
+    now = _excess(certified - limit, target - limit) if limit < target else None
     if not (now and (plan := plan_for(future, excess, now))):
         return Advice(costly, unplayed, target, None, None)
     each = _roughly(plan.each) if unplayed else 0
     return Advice(costly, unplayed, target, _roughly(plan.spread + each * unplayed), each)
+
+
+def _excess(bound: float, target: float) -> float:
+    return min(max(float(bound), 0) / target, MOST_EXCESS)
 
 
 def _later_guess(log: Log, model: LogModel, growth: float, target: float) -> Strategy:

@@ -156,8 +156,8 @@ def _just_enough(
         # The curve is convex on log scales, so a chord across the target errs towards more rounds.
         is_falling = left < 0.9 * now
         if below > 0 and above < 0.9 * now:
-            growth = (logged + enough) / (logged + too_few)
-            power = safe = math.log(above / below) / math.log(growth)
+            growth = (enough - too_few) / (logged + too_few)
+            power = safe = math.log(above / below) / math.log1p(growth)
         else:
             power = math.sqrt(SLOWEST * FASTEST) if is_falling else SLOWEST
             safe = SLOWEST if left > 1 else FASTEST
