@@ -1,5 +1,8 @@
 """The one backward pass behind a certificate, beside the reference's algorithms and plain loops."""
 
+import tracemalloc
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -52,7 +55,7 @@ def test_the_variance_bonus_gives_algorithm_2_and_narrows_algorithm_3(uneven):
 
 @pytest.mark.parametrize("origin", ["fitted", "observed", "independent"])
 def test_large_logs_take_other_routes_to_the_same_bounds(uneven, origin, monkeypatch):
-    """Sparse matrices, one player at a time, and a few steps or rates at a time."""
+    """Sparse matrices, one player at a time, and a few steps, rates or transitions at a time."""
     log, strategy = uneven
 
     def bounds():
@@ -63,7 +66,24 @@ def test_large_logs_take_other_routes_to_the_same_bounds(uneven, origin, monkeyp
 
     small = bounds()
     monkeypatch.setattr(moves, "DENSE_STEP", 0)
+    monkeypatch.setattr(moves, "SORTED_AT_ONCE", 7)
     monkeypatch.setattr(enclosure, "FEW_ENTRIES", 0)
     for at_once in (50, 800):
         monkeypatch.setattr(path, "MOST_AT_ONCE", at_once)
         assert bounds() == pytest.approx(small)
+
+
+def test_sparse_matrices_do_not_copy_the_transitions():
+    """They share 4 bytes of column for each transition. A copy of any one's entries takes 8."""
+    sizes = ref.Sizes(horizon=6, states=100, actions=(2, 2))
+    cells, successors = np.divmod(np.arange(5 * 400 * 100), 100)
+    chances = np.full(len(cells), 0.01)
+    table = moves.Moves(sizes, cells, successors, chances, np.array([chances, chances / 2]))
+    replace(table).expectation(0, np.ones(100))  # imports SciPy
+
+    tracemalloc.start()
+    mean, paid = table.expectation(0, np.ones(100)), table.paid(0, 1, np.ones(100))
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (mean, paid) == (pytest.approx(1), pytest.approx(0.5))
+    assert held < 8 * len(cells)

@@ -7,6 +7,7 @@ An episode that is cut off with no next state goes there too.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -52,7 +53,8 @@ class LogModel:
 
     @cached_property
     def without_thin_cells(self) -> "LogModel":
-        return replace(self, counts=np.where(thin_cells(self.counts), 0, self.counts))
+        thin = thin_cells(self.counts)
+        return replace(self, counts=np.where(thin, 0, self.counts) if thin.any() else self.counts)
 
     def deviation(
         self, step: Steps, lower: Array, upper: Array, player: int | None = None
@@ -108,18 +110,18 @@ def estimate_log(log: Log, like: Log | None = None) -> LogModel:
     low, span = _units(log)
     nothing = -low / span
 
-    added_before = log.cells // (own.states * own.joint_actions) * added * own.joint_actions
-    cells = log.cells + added_before
+    cells = log.cells.astype(np.int32)
+    cells += cells // (own.states * own.joint_actions) * added * own.joint_actions
 
     def totals(weights: Array) -> Array:
         return np.bincount(cells, weights, math.prod(sizes.cells)).reshape(sizes.cells)
 
     counts = totals(log.counts)
     chances = log.counts / counts.ravel()[cells]
-    means, squares = _unit_rewards(log)
-    rewards = np.stack([totals(chances * column) for column in means.T], axis=-1)
-    reward_squares = np.stack([totals(chances * column) for column in squares.T], axis=-1)
-    logged = Moves(sizes, cells, log.successors, chances, means)
+    reward_squares = np.stack([totals(chances * own) for own in _unit_squares(log)], axis=-1)
+    earnings = chances * _unit_means(log)
+    rewards = np.stack([totals(own) for own in earnings], axis=-1)
+    logged = Moves(sizes, cells, log.successors, chances, earnings)
 
     samples, first = counts.sum(axis=(1, 2)), counts[0].sum(-1)
     if added:
@@ -169,25 +171,33 @@ def _units(log: Log) -> tuple[Array, float]:
     return np.array(lows, dtype=float), high - low
 
 
-def _unit_rewards(log: Log) -> tuple[Array, Array]:
-    """The transitions' mean rewards and mean squares [N, m], with the widened range at [0, 1]."""
+def _unit_maps(log: Log) -> list[tuple[int, float, float]]:
+    """Each player's column, and the offset and scale that put the widened range at [0, 1]."""
     (least, greatest), (low, high) = log.layout.reward_range, _widened(log)
     offset, scale = (least - low) / (high - low), (greatest - least) / (high - low)
-    means = offset + scale * log.means
-    squares = offset**2 + 2 * offset * scale * log.means + scale**2 * log.squares
     if log.zero_sum:
-        return np.hstack([means, 1 - means]), np.hstack([squares, 1 - 2 * means + squares])
-    return means, squares
+        return [(0, offset, scale), (0, 1 - offset, -scale)]
+    return [(column, offset, scale) for column in range(log.means.shape[1])]
+
+
+def _unit_means(log: Log) -> Array:
+    """The transitions' mean rewards: [m, N]."""
+    return np.array([offset + scale * log.means[:, k] for k, offset, scale in _unit_maps(log)])
+
+
+def _unit_squares(log: Log) -> Iterator[Array]:
+    """The transitions' mean squared rewards [N], for one player after another."""
+    for k, offset, scale in _unit_maps(log):
+        yield offset**2 + 2 * offset * scale * log.means[:, k] + scale**2 * log.squares[:, k]
 
 
 def _with_added_states(logged: Moves, absorbing: int, nothing: Array) -> Moves:
     """Endings lead to the absorbing state, which leads to itself. The last step leads nowhere."""
     horizon, states, joint_actions = logged.sizes.cells
     kept = slice(np.searchsorted(logged.cells, (horizon - 1) * states * joint_actions))
-    successors = logged.successors[kept]
-    successors = np.select(
-        [successors == ENDED, successors == CUT_OFF], [absorbing, absorbing + 1], successors
-    )
+    successors = logged.successors[kept].astype(np.int32)
+    successors[successors == ENDED] = absorbing
+    successors[successors == CUT_OFF] = absorbing + 1
     absorbed = np.arange(horizon - 1)[:, None] * states + absorbing
     stays = (absorbed * joint_actions + np.arange(joint_actions)).ravel()
     places = np.searchsorted(logged.cells[kept], stays)
@@ -196,5 +206,5 @@ def _with_added_states(logged: Moves, absorbing: int, nothing: Array) -> Moves:
         cells=np.insert(logged.cells[kept], places, stays),
         successors=np.insert(successors, places, absorbing),
         chances=np.insert(logged.chances[kept], places, 1),
-        rewards=np.insert(logged.rewards[kept], places, nothing, axis=0),
+        earnings=np.insert(logged.earnings[:, kept], places, nothing[:, None], axis=1),
     )

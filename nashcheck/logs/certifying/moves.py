@@ -16,6 +16,8 @@ Steps = int | slice
 DENSE_STEP, DENSE_WHOLE = 2**12, 2**21
 """Up to so many entries, in one step and in all, a dense matrix is quicker than a sparse one."""
 
+SORTED_AT_ONCE = 2**18
+"""About so many transitions are sorted together. It caps the memory."""
 
 Product = Callable[[Steps, Array], Array]
 """Multiplies values [..., S] by their step's matrix [S J, S], which gives tables [..., S, J]."""
@@ -34,14 +36,15 @@ class Links:
 class Moves:
     """Transitions [N] in the order of their `cells`, which are places in [H S J].
 
-    Each has its chance P̂, and the players' mean `rewards` [N, m]. The last step has none.
+    Each has its chance P̂, and `earnings` [m, N] are P̂ times each player's mean reward. The last
+    step has no transitions.
     """
 
     sizes: Sizes
     cells: Array
     successors: Array
     chances: Array
-    rewards: Array
+    earnings: Array
 
     @cached_property
     def expectation(self) -> Product:
@@ -91,15 +94,8 @@ class Moves:
 
         `others` [H, S, J] are the chances of the others' actions.
         """
-        links, states, actions = self._links, self.sizes.states, self.sizes.actions
-        own_action = self.cells // math.prod(actions[player + 1 :]) % actions[player]
-        keys, merged = np.unique(
-            self._link_of() * actions[player] + own_action, return_inverse=True
-        )
-        by_action = np.bincount(merged, others.ravel()[self.cells] * self.chances)
-        firsts = np.flatnonzero(np.diff(keys // actions[player], prepend=-1))
-        likeliest = np.maximum.reduceat(by_action, firsts)
-
+        links, states = self._links, self.sizes.states
+        likeliest = np.concatenate([self._likeliest(run, player, others) for run in self._runs])
         reach = [start]
         for own in links.steps[:-1]:
             present, successors = reach[-1][links.sources[own]], links.successors[own]
@@ -109,19 +105,38 @@ class Moves:
             reach.append(np.minimum(from_all, from_any))
         return np.array(reach)
 
+    def _likeliest(self, run: slice, player: int, others: Array) -> Array:
+        """The greatest chance that one of the player's actions gives each link of a run."""
+        actions, cells = self.sizes.actions, self.cells[run]
+        own_action = cells // math.prod(actions[player + 1 :]) % actions[player]
+        keys, merged = np.unique(
+            self._link_of(run) * actions[player] + own_action, return_inverse=True
+        )
+        by_action = np.bincount(merged, others.ravel()[cells] * self.chances[run])
+        firsts = np.flatnonzero(np.diff(keys // actions[player], prepend=-1))
+        return np.maximum.reduceat(by_action, firsts)
+
     @cached_property
     def _paid(self) -> list[Product]:
-        return [self._product(self.chances * own) for own in self.rewards.T]
+        return list(map(self._product, self.earnings))
 
-    def _link_of(self) -> Array:
+    def _link_of(self, run: slice) -> Array:
         """Each transition's place in [H S S]."""
-        sources = self.cells // self.sizes.joint_actions
-        return np.asarray(sources * self.sizes.states + self.successors)
+        sources = self.cells[run].astype(np.int64) // self.sizes.joint_actions
+        return np.asarray(sources * self.sizes.states + self.successors[run])
+
+    @cached_property
+    def _runs(self) -> list[slice]:
+        """The transitions in pieces, which keep together all that leave one step and state."""
+        cuts = self.cells[SORTED_AT_ONCE::SORTED_AT_ONCE]
+        edges = np.searchsorted(self.cells, cuts - cuts % self.sizes.joint_actions)
+        return [slice(*ends) for ends in pairwise([0, *edges, len(self.cells)])]
 
     @cached_property
     def _links(self) -> Links:
         states = self.sizes.states
-        places, successors = np.divmod(np.unique(self._link_of()), states)
+        links = np.concatenate([np.unique(self._link_of(run)) for run in self._runs])
+        places, successors = np.divmod(links, states)
         return Links(places % states, successors, self._by_step(places, states))
 
     @cached_property
@@ -154,8 +169,10 @@ class Moves:
 
         from scipy.sparse import csr_array  # slow to import, and small logs do without
 
-        steps = zip(self._steps, self._patterns, strict=True)
-        matrices = [csr_array((entries[own], *pattern), shape) for own, pattern in steps]
+        matrices = []
+        for own, pattern in zip(self._steps, self._patterns, strict=True):
+            matrices.append(csr_array((entries[own], *pattern), shape))
+            matrices[-1].data = entries[own]  # in place of the copy that SciPy makes of a slice
 
         def sparse(step: Steps, value: Array) -> Array:
             if isinstance(step, slice):

@@ -68,34 +68,34 @@ class Path:
         """
         model, j = self.model, self.player
         by_own_action = Play([np.ones_like(part[0]) for part in self.strategy], j).mean
-        reach = self.reach[..., None]
-        passing = self.pooled * self.others
         rewards = model.rewards[..., j]
 
         value = np.zeros((len(rates), model.sizes.states))
-        constant = np.full(len(rates), -np.sum(self.pooled * self.weights * rewards))
+        constant = np.zeros(len(rates))
         together = max(MOST_AT_ONCE // (len(rates) * rewards[0].size), 1)
         for first in reversed(range(0, model.sizes.horizon, together)):
             steps = slice(first, min(first + together, model.sizes.horizon))
-            avoided, taken = self.costs(steps, rates, reach[steps] * self.others[steps])
+            reach, others = self.reach[steps, :, None], self.others(steps)
+            avoided, taken = self.costs(steps, rates, reach * others)
             constant += avoided.sum((1, 2, 3))
-            chords = divide(taken - avoided, reach[steps])
-            at_once = by_own_action(passing[steps] * rewards[steps] + chords)
+            constant -= np.sum(self.pooled[steps] * self.weights[steps] * rewards[steps])
+            chords = divide(taken - avoided, reach)
+            passing = self.pooled[steps] * others
+            at_once = by_own_action(passing * rewards[steps] + chords)
             at_once = np.where(model.legal[j], at_once, -np.inf)
             for h in reversed(range(steps.start, steps.stop)):
-                later = by_own_action(passing[h] * model.expected_next(h, value))
+                later = by_own_action(passing[h - first] * model.expected_next(h, value))
                 value = (at_once[:, h - first] + later).max(-1)
         return np.asarray(value @ model.start + constant)
 
-    @cached_property
-    def others(self) -> Array:
-        """The chance of the other players' actions in each cell: [H, S, J]."""
-        return chances(Play(self.strategy, self.player))
+    def others(self, steps: slice) -> Array:
+        """The chance of the other players' actions in each cell: [steps, S, J]."""
+        return chances(Play([part[steps] for part in self.strategy], self.player))
 
     @cached_property
     def reach(self) -> Array:
         """At least the chance of each state under any deviation, in the empirical game: [H, S]."""
-        passing = self.pooled * self.others
+        passing = self.pooled * self.others(slice(None))
         return self.model.moves.most_reached(self.player, passing, self.model.start)
 
     def costs(self, steps: slice, rates: Array, most_weight: Array) -> list[Array]:
