@@ -203,7 +203,7 @@ def test_the_errata_quote_the_published_counterexamples(claims):
     assert "1e24" in claims["cd-theorem-6"]["counterexample"]
 
 
-def test_the_readme_has_the_published_slopes():
+def test_the_manual_has_the_published_slopes():
     experiments = json.loads(read("reports/rates/rates.json"))["experiments"]
     [headline] = [one for one in experiments if one["id"] == "sum-vs-product"]
     slopes = {fit["name"]: fit["slope"] for fit in headline["fits"]}
@@ -211,6 +211,13 @@ def test_the_readme_has_the_published_slopes():
         "README.md",
         f"(ΣA_j)^{slopes['product:sum']:.1f} (∏A_j)^{slopes['product:prod']:.1f}",
         f"(∏A_j)^{slopes['correlated:prod']:.1f}",
+    )
+    assert_says(
+        "docs/rates.md",
+        f"all {len(experiments)} experiments",
+        f"on {headline['points']} games",
+        f"{slopes['product:sum']:.2f} in the sum and {slopes['product:prod']:.2f} in the product",
+        f"the exponent in the product is {slopes['correlated:prod']:.2f}",
     )
 
 
