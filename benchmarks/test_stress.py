@@ -28,6 +28,6 @@ def test_every_answer_is_certified(report):
         values = earned(payoffs, weights, found.mixes)
         errors = found.errors / scale + abs(found.values / scale - values)
         worst.append((errors / at_stake(payoffs, values)).max())
-    what = f"Worst certified error of {sum(COUNTS.values()):,} stage problems"
+    what = f"Worst duality gap of {sum(COUNTS.values()):,} stage problems"
     report("checks", {"What": what, "Result": f"{np.max(worst):.1e}"})
     assert np.max(worst) <= 1e-8, f"seed {seed}"
