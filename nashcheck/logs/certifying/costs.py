@@ -30,7 +30,7 @@ def _along(model: LogModel, strategy: Strategy, values: Enclosure, deviator: int
     played, inverse = model.counts > 0, divide(1.0, model.counts)
     floor, ceiling = model.remaining(steps, deviator or 0)
     if deviator is not None:
-        ahead = model.expected_next(steps, values.next_best(deviator)[1])
+        ahead = model.expected_next(steps, values.next_best(steps, deviator)[1])
         q = np.where(played, model.rewards[..., deviator] + ahead, ceiling)
         play = Play(strategy, deviator)
         promise = play.mean(q) + RADIUS * np.sqrt(play.squared.mean(inverse))

@@ -25,15 +25,15 @@ class Enclosure:
     best_lower: Array
     best_upper: Array
 
-    def next_best(self, player: int) -> tuple[Array, Array]:
-        """For each step, bounds on V* at the next: [H, S]."""
-        return self.best_lower[1:, :, player], self.best_upper[1:, :, player]
+    def next_best(self, steps: slice, player: int) -> tuple[Array, Array]:
+        """For each of these steps, bounds on V* at the next: [steps, S]."""
+        return self.best_lower[1:][steps, :, player], self.best_upper[1:][steps, :, player]
 
-    def next_gain(self, player: int) -> tuple[Array, Array]:
-        """For each step, bounds on V* − V^π at the next: [H, S]."""
-        least, most = self.next_best(player)
-        least = least - self.upper[1:, :, player]
-        most = most - self.lower[1:, :, player]
+    def next_gain(self, steps: slice, player: int) -> tuple[Array, Array]:
+        """For each of these steps, bounds on V* − V^π at the next: [steps, S]."""
+        least, most = self.next_best(steps, player)
+        least = least - self.upper[1:][steps, :, player]
+        most = most - self.lower[1:][steps, :, player]
         return least.clip(0), most.clip(0)
 
 
