@@ -1,5 +1,6 @@
 """CPU time and peak memory of a call."""
 
+import resource
 import time
 import timeit
 import tracemalloc
@@ -10,6 +11,11 @@ def least_seconds(function, budget=1.0):
     timer = timeit.Timer(function, timer=time.process_time)
     first = timer.timeit(1)
     return min([first, *timer.repeat(min(int(budget / first), 1000), 1)])
+
+
+def children_seconds():
+    """The CPU time of all the child processes that have ended."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def peak_megabytes(function):

@@ -1,6 +1,5 @@
 """nashcheck beside its peers on the same work. Each race also checks that the answers agree."""
 
-import resource
 import subprocess
 import sys
 from functools import partial
@@ -12,7 +11,7 @@ import pytest
 from quantecon.optimize import minmax
 
 import reference_impl as ref
-from benchmarks.measures import peak_megabytes
+from benchmarks.measures import children_seconds, peak_megabytes
 from benchmarks.peers import clarabel_solver, cvxpy_solver, ecos_solver
 from nashcheck.bonuses.hoeffding import ball_bonus
 from nashcheck.games import open_spiel
@@ -166,6 +165,6 @@ def test_help(race):
         run(sys.executable, "-c", "import numpy"),
         target=0.5,
         rounds=15,
-        clock=lambda: sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]),
+        clock=children_seconds,
     )
     assert "verify" in ours

@@ -1,13 +1,14 @@
 """Today's code beside 0.1.0, each in a process of its own, in turn."""
 
 import os
-import resource
 import subprocess
 import sys
 from pathlib import Path
 from statistics import median_low
 
 import pytest
+
+from benchmarks.measures import children_seconds
 
 ROOT = Path(__file__).parent.parent
 RELEASE = "aa19c80"
@@ -68,9 +69,9 @@ def test_gap_from_the_command_line(python, compare, tmp_path):
     game.write_text('NFG 1 R "pennies" { "A" "B" } { 2 2 } 1 -1 -1 1 -1 1 1 -1')
 
     def seconds(is_release):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        before = children_seconds()
         printed = python(is_release, "-m", "nashcheck", "gap", game, "--strategy", "uniform")
         assert printed.startswith("Gap 0:")
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        return children_seconds() - before
 
     compare("`nashcheck gap` on a 2×2 file", seconds, target=2, rounds=9)
