@@ -102,7 +102,7 @@ def verdict(certificate: Certificate) -> list[str]:
 
 
 def route(result: Result, certificate: Certificate) -> str:
-    bound = f"That figure comes from the {certificate.bound} bound."
+    bound = f"The upper limit on the Gap comes from the {certificate.bound} bound."
     if not result.learned_on_half:
         return bound
     return f"The strategy was learned on half of the episodes, and certified on the rest. {bound}"
