@@ -2,11 +2,15 @@
 
 import tracemalloc
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import reference_impl as ref
+from nashcheck.bonuses.backups import Backups
+from nashcheck.bonuses.cells import CellMargin
+from nashcheck.bonuses.frequencies import doubt, for_the_population
 from nashcheck.logs.certifying import enclosure, moves, path
 from nashcheck.logs.certifying.choice import Request, valid_bound
 from nashcheck.logs.certifying.model import estimate_log
@@ -87,3 +91,27 @@ def test_sparse_matrices_do_not_copy_the_transitions():
     tracemalloc.stop()
     assert (mean, paid) == (pytest.approx(1), pytest.approx(0.5))
     assert held < 8 * len(cells)
+
+
+def test_the_next_gain_pairs_opposite_ends():
+    """After step 1, V^π lies in [1, 2] and V* in [4, 8]. So V* − V^π lies in [2, 7]."""
+    values = enclosure.Enclosure(*(np.reshape([9, 9, end, 0], (4, 1, 1)) for end in (1, 2, 4, 8)))
+    assert np.ravel(values.next_gain(slice(1, 2), 0)).tolist() == [2, 7]
+
+
+def test_the_populations_mass_may_move_between_opposite_ends_of_two_cells():
+    """A lone player tosses a coin between cells whose Q lie in [0.1, 0.3] and [0.7, 0.9].
+
+    Moved mass gains or loses 0.9 − 0.1, and mass on unlogged actions goes to an end of [0, 1].
+    """
+    choices = np.array([[[5000, 5000]]])
+    model = SimpleNamespace(sizes=ref.Sizes(1, 1, (2,)), choices=choices)
+    sides, q, nothing = enclosure.BOTH_SIDES, np.array([[0.2, 0.8]]), np.zeros((1, 1))
+    cells = CellMargin(lambda play: 0, unseen=(sides + 1) / 2, q=q, bounds=q + 0.1 * sides)
+    bonus = for_the_population(lambda backup: cells, delta=0.05)
+    margin = bonus(Backups(model, 0, np.array([0]), sides, nothing, nothing))
+
+    far = doubt(choices.ravel(), np.log(1 / 0.05))
+    expected = 0.8 * far.moved + far.unlogged * (0.5 - 0.8 * far.moved)
+    widths = margin.width(ref.Play([np.full((1, 2), 0.5)]))
+    assert widths.ravel() == pytest.approx(np.repeat(expected, 2))
