@@ -8,12 +8,12 @@ import pytest
 import reference_impl as ref
 from nashcheck.experiments import families
 from nashcheck.logs.certifying.assessment import certified, guessed
-from nashcheck.logs.certifying.choice import Request
+from nashcheck.logs.certifying.bounds import Request
 from nashcheck.logs.certifying.guess import best_guess
 from nashcheck.logs.certifying.learning import candidates
 from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 
 def drawn(game, behaviour, episodes, rng):

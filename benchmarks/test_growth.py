@@ -7,7 +7,7 @@ import pytest
 
 import reference_impl as ref
 from benchmarks.measures import least_seconds, peak_megabytes
-from nashcheck.bonuses.hoeffding import ball_bonus
+from nashcheck.bonuses import ball_bonus
 from nashcheck.solvers import batched_maximin, fast_search
 from tests.solvers.problems import SHARP, random_game, sampled_model, sparse_model
 

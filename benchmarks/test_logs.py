@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from nashcheck import solve
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 ROWS = 10_000_000
 LOG = f"""

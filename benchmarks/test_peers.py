@@ -13,7 +13,7 @@ from quantecon.optimize import minmax
 import reference_impl as ref
 from benchmarks.measures import children_seconds, peak_megabytes
 from benchmarks.peers import clarabel_solver, cvxpy_solver, ecos_solver
-from nashcheck.bonuses.hoeffding import ball_bonus
+from nashcheck.bonuses import ball_bonus
 from nashcheck.games import open_spiel
 from nashcheck.solvers import batched_maximin
 from reference_impl.numerics.duality import normalise

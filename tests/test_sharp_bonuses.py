@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
-from nashcheck.bonuses import hoeffding
+from nashcheck import bonuses
 from nashcheck.experiments import families
 from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.experiments import learners
@@ -94,11 +94,11 @@ TESTS = 2 * 2 + 2**3 - 2
 @pytest.mark.parametrize(
     ("bonus", "lower", "upper"),
     [
-        (hoeffding.ball_bonus, 0.75 * ball(2) * NORM, 0.625 * ball(3) * NORM),
-        (hoeffding.box_bonus, 0.75 * union(12) * SUM, 0.625 * union(12) * SUM),
-        (hoeffding.tight_point_wise_bonus, *np.array([0.75, 0.625]) * union(6 * TESTS) * SUM),
-        (hoeffding.grid_bonus, *np.array([0.75, 0.625]) * union(5 * 28 * TESTS) * ROUNDED_NORM),
-        (hoeffding.fixed_strategy_bonus, 0.95 * union(6) * NORM, 0.95 * union(6) * NORM),
+        (bonuses.ball_bonus, 0.75 * ball(2) * NORM, 0.625 * ball(3) * NORM),
+        (bonuses.box_bonus, 0.75 * union(12) * SUM, 0.625 * union(12) * SUM),
+        (bonuses.tight_point_wise_bonus, *np.array([0.75, 0.625]) * union(6 * TESTS) * SUM),
+        (bonuses.grid_bonus, *np.array([0.75, 0.625]) * union(5 * 28 * TESTS) * ROUNDED_NORM),
+        (bonuses.fixed_strategy_bonus, 0.95 * union(6) * NORM, 0.95 * union(6) * NORM),
     ],
 )
 def test_each_bonus_is_its_formula(bonus, lower, upper):
@@ -114,7 +114,7 @@ def test_systematic_rounding_is_unbiased_with_mean_square_phi(players, actions):
     points, shifts = players * actions, (np.arange(20_000)[:, None] + 0.5) / 20_000
     for mix in np.random.default_rng(0).dirichlet(np.full(actions, 0.5), 20):
         rounded = np.diff(np.floor(points * mix.cumsum() + shifts), prepend=0) / points
-        phi = hoeffding.rounded_square(mix, players)
+        phi = bonuses.rounded_square(mix, players)
         assert rounded.sum(-1) == pytest.approx(1)
         assert rounded.mean(0) == pytest.approx(mix, abs=1e-4)
         assert (rounded**2).mean(0) == pytest.approx(phi, abs=1e-4)
@@ -128,6 +128,6 @@ def test_the_grid_surrogate_meets_its_rate():
         problem = families.draw(families.planted, rng, players, actions, horizon, states)
         model, sizes = noiseless_model(problem.game, 1e6), problem.game.sizes
         root = math.sqrt(math.e * states * problem.coefficient() / model.samples[0])
-        bound = players * horizon**2 * hoeffding.grid_radius(sizes, DELTA) * root
-        surrogate = ref.surrogate(model, problem.nash(), hoeffding.grid_bonus(DELTA))
+        bound = players * horizon**2 * bonuses.grid_radius(sizes, DELTA) * root
+        surrogate = ref.surrogate(model, problem.nash(), bonuses.grid_bonus(DELTA))
         assert bound / 10 <= surrogate <= bound

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses import arrivals, frequencies, variance
-from nashcheck.bonuses.arrivals import arrival_bonus
-from nashcheck.bonuses.cells import thin_cells, within_range
-from nashcheck.bonuses.replies import reply_bonus
-from nashcheck.bonuses.variance import fixed_cell_bonus, variance_bonus
 from nashcheck.checking import control, monte_carlo, rarely_above, wrong
 from nashcheck.checking.cases import DELTA
+from nashcheck.logs.bonuses import arrivals, frequencies, variance
+from nashcheck.logs.bonuses.arrivals import arrival_bonus
+from nashcheck.logs.bonuses.point_wise import thin_cells, within_range
+from nashcheck.logs.bonuses.replies import reply_bonus
+from nashcheck.logs.bonuses.variance import fixed_cell_bonus, variance_bonus
 from nashcheck.mistakes import Mistake
 from reference_impl import Array, Backup, Play, Side, Sizes
 from reference_impl.numerics.arrays import divide
@@ -186,9 +186,9 @@ def test_the_populations_frequencies(run):
     for draws, kinds in [(1000, 2), (5000, 50), (200, 1000)]:
         population = np.full(kinds, 1 / kinds)
         counts = run.rng.multinomial(draws, population, run.trials)
-        doubt = frequencies.doubt(counts, -np.log(DELTA))
+        error = frequencies.sampling_error(counts, -np.log(DELTA))
         moved = (counts / draws - population).clip(0).sum(-1, keepdims=True)
         unlogged = ((counts == 0) * population).sum(-1, keepdims=True)
-        truth, bounds = np.hstack([moved, unlogged]), np.hstack([doubt.moved, doubt.unlogged])
+        truth, bounds = np.hstack([moved, unlogged]), np.hstack([error.moved, error.unlogged])
         yield rarely_above(truth, bounds, DELTA, live=bounds < 1)
-        yield control("a third of the distance", rarely_above(moved, doubt.moved / 3, DELTA))
+        yield control("a third of the distance", rarely_above(moved, error.moved / 3, DELTA))

@@ -12,8 +12,8 @@ from nashcheck.logs.certifying.enclosure import Enclosure
 from nashcheck.logs.certifying.martingale import Inequalities, mixture, rates_around
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.reading.columns import Columns
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import ENDED, Labels, Log
-from nashcheck.logs.reading.options import Layout
 from nashcheck.mistakes import Mistake
 
 COINS = {

@@ -9,8 +9,7 @@ from functools import partial
 import numpy as np
 
 import reference_impl as ref
-from nashcheck import mistakes
-from nashcheck.bonuses import hoeffding
+from nashcheck import bonuses, mistakes
 from nashcheck.checking import control, monte_carlo, rarely_above
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.events import cell_errors, every_mix_excess, play_excess
@@ -60,10 +59,10 @@ def covered(excess):
     yield control("half the radius", rarely_above(excess, 1 / 2, DELTA))
 
 
-@monte_carlo("nc-ball", controls=[own.without_span(hoeffding.ball_bonus), own.radii_swapped])
+@monte_carlo("nc-ball", controls=[own.without_span(bonuses.ball_bonus), own.radii_swapped])
 def test_ball_covers_every_mix(run):
     """The exact supremum over each player's mixes, against every pure action."""
-    bonus = hoeffding.ball_bonus(DELTA)
+    bonus = bonuses.ball_bonus(DELTA)
     for game in coin_game((2, 32)), coin_game((8, 8)), coin_game((3, 3), horizon=6):
         model = skewed_data(game, run)
         each = [
@@ -73,17 +72,17 @@ def test_ball_covers_every_mix(run):
         yield from covered(np.max(each, axis=0))
 
 
-@monte_carlo("nc-grid", controls=[own.without_span(hoeffding.grid_bonus), own.grid_without_union])
+@monte_carlo("nc-grid", controls=[own.without_span(bonuses.grid_bonus), own.grid_without_union])
 def test_grid_covers_every_product(run):
     """The worst product strategies that a local search finds in each dataset."""
-    bonus = hoeffding.grid_bonus(DELTA)
+    bonus = bonuses.grid_bonus(DELTA)
     for game in coin_game((2,) * 7), coin_game((4, 4, 4)), coin_game((2, 2), horizon=6):
         model = skewed_data(game, run)
         plays = plays_of(game, worst_strategies(game, model, run))
         yield from covered(play_excess(game, model, bonus, plays, true_values(game)).max(0))
 
 
-@monte_carlo("nc-point-wise", controls=[own.without_span(hoeffding.box_bonus)])
+@monte_carlo("nc-point-wise", controls=[own.without_span(bonuses.box_bonus)])
 def test_point_wise_covers_every_cell(run):
     """Every pure pair, and so every strategy, with SBMM's radius and with Algorithm 4's."""
     for game in coin_game((4, 4)), coin_game((2, 2), horizon=6):
@@ -91,7 +90,7 @@ def test_point_wise_covers_every_cell(run):
         rows = np.arange(game.sizes.actions[0])
         choices = np.tile(rows.reshape(-1, 1, 1, 1), game.sizes.cells[:2])
         plays = plays_of(game, ref.pure_strategy(game.sizes, [choices, 0]), deviator=1)
-        for bonus in hoeffding.box_bonus(DELTA), hoeffding.tight_point_wise_bonus(DELTA):
+        for bonus in bonuses.box_bonus(DELTA), bonuses.tight_point_wise_bonus(DELTA):
             yield from covered(play_excess(game, model, bonus, plays, true_values(game)).max(0))
 
 
@@ -105,15 +104,15 @@ def enclosed(game, model, strategy):
 
     values = ref.values(game, strategy)
     truth = np.stack([-values, values, ref.best_response_values(game, strategy)], -4)
-    bonus = hoeffding.fixed_strategy_bonus(DELTA)
+    bonus = bonuses.fixed_strategy_bonus(DELTA)
     return rarely_above(truth, bounds(bonus), DELTA, common=bounds(ref.no_bonus))
 
 
 @monte_carlo(
     "nc-fixed",
     controls=[
-        own.halved(hoeffding.fixed_strategy_bonus),
-        own.without_span(hoeffding.fixed_strategy_bonus),
+        own.halved(bonuses.fixed_strategy_bonus),
+        own.without_span(bonuses.fixed_strategy_bonus),
     ],
 )
 def test_fixed_strategy_is_enclosed(run):
@@ -136,7 +135,7 @@ def test_sbmm_is_enclosed_with_unseen_cells(run):
     game = ref.zero_sum_game(rewards, np.full((2, 2, 2, 2, 2), 0.5))
     counts = np.broadcast_to([2000, 2000, 2000, 0], (run.trials, *game.sizes.cells))
     model = ref.estimate(ref.sample_outcomes(game, counts, run.rng))
-    for bonus in hoeffding.ball_bonus(DELTA), hoeffding.box_bonus(DELTA):
+    for bonus in bonuses.ball_bonus(DELTA), bonuses.box_bonus(DELTA):
         found = ref.sbmm(model, bonus, solver=batched_maximin)
         secured, conceded = exploited_values(game, found.strategy)
         left = np.stack([found.lower, conceded], 1)

@@ -10,7 +10,7 @@ from typing import Any, get_type_hints
 import click
 
 from nashcheck.cli.options import PATH, json_option, seed_option
-from nashcheck.log_options import Flag, LogOptions
+from nashcheck.logs.options import Flag, LogOptions
 
 BONUSES = click.Choice(["sharp", "paper", "pointwise", "none"])
 

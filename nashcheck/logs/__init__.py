@@ -1,26 +1,28 @@
 """Solve and certify users' own logs and games. docs/logs.md is the manual.
 
-source → reading → Log → certifying → Result → presenting
+`reading` turns a file or a frame into a `Log`, and `certifying` turns that into a `Result`. Names
+load on first use, so that the command line starts quickly.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from nashcheck.log_options import LogOptions
-from nashcheck.logs.games.exact import gap
-from nashcheck.logs.presenting.results import Advice, Certificate, CostlyCell, ExactGap, Result
-
 if TYPE_CHECKING:
     from nashcheck.logs.calls import certify, solve
+    from nashcheck.logs.games.exact import gap
     from nashcheck.logs.games.simulation import Sample, sample
+    from nashcheck.logs.options import LogOptions
+    from nashcheck.logs.presenting.results import Advice, Certificate, CostlyCell, ExactGap, Result
 
-_NEED_DUCKDB = {
-    "certify": "calls",
-    "solve": "calls",
-    "Sample": "games.simulation",
-    "sample": "games.simulation",
+_HOMES = {
+    **dict.fromkeys(["certify", "solve"], "calls"),
+    "gap": "games.exact",
+    **dict.fromkeys(["Sample", "sample"], "games.simulation"),
+    "LogOptions": "options",
+    **dict.fromkeys(
+        ["Advice", "Certificate", "CostlyCell", "ExactGap", "Result"], "presenting.results"
+    ),
 }
-"""These names load on first use, from these modules, so that `gap` starts quickly."""
 
 __all__ = [
     "Advice",
@@ -38,6 +40,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _NEED_DUCKDB:
+    if name not in _HOMES:
         raise AttributeError(f"module 'nashcheck.logs' has no attribute {name!r}")
-    return getattr(import_module(f"nashcheck.logs.{_NEED_DUCKDB[name]}"), name)
+    return getattr(import_module(f"nashcheck.logs.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Unpack, get_args
 
 from nashcheck.files import PathLike, write_text
-from nashcheck.log_options import LogOptions
 from nashcheck.logs.certifying.assessment import assess, certified, guessed
-from nashcheck.logs.certifying.choice import BonusName, Origin, Request
+from nashcheck.logs.certifying.bounds import BonusName, Origin, Request
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
+from nashcheck.logs.certifying.legal_actions import legal_uniform, require_legal
 from nashcheck.logs.certifying.model import estimate_log
-from nashcheck.logs.certifying.rules import legal_uniform, require_legal
 from nashcheck.logs.games.choices import read_play
+from nashcheck.logs.options import LogOptions
 from nashcheck.logs.outputs import require_output
 from nashcheck.logs.presenting.results import Result
 from nashcheck.logs.reading.documents import Document
 from nashcheck.logs.reading.labels import listing
-from nashcheck.logs.reading.options import Layout
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.sources import LogSource
 from nashcheck.logs.reading.strategies import read_features, read_strategy
 from reference_impl import InputError

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from nashcheck.cli import main
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 ROOT = Path(__file__).parents[2]
 

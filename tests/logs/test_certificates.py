@@ -10,14 +10,14 @@ import pytest
 
 import reference_impl as ref
 from nashcheck import InputError, bonuses, certify, solve
-from nashcheck.bonuses.arrivals import arrival_bonus
-from nashcheck.bonuses.replies import reply_bonus
-from nashcheck.bonuses.variance import variance_bonus
-from nashcheck.logs.certifying.choice import Request, remaining_delta, valid_bound
-from nashcheck.logs.certifying.intervals import first_states_doubt
+from nashcheck.logs.bonuses.arrivals import arrival_bonus
+from nashcheck.logs.bonuses.replies import reply_bonus
+from nashcheck.logs.bonuses.variance import variance_bonus
+from nashcheck.logs.certifying.bounds import Request, remaining_delta, valid_bound
+from nashcheck.logs.certifying.intervals import first_states_error
 from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 MARKOV = "step state action_1 action_2 reward next_state count"
 ONE_SHOT = "action_1 action_2 reward count"
@@ -196,7 +196,7 @@ def test_several_first_states_by_hand(table):
     moved = math.sqrt(math.log(4 * 2 * 3 / 0.005) / 2 / n) + 2 / n
     unlogged = (2 + math.log(2 / 0.005)) / (1 - 1 / math.e) / n
     lower, upper = (0.75 - moved) / 2, (0.75 + moved) / 2
-    first = first_states_doubt(model, 0.005)
+    first = first_states_error(model, 0.005)
     assert first.most(0.75 / 2, 0, 0.5, 1) == pytest.approx([upper + unlogged * (1 - upper)])
     assert first.most(-0.75 / 2, -0.5, 0, 0) == pytest.approx([-lower * (1 - unlogged)])
 

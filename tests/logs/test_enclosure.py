@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
-from nashcheck.bonuses.backups import Backups
-from nashcheck.bonuses.cells import CellMargin
-from nashcheck.bonuses.frequencies import doubt, for_the_population
+from nashcheck.logs.bonuses.frequencies import for_the_population, sampling_error
+from nashcheck.logs.bonuses.point_wise import CellMargin
 from nashcheck.logs.certifying import enclosure, moves, path
-from nashcheck.logs.certifying.choice import Request, valid_bound
+from nashcheck.logs.certifying.bounds import Request, valid_bound
+from nashcheck.logs.certifying.enclosure import Backups
 from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 
 @pytest.fixture
@@ -111,7 +111,7 @@ def test_the_populations_mass_may_move_between_opposite_ends_of_two_cells():
     bonus = for_the_population(lambda backup: cells, delta=0.05)
     margin = bonus(Backups(model, 0, np.array([0]), sides, nothing, nothing))
 
-    far = doubt(choices.ravel(), np.log(1 / 0.05))
+    far = sampling_error(choices.ravel(), np.log(1 / 0.05))
     expected = 0.8 * far.moved + far.unlogged * (0.5 - 0.8 * far.moved)
     widths = margin.width(ref.Play([np.full((1, 2), 0.5)]))
     assert widths.ravel() == pytest.approx(np.repeat(expected, 2))

@@ -10,8 +10,8 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from nashcheck import InputError, sample
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import CUT_OFF, ENDED, read_log
-from nashcheck.logs.reading.options import Layout
 
 HORIZON = 3
 rounds = st.fixed_dictionaries(

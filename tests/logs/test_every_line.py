@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from nashcheck import InputError
 from nashcheck.logs.reading import delimited
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 HEADER = "action_1,action_2,reward,note\n"
 LABELS = ["L", "R", "a,b", 'say "x"', "two\nlines", "é;|"]

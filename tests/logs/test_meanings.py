@@ -9,8 +9,8 @@ import pytest
 
 from nashcheck import InputError, certify
 from nashcheck.logs import LogOptions
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 COUNTED = "action_1 action_2 reward count"
 WINS = {("a", "a"): 515, ("a", "b"): 520, ("b", "a"): 485, ("b", "b"): 490}

@@ -13,8 +13,8 @@ from nashcheck import certify, solve
 from nashcheck.logs.certifying import path
 from nashcheck.logs.certifying.halves import learned_on_half
 from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 LOGS = int(os.environ.get("NASHCHECK_LOGS", "30"))
 KICKS = {"actions": ["kicker", "keeper"], "rewards": "goal"}

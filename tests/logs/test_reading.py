@@ -10,8 +10,8 @@ import pytest
 from nashcheck import InputError
 from nashcheck.logs.reading import limits
 from nashcheck.logs.reading.documents import read_text
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import database
 from nashcheck.logs.reading.text import BLOCK
 

@@ -8,8 +8,8 @@ import pytest
 import reference_impl as ref
 from nashcheck import InputError, certify, solve
 from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 
 KICKS = {"actions": ["kicker", "keeper"], "rewards": "goal"}
 TWO = ["reward_1", "reward_2"]

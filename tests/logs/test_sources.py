@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 
 from nashcheck import InputError, certify
 from nashcheck.logs.reading import log as log_module
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
-from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import allow_spilling, database
 
 TWO_ROUNDS = {"action_1": ["a", "b"], "action_2": ["x", "x"], "reward": [1, 0]}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses.hoeffding import grid_bonus, smaller_of, tight_point_wise_bonus
+from nashcheck.bonuses import grid_bonus, smaller_of, tight_point_wise_bonus
 from reference_impl.numerics.arrays import divide
 
 SHARP = smaller_of(grid_bonus(0.025), tight_point_wise_bonus(0.025))

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import minimize
 
 import reference_impl as ref
-from nashcheck.bonuses.hoeffding import grid_bonus
+from nashcheck.bonuses import grid_bonus
 from nashcheck.solvers import fast_search
 from reference_impl.numerics.newton import Simplices
 from reference_impl.numerics.search import descent, polish

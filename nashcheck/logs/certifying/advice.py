@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from nashcheck.logs.certifying.announcing import LOGGER
-from nashcheck.logs.certifying.choice import Request
+from nashcheck.logs.certifying.bounds import Request
 from nashcheck.logs.certifying.costs import cell_costs
 from nashcheck.logs.certifying.forecast import Plan, future_of, plan_for
 from nashcheck.logs.certifying.guess import best_guess
 from nashcheck.logs.certifying.halves import certifying_half
 from nashcheck.logs.certifying.intervals import Interval, estimates, gap_interval
 from nashcheck.logs.certifying.learning import observed_strategy
+from nashcheck.logs.certifying.legal_actions import legal_uniform
 from nashcheck.logs.certifying.model import LogModel
-from nashcheck.logs.certifying.rules import legal_uniform
 from nashcheck.logs.presenting.results import Advice, CostlyCell
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Strategy

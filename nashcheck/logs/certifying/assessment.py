@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nashcheck.logs.certifying.advice import advise
-from nashcheck.logs.certifying.choice import Request
+from nashcheck.logs.certifying.assumptions import assumptions, remarks
+from nashcheck.logs.certifying.bounds import Request
 from nashcheck.logs.certifying.guess import best_guess
 from nashcheck.logs.certifying.halves import (
     CLEARLY_BETTER,
@@ -16,7 +17,6 @@ from nashcheck.logs.certifying.halves import (
 )
 from nashcheck.logs.certifying.intervals import Interval, estimates, gap_interval, largest_gap
 from nashcheck.logs.certifying.model import LogModel, estimate_log
-from nashcheck.logs.certifying.scope import assumptions, remarks
 from nashcheck.logs.presenting.results import Certificate, Result
 from nashcheck.logs.reading.log import Log
 from reference_impl import Strategy

@@ -1,12 +1,12 @@
 """Bounds from both sides on a strategy's values and best responses, in every state."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from nashcheck.bonuses.backups import Backups
 from nashcheck.logs.certifying.model import LogModel
-from reference_impl import Array, Bonus, Play, Strategy, stage_value
+from reference_impl import Array, Backup, Bonus, Play, Strategy, stage_value
 from reference_impl.backups import project
 from reference_impl.strategies import at_step
 
@@ -65,3 +65,18 @@ def enclose(model: LogModel, strategy: Strategy, bonus: Bonus) -> Enclosure:
         best[h, 0] = np.maximum(best[h, 0], own[h, 0])  # V* ≥ V^π
         bounds[h] = project(bounds[h], sizes, h)
     return Enclosure(*own.transpose(1, 0, 3, 2), *best.transpose(1, 0, 3, 2))
+
+
+@dataclass(frozen=True, eq=False)
+class Backups(Backup):
+    """One step's backups for next values [values, S], each of which belongs to a `player`.
+
+    `side` holds signs [..., 1, 1], which are −1 for V̲ and 1 for V̄.
+    """
+
+    player: Array  # type: ignore[assignment]
+    side: Array  # type: ignore[assignment]
+
+    @cached_property
+    def next_value(self) -> Array:
+        return np.where(self.side[..., 0] < 0, self.next_lower, self.next_upper)

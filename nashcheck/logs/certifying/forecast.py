@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nashcheck.bonuses.options import chances
+from nashcheck.logs.bonuses.joint_actions import chances
 from nashcheck.logs.certifying.model import LogModel, estimate_log
 from nashcheck.logs.reading.log import ENDED, Log
 from reference_impl import Array, Play, Strategy, joint

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses.frequencies import own_counts
-from nashcheck.bonuses.hoeffding import unseen_value
+from nashcheck.bonuses import unseen_value
+from nashcheck.logs.bonuses.frequencies import own_counts
 from nashcheck.logs.certifying.learning import for_learning, tidied
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.limits import require_searchable

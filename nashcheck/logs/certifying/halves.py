@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from nashcheck.logs.certifying.choice import actions_declared
+from nashcheck.logs.certifying.bounds import actions_declared
 from nashcheck.logs.certifying.guess import best_guess
+from nashcheck.logs.certifying.legal_actions import as_played
 from nashcheck.logs.certifying.model import LogModel, estimate_log
-from nashcheck.logs.certifying.rules import as_played
 from nashcheck.logs.reading.log import Log
 from reference_impl import Strategy
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nashcheck.bonuses.cells import CellBonus
-from nashcheck.bonuses.frequencies import Doubt, doubt
+from nashcheck.logs.bonuses.frequencies import SamplingError, sampling_error
+from nashcheck.logs.bonuses.point_wise import CellBonus
 from nashcheck.logs.certifying import path
 from nashcheck.logs.certifying.announcing import announced
-from nashcheck.logs.certifying.choice import Request, valid_bound
+from nashcheck.logs.certifying.bounds import Request, valid_bound
 from nashcheck.logs.certifying.enclosure import Enclosure, enclose
+from nashcheck.logs.certifying.legal_actions import legal_only
 from nashcheck.logs.certifying.model import LogModel
-from nashcheck.logs.certifying.rules import legal_only
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Backup, Margin, Play, Side, Strategy
 from reference_impl.strategies import at_step
@@ -45,7 +45,7 @@ def gap_interval(
         by_cells = model.span * _cell_by_cell(model, strategy, bound.cells)
         most[:, :-1] = np.minimum(most[:, :-1], by_cells)
     least, most = _consistent(least, most, largest)
-    first = first_states_doubt(model, bound.first_states)
+    first = first_states_error(model, bound.first_states)
     lowest, highest = least[model.start > 0], most[model.start > 0]
     lower = -first.most(-model.start @ least, -lowest.max(0), -lowest.min(0), 0)
     upper = first.most(model.start @ most, highest.min(0), highest.max(0), largest)
@@ -120,10 +120,10 @@ def _consistent(least: Array, most: Array, largest: Array) -> tuple[Array, Array
     return np.minimum(least, most).clip(0), most.clip(0)
 
 
-def first_states_doubt(model: LogModel, delta: float | None) -> Doubt:
+def first_states_error(model: LogModel, delta: float | None) -> SamplingError:
     if delta is None:
-        return Doubt(moved=np.zeros(1), unlogged=np.zeros(1))
-    return doubt(model.first_counts, -math.log(delta))
+        return SamplingError(moved=np.zeros(1), unlogged=np.zeros(1))
+    return sampling_error(model.first_counts, -math.log(delta))
 
 
 def largest_gain(log: Log) -> float:

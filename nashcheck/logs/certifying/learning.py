@@ -6,19 +6,19 @@ from typing import Literal
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses.arrivals import arrival_cone, point_wise_arrival_bonus
-from nashcheck.bonuses.frequencies import own_counts
-from nashcheck.bonuses.hoeffding import ball_bonus, box_bonus, box_radius
+from nashcheck.bonuses import ball_bonus, box_bonus, box_radius
+from nashcheck.logs.bonuses.arrivals import arrival_cone, point_wise_arrival_bonus
+from nashcheck.logs.bonuses.frequencies import own_counts
 from nashcheck.logs.certifying.announcing import announced
-from nashcheck.logs.certifying.choice import (
+from nashcheck.logs.certifying.bounds import (
     BonusName,
     paper_bonus,
     remaining_delta,
     sharp_bonuses,
     wider_of,
 )
+from nashcheck.logs.certifying.legal_actions import as_played, legal_only
 from nashcheck.logs.certifying.model import LogModel
-from nashcheck.logs.certifying.rules import as_played, legal_only
 from nashcheck.logs.reading.limits import require_searchable
 from nashcheck.logs.reading.log import Log
 from nashcheck.solvers import batched_maximin, fast_search

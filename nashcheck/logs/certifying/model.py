@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nashcheck.bonuses.cells import thin_cells
+from nashcheck.logs.bonuses.point_wise import thin_cells
 from nashcheck.logs.certifying.moves import Moves, Steps
 from nashcheck.logs.reading.log import CUT_OFF, ENDED, Log
 from reference_impl import Array, Sizes, Strategy

@@ -12,7 +12,7 @@ from itertools import product
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses.options import chances
+from nashcheck.logs.bonuses.joint_actions import chances
 from nashcheck.logs.certifying.enclosure import Enclosure
 from nashcheck.logs.certifying.martingale import Inequalities, mixture, rates_around
 from nashcheck.logs.certifying.model import LogModel

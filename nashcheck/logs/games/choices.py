@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from nashcheck.logs.games.known import KnownGame, extent, read_game
+from nashcheck.logs.games.known_game import KnownGame, extent, read_game
 from nashcheck.logs.reading.labels import Labels
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import require_digits, require_transitions
 from nashcheck.logs.reading.log import ENDED, Log, read_log
-from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.returns import require_returns
 from nashcheck.logs.reading.sources import LogSource
 from nashcheck.logs.reading.totals import Totals

@@ -8,7 +8,7 @@ so that what they share cancels before it is rounded.
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.logs.games.known import GameSource, KnownGame, read_game, strategy_in
+from nashcheck.logs.games.known_game import GameSource, KnownGame, read_game, strategy_in
 from nashcheck.logs.presenting.results import ExactGap
 from nashcheck.logs.reading.strategies import StrategySource
 from reference_impl import Array, InputError, Strategy

@@ -14,8 +14,8 @@ from numpy.random import Generator
 
 from nashcheck.files import PathLike, replacing
 from nashcheck.games.sparse import sample_moves
-from nashcheck.log_options import LogOptions
-from nashcheck.logs.games.known import GameSource, KnownGame, extent, read_game, strategy_in
+from nashcheck.logs.games.known_game import GameSource, KnownGame, extent, read_game, strategy_in
+from nashcheck.logs.options import LogOptions
 from nashcheck.logs.outputs import require_output
 from nashcheck.logs.reading.labels import FORMULA
 from nashcheck.logs.reading.limits import MOST_SAMPLED_CELLS, require_digits

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from nashcheck.logs.reading.labels import clean, counted, listing
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import require_players
-from nashcheck.logs.reading.options import Layout
 from reference_impl import InputError
 
 BY_NAME = ("step", "state", "next_state", "count")

@@ -8,11 +8,11 @@ from enum import IntEnum
 
 from duckdb import DuckDBPyRelation
 
-from nashcheck.logs.reading.cells import SOUND, filled, text_in
 from nashcheck.logs.reading.grouping import Groups
 from nashcheck.logs.reading.labels import Labels, listing
 from nashcheck.logs.reading.limits import require_transitions
 from nashcheck.logs.reading.totals import CUT_OFF, ENDED, sums, transition_key
+from nashcheck.logs.reading.validation import SOUND, filled, text_in
 from reference_impl import InputError
 
 BETWEEN_IDS = "\x1f"

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nashcheck.logs.reading.columns import Columns, find_columns
-from nashcheck.logs.reading.options import Layout
+from nashcheck.logs.reading.layout import Layout
 from reference_impl import Array, InputError
 
 PLAIN_PANDAS_TYPES = re.compile(r"str|string|boolean|U?Int\d+|Float\d+")

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
-from nashcheck.logs.reading.cells import Rules, flag_in, number_in, texts
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import require_transitions
-from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import Table
 from nashcheck.logs.reading.suspicions import require_few_labels
 from nashcheck.logs.reading.totals import CUT_OFF, ENDED, sums, transition_key
+from nashcheck.logs.reading.validation import Rules, flag_in, number_in, texts
 from reference_impl import InputError, Sizes
 
 Places = Mapping[str, int]

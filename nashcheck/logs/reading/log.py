@@ -14,9 +14,9 @@ from nashcheck.logs.reading.grouping import Groups
 from nashcheck.logs.reading.labels import (
     Labels,
 )
-from nashcheck.logs.reading.legal import Legal, legal_actions, read_legal
+from nashcheck.logs.reading.layout import Layout
+from nashcheck.logs.reading.legal_table import Legal, legal_actions, read_legal
 from nashcheck.logs.reading.naming import labels_of
-from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.returns import require_returns
 from nashcheck.logs.reading.sources import LogSource, allow_spilling, database, open_table, readable
 from nashcheck.logs.reading.steps import horizon_of, require_steps_and_endings

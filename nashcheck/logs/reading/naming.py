@@ -13,7 +13,7 @@ from nashcheck.logs.reading.labels import (
     spelt_as,
     vocabulary,
 )
-from nashcheck.logs.reading.legal import Legal, by_player
+from nashcheck.logs.reading.legal_table import Legal, by_player
 from nashcheck.logs.reading.limits import require_size
 from reference_impl import InputError
 

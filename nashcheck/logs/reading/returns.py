@@ -3,7 +3,7 @@
 import numpy as np
 
 from nashcheck.logs.reading.labels import Labels
-from nashcheck.logs.reading.options import Layout
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.totals import CUT_OFF, Totals
 from reference_impl import InputError
 

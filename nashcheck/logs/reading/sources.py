@@ -19,8 +19,8 @@ from nashcheck.logs.reading.columns import Columns, find_columns
 from nashcheck.logs.reading.delimited import DelimitedText
 from nashcheck.logs.reading.frames import Frame, used_columns
 from nashcheck.logs.reading.labels import clean, require_unicode, unguarded
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import MOST_ROW_LENGTH
-from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.text import open_text, require_file
 from nashcheck.logs.reading.workbooks import is_workbook, sole_sheet
 from reference_impl import InputError

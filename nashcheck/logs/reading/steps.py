@@ -1,7 +1,7 @@
 """How many steps a log's game has, and whether its columns say how they follow each other."""
 
-from nashcheck.logs.reading.cells import blank
 from nashcheck.logs.reading.grouping import Groups
+from nashcheck.logs.reading.validation import blank
 from reference_impl import InputError
 
 

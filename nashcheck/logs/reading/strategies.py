@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from nashcheck.log_options import Case
+from nashcheck.logs.options import Case
 from nashcheck.logs.reading.documents import Document, numbers_in, read_document, require_known
 from nashcheck.logs.reading.labels import Labels, clean, listing, places_of
 from nashcheck.logs.reading.limits import require_features

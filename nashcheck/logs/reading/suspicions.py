@@ -3,9 +3,9 @@
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from nashcheck.logs.reading.cells import blank, kept, number_in, text_in
 from nashcheck.logs.reading.columns import STEP_NAMES, Columns
 from nashcheck.logs.reading.labels import listing
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import (
     MOST_ACTIONS,
     MOST_PLAYERS,
@@ -15,8 +15,8 @@ from nashcheck.logs.reading.limits import (
     require_digits,
     require_size,
 )
-from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import Table
+from nashcheck.logs.reading.validation import blank, kept, number_in, text_in
 from reference_impl import Array, InputError
 
 EVIDENCE_ROWS = 1_000_000

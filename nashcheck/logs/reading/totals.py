@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from nashcheck.logs.reading.cells import SOUND, double
 from nashcheck.logs.reading.columns import Columns
-from nashcheck.logs.reading.options import Layout
+from nashcheck.logs.reading.layout import Layout
+from nashcheck.logs.reading.validation import SOUND, double
 from reference_impl import Array, Sizes
 
 ENDED = -1

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nashcheck.bonuses import hoeffding
+from nashcheck import bonuses
 from nashcheck.checking.controls import Function, Mistake, mistake
 from reference_impl import Backup, Bonus, Side, Sizes, scaled
 
@@ -22,21 +22,21 @@ def without_span(formula: Function) -> Mistake:
     return Mistake("a range R that leaves out the next values", formula, replacement)
 
 
-@mistake("each player's radius for the other", hoeffding.ball_radius)
+@mistake("each player's radius for the other", bonuses.ball_radius)
 def radii_swapped(true: Function, sizes: Sizes, side: Side, delta: float) -> float:
     return float(true(sizes, Side(-side), delta))
 
 
-@mistake("no union over the grid", hoeffding.grid_radius)
+@mistake("no union over the grid", bonuses.grid_radius)
 def grid_without_union(true: Function, sizes: Sizes, delta: float) -> float:
-    return hoeffding.fixed_radius(sizes, delta)
+    return bonuses.fixed_radius(sizes, delta)
 
 
-@mistake("unseen cells valued at 0", hoeffding.unseen_value)
+@mistake("unseen cells valued at 0", bonuses.unseen_value)
 def unseen_cells_worth_nothing(true: Function, backup: Backup) -> float:
     return 0
 
 
-@mistake("unseen cells valued at 1/2", hoeffding.unseen_value)
+@mistake("unseen cells valued at 1/2", bonuses.unseen_value)
 def unseen_cells_worth_half(true: Function, backup: Backup) -> float:
     return 0.5

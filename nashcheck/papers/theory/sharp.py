@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses import hoeffding as code
+from nashcheck import bonuses as code
 from nashcheck.papers.theory.estimates import *
 from nashcheck.papers.theory.worlds import Mixes, Profile, World, entry
 from nashcheck.proving.known import exp, log

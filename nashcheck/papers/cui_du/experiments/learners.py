@@ -8,7 +8,7 @@ from numpy.random import Generator
 from scipy.optimize import brentq
 
 import reference_impl as ref
-from nashcheck.bonuses import hoeffding
+from nashcheck import bonuses
 from nashcheck.experiments.families import Problem
 from nashcheck.solvers import batched_maximin
 from reference_impl import Array, Bonus, Model, ZeroSumSolution
@@ -29,8 +29,8 @@ def sbmm_bonuses(model: Model) -> dict[str, Bonus]:
     return {
         "paper": ref.zero_sum_bonus(log_cover(model, zero_sum=True), DELTA),
         "paper_point_wise": ref.point_wise_bonus(DELTA),
-        "point_wise": hoeffding.box_bonus(DELTA),
-        "ball": hoeffding.ball_bonus(DELTA),
+        "point_wise": bonuses.box_bonus(DELTA),
+        "ball": bonuses.ball_bonus(DELTA),
         "no_bonus": ref.no_bonus,
     }
 
@@ -39,9 +39,9 @@ def sbsm_bonuses(model: Model) -> dict[str, Bonus]:
     return {
         "paper": ref.general_sum_bonus(log_cover(model, zero_sum=False), DELTA),
         "paper_point_wise": ref.point_wise_bonus(DELTA, ref.general_sum_iota),
-        "point_wise": hoeffding.tight_point_wise_bonus(DELTA),
-        "grid": hoeffding.grid_bonus(DELTA),
-        "fixed": hoeffding.fixed_strategy_bonus(DELTA),
+        "point_wise": bonuses.tight_point_wise_bonus(DELTA),
+        "grid": bonuses.grid_bonus(DELTA),
+        "fixed": bonuses.fixed_strategy_bonus(DELTA),
         "no_bonus": ref.no_bonus,
     }
 

@@ -5,7 +5,6 @@ Each has the form (R/2) · radius · a norm of π(a)/√n(a), where R is the ran
 
 import math
 from functools import lru_cache
-from typing import Self
 
 import numpy as np
 
@@ -13,27 +12,14 @@ from reference_impl import Array, Backup, Bonus, Cone, Margin, Play, Side, Sizes
 from reference_impl.backups import inverse_counts
 from reference_impl.numerics.checks import require_delta
 
-
-class Root(Cone):
-    """A `Cone` with no linear term, which spends no time on one."""
-
-    @classmethod
-    def of(cls, quadratic: Array) -> Self:
-        return cls(quadratic, np.zeros(quadratic.shape))
-
-    def __call__(self, play: Play) -> Array:
-        return np.sqrt(play.squared.mean(self.quadratic))
-
-
-class Linear(Cone):
-    """A `Cone` with no root, which spends no time on one."""
-
-    @classmethod
-    def of(cls, linear: Array) -> Self:
-        return cls(np.zeros(linear.shape), linear)
-
-    def __call__(self, play: Play) -> Array:
-        return play.mean(self.linear)
+__all__ = [
+    "ball_bonus",
+    "box_bonus",
+    "fixed_strategy_bonus",
+    "grid_bonus",
+    "smaller_of",
+    "tight_point_wise_bonus",
+]
 
 
 def ball_bonus(delta: float) -> Bonus:
@@ -42,7 +28,7 @@ def ball_bonus(delta: float) -> Bonus:
 
     def margin(backup: Backup) -> Margin:
         radius = ball_radius(backup.model.sizes, backup.side, delta)
-        return Margin(Root.of(_squares(backup, radius, backup.next_span)), unseen_value(backup))
+        return Margin(_root_width(_squares(backup, radius, backup.next_span)), unseen_value(backup))
 
     return margin
 
@@ -82,7 +68,7 @@ def fixed_strategy_bonus(delta: float) -> Bonus:
     def margin(backup: Backup) -> Margin:
         span = np.maximum(backup.next_upper.max(-1) - backup.next_lower.min(-1), 0)
         quadratic = _squares(backup, fixed_radius(backup.model.sizes, delta), span)
-        return Margin(Root.of(quadratic), unseen_value(backup))
+        return Margin(_root_width(quadratic), unseen_value(backup))
 
     return margin
 
@@ -165,6 +151,16 @@ def unseen_value(backup: Backup) -> Array:
     return np.where(backup.side < 0, least[..., None, None], 1 + greatest[..., None, None])
 
 
+def linear_width(linear: Array) -> Cone:
+    """The width Σ_a π(a) linear(a), for a table [..., S, J]."""
+    return Cone(np.zeros(linear.shape), linear)
+
+
+def _root_width(quadratic: Array) -> Cone:
+    """The width √(Σ_a π(a)² quadratic(a)), for a table [..., S, J]."""
+    return Cone(quadratic, np.zeros(quadratic.shape))
+
+
 def _squares(backup: Backup, radius: float, span: Array) -> Array:
     """The table of b = (R/2) · radius · √(Σ_a π(a)²/n(a)), for next values within `span` [...]."""
     return np.asarray((((1 + span) / 2 * radius) ** 2)[..., None, None] * inverse_counts(backup))
@@ -174,4 +170,4 @@ def _sum_margin(backup: Backup, radius: float) -> Margin:
     """b = (R/2) · radius · Σ_a π(a)/√n(a)."""
     scale = (1 + backup.next_span) / 2 * radius
     linear = scale[..., None, None] * np.sqrt(inverse_counts(backup))
-    return Margin(Linear.of(linear), unseen_value(backup))
+    return Margin(linear_width(linear), unseen_value(backup))

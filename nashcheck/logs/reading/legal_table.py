@@ -9,8 +9,8 @@ import numpy as np
 
 from nashcheck.logs.reading.columns import STEP_NAMES
 from nashcheck.logs.reading.labels import Labels, listing, places_of
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import MOST_LEGAL_ROWS
-from nashcheck.logs.reading.options import Layout
 from nashcheck.logs.reading.sources import Table, database, open_table, readable
 from reference_impl import Array, InputError
 

@@ -10,7 +10,7 @@ from typing import Protocol, cast
 
 import numpy as np
 
-from nashcheck.bonuses.hoeffding import Linear, rounded_square, unseen_value
+from nashcheck.bonuses import linear_width, rounded_square, unseen_value
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play
 from reference_impl.backups import inverse_counts
 from reference_impl.numerics.checks import require_delta
@@ -29,7 +29,7 @@ class ModelWithSuccessors(Model, Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Charges:
+class WidthTerms:
     """The width min{√(Σ_a φ(π(a)) grid(a)), Σ_a π(a) point_wise(a)} + Σ_a π(a) arrivals(a)."""
 
     grid: Array
@@ -42,7 +42,7 @@ def arrival_bonus(delta: float) -> Bonus:
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
-        players, bounds = backup.model.sizes.players, charges(backup, delta)
+        players, bounds = backup.model.sizes.players, width_terms(backup, delta)
 
         def width(play: Play) -> Array:
             rounded = play.map(rounded_square, players)
@@ -63,9 +63,9 @@ def point_wise_arrival_bonus(delta: float) -> Bonus:
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
-        near = charges(backup, delta)[0]
+        near = width_terms(backup, delta)[0]
         linear = near.point_wise + near.arrivals
-        return Margin(Linear.of(linear), unseen_value(backup))
+        return Margin(linear_width(linear), unseen_value(backup))
 
     return margin
 
@@ -75,13 +75,13 @@ def arrival_cone(delta: float) -> Bonus:
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
-        bounds = charges(backup, delta)
+        bounds = width_terms(backup, delta)
         return Margin(Cone(bounds[0].grid, bounds[-1].arrivals), unseen_value(backup))
 
     return margin
 
 
-def charges(backup: Backup, delta: float) -> list[Charges]:
+def width_terms(backup: Backup, delta: float) -> list[WidthTerms]:
     """Widths that hold together with probability 1 − δ.
 
     Before the last step there are two, which bound the chance of a new successor differently.
@@ -96,7 +96,7 @@ def charges(backup: Backup, delta: float) -> list[Charges]:
     if step == sizes.horizon - 1:  # only the 2m signed rewards matter, and each part has δ/2
         log_tests = log_places + math.log(2 * 2 * sizes.players)
         grid, point_wise = (log_tests + log_grid) / 2, (log_tests + log_cells) / 2
-        return [Charges(grid * inverse, np.sqrt(point_wise * inverse), np.zeros_like(inverse))]
+        return [WidthTerms(grid * inverse, np.sqrt(point_wise * inverse), np.zeros_like(inverse))]
 
     log_sets = log_successor_sets(np.maximum(model.branching[..., step, :, None], 1))
 
@@ -104,10 +104,10 @@ def charges(backup: Backup, delta: float) -> list[Charges]:
         of_rewards = np.sqrt((log_union + math.log(4 * sizes.players)) / 2)
         return np.asarray(of_rewards + span * np.sqrt((log_union + log_sets) / 2))
 
-    def charged(span: Array, arrivals: Array) -> Charges:
+    def charged(span: Array, arrivals: Array) -> WidthTerms:
         grid = sampling_error(log_places + math.log(2) + log_grid, span)
         point_wise = sampling_error(log_places + math.log(4) + log_cells, span)
-        return Charges(grid**2 * inverse, point_wise * np.sqrt(inverse), arrivals)
+        return WidthTerms(grid**2 * inverse, point_wise * np.sqrt(inverse), arrivals)
 
     # With the sign turned for an upper bound, low values are always the ones to fear.
     value = -(backup.side * backup.next_value[..., None])[..., 0]

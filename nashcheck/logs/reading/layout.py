@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from nashcheck.log_options import Case
+from nashcheck.logs.options import Case
 from nashcheck.logs.reading.labels import clean
 from reference_impl import InputError
 

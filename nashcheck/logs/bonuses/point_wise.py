@@ -9,7 +9,7 @@ from typing import Protocol, Self, cast
 
 import numpy as np
 
-from nashcheck.bonuses.hoeffding import unseen_value
+from nashcheck.bonuses import unseen_value
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play
 from reference_impl.backups import empirical_q
 from reference_impl.numerics.arrays import divide

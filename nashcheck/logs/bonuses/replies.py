@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nashcheck.bonuses.hoeffding import ball_radius, box_bonus
+from nashcheck.bonuses import ball_radius, box_bonus
 from reference_impl import Array, Backup, Bonus, Margin, Play, Side
 from reference_impl.backups import inverse_counts
 

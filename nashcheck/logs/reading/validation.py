@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from nashcheck.logs.reading.columns import key
 from nashcheck.logs.reading.labels import FORMULA, SPACES, clean, listing
-from nashcheck.logs.reading.options import Layout
+from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.sources import Table
 from nashcheck.logs.reading.text import THOUSANDS
 from reference_impl import InputError

@@ -5,9 +5,9 @@ from typing import Protocol, cast
 
 import numpy as np
 
-from nashcheck.bonuses.cells import ModelWithReturns
-from nashcheck.bonuses.hoeffding import Linear, fixed_radius, unseen_value
-from nashcheck.bonuses.options import chances, greatest
+from nashcheck.bonuses import fixed_radius, linear_width, unseen_value
+from nashcheck.logs.bonuses.joint_actions import chances, greatest
+from nashcheck.logs.bonuses.point_wise import ModelWithReturns
 from reference_impl import Array, Backup, Bonus, Margin, Model, Play
 from reference_impl.backups import inverse_counts
 from reference_impl.numerics.checks import require_delta
@@ -66,7 +66,7 @@ def fixed_cell_bonus(delta: float) -> Bonus:
         sizes = backup.model.sizes
         log_term = math.log(4 * sizes.players * math.prod(sizes.cells) / delta)
         linear = outcome_range(backup) * np.sqrt(log_term / 2 * inverse_counts(backup))
-        return Margin(Linear.of(linear), unseen_value(backup))
+        return Margin(linear_width(linear), unseen_value(backup))
 
     return margin
 

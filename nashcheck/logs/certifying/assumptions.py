@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nashcheck.logs.certifying.choice import Origin
+from nashcheck.logs.certifying.bounds import Origin
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.labels import counted, listing
 from nashcheck.logs.reading.log import CUT_OFF, Log

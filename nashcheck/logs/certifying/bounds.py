@@ -7,12 +7,12 @@ from typing import Literal
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses.arrivals import arrival_bonus, point_wise_arrival_bonus
-from nashcheck.bonuses.cells import CellBonus, within_range
-from nashcheck.bonuses.frequencies import for_the_population
-from nashcheck.bonuses.hoeffding import box_bonus
-from nashcheck.bonuses.replies import reply_bonus
-from nashcheck.bonuses.variance import fixed_cell_bonus, variance_bonus
+from nashcheck.bonuses import box_bonus
+from nashcheck.logs.bonuses.arrivals import arrival_bonus, point_wise_arrival_bonus
+from nashcheck.logs.bonuses.frequencies import for_the_population
+from nashcheck.logs.bonuses.point_wise import CellBonus, within_range
+from nashcheck.logs.bonuses.replies import reply_bonus
+from nashcheck.logs.bonuses.variance import fixed_cell_bonus, variance_bonus
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Backup, Bonus, Margin, Play

@@ -6,9 +6,9 @@ from typing import Protocol, cast
 
 import numpy as np
 
-from nashcheck.bonuses.arrivals import first_arrivals, log_successor_sets, missing_mass
-from nashcheck.bonuses.cells import CellBonus
-from nashcheck.bonuses.options import chances, greatest
+from nashcheck.logs.bonuses.arrivals import first_arrivals, log_successor_sets, missing_mass
+from nashcheck.logs.bonuses.joint_actions import chances, greatest
+from nashcheck.logs.bonuses.point_wise import CellBonus
 from reference_impl import Array, Backup, Bonus, Margin, Model, Play
 from reference_impl.numerics.arrays import divide
 
@@ -20,7 +20,7 @@ class ModelWithChoices(Model, Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Doubt:
+class SamplingError:
     """How far a population's frequencies may be from a sample's.
 
     At most the mass `moved` lies elsewhere, and at most `unlogged` of it on what the sample lacks.
@@ -38,7 +38,7 @@ class Doubt:
         return np.asarray(on_logged + np.minimum(self.unlogged, 1) * (ceiling - on_logged))
 
 
-def doubt(counts: Array, log_term: Array | float) -> Doubt:
+def sampling_error(counts: Array, log_term: Array | float) -> SamplingError:
     """From independent draws' counts [..., K]. It holds except with probability e^−L: [..., 1]."""
     inverse = divide(1.0, counts.sum(-1, keepdims=True))
     kinds = np.maximum(np.count_nonzero(counts, axis=-1, keepdims=True), 1)
@@ -49,7 +49,7 @@ def doubt(counts: Array, log_term: Array | float) -> Doubt:
         ~counts.any(-1, keepdims=True),
     )
     moved = np.where(kinds > 1, noise + first_arrivals(kinds, inverse), unlogged)
-    return Doubt(moved, unlogged)
+    return SamplingError(moved, unlogged)
 
 
 def for_the_population(bonus: CellBonus, delta: float) -> Bonus:
@@ -60,7 +60,7 @@ def for_the_population(bonus: CellBonus, delta: float) -> Bonus:
 
     def margin(backup: Backup) -> Margin:
         cells, side = bonus(backup), backup.side
-        by_player = action_doubts(backup, delta)
+        by_player = action_errors(backup, delta)
         unlogged = sum(one.unlogged for one in by_player)
         # With the sign turned for a lower bound, high values are always the ones to fear.
         q, ceiling = side * cells.q, side * cells.unseen
@@ -73,7 +73,9 @@ def for_the_population(bonus: CellBonus, delta: float) -> Bonus:
             least = -greatest(play, np.where(logged, -lowest, -np.inf))
             most = greatest(play, np.where(logged, highest, -np.inf))
             mean = play.mean(q)
-            bound = Doubt(moved, unlogged).most(mean + cells.width(play), least, most, ceiling)
+            bound = SamplingError(moved, unlogged).most(
+                mean + cells.width(play), least, most, ceiling
+            )
             return np.asarray(bound - mean)
 
         return Margin(width, cells.unseen)
@@ -81,13 +83,13 @@ def for_the_population(bonus: CellBonus, delta: float) -> Bonus:
     return margin
 
 
-def action_doubts(backup: Backup, delta: float) -> list[Doubt]:
+def action_errors(backup: Backup, delta: float) -> list[SamplingError]:
     """Of each player's frequencies in each state. δ serves all steps, states and players."""
     sizes = backup.model.sizes
     counts = cast(ModelWithChoices, backup.model).choices[..., backup.step, :, :]
     visited = np.maximum(counts.any(-1).sum(-1), 1)[..., None, None]
     log_term = np.log(sizes.horizon * sizes.players * visited) - math.log(delta)
-    return [doubt(own, log_term) for own in own_counts(counts, sizes.actions)]
+    return [sampling_error(own, log_term) for own in own_counts(counts, sizes.actions)]
 
 
 def own_counts(counts: Array, actions: tuple[int, ...]) -> list[Array]:
