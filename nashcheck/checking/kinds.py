@@ -16,8 +16,8 @@ from nashcheck.checking.sampling import retest, sample, search_settings
 from nashcheck.checking.search.hunt import HardCases, Hunt, families
 from nashcheck.checking.sources import located
 from nashcheck.checking.tally import Tally, count, each_entry, one_case
-from nashcheck.checking.witnesses import decode, read_witness
-from nashcheck.checking.worst_cases import beside
+from nashcheck.checking.witnesses import decode
+from nashcheck.checking.worst_cases import read_counterexample
 from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Kind
 from nashcheck.claims.verdicts import AS_PRINTED
@@ -162,7 +162,7 @@ def refutation(claims: Claims, *, correction: Control | None = None) -> Decorato
                 yield from located(corrected(**inputs))
 
     def measure(body: Function, run: Run) -> Tally:
-        witness = run.witness or read_witness(beside(body, "witnesses"))
+        witness = run.witness or read_counterexample(body)
         tally = count(statements(body, decode(witness.inputs)), each_entry)
         if AS_PRINTED not in tally.controls:
             raise TypeError("a refutation must yield as_printed(...), the statement that is false")

@@ -5,6 +5,7 @@ the check's strategies, so an outdated file cannot bring in a case that they no 
 """
 
 import inspect
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ from nashcheck.files import write_text
 
 
 class WorstCase(Witness):
+    """A witness, with the ids of its check's claims and the choices that build its inputs."""
+
+    claims: Sequence[str] = ()
     family: NonNegativeInt
     choices: list[tuple[Address, Any]]
     in_order: list[Any]
@@ -30,6 +34,13 @@ def beside(body: Function, folder: str) -> Path:
     )
 
 
+def read_counterexample(body: Function) -> Witness:
+    """The witness of a refutation: witnesses/NAME.json beside its file, or else one folder up."""
+    own = beside(body, "witnesses")
+    shared = own.parents[2] / "witnesses" / own.name
+    return read_as(Witness, shared if shared.exists() and not own.exists() else own)
+
+
 def read_worst_case(body: Function) -> Recipe | None:
     path = beside(body, "worst_cases")
     if not path.exists():
@@ -39,9 +50,10 @@ def read_worst_case(body: Function) -> Recipe | None:
     return Recipe(stored.family, values, tuple(decode(stored.in_order)))
 
 
-def write_worst_case(path: Path, witness: Witness, recipe: Recipe) -> None:
+def write_worst_case(path: Path, claims: Sequence[str], witness: Witness, recipe: Recipe) -> None:
     stored = WorstCase(
         check=witness.check,
+        claims=claims,
         inputs=witness.inputs,
         family=recipe.family,
         choices=[(address, encode(value)) for address, value in recipe.values.items()],

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from graphlib import CycleError, TopologicalSorter
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -17,11 +18,14 @@ from nashcheck.claims.claim import Claim
 from nashcheck.claims.findings import require_errata
 from nashcheck.claims.papers import Paper, shipped_claims, shipped_folders
 from nashcheck.claims.tables import nearest
-from nashcheck.experiments.own_code import load_file
+from nashcheck.experiments.own_code import describe_error, load_file
 from reference_impl import InputError
 
 Paths = tuple[Path, ...]
 """Papers' folders, or lone files of checks."""
+
+IMPORT_ROOT = Path(__file__).resolve().parents[2]
+"""The folder from which `nashcheck` is imported."""
 
 
 @dataclass
@@ -83,12 +87,25 @@ def papers_of(file: Path) -> Paths:
 @cache
 def import_checks(file: Path) -> ModuleType:
     """Import a file once, even if pytest or a sibling has done so, and whatever its name."""
+    if file in files_of(shipped_folders()):
+        return _import_shipped(file)
     for module in list(sys.modules.values()):
         if getattr(module, "__dict__", {}).get("__file__") == str(file):
             return module
     sys.path += [str(folder) for folder in file.parents if (folder / "paper.toml").is_file()][:1]
     names = (file.stem.replace(".", "_") + "_" * number for number in count())
     return load_file(file, next(name for name in names if name not in sys.modules))
+
+
+def _import_shipped(file: Path) -> ModuleType:
+    """The shipped checks import each other, so they go by their whole dotted names.
+
+    Those start with `theorems` or `properties` in a clone, and `nashcheck.papers` once installed.
+    """
+    try:
+        return import_module(".".join(file.relative_to(IMPORT_ROOT).with_suffix("").parts))
+    except Exception as error:
+        raise InputError(f"{file} did not load: {describe_error(error)}") from error
 
 
 def _add_paper(suite: Suite, path: Path) -> None:

@@ -89,7 +89,7 @@ def _search(check: Check, run: Run, path: Path) -> Found:
     evidence = check.evidence(tally)
     witness = evidence.witness or (evidence.sharpness.witness if evidence.sharpness else None)
     if witness and tally.recipe:
-        write_worst_case(path, witness, tally.recipe)
+        write_worst_case(path, check.claim_ids, witness, tally.recipe)
     return Found(
         check=check.name,
         ratio=evidence.worst_ratio,

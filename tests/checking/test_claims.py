@@ -1,8 +1,23 @@
+"""The shipped claims, and the ways from a claim's id to its proof, checks, cases and code."""
+
 import json
+import re
 from pathlib import Path
 
-from nashcheck.claims.papers import shipped_claims
+import pytest
+
+from nashcheck.claims.papers import SHIPPED, shipped_claims, shipped_folders
 from nashcheck.report.maths import typeset
+from nashcheck.suite.contents import load_suite
+
+ROOT = Path(__file__).parents[2]
+FOLDERS = {"cd": "cui_du", "pmvi": "pmvi", "nc": "own"}
+
+
+@pytest.fixture(scope="module")
+def checks():
+    """Each shipped check, with its file."""
+    return load_suite(shipped_folders()).checks
 
 
 def test_the_papers_have_82_claims_of_which_four_are_not_checkable():
@@ -18,8 +33,34 @@ def test_every_formula_typesets():
             assert "\\" not in typeset(latex), claim.id
 
 
-def test_each_stored_witness_names_its_check():
-    paths = list((Path(__file__).parents[2] / "theorems" / "witnesses").glob("*.json"))
+def test_each_check_and_proof_is_in_its_papers_folder_in_a_file_that_holds_its_ids(checks):
+    for check, file in checks.items():
+        text = file.read_text(encoding="utf-8")
+        assert all(f'"{claim}"' in text for claim in check.claim_ids), check.name
+        assert file.parent.name in {FOLDERS[claim.split("-")[0]] for claim in check.claim_ids}
+
+
+def test_each_stored_case_names_its_check_and_claims_and_is_where_the_check_looks(checks):
+    expected = {}
+    for check, file in checks.items():
+        name = f"{check.name.removeprefix('test_')}.json"
+        if check.refutes:
+            expected[ROOT / "theorems" / "witnesses" / name] = check
+        elif check.on_case:
+            expected[file.parent / "worst_cases" / name] = check
+    paths = [*ROOT.glob("properties/**/*.json"), *ROOT.glob("theorems/**/*.json")]
     assert paths
     for path in paths:
-        assert json.loads(path.read_text(encoding="utf-8"))["check"] == f"test_{path.stem}"
+        stored = json.loads(path.read_text(encoding="utf-8"))
+        assert stored["check"] == expected[path].name
+        assert stored["claims"] == expected[path].claim_ids
+
+
+def test_each_checkable_claim_points_to_code_that_exists():
+    tables = "".join(path.read_text(encoding="utf-8") for path in SHIPPED.rglob("*.toml"))
+    code = dict(re.findall(r"^\[(.+)\] # code: (.+)$", tables, re.MULTILINE))
+    assert set(code) == {one.id for one in shipped_claims().values() if not one.why_not_checkable}
+    for place in ", ".join(code.values()).split(", "):
+        file, _, name = place.partition("::")
+        source = (ROOT / file).read_text(encoding="utf-8")
+        assert not name or re.search(rf"^(def|class) {name}\b", source, re.MULTILINE), place

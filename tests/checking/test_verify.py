@@ -300,16 +300,15 @@ def test_the_workers_die_with_verify_and_nothing_old_is_left(tmp_path, old_resul
 
 
 def test_plain_pytest_selects_by_claim_and_counts_only_those(tmp_path):
-    """Lemma 6 has checks in three files, and shares some of them with Lemma 19."""
+    """Lemma 6 shares some of its checks with Lemma 19."""
 
     def summary(*options):
         command = [sys.executable, "-m", "pytest", "-v", f"--out={tmp_path}", *options]
         return subprocess.run(command, cwd=EXAMPLES.parent, capture_output=True, text=True).stdout
 
-    files = ["theorems/test_corners.py", "theorems/test_concentration.py"]
-    files.append("theorems/proofs/test_concentration.py")
-    printed = summary(*files, "-k", "lemma_6")
+    file = "theorems/cui_du/test_good_events.py"
+    printed = summary(file, "-k", "lemma_6")
     assert "test_vanishing_bonus[cd_lemma_6-cd_lemma_19] COUNTEREXAMPLE REPRODUCED" in printed
     assert "claims: 1 refuted, 1 checked in part;" in printed
-    # Without the file of errata, the lemma must not pass for "corrected".
-    assert "claims: 2 checked in part;" in summary(files[1], "-k", "lemma_6")
+    # Without its refutation, the lemma must not pass for "corrected".
+    assert "claims: 2 checked in part;" in summary(file, "-k", "lemma_6 and not vanishing")

@@ -7,12 +7,12 @@ import pytest
 
 import reference_impl as ref
 from nashcheck.experiments import EXPERIMENTS, families
-from nashcheck.papers.cui_du.experiments.learners import samples_needed
-from nashcheck.papers.cui_du.experiments.worst_case import (
+from nashcheck.papers.cui_du.experiments.errors import (
     normalised_error,
     worst_correlated,
     worst_products,
 )
+from nashcheck.papers.cui_du.experiments.learners import samples_needed
 
 
 @pytest.fixture

@@ -4,15 +4,48 @@ Each `*_excess` is the largest |error|/bonus that its event ranges over: the eve
 that is at most 1. With the paper's constants it is tiny, and any implication would pass.
 """
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 
 import reference_impl as ref
 from nashcheck.checking.cases import Case
 from nashcheck.checking.events import calibrate, every_mix_excess, play_excess
-from nashcheck.papers.cui_du.counts import Averages
-from reference_impl import Array, Bonus, Game, Model, Play, Strategy
+from reference_impl import Array, Bonus, Dataset, Game, Model, Play, Sizes, Strategy
 from reference_impl.classes import Full
 from reference_impl.strategies import at_step
+
+
+@dataclass(frozen=True, eq=False)
+class Averages:
+    """A `Model` that shares no code with `reference_impl.estimate`."""
+
+    data: Dataset
+
+    @property
+    def sizes(self) -> Sizes:
+        return self.data.sizes
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.asarray(self.data.next_counts.sum(-1))
+
+    @cached_property
+    def samples(self) -> Array:
+        return np.asarray(self.counts.sum(axis=(-2, -1)))
+
+    @cached_property
+    def rewards(self) -> Array:
+        return np.asarray(self.data.reward_sums / self.counts.clip(1)[..., None])
+
+    @property
+    def start(self) -> Array:
+        return np.asarray(np.eye(self.sizes.states)[self.data.initial_state])
+
+    def expected_next(self, step: int, value: Array) -> Array:
+        totals = np.einsum("...sat,...t->...sa", self.data.next_counts[..., step, :, :, :], value)
+        return np.asarray(totals / self.counts[..., step, :, :].clip(1))
 
 
 def zero_sum_excess(

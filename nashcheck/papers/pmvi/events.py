@@ -5,7 +5,7 @@ import numpy as np
 import reference_impl as ref
 from nashcheck.checking.cases import Case
 from nashcheck.checking.events import after, calibrate, error_ratio, true_q
-from nashcheck.papers.cui_du.counts import Averages
+from nashcheck.papers.cui_du.events import Averages
 from reference_impl import Array, Game, Model
 from reference_impl.numerics.arguments import as_features
 from reference_impl.pmvi import ridge

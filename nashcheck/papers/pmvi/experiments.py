@@ -5,9 +5,13 @@ from numpy.random import Generator
 import reference_impl as ref
 from nashcheck.experiments import Experiment, Panel, families, grid
 from nashcheck.experiments.families import Family, draw_zero_sum
-from nashcheck.papers.cui_du.experiments import learners
-from nashcheck.papers.cui_du.experiments.guarantees import BATCH_CELLS, means
-from nashcheck.papers.cui_du.experiments.learners import DELTA, certified_gap
+from nashcheck.papers.cui_du.experiments.learners import (
+    BATCH_CELLS,
+    DELTA,
+    certified_gap,
+    datasets_for,
+    means,
+)
 from nashcheck.papers.cui_du.experiments.scaling import (
     GAP,
     ROOT_N,
@@ -26,7 +30,7 @@ def pmvi_gaps(
     problem = draw_zero_sum(family, rng, **sizes)
     game = problem.game
     features = ref.one_hot_features(game.sizes) if problem.features is None else problem.features
-    model = problem.sample(samples, rng, learners.datasets_for(problem, BATCH_CELLS))
+    model = problem.sample(samples, rng, datasets_for(problem, BATCH_CELLS))
     beta = ref.pmvi_beta(features.shape[-1], game.sizes.horizon, samples, DELTA)
     paper, plain = (ref.pmvi(model, features, scale, batched_maximin) for scale in (beta, 0))
     return means(

@@ -6,7 +6,11 @@ from functools import partial
 
 from nashcheck.experiments.declaration import Experiment, Line, Panel, grid
 from nashcheck.experiments.families import sticky
-from nashcheck.papers.cui_du.experiments import guarantees
+from nashcheck.papers.cui_du.experiments.learners import (
+    equilibrium_surrogates,
+    sbmm_gaps,
+    sbsm_gaps,
+)
 
 Range = tuple[float, float]
 
@@ -80,7 +84,7 @@ SBMM_VS_SAMPLES = Experiment(
     caption="The bound, both certificates and the true Gaps fall like 1/√n, but the "
     "paper's certificate is vacuous until about 1e8 samples, and then lies thousands of times "
     "above the true Gap. The ball bonus gives no better a strategy than no bonus does.",
-    measure=guarantees.sbmm_gaps,
+    measure=sbmm_gaps,
     points=grid(samples=[1e2, 1e4, 1e6, 1e8, 1e10, 1e12, 1e14], horizon=3, states=2),
     repeats=6,
     full_repeats=40,
@@ -99,7 +103,7 @@ SBSM_VS_SAMPLES = Experiment(
     title="SBSM against the number of samples",
     caption="With three players SBSM's certificates and true Gap fall like 1/√n too, and using no "
     "bonus gives as good a strategy.",
-    measure=guarantees.sbsm_gaps,
+    measure=sbsm_gaps,
     points=grid(samples=[1e9, 1e11, 1e13], players=3),
     repeats=24,
     full_repeats=96,
@@ -119,7 +123,7 @@ HORIZON = Experiment(
     title="SBMM against the horizon, where states mix fast",
     caption="The paper's certificate grows like H² whatever the game, but where states mix fast "
     "the ball's certificate and the true Gap grow only like H.",
-    measure=guarantees.sbmm_gaps,
+    measure=sbmm_gaps,
     points=grid(horizon=[2, 4, 8, 16], states=3, samples=MANY),
     repeats=6,
     full_repeats=32,
@@ -133,7 +137,7 @@ STICKY_HORIZON = Experiment(
     title="SBMM against the horizon, on sticky states",
     caption="The ball's certificate nears H² only when the span of the values grows with H, and "
     "even then the true Gap grows more slowly.",
-    measure=partial(guarantees.sbmm_gaps, family=sticky),
+    measure=partial(sbmm_gaps, family=sticky),
     points=grid(horizon=[4, 8, 16, 32], states=2, samples=MANY),
     repeats=3,
     full_repeats=16,
@@ -147,7 +151,7 @@ SBMM_VS_STATES = Experiment(
     title="SBMM against the number of states",
     caption="On uniform data SBMM's certificates and true Gap grow like √S or a little faster, "
     "while Theorem 1's bound grows like S, because the coefficient grows like S too.",
-    measure=guarantees.sbmm_gaps,
+    measure=sbmm_gaps,
     points=grid(states=[2, 4, 8, 16], horizon=3, samples=MANY),
     repeats=12,
     full_repeats=60,
@@ -172,7 +176,7 @@ SBSM_VS_STATES = replace(
     title="SBSM's surrogate against the number of states",
     caption="On uniform data the paper's surrogate grows like S and Theorem 3's bound faster, "
     "while at these sizes the grid's surrogate grows more slowly than the S that it will reach.",
-    measure=guarantees.equilibrium_surrogates,
+    measure=equilibrium_surrogates,
     panels=[
         Panel(
             "states",
@@ -193,7 +197,7 @@ COEFFICIENT = Experiment(
     caption="As one cell of a 2×2 game is starved of data, the bound, both certificates and the "
     "true Gap all grow like the root of the unilateral coefficient, and the ball bonus makes "
     "the strategy several times worse than no bonus does.",
-    measure=guarantees.sbmm_gaps,
+    measure=sbmm_gaps,
     points=grid(rarity=[256, 1024, 4096, 16384, 65536], samples=MANY),
     repeats=4,
     full_repeats=24,

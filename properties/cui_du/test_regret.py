@@ -1,0 +1,107 @@
+"""On the good event, the algorithms lose no more than the uncertainty of a rival strategy."""
+
+from hypothesis import strategies as st
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import as_printed, at_most, control, generated
+from nashcheck.checking.cases import cases
+from nashcheck.checking.predicates import exploited_values
+from nashcheck.generators import sample_sizes
+from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbmm_excess, sbmm_rivals, sbsm_excess
+from nashcheck.papers.cui_du.events import calibrated_bonus, calibrated_sbmm
+from nashcheck.papers.cui_du.instances import (
+    ANY_GAMES,
+    ZERO_SUM_GAMES,
+    misjudged_member,
+    misleading_data,
+)
+
+from .mistakes import uncertainty_without_factor_two, uncertainty_without_unseen_cells
+
+zero_sum_cases = cases(ZERO_SUM_GAMES, st.one_of(sample_sizes(1, 4), sample_sizes(4, 8)))
+
+
+@generated(
+    "cd-lemma-9",
+    case=zero_sum_cases,
+    hard_cases=[{"case": misleading_data()}],
+    controls=[
+        uncertainty_without_factor_two,
+        uncertainty_without_unseen_cells,
+        mistakes.backups.next_value_dropped,
+    ],
+)
+def test_regret_against_a_member(case):
+    """With the least bonus for which G holds. A case counts if the bound excludes some value."""
+    bonus, run = calibrated_sbmm(case)
+    horizon = case.sizes.horizon
+    start = 0, case.game.initial_state
+    secured, conceded = (value[start] for value in exploited_values(case.game, case.strategy))
+    we_secure, we_concede = (value[start] for value in exploited_values(case.game, run.strategy))
+    u_1, u_2 = (
+        ref.expected_uncertainty(case.game, case.strategy, case.model, bonus, j) for j in (0, 1)
+    )
+    error = horizon * run.eps_opt
+    yield at_most(secured - we_secure, u_2 + error, live=u_2 < secured, common=error)
+    yield at_most(we_concede - conceded, u_1 + error, live=u_1 < horizon - conceded, common=error)
+    yield as_printed(at_most(conceded - we_concede, u_1 + error))
+
+
+@generated(
+    "cd-prop-7",
+    case=zero_sum_cases,
+    hard_cases=[{"case": misleading_data()}],
+    controls=[
+        uncertainty_without_factor_two,
+        mistakes.optimisers.first_reply_only,
+        mistakes.optimisers.strategy_actions_reversed,
+    ],
+)
+def test_sbmm_gap_on_the_good_event(case):
+    """Against some members of the class, and for the full class against an equilibrium too."""
+    bonus, run = calibrated_sbmm(case)
+    gap = ref.gap(case.game, run.strategy)
+    own_gap, term = gaps_and_terms(
+        case.game, sbmm_rivals(case), lambda one: sbmm_excess(case.game, one, case.model, bonus)
+    )
+    error = 2 * case.sizes.horizon * run.eps_opt
+    live = (own_gap + term < case.sizes.horizon) & (max(case.sizes.actions) > 1)
+    yield at_most(gap, own_gap + term + error, live, common=own_gap + error)
+    yield control("a bound without the member's own Gap", at_most(gap, term + error))
+
+
+@generated(
+    "cd-lemma-22",
+    case=cases(ANY_GAMES, members=1),
+    controls=[
+        uncertainty_without_factor_two,
+        uncertainty_without_unseen_cells,
+        mistakes.backups.bonus_doubled,
+    ],
+)
+def test_estimates_are_within_the_uncertainty(case):
+    """Algorithm 2, with the least bonus for which Lemma 19's event holds."""
+    bonus = calibrated_bonus(case, deviations=False)
+    first = 0, case.game.initial_state
+    bounds = ref.evaluate(case.model, case.strategy, bonus)
+    truth = ref.values(case.game, case.strategy)[first]
+    u_0 = ref.expected_uncertainty(case.game, case.strategy, case.model, bonus)
+    yield at_most(truth - bounds.lower[first], u_0, live=u_0 < truth)
+    yield at_most(bounds.upper[first] - truth, u_0, live=u_0 < case.sizes.horizon - truth)
+
+
+@generated(
+    "cd-lemma-23",
+    case=cases(ANY_GAMES, sample_sizes(1, 8), ["finite"]),
+    hard_cases=[{"case": misjudged_member(-0.05)}],
+    controls=[uncertainty_without_factor_two, mistakes.backups.bonus_doubled],
+)
+def test_surrogate_is_close_to_the_gap(case):
+    """Each member's surrogate, with the least bonus for which the event G+ holds."""
+    bonus = calibrated_bonus(case)
+    members = case.strategy_class.members(case.sizes)
+    own_gap = ref.gap(case.game, members)
+    bound = own_gap + sbsm_excess(case.game, members, case.model, bonus)
+    live = bound < case.sizes.players * case.sizes.horizon
+    yield at_most(ref.surrogate(case.model, members, bonus), bound, live, common=own_gap)

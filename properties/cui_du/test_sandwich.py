@@ -1,0 +1,104 @@
+"""On the good event, the pessimistic and optimistic values enclose the true ones."""
+
+from dataclasses import replace
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import at_most, generated
+from nashcheck.checking.cases import cases
+from nashcheck.checking.events import after, true_q
+from nashcheck.papers.cui_du.events import calibrated_bonus, calibrated_sbmm
+from nashcheck.papers.cui_du.instances import ANY_GAMES, ZERO_SUM_GAMES, misjudged_member
+from nashcheck.papers.cui_du.sandwich import (
+    gap_below_surrogate,
+    general_sum_sandwich,
+    measured_from,
+    zero_sum_sandwich,
+)
+from reference_impl.strategies import at_step
+
+from .mistakes import first_transitions_only
+
+zero_sum_cases = cases(ZERO_SUM_GAMES)
+BACKUP_MISTAKES = [
+    mistakes.backups.bonus_halved,
+    mistakes.backups.bonus_sign_flipped,
+    mistakes.backups.unseen_cells_worth_nothing,
+    first_transitions_only,
+]
+
+
+@generated("cd-lemma-7", case=zero_sum_cases, controls=BACKUP_MISTAKES)
+def test_one_step_pessimism(case):
+    """A member of the class against each pure action, with the least bonus for which G holds."""
+    bonus, run = calibrated_sbmm(case)
+    for h in range(case.sizes.horizon):
+        ahead = after(h, run.lower), after(h, run.upper)
+        lower, upper = (
+            ref.stage_value(ref.Backup(case.model, h, 0, side, *ahead), bonus) for side in ref.Side
+        )
+        columns = ref.Play(at_step(case.strategy, h), deviator=1)
+        low = lower(columns)
+        truth = columns.mean(true_q(case.game, h, run.lower))
+        yield at_most(-truth, -low, live=low > 0, common=-columns.mean(lower.q))
+
+        rows = ref.Play(at_step(case.strategy, h), deviator=0)
+        high = upper(rows)
+        truth = rows.mean(true_q(case.game, h, run.upper))
+        yield at_most(truth, high, live=high < case.sizes.horizon - h, common=rows.mean(upper.q))
+
+
+@generated(
+    "cd-lemma-8",
+    case=zero_sum_cases,
+    controls=[
+        *BACKUP_MISTAKES,
+        mistakes.optimisers.first_reply_only,
+        mistakes.optimisers.strategy_steps_reversed,
+    ],
+)
+def test_zero_sum_sandwich(case):
+    """SBMM over each class, with the least bonus for which G holds, at every step and state."""
+    _, run = calibrated_sbmm(case)
+    plain = ref.sbmm(case.model, ref.no_bonus, ref.Finite([run.strategy]))
+    sandwich = zero_sum_sandwich(case.game, run.strategy, run.lower, run.upper)
+    yield from measured_from(plain.lower, plain.upper, sandwich)
+
+
+@generated(
+    "cd-lemma-20",
+    case=cases(ANY_GAMES, members=1),
+    controls=[
+        *BACKUP_MISTAKES,
+        mistakes.backups.first_reward_for_all,
+        mistakes.backups.clipped_one_short,
+    ],
+)
+def test_general_sum_sandwich(case):
+    """Algorithm 2 with the least bonus for which Lemma 19's event holds, for every player."""
+    bounds = ref.evaluate(case.model, case.strategy, calibrated_bonus(case, deviations=False))
+    plain = ref.evaluate(case.model, case.strategy, ref.no_bonus)
+    sandwich = general_sum_sandwich(case.game, case.strategy, bounds.lower, bounds.upper)
+    yield from measured_from(plain.lower, plain.upper, sandwich)
+
+
+@generated(
+    "cd-lemma-21",
+    case=cases(ANY_GAMES, classes=["finite"]),
+    hard_cases=[{"case": misjudged_member(0.05)}],
+    controls=[
+        mistakes.backups.bonus_halved,
+        mistakes.optimisers.best_response_averaged,
+        first_transitions_only,
+    ],
+)
+def test_gap_below_surrogate(case):
+    """Each player's gain for one member, and the Gap of SBSM's choice, on the event G+."""
+    bonus = calibrated_bonus(case)
+    bound = ref.surrogates(case.model, case.strategy, bonus)
+    gains = ref.gaps(case.game, case.strategy)
+    yield at_most(gains, bound, live=bound < case.sizes.horizon, is_bound=False)
+
+    run = ref.sbsm(case.model, bonus, case.strategy_class)
+    plain = ref.surrogate(case.model, run.strategy, ref.no_bonus)
+    yield replace(gap_below_surrogate(case.game, run.strategy, run.surrogate), common=plain)

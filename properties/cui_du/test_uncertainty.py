@@ -1,0 +1,294 @@
+"""The unilateral coefficient bounds the bonus and the unseen mass that a deviation can meet."""
+
+from dataclasses import replace
+
+import numpy as np
+from hypothesis import strategies as st
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import (
+    as_printed,
+    at_most,
+    control,
+    equal,
+    generated,
+    monte_carlo,
+    rarely_above,
+)
+from nashcheck.checking.cases import DELTA, cases
+from nashcheck.generators import sample_sizes
+from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.instances import (
+    ANY_GAMES,
+    SBMM_DECOYS,
+    ZERO_SUM_GAMES,
+    indifferent_game,
+    like_the_deviations,
+    rare_actions,
+    redrawn,
+    scarce_equilibrium,
+    with_choices,
+    with_counts,
+)
+from reference_impl.guarantees import from_start, unseen_mass, width_of
+
+zero_sum_cases = cases(ZERO_SUM_GAMES, members=1)
+
+general_sum_cases = cases(ANY_GAMES, members=1)
+
+
+def worst_step(case, gain):
+    """The most of E gain_h over the steps h, for each player's deviations: [..., m]."""
+    steps = np.eye(case.sizes.horizon)
+    only = steps.reshape(*steps.shape, *[1] * (case.model.samples.ndim + 1))
+
+    def one_step(h, play):  # one induction for each step, as a batch
+        return only[h] * gain(h, play)
+
+    players = range(case.sizes.players)
+    return np.stack([from_start(case.game, case.strategy, one_step, j).max(0) for j in players], -1)
+
+
+def terms(case, zero_sum):
+    """The leading term of one step's expected bonus, and the constant √ι/n."""
+    iota = (ref.zero_sum_iota if zero_sum else ref.general_sum_iota)(case.model, DELTA)
+    coefficient = ref.empirical_coefficient(case.game, case.strategy, case.model)
+    complexity = case.sizes.states ** (1 if zero_sum else 2) * case.log_cover(zero_sum=zero_sum)
+    leading = case.sizes.horizon * np.sqrt(complexity * coefficient * iota / case.samples)
+    return leading, np.sqrt(iota) / case.samples
+
+
+def has_two_points(case):
+    """The hypothesis N(Π) ≥ 2. Only a game with nothing to choose can lack it."""
+    return case.strategy_class.log_size(case.sizes, resolution=1) >= np.log(2)
+
+
+def expected_bonus(case, zero_sum):
+    """The most of E b_h over all steps and deviations."""
+    return worst_step(case, width_of(case.model, case.bonus(zero_sum=zero_sum))).max(-1)
+
+
+def total_uncertainties(case, zero_sum):
+    """U_j for each player."""
+    bonus = case.bonus(zero_sum=zero_sum)
+    players = range(case.sizes.players)
+    return [
+        ref.expected_uncertainty(case.game, case.strategy, case.model, bonus, j) for j in players
+    ]
+
+
+COEFFICIENT_CONTROLS = [mistakes.truth.deviations_ignored, mistakes.bonuses.square_dropped]
+
+
+def scarce(players):
+    """Cases that attain the sharp bounds below, or for S > 1 do so after the first step."""
+    game = indifferent_game(ref.Sizes(1, 1, (2, 2)))
+    pure = ref.pure_strategy(game.sizes, [0, 0])
+    return [
+        {"case": st.builds(scarce_equilibrium, with_choices(players), st.just("finite"))},
+        {"case": with_counts(game, np.ones(game.sizes.cells), "deterministic", [pure])},
+    ]
+
+
+def printed_bound_holds(case, zero_sum):
+    leading, _ = terms(case, zero_sum)
+    bonus = expected_bonus(case, zero_sum)
+    if has_two_points(case):
+        yield at_most(bonus, 2 * leading)
+        yield control("no factor H", at_most(bonus, 2 * leading / case.sizes.horizon))
+
+
+@generated("cd-lemma-10", case=zero_sum_cases, hard_cases=scarce(2))
+def test_expected_zero_sum_bonus(case):
+    """The printed bound, where N ≥ 2."""
+    yield from printed_bound_holds(case, zero_sum=True)
+
+
+@generated("cd-lemma-24", case=general_sum_cases, hard_cases=scarce(4))
+def test_expected_general_sum_bonus(case):
+    """The printed bound, where N ≥ 2."""
+    yield from printed_bound_holds(case, zero_sum=False)
+
+
+def half_suffices(case, zero_sum):
+    leading, constant = terms(case, zero_sum)
+    bonus = expected_bonus(case, zero_sum)
+    yield at_most(bonus, leading + constant, tolerance=1e-13, common=constant)
+    yield control("no √ι/n", at_most(bonus, leading))
+    yield control("a lost √S", at_most(bonus, leading / np.sqrt(case.sizes.states) + constant))
+
+
+@generated(
+    "cd-lemma-10",
+    case=zero_sum_cases,
+    hard_cases=scarce(2),
+    controls=COEFFICIENT_CONTROLS,
+    stronger=True,
+)
+def test_sharp_zero_sum_bonus(case):
+    """Half of the printed bound, and √ι/n, suffice for every N."""
+    yield from half_suffices(case, zero_sum=True)
+
+
+@generated(
+    "cd-lemma-24",
+    case=general_sum_cases,
+    hard_cases=scarce(4),
+    controls=COEFFICIENT_CONTROLS,
+    stronger=True,
+)
+def test_sharp_general_sum_bonus(case):
+    """Half of the printed bound, and √ι/n, suffice for every N."""
+    yield from half_suffices(case, zero_sum=False)
+
+
+@generated(
+    "cd-lemma-12",
+    case=zero_sum_cases,
+    hard_cases=scarce(2),
+    controls=[mistakes.truth.deviations_ignored],
+)
+def test_total_zero_sum_uncertainty(case):
+    """With the lower-order term restored."""
+    total = sum(total_uncertainties(case, zero_sum=True))
+    leading, constant = terms(case, zero_sum=True)
+    yield at_most(total, 4 * case.sizes.horizon * (leading + constant), tolerance=1e-13)
+    yield as_printed(at_most(total, 4 * case.sizes.horizon * leading))
+
+
+@generated(
+    "cd-lemma-26",
+    case=general_sum_cases,
+    hard_cases=scarce(4),
+    controls=[mistakes.truth.deviations_ignored],
+)
+def test_total_general_sum_uncertainty(case):
+    """With the lower-order term restored."""
+    each = total_uncertainties(case, zero_sum=False)
+    leading, constant = terms(case, zero_sum=False)
+    yield at_most(each, 2 * case.sizes.horizon * (leading + constant), tolerance=1e-13)
+    yield as_printed(at_most(each, 2 * case.sizes.horizon * leading))
+
+
+@generated(
+    ["cd-lemma-11", "cd-lemma-25"],
+    case=cases(ANY_GAMES, st.just(1), members=1),
+    controls=[mistakes.truth.deviations_ignored, mistakes.truth.deviator_cannot_steer],
+)
+def test_covered_deviations_meet_no_unseen_cell(case):
+    """On the least data for which Ĉ is finite. A case counts if some cell is then unseen."""
+    needed = ref.unilateral_occupancy(case.game, case.strategy) > 0
+    model = noiseless_model(case.game, needed)
+    assert ref.empirical_coefficient(case.game, case.strategy, model) < np.inf
+    for j in range(case.sizes.players):
+        mass = from_start(case.game, case.strategy, unseen_mass(model), j)
+        yield equal(mass, 0, live=not needed.all(), tolerance=0)
+
+
+@st.composite
+def cases_with_holes(draw):
+    """Data drawn as the deviations are, so that C is small, with the rarest cells then unseen."""
+    case = draw(cases(ZERO_SUM_GAMES, sample_sizes(1, 6), ["full"], members=1))
+    distribution = like_the_deviations(case.game, case.strategy)
+    seen = distribution > draw(st.sampled_from([1e-2, 1e-3]))
+    counts = np.floor(case.samples * distribution) * seen
+    counts[:, 0, 0] += case.samples - counts.sum(axis=(1, 2))
+    data = ref.sample_outcomes(case.game, counts, np.random.default_rng(0))
+    return replace(case, distribution=distribution, data=data)
+
+
+def least_iota(case):
+    """The least ι for which Lemma 14's event holds."""
+    return (case.samples * case.distribution / np.maximum(case.model.counts, 1)).max()
+
+
+def population_term(case):
+    """H √(S L C ι/n)."""
+    coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
+    complexity = case.sizes.states * case.log_cover(zero_sum=True)
+    iota = ref.zero_sum_iota(case.model, DELTA)
+    return case.sizes.horizon * np.sqrt(complexity * coefficient * iota / case.samples)
+
+
+@monte_carlo("cd-lemma-15", case=zero_sum_cases, hard_cases=[{"case": SBMM_DECOYS}])
+def test_expected_bonus_by_population(run, case):
+    """With the paper's ι, for n from 1, where N ≥ 2."""
+    case = redrawn(case, run)
+    bonus = expected_bonus(case, zero_sum=True)
+    term = population_term(case)
+    if has_two_points(case):
+        yield rarely_above(bonus, 2 * term * np.sqrt(ref.zero_sum_iota(case.model, DELTA)), DELTA)
+        yield control("counts that equal their means", rarely_above(bonus, term, DELTA))
+
+
+@generated(
+    "cd-lemma-15", case=zero_sum_cases, controls=[mistakes.truth.deviations_ignored], stronger=True
+)
+def test_expected_bonus_by_shortfall(case):
+    """Half of the bound, with one factor ι at the least value for which Lemma 14's event holds."""
+    bonus = expected_bonus(case, zero_sum=True)
+    _, constant = terms(case, zero_sum=True)
+    term = population_term(case)
+    yield at_most(bonus, term * np.sqrt(least_iota(case)) + constant, common=constant)
+    yield control("counts that equal their means", at_most(bonus, term + constant))
+
+
+def mass_per_iota(case):
+    """S A C/n for each deviator, where A counts the actions that the other player ever mixes."""
+    coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
+    supports = np.array([(part > 0).sum(-1).max() for part in reversed(case.strategy)])
+    return case.sizes.states * supports * coefficient / case.samples
+
+
+@monte_carlo(
+    "cd-lemma-16",
+    case=cases_with_holes(),
+    hard_cases=[{"case": rare_actions(sample_sizes(4, 7), "finite")}],
+)
+def test_unseen_mass_by_population(run, case):
+    """At t = 1, which gives every other t, as the mass is at most 1."""
+    case = redrawn(case, run)
+    mass = worst_step(case, unseen_mass(case.model))
+    bound = mass_per_iota(case) * ref.zero_sum_iota(case.model, DELTA)[:, None]
+    yield rarely_above(mass, bound, DELTA, live=bound < 1)
+    yield control("no factor ι", rarely_above(mass, mass_per_iota(case), DELTA))
+
+
+@generated(["cd-theorem-2", "cd-theorem-6"], case=cases_with_holes(), stronger=True)
+def test_lower_order_term(case):
+    """The part of U₁ + U₂ from unseen cells, against the corrected H² S (A + B) C ι/n."""
+    size = case.sizes
+    unseen = unseen_mass(case.model)
+    coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
+    cost = size.horizon * sum(from_start(case.game, case.strategy, unseen, j) for j in (0, 1))
+    term = size.horizon**2 * size.states * sum(size.actions) * coefficient / case.samples
+    bound = term * least_iota(case)
+    yield at_most(cost, bound, live=cost > 0 and bound < 2 * size.horizon**2)
+    yield control("no factor ι", at_most(cost, term))
+
+
+@generated("cd-prop-1", case=general_sum_cases, stronger=True)
+def test_coefficients_differ_as_counts_do(case):
+    """Ĉ/C is at most the largest d/d̂, which Lemma 27 holds to 2."""
+    drawn = case.distribution > 0
+    if (case.model.counts[drawn] > 0).all():
+        shortfall = case.samples * case.distribution[drawn] / case.model.counts[drawn]
+        population = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
+        empirical = ref.empirical_coefficient(case.game, case.strategy, case.model)
+        yield at_most(empirical, shortfall.max() * population)
+        yield control("Ĉ ≤ C, with no factor", at_most(empirical, population))
+
+
+@generated(
+    "cd-lemma-16",
+    case=cases_with_holes(),
+    controls=[mistakes.truth.deviations_ignored],
+    stronger=True,
+)
+def test_unseen_mass_by_shortfall(case):
+    """With the least ι for which Lemma 14's event holds. A case counts if the bound is below 1."""
+    mass = worst_step(case, unseen_mass(case.model))
+    bound = mass_per_iota(case) * least_iota(case)
+    yield at_most(mass, bound, live=(mass > 0) & (bound < 1))
+    yield control("no factor ι", at_most(mass, mass_per_iota(case)))

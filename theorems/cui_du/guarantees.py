@@ -1,0 +1,155 @@
+"""What the statements and proofs of the main theorems share.
+
+A bound by a minimum over Π is stated as a bound by every member whose coefficient is finite. The
+terms of Theorems 1 and 3 are the reference's own expressions, and each statement adds that this
+expression is the printed one.
+"""
+
+from nashcheck.proving import All, have, implies, sqrt, substitute, suppose
+from nashcheck.proving.known import log_of_two, never_fails, union_of_two
+from nashcheck.proving.lemmas import inner, u, v, w
+
+from ..notation.algorithms import is_single, members_are_one
+from ..notation.coverage import C, C_hat, C_hat_is_large, C_is_finite, covered, last_term
+from ..notation.covering import is_large, is_net, tau
+from ..notation.estimates import (
+    U0,
+    D,
+    U,
+    b_hat,
+    constants,
+    cost_is_positive,
+    delta,
+    fails,
+    independent,
+    iota,
+    iota_is_large,
+    is_fraction,
+    member,
+    n,
+    theta,
+)
+from ..notation.games import (
+    Gap,
+    H,
+    V,
+    at_start,
+    best,
+    best_range,
+    deviate,
+    g,
+    gap,
+    greedy,
+    h,
+    here,
+    j,
+    m,
+    most_is_reached,
+    pi,
+    s,
+    s1,
+    total_is_positive,
+    value_range,
+)
+from .test_counts import coefficients_within
+
+# The theorems. A bound by a minimum over Π is a bound by every member, and one with an infinite
+# coefficient says nothing. The terms of Theorems 1 and 3 are the reference's own expressions, and
+# each statement adds that this expression is the printed one.
+
+
+def for_members(inequality, *conditions):
+    for condition in (*conditions, member(pi)):
+        inequality = implies(condition, inequality)
+    return All(pi, inequality)
+
+
+with_any_class = [independent, is_net, is_large | is_single]
+
+gap_is_bounded = have(
+    Gap(pi) <= m * H,
+    have(
+        at_start(best(pi, j, h, s) - V(pi, j, h, s)) <= H,
+        [best_range(h=1, s=s1), value_range(h=1, s=s1)],
+    ).summed(j),
+    gap,
+)
+
+
+def at_theta(theorem, part):
+    """The theorem at θ = part."""
+    return theorem(theta=part).provided(have(substitute(is_fraction, {theta: part})))
+
+
+def for_every_member(theorem, *conditions):
+    for condition in (*conditions, member(pi)):
+        theorem = theorem.discharge(condition)
+    return theorem.for_all(pi)
+
+
+def or_one_member(event, output, is_member, is_positive, *by):
+    """That the event is likely: by the reasons if N(Π) ≥ 2, and surely if Π has one member."""
+    large = have(fails(event) <= delta, by).discharge(is_large)
+    sure = have(inner(event), members_are_one(rho=output), is_member, is_positive)
+    single = never_fails(D, event).provided(sure.for_all([D, pi])).discharge(is_single)
+    return [large, single, suppose(is_large | is_single), constants]
+
+
+def uncertainty_is_positive():
+    """That U_0 ≥ 0, and so U_j ≥ 0, which is the U_0 of the greedy deviation."""
+    costs = b_hat(theta)
+    own = total_is_positive(costs, pi, cost_is_positive(x=here))(h=1, s=s1)
+    strategy = substitute(deviate(pi, j, greedy), {g: costs})
+    reasons = [own, own(pi=strategy), most_is_reached()(g=costs, h=1, s=s1)]
+    return at_theta(have((U0(pi) >= 0) & (U(j, pi) >= 0), reasons), 1)
+
+
+def small_or_trivial(root, inner):
+    """The lower-order term is at most a third of the root, or else the root is at least 1.
+
+    The root is at least √(inner ι/n), where inner ≥ log 2 because Ĉ ≥ 1.
+    """
+    scalar = have(
+        implies(
+            (u >= 0.69) & (v >= 22) & (n >= 1),
+            (3 * sqrt(v) / n <= sqrt(u * v / n)) | (sqrt(u * v / n) >= 1),
+        )
+    )
+    large = have(inner >= 0.69, suppose(is_large), log_of_two, C_hat_is_large)
+    return have(
+        (3 * last_term <= root) | (root >= 1),
+        [scalar(u=inner, v=iota), large, iota_is_large, constants],
+        have(root >= sqrt(inner * iota / n)),
+    )
+
+
+def spare(root, inner, excess, scale):
+    """That an excess of at most 2 scale and 3 scale (H root + √ι/n) is at most 4 scale H root."""
+    scalar = have(
+        implies(
+            ((3 * v <= u) | (u >= 1))
+            & (u >= 0)
+            & (w >= 0)
+            & (tau <= 2 * w)
+            & (tau <= 3 * w * (H * u + v)),
+            tau <= 4 * w * H * u,
+        )
+    )
+    return [
+        scalar(u=root, v=last_term, w=scale, tau=excess),
+        small_or_trivial(root, inner),
+        have((root >= 0) & (scale >= 0)),
+    ]
+
+
+def both_events(first, second, conclusion):
+    """Reasons for a conclusion from two events failing no more often than the two together."""
+    contrary = implies(~conclusion.formula, ~(first & second))
+    likelier = have(contrary, conclusion.discharge(first, second)).in_probability(D)
+    return [likelier, union_of_two(D, first, second)]
+
+
+def C_hat_is_near(factor):
+    """Given `coefficients_within(factor)` and a finite C: that Ĉ is finite, and its bound."""
+    reasons = [suppose(coefficients_within(factor)), suppose(C_is_finite(pi))]
+    return have(covered(pi), reasons), have(C_hat(pi) <= factor * C(pi), reasons)

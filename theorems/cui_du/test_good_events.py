@@ -1,0 +1,383 @@
+"""The good events are likely: the bonus covers the estimation error of the whole class at once."""
+
+import itertools
+import math
+from fractions import Fraction
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import (
+    as_printed,
+    at_most,
+    certainly_at_most,
+    control,
+    exact,
+    monte_carlo,
+    rarely_above,
+    refutation,
+)
+from nashcheck.checking.cases import DELTA, cases
+from nashcheck.generators import sample_sizes
+from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.events import Averages, general_sum_excess, zero_sum_excess
+from nashcheck.papers.cui_du.instances import ZERO_SUM_GAMES, coin_game, redrawn
+from nashcheck.proving import (
+    All,
+    between,
+    have,
+    implies,
+    proof,
+    statement,
+    substitute,
+    suppose,
+    variant,
+    where,
+)
+from nashcheck.proving.known import exp, log
+from nashcheck.proving.lemmas import scaling, times, u, v, w
+from nashcheck.solvers import batched_maximin
+from reference_impl.guarantees import width_of
+from reference_impl.strategies import at_step
+
+from ..notation.algorithms import (
+    G,
+    G_marl,
+    G_plus,
+    G_plus_narrows,
+    G_plus_widens,
+    G_widens,
+    best_upper,
+    best_upper_range,
+    lower,
+    lower_range,
+    sbmm_lower,
+    sbmm_lower_range,
+    sbmm_upper,
+    sbmm_upper_range,
+    upper,
+    upper_range,
+)
+from ..notation.covering import (
+    distance,
+    eps_cover,
+    is_net,
+    sbmm_looks_ahead,
+    swaps_keep_distance,
+    tau,
+    with_net,
+    within_radius,
+)
+from ..notation.estimates import (
+    L,
+    P_hat,
+    allowed,
+    constants,
+    contains,
+    corner,
+    corners,
+    counting,
+    covers,
+    delta,
+    fails,
+    general_sum,
+    indicator,
+    is_fraction,
+    is_likelier,
+    kappa,
+    member,
+    members_are_allowed,
+    seen,
+    states_where,
+    theta,
+    union_size,
+)
+from ..notation.games import (
+    E,
+    H,
+    J,
+    P,
+    S,
+    a,
+    c,
+    h,
+    here,
+    j,
+    k,
+    m,
+    pi,
+    pure,
+    reply,
+    s,
+    t,
+    two_players,
+    x,
+    y,
+    zero_sum,
+)
+from ..notation.worlds import WORLDS
+from .nets import (
+    exceeds,
+    from_the_net,
+    is_a_step_away,
+    large_class,
+    likely_on_net,
+    neighbour,
+    odds_are,
+    on_net,
+    point,
+    resolution_is_positive,
+)
+from .readings import both_readings
+from .test_concentration import COINS, GENERAL_SUM, ZERO_SUM, exact_tail, root_w
+
+# Lemma 6
+
+lemma_6 = statement(
+    "cd-lemma-6",
+    (fails(G()) <= delta) & (fails(G(0.5)) <= delta / 2),
+    [zero_sum, *with_net],
+    corrected=True,
+)
+
+
+@proof(lemma_6, WORLDS, controls=[variant("a tenth of the bonus", fails(G(0.1)) <= delta)])
+def test_zero_sum_event_is_likely():
+    """Each point of the net against each pure reply. Half of the bonus is enough."""
+    sides = [
+        (1, 2, sbmm_lower(h + 1, t), sbmm_lower_range(s=t)),
+        (2, 1, sbmm_upper(h + 1, t), sbmm_upper_range(s=t)),
+    ]
+    plays = [
+        (reply(x, replier), ahead, [in_range, sbmm_looks_ahead])
+        for _, replier, ahead, in_range in sides
+    ]
+    doubled = have(
+        union_size * delta >= 2 * J, odds_are(), times(J, have(where(zero_sum, 2, 16 * m) >= 2))
+    )
+    enough = [doubled, scaling(u=2, v=exp(kappa), w=union_size * delta)]
+    event, likely = likely_on_net([c], 1, plays, J, 2, enough)
+
+    covered_sides = []
+    for mixer, replier, ahead, in_range in sides:
+        own, other = reply(x, replier), reply(neighbour, replier)
+        near = is_a_step_away(
+            *(own, other, swaps_keep_distance(k=replier, y=neighbour, z=pure(c))),
+            [
+                suppose(is_net),
+                suppose(allowed(mixer, h, s, x)),
+                two_players,
+                resolution_is_positive,
+            ],
+        )
+        step = from_the_net(1, ahead, in_range)(x=own, y=other)
+        side = have(
+            covers(own, 1, ahead, 0.5), step, near, suppose(event)(i=point), suppose(is_net)
+        )
+        covered_sides.append(side.discharge(allowed(mixer, h, s, x)))
+    halved = have(covered_sides[0].formula & covered_sides[1].formula, covered_sides).for_all(
+        [h, s, x, c]
+    )
+    whole = G_widens(theta=0.5).provided(have(substitute(is_fraction, {theta: 0.5})))
+    return [likely, is_likelier(event, halved), is_likelier(G(0.5), whole), constants]
+
+
+# Lemma 19
+
+lemma_19 = statement(
+    "cd-lemma-19",
+    (fails(G_marl()) <= delta) & (fails(G_plus()) <= delta) & (fails(G_plus(0.5)) <= delta / 4),
+    [general_sum, *with_net],
+    corrected=True,
+)
+
+
+@proof(lemma_19, WORLDS, controls=[variant("a tenth of the bonus", fails(G_plus(0.1)) <= delta)])
+def test_general_sum_event_is_likely():
+    """The error is linear in the next value, so it is enough to bound it at the 2^S corners."""
+    extreme_value = (H - h) * indicator
+    plays = [(mix, extreme_value, []) for mix in (x, reply(x, j))]
+    setting = suppose(general_sum)
+    few_corners = have(
+        corners <= exp(kappa),
+        exceeds(corners),
+        counting,
+        times(S, have(log(2) <= L, large_class)),
+        setting,
+    )
+    wide = have(
+        8 * m * J <= union_size * delta,
+        odds_are(),
+        times(J, have(where(zero_sum, 2, 16 * m) >= 8 * m, setting)),
+    )
+    enough = [times(corners, wide), times(union_size * delta, few_corners, wide, have(m * J >= 0))]
+    event, likely = likely_on_net([j, c, corner], j, plays, m * J * corners, 4, enough)
+
+    slope = E(y, seen * (P(h, s, a, t) - P_hat(h, s, a, t)))
+    signs = {1: states_where("rising", slope > 0), -1: states_where("falling", -slope > 0)}
+    product = have(implies(between(0, u, w) & (tau == where(v > 0, 1, 0)), v * u <= v * w * tau))
+
+    def covered_play(play, near, ahead, in_range):
+        """For a play that depends on the mix x, here a member's, and a value in range."""
+        other = substitute(play, {x: neighbour})
+        at_corners = []
+        for sign, (chosen, defined) in signs.items():
+            top = substitute(extreme_value, {corner: chosen})
+            scalar = product(u=ahead, v=sign * slope, w=H - h, tau=where(contains(t, chosen), 1, 0))
+            most_error = have(sign * slope * ahead <= sign * slope * top, scalar, defined, in_range)
+            on_event = suppose(event)(i=point, corner=substitute(chosen, {y: other}))
+            at_corners += [most_error.summed(t)(y=other), on_event]
+        within = have(within_radius(other, j, ahead, on_net), at_corners, suppose(is_net))
+        step = from_the_net(j, ahead, in_range)(x=play, y=other)
+        return have(covers(play, j, ahead, 0.5), step, near, within)
+
+    everyone = All(j, allowed(j, h, s, x))
+    close = have(distance(j, x, neighbour) <= eps_cover, suppose(is_net), suppose(everyone))
+    own = is_a_step_away(x, neighbour, close)
+    swapped = swaps_keep_distance(y=neighbour, z=pure(c))
+    deviating = is_a_step_away(
+        reply(x, k), reply(neighbour, k), swapped, close, resolution_is_positive
+    )(k=j)
+    parts = [
+        covered_play(x, own, lower(pi, j, h + 1, t), lower_range(s=t)),
+        covered_play(x, own, upper(pi, j, h + 1, t), upper_range(s=t)),
+        covered_play(reply(x, j), deviating, best_upper(pi, j, h + 1, t), best_upper_range(s=t)),
+    ]
+    is_allowed = have(allowed(j, h, s, here), members_are_allowed, suppose(member(pi))).for_all(j)
+    all_three = have(parts[0].formula & parts[1].formula & parts[2].formula, parts)
+    halved = all_three(x=here).provided(is_allowed).discharge(member(pi)).for_all([pi, j, h, s, c])
+    whole = G_plus_widens(theta=0.5).provided(have(substitute(is_fraction, {theta: 0.5})))
+    return [
+        [likely, is_likelier(event, halved), is_likelier(G_plus(0.5), whole), constants],
+        is_likelier(G_plus(), G_plus_narrows(theta=1)),
+    ]
+
+
+# Checks of both
+
+
+def chance_uncovered(bonus, count, horizon=1):
+    """The union of the exact tails of two actions, whose r + V is 0 or H by a fair coin."""
+    game = coin_game((2, 1), horizon)
+    play = ref.Play(at_step(ref.uniform_strategy(game.sizes), 0), deviator=0)
+    radius = width_of(noiseless_model(game, count), bonus)(0, play).max()
+    return 2 * exact_tail([horizon], [count], 0.5, radius)
+
+
+@exact(["cd-lemma-6", "cd-lemma-19"], controls=[mistakes.bonuses.factor_h_dropped])
+def test_exact_tails_for_the_smallest_class():
+    """With L = log 2, the least that N ≥ 2 allows, and counts at which the bonus is below H/2."""
+    formulas = [ref.zero_sum_bonus, ref.general_sum_bonus]
+    grid = itertools.product(formulas, [10**4, 10**5], [1, 100], [0.9, 0.1])
+    for formula, count, horizon, risk in grid:
+        chance = chance_uncovered(formula(np.log(2), risk), count, horizon)
+        yield at_most(chance, risk, is_bound=False)
+        yield control("N = 1", at_most(chance_uncovered(formula(0, risk), count), risk))
+
+
+def zero_sum_event(case, bonus):
+    """The largest |error|/bonus in G, with the values that SBMM finds with this bonus."""
+    solution = ref.sbmm(case.model, bonus, case.strategy_class, batched_maximin)
+    return zero_sum_excess(case.game, Averages(case.data), bonus, case.strategy_class, solution)
+
+
+def could_fail(case, bonus):
+    """Whether some cell's bonus is below H, which no error exceeds."""
+    margin = bonus(ref.Backup(case.model, 0, 0, ref.Side.LOWER, *np.zeros((2, case.sizes.states))))
+    widths = np.sqrt(margin.width.quadratic) + margin.width.linear
+    return ((margin.width.quadratic > 0) & (widths < case.sizes.horizon)).any(axis=(-2, -1))
+
+
+@monte_carlo("cd-lemma-6", case=ZERO_SUM, hard_cases=COINS)
+def test_zero_sum_event(run, case):
+    """The event G itself, for each class."""
+    case = redrawn(case, run)
+    bonus = case.bonus(zero_sum=True)
+    excess = zero_sum_event(case, bonus)
+    yield rarely_above(excess, 1, DELTA, live=could_fail(case, bonus))
+    root = np.sqrt(ref.zero_sum_iota(case.model, DELTA))
+    yield control("no factor ι", rarely_above(excess, 1 / root, DELTA))
+
+
+def general_sum_event(case, bonus):
+    """The same in G+, over the listed members and all their pure deviations."""
+    averages = Averages(case.data)
+    each = [
+        general_sum_excess(case.game, averages, bonus, one, bonus, True) for one in case.members
+    ]
+    return np.max(each, axis=0)
+
+
+@monte_carlo("cd-lemma-19", case=GENERAL_SUM, hard_cases=COINS)
+def test_general_sum_event(run, case):
+    """The event G+ itself."""
+    case = redrawn(case, run)
+    bonus = case.bonus(zero_sum=False)
+    excess = general_sum_event(case, bonus)
+    yield rarely_above(excess, 1, DELTA, live=could_fail(case, bonus))
+    root = np.sqrt(ref.general_sum_iota(case.model, DELTA))
+    yield control("no factor ι", rarely_above(excess, 1 / root, DELTA))
+
+
+def hoeffding_bonus(events):
+    """H √(W log(2 · events/δ)/2): Hoeffding's inequality, with a union over so many errors."""
+    return root_w(np.sqrt(np.log(2 * events / DELTA) / 2))
+
+
+@monte_carlo(
+    "cd-lemma-6",
+    case=cases(ZERO_SUM_GAMES, sample_sizes(0, 9), ["deterministic", "finite"]),
+    hard_cases=COINS,
+    stronger=True,
+)
+def test_zero_sum_event_needs_one_logarithm(run, case):
+    """On a finite class the proof's union bound adds the logarithms, which eq. 4 multiplies."""
+    case = redrawn(case, run)
+    size = case.sizes
+    first, second = (len(case.strategy_class.options(size, j)) for j in (0, 1))
+    pairs = first * size.actions[1] + second * size.actions[0]
+    excess = zero_sum_event(case, hoeffding_bonus(size.horizon * size.states * pairs))
+    yield rarely_above(excess, 1, DELTA)
+    yield control("half the radius", rarely_above(excess, 1 / 2, DELTA))
+
+
+@monte_carlo("cd-lemma-19", case=GENERAL_SUM, hard_cases=COINS, stronger=True)
+def test_general_sum_event_needs_one_logarithm(run, case):
+    """The same for listed members, whose values need no net and so no factor S."""
+    case = redrawn(case, run)
+    size = case.sizes
+    errors = len(case.members) * (2 * size.players + sum(size.actions))
+    excess = general_sum_event(case, hoeffding_bonus(size.horizon * size.states * errors))
+    yield rarely_above(excess, 1, DELTA)
+    yield control("half the radius", rarely_above(excess, 1 / 2, DELTA))
+
+
+# As printed, both fail for a class with N(Π) = 1
+
+
+def first_cells_bonus(counts, formula, points):
+    """b for the first of some fair coins, in a class with N = `points`, under each reading."""
+    game = ref.matrix_game(np.full((1, len(counts)), 0.5))
+    model = noiseless_model(game, np.array(counts))
+    play = ref.Play(at_step(ref.pure_strategy(game.sizes, [0, 0]), 0))
+    bonuses = both_readings(formula(math.log(points), DELTA))
+    return model, [width_of(model, bonus)(0, play).item() for bonus in bonuses]
+
+
+def chance_of_missing(tosses, radius):
+    """P(|r̂ − 1/2| > radius) for a fair coin, as an exact fraction."""
+    missed = (wins for wins in range(tosses + 1) if abs(wins / tosses - 0.5) > radius)
+    return Fraction(sum(math.comb(tosses, wins) for wins in missed), 2**tosses)
+
+
+@refutation(["cd-lemma-6", "cd-lemma-19"])
+def test_vanishing_bonus(samples):
+    """The chance that the event fails, against δ: with N = 1 and the largest bonus that either
+    lemma can mean, and then with N = 2 and the smallest."""
+    counts = [samples, 10**9]  # a second cell makes n large
+    _, printed = first_cells_bonus(counts, ref.general_sum_bonus, points=1)
+    _, corrected = first_cells_bonus(counts, ref.zero_sum_bonus, points=2)
+    delta = Fraction(str(DELTA))
+    yield as_printed(certainly_at_most(chance_of_missing(samples, max(printed)), delta))
+    yield certainly_at_most(chance_of_missing(samples, min(corrected)), delta)

@@ -1,0 +1,137 @@
+"""The rates, as measured log-log slopes. Each experiment declares the ranges that it accepts."""
+
+from nashcheck import bonuses, mistakes
+from nashcheck.checking import accepted_slopes, at_most, control, rate, within
+from nashcheck.checking.controls import mistake
+from nashcheck.experiments import EXPERIMENTS, Result
+from nashcheck.experiments.cells import Table
+
+
+def misread(result, **instead):
+    """The result, had some of its measurements been the columns named in `instead`."""
+    exchanged = {name: result.table[other] for name, other in instead.items()}
+    return Result.of(result.experiment, Table({**result.table.columns, **exchanged}))
+
+
+@rate(["cd-no-curse", "cd-corollary-3", "nc-grid"], EXPERIMENTS["sum-vs-product"])
+def test_error_follows_the_sum(result):
+    """The worst normalised error over product strategies, with no bonus formula involved."""
+    yield from accepted_slopes(result)
+    correlated = misread(result, product="correlated")
+    yield control("a supremum over correlated strategies", *accepted_slopes(correlated))
+
+
+@rate(["cd-no-curse", "cd-corollary-3", "cd-corollary-4"], EXPERIMENTS["samples-vs-players"])
+def test_samples_follow_the_sum(result):
+    """n/(m² C) for a certified Gap of 0.01, against the sum and the product of the counts."""
+    yield from accepted_slopes(result)
+    point_wise = misread(result, paper_scaled="point_wise_scaled")
+    yield control("a point-wise bonus for the paper's", *accepted_slopes(point_wise))
+    yield control("no factor m²", *accepted_slopes(misread(result, grid_scaled="grid")))
+
+
+@mistake("unseen cells valued at 1/2", bonuses.unseen_value)
+def unseen_cells_worth_half(true, backup):
+    return 0.5
+
+
+@rate(
+    "cd-no-curse",
+    EXPERIMENTS["unseen-floor"],
+    controls=[unseen_cells_worth_half],
+    full_only=True,
+)
+def test_unseen_cells_keep_the_product(result):
+    """No sharp bonus certifies from fewer samples than ∏A_j log(m/ε), less a tenth for noise."""
+    for bonus in "grid", "fixed":
+        yield at_most(0.9 * result.table["floor"].mean(1), result.table[bonus].mean(1))
+    yield from accepted_slopes(result)
+
+
+@rate(["cd-no-curse", "cd-corollary-1", "cd-corollary-3"], EXPERIMENTS["class-size"])
+def test_error_follows_the_log_of_the_class(result):
+    """The worst error among K strategies is 0.65 to 1 times √(2 log 2K), for K up to 4096."""
+    worst = result.table["worst"]
+    yield within((worst / result.table["union_bound"]).mean(1), 0.65, 1)
+    yield control(
+        "log 2K, with no root", within((worst / result.table["log_size"]).mean(1), 0.65, 1)
+    )
+
+
+@rate(
+    ["cd-theorem-1", "cd-corollary-1", "cd-corollary-2", "cd-corollary-5"],
+    EXPERIMENTS["sbmm-vs-samples"],
+    controls=[mistakes.bonuses.counts_squared],
+)
+def test_sbmm_falls_like_root_n(result):
+    """Theorem 1's bound, both certificates and the true Gap."""
+    yield from accepted_slopes(result)
+
+
+@rate(
+    ["cd-theorem-1", "cd-corollary-1"],
+    EXPERIMENTS["horizon"],
+    controls=[mistakes.backups.next_value_dropped],
+)
+def test_sbmm_against_the_horizon(result):
+    """The paper's certificate grows like H², and the ball's like H where states mix fast."""
+    yield from accepted_slopes(result)
+
+
+@rate(
+    ["cd-corollary-1", "nc-ball"],
+    EXPERIMENTS["sticky-horizon"],
+    controls=[mistakes.backups.next_value_dropped],
+    full_only=True,
+)
+def test_sbmm_against_the_horizon_on_sticky_states(result):
+    """Where the span of the values grows with H, the ball's certificate nears H² too."""
+    yield from accepted_slopes(result)
+
+
+@rate(
+    ["cd-theorem-1", "cd-corollary-1"],
+    EXPERIMENTS["sbmm-vs-states"],
+    controls=[mistakes.bonuses.counts_squared],
+    full_only=True,
+)
+def test_sbmm_against_the_states(result):
+    """The certificates grow like √S on uniform data."""
+    yield from accepted_slopes(result)
+
+
+@rate(
+    ["cd-corollary-2", "cd-corollary-5"],
+    EXPERIMENTS["coefficient"],
+    controls=[mistakes.bonuses.counts_squared],
+)
+def test_sbmm_against_the_coefficient(result):
+    """The certificates grow like √C as one cell is starved of data."""
+    yield from accepted_slopes(result)
+
+
+@rate(
+    ["cd-theorem-3", "cd-corollary-3", "cd-corollary-4"],
+    EXPERIMENTS["sbsm-vs-samples"],
+    controls=[mistakes.bonuses.counts_squared],
+    full_only=True,
+)
+def test_sbsm_falls_like_root_n(result):
+    """Theorem 3's bound, both certificates and the true Gap, with a local search for three."""
+    yield from accepted_slopes(result)
+
+
+@rate(
+    ["cd-theorem-3", "cd-corollary-3"],
+    EXPERIMENTS["sbsm-vs-states"],
+    controls=[mistakes.bonuses.factor_s_dropped],
+)
+def test_sbsm_against_the_states(result):
+    """The paper's surrogate of the equilibrium grows like S on uniform data."""
+    yield from accepted_slopes(result)
+
+
+@rate("cd-unilateral-needed", EXPERIMENTS["coverage"], controls=[mistakes.truth.deviations_ignored])
+def test_gap_falls_only_with_deviations_covered(result):
+    """SBMM's Gap is level in n on the equilibrium's own cells, and falls with its deviations."""
+    yield from accepted_slopes(result)

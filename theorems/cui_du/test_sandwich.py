@@ -1,0 +1,269 @@
+"""On the good event the estimates enclose the true values, and the surrogate bounds the Gap."""
+
+import math
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck.checking import as_printed, at_most, refutation
+from nashcheck.checking.cases import DELTA
+from nashcheck.ideal import noiseless_model
+from nashcheck.proving import (
+    Induction,
+    arg,
+    between,
+    extreme,
+    have,
+    implies,
+    proof,
+    statement,
+    substitute,
+    suppose,
+    variant,
+    wrong,
+)
+
+from ..notation.algorithms import (
+    G,
+    G_marl,
+    G_plus,
+    G_plus_narrows,
+    best_action,
+    best_case,
+    best_upper,
+    best_upper_is,
+    best_upper_range,
+    lower,
+    lower_is,
+    lower_range,
+    played,
+    sbmm,
+    sbmm_is_allowed,
+    sbmm_lower,
+    sbmm_lower_is,
+    sbmm_lower_range,
+    sbmm_upper,
+    sbmm_upper_is,
+    sbmm_upper_range,
+    sbsm,
+    sbsm_is_exact,
+    sbsm_minimises,
+    surrogate,
+    surrogate_is,
+    upper,
+    upper_is,
+    upper_range,
+    worst_case,
+)
+from ..notation.estimates import allowed, estimate_is_close, member, optimistic, pessimistic
+from ..notation.games import (
+    Gap,
+    V,
+    at_start,
+    backup,
+    bellman,
+    best,
+    best_backup,
+    best_bellman,
+    best_range,
+    gap,
+    guaranteed,
+    guaranteed_range,
+    h,
+    here,
+    j,
+    one_step_on,
+    pi,
+    reply,
+    s,
+    s1,
+    t,
+    two_players,
+    value_range,
+    worst_backup,
+    worst_bellman,
+    x,
+    zero_sum,
+)
+from ..notation.worlds import WORLDS
+from .readings import both_readings
+
+# Lemma 7
+
+lemma_7 = statement(
+    "cd-lemma-7",
+    implies(
+        allowed(1, h, s, x),
+        pessimistic(reply(x, 2), 1, sbmm_lower(h + 1, t))
+        <= backup(reply(x, 2), 1, sbmm_lower(h + 1, t)),
+    )
+    & implies(
+        allowed(2, h, s, x),
+        optimistic(reply(x, 1), 1, sbmm_upper(h + 1, t))
+        >= backup(reply(x, 1), 1, sbmm_upper(h + 1, t)),
+    ),
+    [zero_sum, G()],
+)
+
+
+@proof(lemma_7, WORLDS, controls=[wrong("errors of twice the bonus", event=G(2))])
+def test_one_step_of_pessimism(event=G()):
+    """Unseen cells count as 0 in V̲ and as H in V̄, and the bonus covers the rest."""
+    return [
+        suppose(event),
+        estimate_is_close(reply(x, 2), 1, sbmm_lower(h + 1, t), sbmm_lower_range(s=t)),
+        estimate_is_close(reply(x, 1), 1, sbmm_upper(h + 1, t), sbmm_upper_range(s=t)),
+    ]
+
+
+# Lemma 8
+
+lemma_8 = statement(
+    "cd-lemma-8",
+    (sbmm_lower(h, s) <= guaranteed(sbmm, h, s)) & (sbmm_upper(h, s) >= best(sbmm, 1, h, s)),
+    [zero_sum, G()],
+)
+
+
+@proof(
+    lemma_8,
+    WORLDS,
+    controls=[
+        variant("that V̲ is below what any μ guarantees", sbmm_lower(h, s) <= guaranteed(pi, h, s))
+    ],
+)
+def test_sbmm_encloses_its_guarantees():
+    """Each step takes Lemma 7 at the reply that is truly best."""
+    within_class = [sbmm_is_allowed(j=1), sbmm_is_allowed(j=2), two_players]
+
+    values = [sbmm_lower_is, worst_bellman(pi=sbmm)]
+    truth = substitute(worst_backup, {pi: sbmm})
+    steps = Induction(sbmm_lower(h, s) <= guaranteed(sbmm, h, s), on=h, for_all=s)
+    at_reply = [
+        extreme(worst_case(played)),
+        lemma_7(x=played),
+        one_step_on(reply(played, 2), steps.hypothesis(s=t)),
+    ]
+    below = steps.conclude(
+        base=values,
+        step=[
+            [values, within_class, extreme(truth), guaranteed_range(pi=sbmm)],
+            [one(c=arg(truth)) for one in at_reply],
+        ],
+    )
+
+    values = [sbmm_upper_is, best_bellman(pi=sbmm, j=1)]
+    truth = substitute(best_backup, {pi: sbmm, j: 1})
+    steps = Induction(best(sbmm, 1, h, s) <= sbmm_upper(h, s), on=h, for_all=s)
+    at_reply = [
+        extreme(best_case(played)),
+        lemma_7(x=played),
+        one_step_on(reply(played, 1), steps.hypothesis(s=t)),
+    ]
+    above = steps.conclude(
+        base=values,
+        step=[
+            [values, within_class, extreme(truth), best_range(pi=sbmm, j=1)],
+            [one(c=arg(truth)) for one in at_reply],
+        ],
+    )
+    return [below, above]
+
+
+# Lemma 20
+
+lemma_20 = statement(
+    "cd-lemma-20",
+    between(lower(pi, j, h, s), V(pi, j, h, s), upper(pi, j, h, s)),
+    [G_marl(), member(pi)],
+)
+
+
+@proof(lemma_20, WORLDS, controls=[wrong("errors of twice the bonus", event=G_marl(2))])
+def test_algorithm_2_encloses_the_value(event=G_marl()):
+    """The bonus covers the error, a backup is monotone, and the true value is in range."""
+    good = [suppose(event), suppose(member(pi))]
+
+    def by_induction(inequality, values, ahead, in_range):
+        steps = Induction(inequality, on=h, for_all=s)
+        return steps.conclude(
+            base=[values, bellman],
+            step=[
+                [values, bellman, value_range, good],
+                estimate_is_close(here, j, ahead, in_range(s=t)),
+                one_step_on(here, steps.hypothesis(s=t)),
+            ],
+        )
+
+    value = V(pi, j, h, s)
+    return [
+        by_induction(lower(pi, j, h, s) <= value, lower_is, lower(pi, j, h + 1, t), lower_range),
+        by_induction(value <= upper(pi, j, h, s), upper_is, upper(pi, j, h + 1, t), upper_range),
+    ]
+
+
+# Lemma 21, which needs the event G+. As printed, its event leaves out the deviations.
+
+lemma_21 = statement(
+    "cd-lemma-21",
+    (Gap(pi) <= surrogate(pi)) & implies(sbsm_is_exact, Gap(sbsm) <= surrogate(pi)),
+    [G_plus(), member(pi)],
+    corrected=True,
+)
+
+
+@proof(lemma_21, WORLDS, controls=[wrong("the event as printed", event=G_marl())])
+def test_surrogate_bounds_the_gap(event=G_plus()):
+    """Algorithm 3 is above the best response, since the event covers the truly best action."""
+    values = [best_upper_is, best_bellman]
+    steps = Induction(best(pi, j, h, s) <= best_upper(pi, j, h, s), on=h, for_all=s)
+    ahead = best_upper(pi, j, h + 1, t)
+    any_action = have(
+        backup(reply(here, j), j, best(pi, j, h + 1, t)) <= best_action,
+        one_step_on(reply(here, j), steps.hypothesis(s=t)),
+        estimate_is_close(reply(here, j), j, ahead, best_upper_range(s=t)),
+        [suppose(event), suppose(member(pi)), extreme(best_action)],
+    )
+    above = steps.conclude(
+        base=values, step=[values, best_range, extreme(best_backup), any_action(c=arg(best_backup))]
+    )
+    below = lemma_20.provided(G_plus_narrows(theta=1))
+    each_player = have(
+        at_start(best(pi, j, h, s) - V(pi, j, h, s))
+        <= at_start(best_upper(pi, j, h, s) - lower(pi, j, h, s)),
+        [above(h=1, s=s1), below(h=1, s=s1)],
+    )
+    bounded = have(Gap(pi) <= surrogate(pi), each_player.summed(j), gap, surrogate_is)
+    output = [bounded.discharge(member(pi))(pi=sbsm), sbsm_minimises.discharge(sbsm_is_exact)]
+    return [bounded, output, suppose(member(pi))]
+
+
+BONUS = ref.general_sum_bonus(math.log(2), DELTA)
+
+
+def misestimated(true_rewards, estimates, count):
+    """One player has three actions, and Π the first two. Those are estimated with no error, so
+    Lemma 19's event holds whatever the bonus.
+
+    Also gives the least multiple of the bonus that covers the third action too, as G+ does.
+    """
+    game, seen = (
+        ref.one_shot_game(np.stack([rewards, np.zeros(3)], axis=-1)[:, None])
+        for rewards in (true_rewards, estimates)
+    )
+    model = noiseless_model(seen, count)
+    errors = abs(true_rewards - estimates)
+    assert not errors[:2].any()
+    member = ref.pure_strategy(game.sizes, [0, 0])
+    width = ref.expected_uncertainty(game, member, model, BONUS) / 2
+    return game, member, model, ref.scaled(BONUS, float(errors[2] / width))
+
+
+@refutation("cd-lemma-21")
+def test_underestimated_deviation(**witness):
+    """Gap ≤ surrogate fails on Lemma 19's event, and holds with a bonus for which G+ does."""
+    game, member, model, covering = misestimated(**witness)
+    gap = ref.gap(game, member)
+    surrogate = max(ref.surrogate(model, member, bonus) for bonus in both_readings(BONUS))
+    yield as_printed(at_most(gap, surrogate))
+    yield at_most(gap, ref.surrogate(model, member, covering))

@@ -1,0 +1,303 @@
+"""SBMM's Gap in the uncertainty and in the empirical coefficient, at the paper's own constants.
+
+In the checks, each minimum over Π is taken over the listed members, and for the full class at an
+equilibrium too. The sharpness is (Gap(output) − Gap(π))/term(π). A dataset counts if the bound is
+below the trivial H.
+"""
+
+import itertools
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import (
+    as_printed,
+    at_most,
+    control,
+    equal,
+    exact,
+    generated,
+    monte_carlo,
+    rarely_above,
+    refutation,
+)
+from nashcheck.checking.cases import DELTA, cases
+from nashcheck.checking.controls import mistake
+from nashcheck.checking.scenarios import sampled_case
+from nashcheck.generators import games, sample_sizes, sizes
+from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbmm_excess, sbmm_rivals
+from nashcheck.papers.cui_du.instances import (
+    SBMM_DECOYS,
+    STRONGEST_LURE,
+    ZERO_SUM_GAMES,
+    redrawn,
+    sbmm_decoy,
+)
+from nashcheck.proving import have, proof, statement, suppose, variant, wrong
+from nashcheck.proving.lemmas import times
+from nashcheck.solvers import batched_maximin
+from reference_impl import guarantees
+from reference_impl.guarantees import sbmm_term
+from reference_impl.strategies import at_step
+
+from ..notation.algorithms import G, eps_opt, sbmm, sbmm_is_the_member, sbmm_maximises
+from ..notation.coverage import C_hat, covered
+from ..notation.estimates import L, constants, delta, fails, iota, is_likelier, n
+from ..notation.games import Gap, H, S, gap_is_positive, m, pi, two_players, zero_sum
+from ..notation.worlds import WORLDS
+from .guarantees import (
+    at_theta,
+    for_every_member,
+    for_members,
+    gap_is_bounded,
+    or_one_member,
+    spare,
+    uncertainty_is_positive,
+    with_any_class,
+)
+from .readings import both_readings
+from .test_good_events import lemma_6
+from .test_regret import deterministic_bonus, prop_7, sbmm_guarantee
+from .test_uncertainty import X, lemma_12
+
+# Proposition 3
+
+prop_3 = statement(
+    "cd-prop-3",
+    fails(for_members(sbmm_guarantee(1))) <= delta,
+    [zero_sum, *with_any_class],
+    corrected=True,
+)
+
+sbmm_is_member = [sbmm_is_the_member, suppose(zero_sum)]
+error_is_positive = times(H, have(eps_opt >= 0, sbmm_maximises))
+
+
+@proof(
+    prop_3,
+    WORLDS,
+    controls=[variant("half of the uncertainty", fails(for_members(sbmm_guarantee(0))) <= delta)],
+)
+def test_sbmm_with_no_assumption():
+    """Proposition 7, on the event of Lemma 6."""
+    likely = [lemma_6, is_likelier(G(), for_every_member(at_theta(prop_7, 1)))]
+    each = uncertainty_is_positive()
+    is_positive = [each(j=1), each(j=2), two_players(j=1), error_is_positive]
+    return or_one_member(for_members(sbmm_guarantee(1)), sbmm, sbmm_is_member, is_positive, likely)
+
+
+GAMES = games(sizes(2, horizon=5, states=2), zero_sum=True)
+SAMPLES = sample_sizes(6, 15)
+SETTINGS = cases(GAMES, SAMPLES)
+DECOYS = [{"case": SBMM_DECOYS}, {"case": sbmm_decoy(ref.Sizes(1, 1, (2, 2)), STRONGEST_LURE)}]
+
+
+def learned(case, solver=batched_maximin):
+    """SBMM's true Gap, its certificate V̄ − V̲, and 2 H ε_opt."""
+    run = ref.sbmm(case.model, case.bonus(zero_sum=True), case.strategy_class, solver)
+    certificate = (run.upper - run.lower)[..., 0, case.game.initial_state]
+    return ref.gap(case.game, run.strategy), certificate, 2 * case.sizes.horizon * run.eps_opt
+
+
+def within_term(case, gap, error, term):
+    """gap ≤ Gap(π) + term(π) + error for every rival π, with probability 1 − δ."""
+    own_gaps, terms = gaps_and_terms(case.game, sbmm_rivals(case), term)
+    rest = own_gaps + error[:, None]
+    live = own_gaps + terms < case.sizes.horizon
+    return rarely_above(gap[:, None], rest + terms, DELTA, live, common=rest)
+
+
+@monte_carlo("cd-prop-3", case=SETTINGS, hard_cases=DECOYS)
+def test_gap_in_the_uncertainty(run, case):
+    """Against U₁ + U₂."""
+    case = redrawn(case, run)
+    gap, _, error = learned(case)
+    term = partial(sbmm_excess, case.game, model=case.model, bonus=case.bonus(zero_sum=True))
+    yield within_term(case, gap, error, term)
+    yield control("half of one U_j", within_term(case, gap, error, lambda one: term(one) / 4))
+
+
+# Rewards and counts are fixed in every witness, so a bound that fails does so with probability 1.
+# Where the bonus has two readings, `kindest` keeps the one that comes nearest to the claim.
+
+
+def kindest(sides):
+    return at_most(*min(sides, key=lambda pair: pair[0] - pair[1]))
+
+
+@refutation("cd-prop-3")
+def test_uncertainty_of_the_wrong_pair(payoffs, counts):
+    """With H = 1, the printed uncertainty is twice that of π itself."""
+    game = ref.matrix_game(payoffs)
+    model = noiseless_model(game, counts.ravel())
+    members = [ref.pure_strategy(game.sizes, pair) for pair in itertools.product((0, 1), (0, 1))]
+
+    def sides(bonus, deviators):
+        output = ref.sbmm(model, bonus, ref.DETERMINISTIC).strategy
+        bounds = [
+            ref.gap(game, one)
+            + sum(ref.expected_uncertainty(game, one, model, bonus, j) for j in deviators)
+            for one in members
+        ]
+        return ref.gap(game, output), min(bounds)
+
+    bonus = deterministic_bonus(model)
+    yield as_printed(kindest(sides(one, [None, None]) for one in both_readings(bonus)))
+    yield at_most(*sides(bonus, [0, 1]))
+
+
+# Theorem 1, which the appendix restates as Theorem 5
+
+theorem_1_term = sbmm_term(H, S, L, C_hat(pi), iota, n)
+theorem_1_event = for_members(Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt, covered(pi))
+theorem_1 = statement(
+    "cd-theorem-1",
+    (fails(theorem_1_event) <= delta) & (theorem_1_term == 4 * H**2 * X),
+    [zero_sum, *with_any_class],
+)
+theorem_5 = statement("cd-theorem-5", theorem_1.formula, theorem_1.hypotheses, corrected=True)
+
+
+@proof(theorem_1, WORLDS, controls=[wrong("the event of Lemma 6 with the whole bonus", part=1)])
+def test_sbmm_sample_complexity(part=0.5):
+    """Half of the bonus covers the errors, so a step costs 3/2 b and not 2 b.
+
+    That leaves a quarter of the printed term for the lower-order term of Lemma 12.
+    """
+    excess = Gap(sbmm) - Gap(pi) - 2 * H * eps_opt
+    bound = have(
+        Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt,
+        [at_theta(prop_7, part), at_theta(lemma_12, part), spare(X, S * L * C_hat(pi), excess, H)],
+        [gap_is_positive, gap_is_bounded(pi=sbmm), times(H, have(m == 2, two_players))],
+        error_is_positive,
+    )
+    likely = [lemma_6, is_likelier(G(part), for_every_member(bound, covered(pi))), constants]
+    is_positive = have(theorem_1_term + 2 * H * eps_opt >= 0, have(eps_opt >= 0, sbmm_maximises))
+    return or_one_member(theorem_1_event, sbmm, sbmm_is_member, is_positive, likely)
+
+
+@proof(
+    theorem_5,
+    WORLDS,
+    controls=[
+        variant(
+            "the bound as printed",
+            fails(for_members(Gap(sbmm) <= Gap(pi) + theorem_1_term, covered(pi))) <= delta,
+        )
+    ],
+)
+def test_sbmm_sample_complexity_restated():
+    """With the optimisation error restored it is Theorem 1."""
+    return theorem_1
+
+
+def statistical_term(case, coefficient):
+    """4 H² √(S L ι/n) times the root of the coefficient."""
+    return ref.sbmm_bound(case.model, coefficient, case.log_cover(zero_sum=True), DELTA)
+
+
+def empirical_term(case, strategy):
+    return statistical_term(case, ref.empirical_coefficient(case.game, strategy, case.model))
+
+
+@monte_carlo(["cd-theorem-1", "cd-theorem-5"], case=SETTINGS, hard_cases=DECOYS)
+def test_gap_in_the_empirical_coefficient(run, case):
+    """The true Gap, for each class."""
+    case = redrawn(case, run)
+    gap, _, error = learned(case)
+    term = partial(empirical_term, case)
+    yield within_term(case, gap, error, term)
+    yield control("no factor 4", within_term(case, gap, error, lambda one: term(one) / 4))
+
+
+@mistake("no √S in Theorem 1's term", guarantees.sbmm_bound)
+def sbmm_term_without_states(true, model, *rest):
+    return true(model, *rest) / model.sizes.states**0.5
+
+
+@exact(
+    ["cd-theorem-1", "cd-theorem-5"],
+    controls=[
+        sbmm_term_without_states,
+        mistakes.bonuses.factor_h_dropped,
+        mistakes.optimisers.strategy_actions_reversed,
+    ],
+)
+def test_sbmm_loses_half_the_term():
+    """On noiseless decoy games the Gap is (H − 1 + 1/√S)/(2H) of the term, times the lure.
+
+    Each player loses a bonus at each step. That is H √(S L Ĉ ι/n), and √S less at the first step.
+    """
+    for horizon, states, actions in (1, 1, 2), (5, 1, 4), (2, 3, 3), (8, 9, 2):
+        for lure in 0.98, 1.02:
+            case = sbmm_decoy(ref.Sizes(horizon, states, (actions, 2)), lure)
+            model = noiseless_model(case.game, case.model.counts)
+            output = ref.sbmm(model, case.bonus(zero_sum=True), case.strategy_class).strategy
+            gap = ref.gap(case.game, output)
+            term = empirical_term(case, case.strategy)
+            share = (horizon - 1 + 1 / np.sqrt(states)) / (2 * horizon)
+            yield at_most(gap, term)
+            yield equal(gap / term, lure * share if lure < 1 else 0)
+            yield control("H for H²", at_most(gap, term / horizon))
+
+
+@generated(
+    ["cd-theorem-1", "cd-theorem-5"],
+    case=cases(ZERO_SUM_GAMES, SAMPLES),
+    hard_cases=DECOYS,
+    stronger=True,
+)
+def test_half_the_term_suffices_without_noise(case):
+    """If r̂ and P̂ are exact, even V̄ − V̲ needs only half of the term, and 2 H √ι/n."""
+    horizon = case.sizes.horizon
+    model = noiseless_model(case.game, case.model.counts)
+    run = ref.sbmm(model, case.bonus(zero_sum=True), case.strategy_class)
+    certificate = (run.upper - run.lower)[0, case.game.initial_state]
+    own_gap, half = gaps_and_terms(
+        case.game, sbmm_rivals(case), lambda one: empirical_term(case, one) / 2
+    )
+    last_term = np.sqrt(ref.zero_sum_iota(model, DELTA)) / case.samples
+    rest = own_gap + 2 * horizon * (run.eps_opt + last_term)
+    yield at_most(certificate, rest + half, live=rest + half < horizon, common=rest)
+    yield control("a lost factor 2", at_most(certificate, rest + half / 2))
+
+
+@monte_carlo(["cd-theorem-1", "cd-theorem-5"])
+def test_gap_with_a_rough_solver(run):
+    """With 150 steps of the paper's gradient method, whose error is far from 0."""
+    game = ref.matrix_game(np.diag(run.rng.uniform([0.9, 0.1], [1, 0.2])))
+    case = sampled_case(run, game, ref.uniform_distribution(game.sizes), 1e14, "full")
+    gap, _, error = learned(case, partial(ref.projected_gradient, steps=150))
+    term = partial(empirical_term, case)
+    yield replace(within_term(case, gap, error, term), is_bound=False)
+    yield control("no term for ε_opt", within_term(case, gap, 0 * error, term))
+
+
+def roughly_solved(samples, steps, eps_opt):
+    """SBMM's Gap after a few gradient steps on actions that pay 1 and 0, and Theorem 1's term.
+
+    No pessimistic value exceeds 1, so one of at least 1 − ε_opt satisfies eq. 8.
+    """
+    game = ref.matrix_game([[1], [0]])
+    model = noiseless_model(game, samples / 2)
+    log_cover = ref.log_cover(ref.FULL, game.sizes, samples, zero_sum=True)
+    bonus = ref.zero_sum_bonus(log_cover, DELTA)
+    output = ref.sbmm(model, bonus, solver=partial(ref.projected_gradient, steps=steps)).strategy
+    backup = ref.Backup(model, 0, 0, ref.Side.LOWER, np.zeros(1), np.zeros(1))
+    value = ref.stage_value(backup, bonus)(ref.Play(at_step(output, 0)))
+    other_reading = np.sqrt(np.sqrt(ref.zero_sum_iota(model, DELTA)) / samples)  # adds at most this
+    assert value - other_reading >= 1 - eps_opt
+    coefficient = ref.empirical_coefficient(game, ref.zero_sum_equilibrium(game), model)
+    return ref.gap(game, output), ref.sbmm_bound(model, coefficient, log_cover, DELTA)
+
+
+@refutation("cd-theorem-5")
+def test_optimisation_error_left_out(samples, steps, eps_opt):
+    """At the equilibrium, whose own Gap is 0."""
+    gap, term = roughly_solved(samples, steps, eps_opt)
+    yield as_printed(at_most(gap, term))
+    yield at_most(gap, term + 2 * eps_opt)

@@ -1,0 +1,293 @@
+"""SBMM's Gap in the population coefficient: Theorem 2, which the appendix restates as Theorem 6."""
+
+import numpy as np
+from mpmath import iv
+
+import reference_impl as ref
+from nashcheck.checking import (
+    as_printed,
+    at_most,
+    certainly_at_most,
+    control,
+    exact,
+    monte_carlo,
+    refutation,
+)
+from nashcheck.checking.cases import DELTA
+from nashcheck.generators import sample_sizes
+from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.instances import burn_in, rare_actions, redrawn
+from nashcheck.proving import have, implies, proof, sqrt, statement, suppose, variant
+from nashcheck.proving.known import log, log_of_two, power_of_one
+from nashcheck.proving.lemmas import root_increases, times, u, v
+
+from ..notation.algorithms import G, eps_opt, sbmm
+from ..notation.coverage import (
+    C,
+    C_hat,
+    C_is_finite,
+    C_is_large,
+    iid,
+    is_pure,
+    last_term,
+    total_uncertainty,
+)
+from ..notation.covering import is_large, players_have_actions
+from ..notation.estimates import L, constants, delta, fails, iota, iota_is_large, n
+from ..notation.games import A, Gap, H, J, S, a, h, j, pi, rho, s, two_players, zero_sum
+from ..notation.worlds import WORLDS
+from .guarantees import (
+    C_hat_is_near,
+    at_theta,
+    both_events,
+    for_every_member,
+    for_members,
+    or_one_member,
+    with_any_class,
+)
+from .test_counts import after_burn_in, coefficients_within, counts_are_large, lemma_14, lemma_27
+from .test_good_events import lemma_6
+from .test_regret import prop_7
+from .test_sbmm_bounds import (
+    DECOYS,
+    SETTINGS,
+    error_is_positive,
+    learned,
+    sbmm_is_member,
+    statistical_term,
+    within_term,
+)
+from .test_uncertainty import X, Z, lemma_12, lemma_15, lemma_16
+
+
+def sbmm_within(term):
+    return Gap(sbmm) <= Gap(pi) + term + 2 * H * eps_opt
+
+
+# J/A_2 + J/A_1 is A + B. Theorem 6's correction is the case ε_opt = 0.
+unseen_term = H**2 * S * (J / A(2) + J / A(1)) * C(pi) * iota / n
+first_part = sbmm_within(4 * H**2 * Z + unseen_term)
+both_parts = first_part & sbmm_within(8 * H**2 * Z)
+theorem_6 = statement(
+    "cd-theorem-6",
+    (fails(for_members(first_part, C_is_finite(pi))) <= delta)
+    & implies(after_burn_in, fails(for_members(both_parts, C_is_finite(pi))) <= delta),
+    [zero_sum, iid, *with_any_class],
+    corrected=True,
+)
+theorem_2 = statement("cd-theorem-2", theorem_6.formula, theorem_6.hypotheses, corrected=True)
+
+
+@proof(
+    theorem_6,
+    WORLDS,
+    controls=[
+        variant(
+            "the lower-order term as printed",
+            fails(for_members(sbmm_within(4 * H**2 * Z + 2 * unseen_term / H), C_is_finite(pi)))
+            <= delta,
+        )
+    ],
+)
+def test_sbmm_in_the_population():
+    """Lemmas 15 and 16 take the place of Lemmas 10 and 11. After the burn-in Ĉ ≤ 4 C serves."""
+    regret = at_theta(prop_7, 0.5)
+    large_class = have(log(2) <= L, suppose(is_large))
+    inner_part = S * L * C(pi) * iota
+    large = have(
+        inner_part >= 9,
+        have(implies((L >= 0.69) & (u >= 1) & (v >= 22), S * L * u * v >= 9))(u=C(pi), v=iota),
+        [large_class, log_of_two, C_is_large, iota_is_large],
+    )
+    scalar = have(implies((u >= 9) & (v >= 0) & (n >= 1), 3 * sqrt(v) / n <= sqrt(u * v / n)))
+    lower_order = have(
+        3 * last_term <= H * Z,
+        scalar(u=inner_part, v=iota),
+        large,
+        iota_is_large,
+        constants,
+        have(H * Z >= Z),
+    )
+
+    mass = S * (J / A(j)) * C(pi) * iota / n
+    is_mass = have(mass >= 0, C_is_large, iota_is_large, constants, players_have_actions)
+    conditions = [
+        suppose(counts_are_large).for_all([h, s, a]),
+        suppose(C_is_finite(pi)),
+        suppose(is_pure(rho)).for_all([h, s]),
+    ]
+    lemmas = [lemma_15.provided(large_class), lemma_16(exponent=1)]
+    reasons = [lemmas, conditions, power_of_one(u=mass), is_mass]
+    each = at_theta(total_uncertainty(Z, mass, reasons)[1], 0.5)
+    first = have(
+        first_part,
+        [regret, each(j=1), each(j=2), two_players, times(H, lower_order)],
+    )
+
+    is_covered, is_near = C_hat_is_near(4)
+    positive = have(S * L * iota / n >= 0, constants, iota_is_large)
+    below = have(C_hat(pi) <= C(pi) * iota, is_near, C_is_large, iota_is_large)
+    roots = root_increases(u=S * L * C_hat(pi) * iota / n, v=inner_part * iota / n)
+    nearer = have(X <= Z, roots, times(S * L * iota / n, below, positive))
+    masses = [times(H**2, is_mass)(j=player) for player in (1, 2)]
+    terms = have(
+        (H**2 * Z >= 0) & (unseen_term >= 0), masses, have(H**2 * Z >= 0), two_players(j=1)
+    )
+    second = have(
+        both_parts,
+        [regret, at_theta(lemma_12, 0.5).provided(is_covered), times(H, lower_order)],
+        [times(H**2, nearer), terms],
+    )
+
+    def is_likely(bound, counts, *by):
+        event = for_members(bound.formula, C_is_finite(pi))
+        follows = both_events(G(0.5), counts, for_every_member(bound, C_is_finite(pi)))
+        is_positive = [terms.discharge(C_is_finite(pi)), error_is_positive]
+        cases = or_one_member(event, sbmm, sbmm_is_member, is_positive, lemma_6, follows, by)
+        return have(fails(event) <= delta, cases)
+
+    return [
+        is_likely(first, counts_are_large, lemma_14),
+        is_likely(second, coefficients_within(4), lemma_27, suppose(after_burn_in)).discharge(
+            after_burn_in
+        ),
+    ]
+
+
+@proof(
+    theorem_2,
+    WORLDS,
+    controls=[
+        variant(
+            "no lower-order term",
+            fails(for_members(sbmm_within(4 * H**2 * Z), C_is_finite(pi))) <= delta,
+        )
+    ],
+)
+def test_sbmm_in_the_population_restated():
+    """It is Theorem 6."""
+    return theorem_6
+
+
+# Their checks
+
+
+def population(case, strategy):
+    return ref.unilateral_coefficient(case.game, strategy, case.distribution)
+
+
+@monte_carlo(
+    ["cd-theorem-2", "cd-theorem-6"],
+    case=SETTINGS,
+    hard_cases=[*DECOYS, {"case": rare_actions(sample_sizes(9, 15), "finite")}],
+)
+def test_gap_in_the_population_coefficient(run, case):
+    """The first part with its lower-order term corrected, and after the burn-in the second."""
+    case = redrawn(case, run)
+    size = case.sizes
+    gap, _, error = learned(case)
+    iota = ref.zero_sum_iota(case.model, DELTA)
+
+    def leading(strategy):
+        return statistical_term(case, population(case, strategy) * iota)
+
+    def lower_order(strategy):
+        cells = size.horizon**2 * size.states * sum(size.actions)
+        return cells * population(case, strategy) * iota / case.samples
+
+    yield within_term(case, gap, error, lambda one: leading(one) + lower_order(one))
+    if case.samples >= burn_in(case.distribution, DELTA):
+        yield within_term(case, gap, error, lambda one: 2 * leading(one))
+    slip = within_term(case, gap, error, lambda one: leading(one) / (4 * np.sqrt(iota)))
+    yield control("ι for ι², and no factor 4", slip)
+
+
+@monte_carlo(["cd-theorem-2", "cd-theorem-6"], case=SETTINGS, hard_cases=DECOYS, stronger=True)
+def test_one_logarithm_suffices_after_the_burn_in(run, case):
+    """Theorem 1 with 2 C for Ĉ, which Proposition 1 gives: 2 where the theorem has 4 ι."""
+    case = redrawn(case, run, max(case.samples, burn_in(case.distribution, DELTA)))
+    gap, _, error = learned(case)
+
+    def term(strategy):
+        return statistical_term(case, 2 * population(case, strategy))
+
+    yield within_term(case, gap, error, term)
+    yield control("no factor 4", within_term(case, gap, error, lambda one: term(one) / 4))
+
+
+# As printed, both lack a factor H in their lower-order term. It takes a very large game to show.
+#
+# There is one state, and the second player's two actions pay alike. The first player has a good
+# action and A rare ones, which all pay 1, and a safe one that pays less. At each step her class
+# offers the safe action, or the equilibrium μ, which spreads a mass 1/x over the rare actions.
+# The data have just the mass that makes C = A + 4 + 1/x, and n = x A C. So each rare action meets
+# the second column once on average, a mass u ≈ 1/(e x) of μ is unseen there, and μ's pessimistic
+# value is at most (1 − u)(1 + V̲). Once u (1 + V̲) exceeds the safe action's loss, SBMM plays safe.
+
+
+def least_gap(horizon, safe_reward, unseen, bonus):
+    """A lower bound on SBMM's Gap, for u ≥ `unseen` and every bonus at most `bonus`.
+
+    Playing safe shows that V̲ ≥ t (safe − bonus) with t steps to follow. So SBMM plays safe at
+    every step with t beyond the threshold, and loses 1 − safe at each.
+    """
+    threshold = ((1 - safe_reward + bonus) / unseen - 1) / (safe_reward - bonus)
+    return (1 - safe_reward) * (horizon - threshold - 1)
+
+
+def quantities(horizon, rare_actions, x, safe_reward):
+    """A Gap that SBMM exceeds with probability 0.999. Then, at the equilibrium, the theorems'
+    leading term, S (A + B) C/n, and ι."""
+    actions, x, safe_reward = (iv.mpf(str(one)) for one in (rare_actions, x, safe_reward))
+    coefficient = actions + 4 + 1 / x
+    samples = x * actions * coefficient
+    log_cover = iv.log(2 * horizon)
+    iota = 32 * iv.log(2 * (actions + 2) * 2 * horizon * samples / iv.mpf(str(DELTA)))
+
+    # Two events fail with probability 1/2000 each. The first is Hoeffding's, for the negatively
+    # associated indicators of the unseen cells. The second is Chernoff's: all other cells have
+    # half their mean count.
+    share = iv.exp(-1) * (1 - 1 / samples) - iv.sqrt(iv.log(2000 * horizon) / (2 * actions))
+    assert horizon * (actions + 4) * iv.exp(-(x - 1) * actions / 8) < 1 / 2000
+    spread = 2 * coefficient / samples + 1 / (x**2 * actions)
+    last_term = iv.sqrt(iota) / samples
+    bonus = horizon * iv.sqrt(spread * log_cover * iota + last_term) + last_term  # either reading
+
+    gap = least_gap(horizon, safe_reward, share / x, bonus)
+    leading = 4 * horizon**2 * iv.sqrt(log_cover * coefficient * iota**2 / samples)
+    return gap, leading, (actions + 4) * coefficient / samples, iota
+
+
+@refutation("cd-theorem-2")
+def test_unseen_mass_over_a_hundred_steps(horizon, **witness):
+    """The printed factor of the lower-order term is H."""
+    gap, leading, unseen, iota = quantities(horizon, **witness)
+    yield as_printed(certainly_at_most(gap, leading + horizon * unseen))
+    yield certainly_at_most(gap, leading + horizon**2 * iota * unseen)
+
+
+@refutation("cd-theorem-6")
+def test_unseen_mass_over_a_million_steps(horizon, **witness):
+    """The printed factor of the lower-order term is 2 H ι."""
+    gap, leading, unseen, iota = quantities(horizon, **witness)
+    yield as_printed(certainly_at_most(gap, leading + 2 * horizon * iota * unseen))
+    yield certainly_at_most(gap, leading + horizon**2 * iota * unseen)
+
+
+@exact(["cd-theorem-2", "cd-theorem-6"])
+def test_the_mechanism_in_a_small_game():
+    """The witnesses' lower bound against SBMM itself, with four of ten rare actions unseen."""
+    for horizon, x, safe_reward in ((100, 4, 0.3), (60, 2, 0.5), (200, 10, 0.5)):
+        rewards = np.ones((horizon, 1, 12, 2))
+        rewards[:, :, -1] = safe_reward
+        game = ref.zero_sum_game(rewards, np.ones((*rewards.shape, 1)))
+        counts = np.ones((12, 2))
+        counts[1:5, 1] = 0
+        safe = ref.pure_strategy(game.sizes, [11, 0])
+        mix = np.broadcast_to([1 - 1 / x, *[0.1 / x] * 10, 0], safe[0].shape)
+        strategies = ref.Finite([[mix, safe[1]], safe])
+        output = ref.sbmm(noiseless_model(game, counts.ravel()), ref.no_bonus, strategies).strategy
+        gap = ref.gap(game, output)
+        least, overstated = (least_gap(horizon, safe_reward, u / x, 0) for u in (0.4, 0.8))
+        yield at_most(least, gap, is_bound=False)
+        yield control("twice the unseen mass", at_most(overstated, gap))

@@ -1,0 +1,292 @@
+"""SBSM's Gap in the uncertainty and in the empirical coefficient, at the paper's own constants.
+
+In the checks, SBSM is exact on the listed members, with the bonus of the whole class: the proofs
+use only that the output's surrogate is at most a member's. A dataset counts if the bound is below
+the trivial m H.
+"""
+
+from functools import partial
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import (
+    as_printed,
+    at_most,
+    control,
+    equal,
+    exact,
+    generated,
+    monte_carlo,
+    rarely_above,
+    refutation,
+)
+from nashcheck.checking.cases import DELTA, cases
+from nashcheck.checking.controls import mistake
+from nashcheck.checking.scenarios import random_game, random_strategy, with_equilibrium
+from nashcheck.generators import games, sample_sizes, sizes
+from nashcheck.ideal import noiseless_model
+from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbsm_excess
+from nashcheck.papers.cui_du.instances import (
+    ANY_GAMES,
+    SBSM_DECOYS,
+    STRONGEST_LURE,
+    redrawn,
+    sbsm_decoy,
+)
+from nashcheck.proving import have, proof, statement, suppose, variant, wrong
+from nashcheck.proving.lemmas import times
+from reference_impl import guarantees
+from reference_impl.guarantees import sbsm_term
+
+from ..notation.algorithms import G_plus, G_plus_widens, sbsm, sbsm_is_exact, sbsm_minimises
+from ..notation.coverage import C_hat, covered, last_term
+from ..notation.estimates import (
+    U0,
+    L,
+    U,
+    constants,
+    delta,
+    fails,
+    general_sum,
+    iota,
+    is_likelier,
+    n,
+)
+from ..notation.games import Gap, H, S, gap_is_positive, j, m, own_deviation, pi
+from ..notation.worlds import WORLDS
+from .guarantees import (
+    at_theta,
+    for_every_member,
+    for_members,
+    gap_is_bounded,
+    or_one_member,
+    spare,
+    uncertainty_is_positive,
+    with_any_class,
+)
+from .readings import both_readings
+from .test_good_events import lemma_19
+from .test_regret import lemma_23, sbsm_guarantee
+from .test_sandwich import lemma_21
+from .test_sbmm_bounds import kindest
+from .test_uncertainty import Y, lemma_26
+
+# Proposition 5
+
+prop_5 = statement(
+    "cd-prop-5",
+    fails(for_members(Gap(sbsm) <= sbsm_guarantee(1))) <= delta,
+    [general_sum, sbsm_is_exact, *with_any_class],
+    corrected=True,
+)
+
+
+def sbsm_on_the_event(part):
+    output = lemma_21.provided(at_theta(G_plus_widens, part))
+    return have(
+        Gap(sbsm) <= sbsm_guarantee(part), output, at_theta(lemma_23, part), suppose(sbsm_is_exact)
+    )
+
+
+@proof(
+    prop_5,
+    WORLDS,
+    controls=[variant("no uncertainty", fails(for_members(Gap(sbsm) <= Gap(pi))) <= delta)],
+)
+def test_sbsm_with_no_assumption():
+    """Lemmas 21 and 23, on the event G+."""
+    likely = [lemma_19, is_likelier(G_plus(), for_every_member(sbsm_on_the_event(1)))]
+    each = uncertainty_is_positive()
+    is_positive = [have(U(j, pi, 1) >= 0, each).summed(j), times(m, have(U0(pi, 1) >= 0, each))]
+    event = for_members(Gap(sbsm) <= sbsm_guarantee(1))
+    return or_one_member(event, sbsm, sbsm_minimises, is_positive, likely)
+
+
+SAMPLES = sample_sizes(6, 15)
+SETTINGS = cases(games(sizes(horizon=5, states=2)), SAMPLES, members=3)
+DECOYS = [{"case": SBSM_DECOYS}, {"case": sbsm_decoy(ref.Sizes(1, 1, (2, 2)), STRONGEST_LURE)}]
+
+
+def learned(case, model):
+    return ref.sbsm(model, case.bonus(zero_sum=False), ref.Finite(case.members))
+
+
+def within_term(case, gap, term):
+    """gap ≤ Gap(π) + term(π) for every member π, with probability 1 − δ."""
+    own_gaps, terms = gaps_and_terms(case.game, case.members, term)
+    live = own_gaps + terms < case.sizes.players * case.sizes.horizon
+    return rarely_above(gap[:, None], own_gaps + terms, DELTA, live, common=own_gaps)
+
+
+@monte_carlo("cd-prop-5", case=SETTINGS, hard_cases=DECOYS)
+def test_gap_in_the_uncertainty_for_m_players(run, case):
+    """Against Σ_j U_j + m U_0, with deviations from the member itself."""
+    case = redrawn(case, run)
+    gap = ref.gap(case.game, learned(case, case.model).strategy)
+    bonus = case.bonus(zero_sum=False)
+    term = partial(sbsm_excess, case.game, model=case.model, bonus=bonus)
+    yield within_term(case, gap, term)
+    own = partial(ref.expected_uncertainty, case.game, model=case.model, bonus=bonus)
+    yield control("U_0 alone, with no factor m", within_term(case, gap, own))
+
+
+@refutation("cd-prop-5")
+def test_deviations_from_the_wrong_strategy(row_rewards, counts):
+    """The first action is dominant, so π* is the only equilibrium."""
+    game = ref.one_shot_game(np.stack([row_rewards, row_rewards.T], axis=-1))
+    star, *members = (ref.pure_strategy(game.sizes, [action, action]) for action in range(3))
+    model = noiseless_model(game, counts.ravel())
+    strategies = ref.Finite(members)
+
+    def sides(bonus, deviating_from):
+        uncertainty = partial(ref.expected_uncertainty, game, model=model, bonus=bonus)
+        bounds = [
+            ref.gap(game, one)
+            + sum(uncertainty(deviating_from(one), deviator=j) for j in (0, 1))
+            + 2 * uncertainty(one)
+            for one in members
+        ]
+        return ref.gap(game, ref.sbsm(model, bonus, strategies).strategy), min(bounds)
+
+    bonus = ref.general_sum_bonus(strategies.log_size(game.sizes, 0), DELTA)
+    yield equal(ref.gap(game, star), 0)
+    yield as_printed(kindest(sides(one, lambda member: star) for one in both_readings(bonus)))
+    yield at_most(*sides(bonus, lambda member: member))
+
+
+# Theorem 3, which the appendix restates as Theorem 7
+
+theorem_3_term = sbsm_term(m, H, S, L, C_hat(pi), iota, n)
+theorem_3_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_3_term, covered(pi))
+theorem_3 = statement(
+    "cd-theorem-3",
+    (fails(theorem_3_event) <= delta) & (theorem_3_term == 4 * m * H**2 * Y),
+    [general_sum, sbsm_is_exact, *with_any_class],
+)
+theorem_7 = statement("cd-theorem-7", theorem_3.formula, theorem_3.hypotheses)
+
+
+def sbsm_gap_is_small(part):
+    """Lemma 26 bounds each U_j, and U_0 too, as the deviation to π itself."""
+    each = at_theta(lemma_26, part)
+    ceiling = (1 + part) * H * (H * Y + last_term)
+    own = have(U0(pi, part) <= ceiling, each(rho=pi), own_deviation)
+    return have(
+        Gap(sbsm) <= Gap(pi) + 2 * m * ceiling,
+        [sbsm_on_the_event(part), have(U(j, pi, part) <= ceiling, each).summed(j), times(m, own)],
+    )
+
+
+@proof(theorem_7, WORLDS, controls=[wrong("the event G+ with the whole bonus", part=1)])
+def test_sbsm_sample_complexity(part=0.5):
+    """As for Theorem 1."""
+    bound = have(
+        Gap(sbsm) <= Gap(pi) + theorem_3_term,
+        sbsm_gap_is_small(part),
+        spare(Y, C_hat(pi) * L, Gap(sbsm) - Gap(pi), m * H),
+        [gap_is_positive, gap_is_bounded(pi=sbsm)],
+    )
+    likely = [lemma_19, is_likelier(G_plus(part), for_every_member(bound, covered(pi))), constants]
+    return or_one_member(theorem_3_event, sbsm, sbsm_minimises, have(theorem_3_term >= 0), likely)
+
+
+@proof(
+    theorem_3, WORLDS, controls=[variant("a chance of δ/2", fails(theorem_3_event) <= delta / 2)]
+)
+def test_sbsm_sample_complexity_restated():
+    """It is Theorem 7."""
+    return theorem_7
+
+
+def statistical_term(case, coefficient):
+    """4 m H² S √(L ι/n) times the root of the coefficient."""
+    return ref.sbsm_bound(case.model, coefficient, case.log_cover(zero_sum=False), DELTA)
+
+
+def empirical_term(case, strategy):
+    return statistical_term(case, ref.empirical_coefficient(case.game, strategy, case.model))
+
+
+@monte_carlo(["cd-theorem-3", "cd-theorem-7"], case=SETTINGS, hard_cases=DECOYS)
+def test_gap_in_the_empirical_coefficient_for_m_players(run, case):
+    """The true Gap, for two to four players."""
+    case = redrawn(case, run)
+    gap = ref.gap(case.game, learned(case, case.model).strategy)
+    term = partial(empirical_term, case)
+    yield within_term(case, gap, term)
+    yield control("no factor 4", within_term(case, gap, lambda one: term(one) / 4))
+
+
+@mistake("H for H² in Theorem 3's term", guarantees.sbsm_bound)
+def sbsm_term_linear_in_horizon(true, model, *rest):
+    return true(model, *rest) / model.sizes.horizon
+
+
+@exact(
+    ["cd-theorem-3", "cd-theorem-7"],
+    controls=[
+        sbsm_term_linear_in_horizon,
+        mistakes.bonuses.factor_s_dropped,
+        mistakes.optimisers.surrogate_maximised,
+        mistakes.optimisers.first_candidate_returned,
+    ],
+)
+def test_sbsm_loses_half_the_term():
+    """On noiseless decoy games the Gap is (H − 1 + 1/√S)/(2H) of the term, times the lure.
+
+    Each player loses two bonuses at each step. One is H S √(L Ĉ ι/n), and √S less at the first.
+    """
+    for horizon, states, players in (1, 1, 2), (1, 1, 8), (5, 1, 3), (2, 3, 4), (5, 9, 2):
+        for lure in 0.98, 1.02:
+            case = sbsm_decoy(ref.Sizes(horizon, states, (2,) * players), lure)
+            output = learned(case, noiseless_model(case.game, case.model.counts)).strategy
+            gap = ref.gap(case.game, output)
+            term = empirical_term(case, case.strategy)
+            share = (horizon - 1 + 1 / np.sqrt(states)) / (2 * horizon)
+            yield at_most(gap, term)
+            yield equal(gap / term, lure * share if lure < 1 else 0)
+            yield control("no factor m", at_most(gap, term / players))
+            yield control("√S for S", at_most(gap, term / np.sqrt(states)))
+
+
+@generated(
+    ["cd-theorem-3", "cd-theorem-7"],
+    case=cases(ANY_GAMES, SAMPLES),
+    hard_cases=DECOYS,
+    stronger=True,
+)
+def test_half_the_term_suffices_for_m_players(case):
+    """If r̂ and P̂ are exact, even the surrogate needs only half of the term, and 2 m H √ι/n."""
+    trivial = case.sizes.players * case.sizes.horizon
+    surrogate = learned(case, noiseless_model(case.game, case.model.counts)).surrogate
+    own_gap, half = gaps_and_terms(
+        case.game, case.members, lambda one: empirical_term(case, one) / 2
+    )
+    rest = own_gap + 2 * trivial * np.sqrt(ref.general_sum_iota(case.model, DELTA)) / case.samples
+    yield at_most(surrogate, rest + half, live=rest + half < trivial, common=rest)
+    yield control("a lost factor 2", at_most(surrogate, rest + half / 2))
+
+
+@exact(
+    ["cd-theorem-3", "cd-theorem-7"],
+    controls=[mistakes.optimisers.best_response_minimised],
+    stronger=True,
+)
+def test_local_search_over_the_full_class():
+    """Noiseless data, where G+ holds. The search is not told of the game's equilibrium.
+
+    Theorem 3 assumes a global optimum. On these two games the local one meets its bound too.
+    """
+    rng = np.random.default_rng(0)
+    for size in (ref.Sizes(1, 1, (2, 3)), ref.Sizes(2, 1, (2, 2))):
+        game = random_game(rng, size)
+        star = random_strategy(rng, size)
+        game = with_equilibrium(game, star)
+        model = noiseless_model(game, 1e14)
+        log_cover = ref.log_cover(ref.FULL, size, model.samples[0], zero_sum=False)
+        found = ref.sbsm(model, ref.general_sum_bonus(log_cover, DELTA))
+        coefficient = ref.empirical_coefficient(game, star, model)
+        yield at_most(ref.gap(game, found.strategy), found.surrogate, is_bound=False)
+        yield at_most(found.surrogate, ref.sbsm_bound(model, coefficient, log_cover, DELTA))

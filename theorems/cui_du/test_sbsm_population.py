@@ -1,0 +1,136 @@
+"""SBSM's Gap in the population coefficient: Theorem 4, which the appendix restates as Theorem 8."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck.checking import control, monte_carlo
+from nashcheck.checking.cases import DELTA
+from nashcheck.papers.cui_du.instances import SBSM_DECOYS, burn_in, redrawn
+from nashcheck.proving import have, implies, proof, sqrt, statement, suppose, variant, wrong
+from nashcheck.proving.known import log_of_two
+from nashcheck.proving.lemmas import times, u, v, w
+
+from ..notation.algorithms import G_plus, sbsm, sbsm_is_exact, sbsm_minimises
+from ..notation.coverage import C, C_hat, C_is_finite, C_is_large, iid, last_term
+from ..notation.covering import is_large, tau
+from ..notation.estimates import L, constants, delta, fails, general_sum, iota, iota_is_large, n
+from ..notation.games import Gap, H, S, gap_is_positive, m, pi
+from ..notation.worlds import WORLDS
+from .guarantees import (
+    C_hat_is_near,
+    both_events,
+    for_every_member,
+    for_members,
+    gap_is_bounded,
+    or_one_member,
+    with_any_class,
+)
+from .test_counts import after_burn_in, coefficients_within, lemma_27
+from .test_good_events import lemma_19
+from .test_sbsm_bounds import (
+    DECOYS,
+    SETTINGS,
+    learned,
+    sbsm_gap_is_small,
+    statistical_term,
+    within_term,
+)
+
+theorem_4_term = 4 * m * H**2 * S * sqrt(2 * C(pi) * L * iota / n)
+theorem_4_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_4_term, C_is_finite(pi))
+theorem_8 = statement(
+    "cd-theorem-8",
+    fails(theorem_4_event) <= delta,
+    [general_sum, sbsm_is_exact, iid, after_burn_in, *with_any_class],
+)
+theorem_4 = statement("cd-theorem-4", theorem_8.formula, theorem_8.hypotheses)
+
+
+@proof(theorem_8, WORLDS, controls=[wrong("Ĉ ≤ 4 C", factor=4)])
+def test_sbsm_in_the_population(factor=3):
+    """Ĉ ≤ 3 C is likely enough to share δ with G+, and 3 √3 is less than 4 √2."""
+    is_covered, is_near = C_hat_is_near(factor)
+    inner_part = C(pi) * L
+    root = sqrt(2 * inner_part * iota / n)
+    positive = have(L * iota / n >= 0, constants, iota_is_large)
+    roots = have(implies((v >= 0) & (u <= 3 * v), sqrt(u) <= 1.225 * sqrt(2 * v)))
+    nearer = have(
+        sqrt(C_hat(pi) * L * iota / n) <= 1.225 * root,
+        [
+            roots(u=C_hat(pi) * L * iota / n, v=inner_part * iota / n),
+            times(L * iota / n, is_near, positive),
+        ],
+        times(C(pi), positive, C_is_large),
+    )
+    short = have(
+        implies(
+            (u >= 0.69) & (v >= 22) & (n >= 1),
+            (10 * sqrt(v) / n <= sqrt(2 * u * v / n)) | (sqrt(2 * u * v / n) >= 0.25),
+        )
+    )
+    large = have(inner_part >= 0.69, suppose(is_large), log_of_two, C_is_large)
+    excess = Gap(sbsm) - Gap(pi)
+    fits = have(
+        implies(
+            ((10 * v <= u) | (u >= 0.25))
+            & (u >= 0)
+            & (w >= 1)
+            & (tau <= m * H)
+            & (tau <= 3 * m * H * (1.225 * w * u + v)),
+            tau <= 4 * m * H * w * u,
+        )
+    )
+    bound = have(
+        Gap(sbsm) <= Gap(pi) + theorem_4_term,
+        [
+            sbsm_gap_is_small(0.5).provided(is_covered),
+            times(m * H**2 * S, nearer, have(m * H**2 * S >= 0)),
+        ],
+        [fits(u=root, v=last_term, w=H * S, tau=excess), have(H * S >= 1)],
+        [short(u=inner_part, v=iota), large, iota_is_large, constants],
+        [gap_is_positive, gap_is_bounded(pi=sbsm)],
+    )
+    events = G_plus(0.5), coefficients_within(factor)
+    follows = both_events(*events, for_every_member(bound, C_is_finite(pi)))
+    likely = [lemma_19, lemma_27, suppose(after_burn_in), follows, constants]
+    return or_one_member(theorem_4_event, sbsm, sbsm_minimises, have(theorem_4_term >= 0), likely)
+
+
+@proof(
+    theorem_4, WORLDS, controls=[variant("a chance of δ/2", fails(theorem_4_event) <= delta / 2)]
+)
+def test_sbsm_in_the_population_restated():
+    """It is Theorem 8."""
+    return theorem_8
+
+
+# Their check
+
+
+def with_a_rare_cell(case):
+    """One cell that the equilibrium's deviations miss is so rare that n is just the burn-in."""
+    distribution = case.distribution.copy()
+    rare = 8 * np.log(distribution.size / DELTA) / (case.samples - 1)
+    distribution[0, 0, 1] += distribution[0, 0, -1] - rare
+    distribution[0, 0, -1] = rare
+    return replace(case, distribution=distribution)
+
+
+@monte_carlo(
+    ["cd-theorem-4", "cd-theorem-8"],
+    case=SETTINGS,
+    hard_cases=[*DECOYS, {"case": SBSM_DECOYS.map(with_a_rare_cell)}],
+)
+def test_gap_in_the_population_coefficient_for_m_players(run, case):
+    """At the burn-in, and beyond it."""
+    case = redrawn(case, run, max(case.samples, burn_in(case.distribution, DELTA)))
+    gap = ref.gap(case.game, learned(case, case.model).strategy)
+
+    def term(strategy):
+        coefficient = ref.unilateral_coefficient(case.game, strategy, case.distribution)
+        return statistical_term(case, 2 * coefficient)
+
+    yield within_term(case, gap, term)
+    yield control("no factor 4", within_term(case, gap, lambda one: term(one) / 4))

@@ -1,0 +1,471 @@
+"""The unilateral coefficient bounds the uncertainty that a deviation meets.
+
+The deviation is (ρ_j, π_−j), for any player j and any strategy ρ.
+"""
+
+import math
+
+import numpy as np
+from mpmath import iv
+
+import reference_impl as ref
+from nashcheck.checking import as_printed, at_most, certainly_at_most, equal, refutation
+from nashcheck.checking.cases import DELTA
+from nashcheck.ideal import noiseless_model
+from nashcheck.proving import (
+    All,
+    Sum,
+    between,
+    have,
+    implies,
+    proof,
+    sqrt,
+    statement,
+    suppose,
+    variables,
+    variant,
+    where,
+    wrong,
+)
+from nashcheck.proving.known import cauchy_schwarz, log, log_of_two, power, power_is_larger
+from nashcheck.proving.lemmas import below_root, root_of_square, scaling, times, u, v, w
+
+from ..notation.coverage import (
+    C,
+    C_bounds,
+    C_hat,
+    C_hat_bounds,
+    C_hat_is_large,
+    C_is_finite,
+    C_is_large,
+    action_of,
+    covered,
+    deviant,
+    deviation,
+    deviations_need,
+    iid,
+    is_pure,
+    last_term,
+    law,
+    mean_bonus,
+    mean_unseen,
+    need,
+    pure_replies_are_single,
+    replies_are_few,
+    total_uncertainty,
+)
+from ..notation.estimates import (
+    U0,
+    L,
+    U,
+    W,
+    W_is_positive,
+    bonus_is,
+    constants,
+    counts_are_whole,
+    delta,
+    fails,
+    general_sum,
+    iota,
+    iota_is_large,
+    is_fraction,
+    is_likelier,
+    kappa,
+    n,
+    seen,
+    theta,
+    unseen,
+    unseen_is_positive,
+    visits,
+)
+from ..notation.games import (
+    A,
+    H,
+    J,
+    S,
+    a,
+    along,
+    d,
+    deviations,
+    h,
+    here,
+    j,
+    mixes_are_laws,
+    over_states,
+    p,
+    pi,
+    rho,
+    s,
+    two_players,
+    visits_are_laws,
+    zero_sum,
+)
+from ..notation.worlds import WORLDS
+from .readings import both_readings
+from .test_counts import counts_are_large, lemma_14
+from .test_good_events import first_cells_bonus
+
+# Lemmas 10 and 24. As printed, they fail for a class with N(Π) = 1.
+
+X = sqrt(S * L * C_hat(pi) * iota / n)
+Y = S * sqrt(C_hat(pi) * L * iota / n)
+
+
+def sharp_and_printed_bounds(root):
+    printed = implies((log(2) <= L) & (n >= 2), mean_bonus <= 2 * H * root)
+    return (mean_bonus <= H * root + last_term) & printed
+
+
+lemma_10 = statement(
+    "cd-lemma-10", sharp_and_printed_bounds(X), [zero_sum, covered(pi)], corrected=True
+)
+lemma_24 = statement(
+    "cd-lemma-24", sharp_and_printed_bounds(Y), [general_sum, covered(pi)], corrected=True
+)
+
+presence = d(deviation, h, s)
+chance = p(deviant, a)
+laws = [visits_are_laws(pi=deviation), mixes_are_laws(x=deviant)]
+[ratio] = variables("ratio")
+
+
+def mean_bonus_is_small(coefficient, *by):
+    """E b ≤ H √(S κ K ι/n) + √ι/n, from reasons for d(s, a) ≤ K n(s, a)/n on seen cells, K ≥ 0."""
+    covers_cell = (ratio >= 0) & implies(w > 0, u * v <= ratio * w)
+    cell = have(implies(covers_cell & (v >= 0) & (w >= 0), u * v**2 / w <= ratio * v))
+    each_cell = have(
+        presence * chance**2 / visits <= coefficient / n * chance,
+        cell(u=presence, v=chance, w=visits, ratio=coefficient / n),
+        [have(coefficient / n >= 0, constants, by), by, laws, counts_are_whole],
+    )
+    each_state = have(
+        presence * W(deviant) <= coefficient / n,
+        each_cell.summed(a),
+        times(coefficient / n, have(Sum(a, chance) == 1, laws)),
+    )
+    scale = have(kappa * iota >= 0, constants, iota_is_large)
+    radicand = W(deviant) * kappa * iota
+    root = sqrt(radicand)
+    square = have(root**2 == radicand, times(W(deviant), scale, W_is_positive(x=deviant)))
+    jensen = cauchy_schwarz(s, presence, root, 1).provided(have(presence >= 0, laws).for_all(s))
+    ceiling = S * kappa * coefficient * iota / n
+    mean_root = have(
+        along(deviation, root) <= sqrt(ceiling),
+        below_root(u=along(deviation, root), v=ceiling),
+        [jensen, times(along(deviation, root**2), have(Sum(s, presence) == 1, laws))],
+        [times(presence, square).summed(s), times(kappa * iota, each_state, scale).summed(s)],
+    )
+    return have(
+        mean_bonus <= H * sqrt(ceiling) + last_term,
+        [over_states(deviation, bonus_is(x=deviant)), times(H, mean_root)],
+    )
+
+
+def last_term_is_lower(coefficient):
+    """That √ι/n is at most the root, if S κ K n ≥ 1."""
+    scalar = have(implies((u * n >= 1) & (v >= 0) & (n >= 1), sqrt(v) / n <= sqrt(u * v / n)))
+    return [scalar(u=S * kappa * coefficient, v=iota), constants, iota_is_large]
+
+
+kappa_is_large = have(S * kappa >= L, constants)
+
+
+def sharp_and_printed(root, same_root):
+    """The last term is at most the first if n ≥ 2 and N(Π) ≥ 2, because Ĉ ≥ 1."""
+    sharp = mean_bonus_is_small(C_hat(pi), deviations_need, C_hat_bounds)
+    product = have(implies((u >= 0.5) & (v >= 1) & (n >= 2), u * v * n >= 1))
+    large = [product(u=S * kappa, v=C_hat(pi)), kappa_is_large, C_hat_is_large, log_of_two]
+    return [
+        [sharp, same_root, times(H, same_root)],
+        [last_term_is_lower(C_hat(pi)), large, have(H * root >= root)],
+    ]
+
+
+@proof(
+    lemma_10,
+    WORLDS,
+    controls=[variant("the bound as printed, for N = 1 too", mean_bonus <= 2 * H * X)],
+)
+def test_mean_bonus_of_two_players():
+    """Cell by cell through Ĉ, and then Cauchy–Schwarz over the states."""
+    same = have(sqrt(S * kappa * C_hat(pi) * iota / n) == X, suppose(zero_sum))
+    return sharp_and_printed(X, same)
+
+
+@proof(
+    lemma_24,
+    WORLDS,
+    controls=[variant("the bound as printed, for N = 1 too", mean_bonus <= 2 * H * Y)],
+)
+def test_mean_bonus_of_many_players():
+    """The same, with the bonus's further S."""
+    inner = C_hat(pi) * L * iota / n
+    radicand = have(
+        S * kappa * C_hat(pi) * iota / n == S**2 * inner,
+        times(S * C_hat(pi) * iota / n, have(kappa == S * L, suppose(general_sum))),
+    )
+    same = have(sqrt(S * kappa * C_hat(pi) * iota / n) == Y, radicand, root_of_square(u=S, v=inner))
+    return sharp_and_printed(Y, same)
+
+
+def expected_bonus(samples, formula, iota_of):
+    """b ≤ 2 √(L Ĉ ι/n) on a single cell, where C = Ĉ = 1: with N = 1, and then with N = 2."""
+    _, printed = first_cells_bonus([samples], formula, points=1)
+    model, corrected = first_cells_bonus([samples], formula, points=2)
+    iota = iota_of(model, DELTA)
+    yield as_printed(at_most(min(printed), 2 * np.sqrt(np.log(1) * iota / samples)))
+    yield at_most(max(corrected), 2 * np.sqrt(np.log(2) * iota / samples))
+
+
+@refutation(["cd-lemma-10", "cd-lemma-15"])
+def test_vanishing_zero_sum_bound(samples):
+    """At N = 1 the right side of each lemma is 0."""
+    yield from expected_bonus(samples, ref.zero_sum_bonus, ref.zero_sum_iota)
+
+
+@refutation("cd-lemma-24")
+def test_vanishing_general_sum_bound(samples):
+    """At N = 1 the right side is 0."""
+    yield from expected_bonus(samples, ref.general_sum_bonus, ref.general_sum_iota)
+
+
+# Lemmas 25 and 11
+
+lemma_25 = statement("cd-lemma-25", mean_unseen == 0, [covered(pi)])
+lemma_11 = statement("cd-lemma-11", mean_unseen == 0, [zero_sum, covered(pi)])
+
+
+@proof(lemma_25, WORLDS, controls=[wrong("a finite C in place of Ĉ", coverage=C_bounds)])
+def test_no_unseen_cell_is_met(coverage=C_hat_bounds):
+    """An unseen cell that a deviation reached would make Ĉ infinite."""
+    unreached = have(
+        presence * chance * (1 - seen) == 0, deviations_need, coverage, laws, counts_are_whole
+    )
+    return unreached.summed([s, a])
+
+
+@proof(lemma_11, WORLDS, controls=[variant("that no cell is unseen", unseen(deviant) == 0)])
+def test_two_players_meet_no_unseen_cell():
+    """It is a case of Lemma 25."""
+    return lemma_25
+
+
+# Lemmas 12 and 26. As printed, they drop the bonus's last term.
+
+each_of_two = (1 + theta) * H * (H * X + last_term)
+lemma_12 = statement(
+    "cd-lemma-12",
+    (U(1, pi) + U(2, pi) <= 2 * each_of_two) & (U0(deviation) <= each_of_two),
+    [zero_sum, is_fraction, covered(pi)],
+    corrected=True,
+)
+each_player = (1 + theta) * H * (H * Y + last_term)
+lemma_26 = statement(
+    "cd-lemma-26",
+    (U0(deviation) <= each_player) & (U(j, pi) <= each_player),
+    [general_sum, is_fraction, covered(pi)],
+    corrected=True,
+)
+
+
+@proof(
+    lemma_12,
+    WORLDS,
+    controls=[
+        variant("the bound as printed", implies(theta == 1, U(1, pi) + U(2, pi) <= 4 * H**2 * X))
+    ],
+)
+def test_uncertainty_of_two_players():
+    """Lemmas 10 and 11, summed over the steps and the two players."""
+    any_deviation, each_player = total_uncertainty(X, 0, lemma_10, lemma_11)
+    return [any_deviation, each_player(j=1), each_player(j=2), two_players]
+
+
+@proof(
+    lemma_26,
+    WORLDS,
+    controls=[variant("the bound as printed", implies(theta == 1, U(j, pi) <= 2 * H**2 * Y))],
+)
+def test_uncertainty_of_many_players():
+    """Lemmas 24 and 25, summed over the steps."""
+    return total_uncertainty(Y, 0, lemma_24, lemma_25)
+
+
+def near_tie(samples, formula, inside_log):
+    """U_j ≤ 2 √(L Ĉ ι/n) for a pure pair on equal 2×2 counts, where Ĉ = N = 4 and U_j = 2b."""
+    game = ref.matrix_game(np.zeros((2, 2)))
+    model = noiseless_model(game, samples / 4)
+    pure = ref.pure_strategy(game.sizes, [0, 0])
+    bonuses = both_readings(formula(math.log(4), DELTA))
+    computed = [ref.expected_uncertainty(game, pure, model, bonus, 0) for bonus in bonuses]
+
+    iota = 32 * iv.log(inside_log * samples / iv.mpf(str(DELTA)))
+    leading = iv.sqrt(iv.log(4) * 4 * iota / samples)
+    last_term = iv.sqrt(iota) / samples
+    intervals = [2 * (leading + last_term), 2 * iv.sqrt(leading**2 + last_term)]
+    yield equal(computed, [float(interval.mid) for interval in intervals])
+
+    yield as_printed(certainly_at_most(min(intervals), 2 * leading))
+    yield at_most(computed[0], float((2 * leading + 2 * last_term).mid))
+
+
+@refutation("cd-lemma-12")
+def test_zero_sum_near_tie(samples):
+    """Each side of the lemma is twice the one shown, as the players are alike."""
+    yield from near_tie(samples, ref.zero_sum_bonus, inside_log=2 * 4)
+
+
+@refutation("cd-lemma-26")
+def test_general_sum_near_tie(samples):
+    """One player's uncertainty, in interval arithmetic."""
+    yield from near_tie(samples, ref.general_sum_bonus, inside_log=16 * 4 * 2)
+
+
+# Lemma 15
+
+Z = sqrt(S * L * C(pi) * iota**2 / n)
+
+
+def on_lemma_14s_event(over, formula):
+    """That the formula holds on that event, and so everywhere with probability 1 − δ."""
+    return implies(counts_are_large, formula) & implies(iid, fails(All(over, formula)) <= delta)
+
+
+small_bonus = implies(
+    C_is_finite(pi), (mean_bonus <= 2 * H * Z) & (mean_bonus <= H * Z + last_term)
+)
+lemma_15 = statement(
+    "cd-lemma-15",
+    on_lemma_14s_event([pi, j, rho, h], small_bonus),
+    [zero_sum, log(2) <= L],
+    corrected=True,
+)
+
+inflated = C(pi) * iota
+is_covered_loosely = have(
+    (need <= inflated * where(visits >= 1, visits, 1) / n) & (inflated >= 0),
+    have(implies((n >= 1) & (iota > 0) & (n * u / iota <= w), u <= iota * w / n))(
+        u=law, w=where(visits >= 1, visits, 1)
+    ),
+    scaling(u=law, v=iota * where(visits >= 1, visits, 1) / n, w=C(pi)),
+    [suppose(counts_are_large), C_bounds, constants, iota_is_large],
+    scaling(u=0, v=iota, w=C(pi)),
+)
+
+
+def is_likely_too(over, formula, conditions, *by):
+    """From reasons for the formula's consequence on Lemma 14's event, the statement of both."""
+    holds = have(formula.parts[1], by).discharge(*conditions)
+    likely = [lemma_14.discharge(iid), is_likelier(counts_are_large, holds.for_all(over))]
+    return [holds.discharge(counts_are_large), likely, constants]
+
+
+@proof(
+    lemma_15,
+    WORLDS,
+    controls=[
+        variant(
+            "a quarter of the bound",
+            implies(counts_are_large & C_is_finite(pi), mean_bonus <= H * Z / 2),
+        )
+    ],
+)
+def test_mean_bonus_in_the_population():
+    """Lemma 10's argument, with C ι for Ĉ."""
+    on_seen = have(
+        implies(visits > 0, need <= inflated * visits / n) & (inflated >= 0),
+        [is_covered_loosely, counts_are_whole],
+    )
+    root = sqrt(S * kappa * inflated * iota / n)
+    large = have(
+        S * kappa * inflated * n >= 1,
+        have(implies((u >= 0.5) & (v >= 2) & (n >= 1), u * v * n >= 1))(u=S * kappa, v=inflated),
+        have(inflated >= 2, C_is_large, iota_is_large),
+        [kappa_is_large, suppose(log(2) <= L), log_of_two, constants],
+    )
+    reasons = [
+        mean_bonus_is_small(inflated, deviations_need, on_seen),
+        [large, last_term_is_lower(inflated), have(H * root >= root)],
+        times(H, have(root == sqrt(S * L * C(pi) * iota**2 / n), suppose(zero_sum))),
+    ]
+    return is_likely_too([pi, j, rho, h], small_bonus, [C_is_finite(pi)], reasons)
+
+
+# Lemma 16
+
+# J/A_j is the other player's number of actions: A if the second deviates, and B if the first.
+[exponent] = variables("exponent")
+is_exponent = between(0, exponent, 1)
+small_mass = implies(
+    C_is_finite(pi) & is_pure(rho) & is_exponent,
+    (mean_unseen <= power(S * (J / A(j)) * C(pi) * iota / n, exponent))
+    & implies(is_pure(pi), mean_unseen <= power(S * C(pi) * iota / n, exponent)),
+)
+lemma_16 = statement(
+    "cd-lemma-16", on_lemma_14s_event([pi, j, rho, h, exponent], small_mass), [zero_sum]
+)
+
+
+@proof(
+    lemma_16,
+    WORLDS,
+    controls=[
+        variant(
+            "no factor A for a mixed strategy",
+            implies(
+                counts_are_large & small_mass.parts[0],
+                mean_unseen <= power(S * C(pi) * iota / n, exponent),
+            ),
+        )
+    ],
+)
+def test_unseen_mass_of_a_pure_deviation():
+    """Each unseen cell has a mass of at most C ι/n, and min(1, x) ≤ x^t."""
+    cell_mass = inflated / n
+    positive = have(cell_mass >= 0, is_covered_loosely, constants)
+    reached = where(chance > 0, 1, 0)
+    unseen_cell = have(
+        implies(visits <= 0, presence * chance <= cell_mass), is_covered_loosely, deviations_need
+    )
+    cell = have(
+        implies(
+            (v >= 0) & (w >= 0) & implies(visits <= 0, u * v <= w),
+            u * v * (1 - seen) <= w * where(v > 0, 1, 0),
+        )
+    )(u=presence, v=chance, w=cell_mass)
+    each_state = have(
+        presence * chance * (1 - seen) <= cell_mass * reached, cell, unseen_cell, positive, laws
+    ).summed(a)
+    probability = have(
+        between(0, mean_unseen, 1),
+        over_states(deviation, unseen_is_positive(x=deviant)),
+        over_states(
+            deviation,
+            have(unseen(deviant) <= 1, laws, times(chance, have(seen >= 0), laws).summed(a)),
+        ),
+    )
+
+    def at_most(cells, *by):
+        few = have(Sum(a, reached) <= cells, deviations, by)
+        mass = have(
+            presence * unseen(deviant) <= cell_mass * cells,
+            each_state,
+            times(cell_mass, few, positive),
+        )
+        ceiling = S * cells * C(pi) * iota / n
+        return have(
+            mean_unseen <= power(ceiling, exponent),
+            [mass.summed(s), probability, suppose(is_exponent)],
+            power_is_larger(u=mean_unseen, v=ceiling, w=exponent),
+        )
+
+    is_reply = suppose(is_pure(rho))
+    one_pure = at_most(J / A(j), is_reply, replies_are_few(x=here, c=action_of(rho, h, s)))
+    both_pure = at_most(
+        1,
+        [is_reply, suppose(is_pure(pi))],
+        pure_replies_are_single(a=action_of(pi, h, s), c=action_of(rho, h, s)),
+    )
+    reasons = [one_pure, both_pure.discharge(is_pure(pi))]
+    conditions = [C_is_finite(pi), is_pure(rho), is_exponent]
+    return is_likely_too([pi, j, rho, h, exponent], small_mass, conditions, reasons)

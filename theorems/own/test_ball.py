@@ -1,0 +1,186 @@
+"""The ball bonus covers the error of every mix against every pure reply."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import bonuses, mistakes
+from nashcheck.checking import accepted_slopes, monte_carlo, rarely_above, rate
+from nashcheck.checking.cases import DELTA
+from nashcheck.checking.events import every_mix_excess
+from nashcheck.checking.predicates import exploited_values
+from nashcheck.experiments import EXPERIMENTS
+from nashcheck.papers.cui_du.instances import coin_game
+from nashcheck.proving import (
+    All,
+    Sum,
+    have,
+    implies,
+    proof,
+    sqrt,
+    statement,
+    substitute,
+    suppose,
+    textbook,
+    variables,
+    variant,
+    where,
+)
+from nashcheck.proving.known import cauchy_schwarz, exp, exp_of_log, union_of_two
+from nashcheck.proving.lemmas import inner, times, u, v, w
+from nashcheck.solvers import batched_maximin
+
+from ..notation.any_bonus import ball, covers_every_reply, encloses_sbmm, sbmm_backups, span
+from ..notation.estimates import (
+    D,
+    W,
+    W_is_positive,
+    counts_are_whole,
+    delta,
+    estimate,
+    fails,
+    holds_everywhere,
+    independent,
+    seen,
+    visits,
+)
+from ..notation.games import PV, H, S, a, c, h, p, r, reply, s, x, zero_sum
+from ..notation.sharp_bonuses import (
+    ball_is,
+    ball_level,
+    ball_radius,
+    column_of,
+    columns,
+    is_from_later_data,
+    replies_keep_to_a_line,
+    row_of,
+    rows,
+)
+from ..notation.worlds import WORLDS
+from .coin_flips import bonus_covers, skewed_data, true_values
+from .mistakes import radii_swapped, unseen_cells_worth_nothing, without_span
+from .union_bounds import (
+    in_every_place,
+    is_many,
+    is_positive_span,
+    looks_ahead,
+    one_share,
+    sbmm_follows,
+)
+
+ball_is_valid = statement(
+    "nc-ball",
+    fails(covers_every_reply(ball) & encloses_sbmm(ball)) <= delta,
+    [zero_sum, independent],
+)
+
+
+def in_a_ball(one, replier, line_of):
+    """For one side: an event, its chance to fail, and that on it the bonus covers every mix."""
+    [line] = variables(line_of.name, line_of.sort)
+    lines = rows + columns
+    miss = r(1, h, s, a) + PV(one.ahead) - estimate(1, one.ahead)
+    score = where(line_of(a) == line, 1, 0) * seen * miss
+    reach = span(one.ahead) / 2 * ball_radius(one.sign)
+    inside = Sum(a, visits * score**2) <= reach**2
+    likely = textbook(
+        "the tail bound of Hsu, Kakade and Zhang for a sub-Gaussian vector",
+        fails(inside) <= 1 / exp(ball_level),
+        [zero_sum, independent, is_from_later_data(one.ahead)],
+    ).provided(looks_ahead(ball, one.ahead))
+    level = [exp_of_log(u=H * S * lines / delta), is_many(lines)]
+    chance = holds_everywhere([line], inside, one_share(lines), likely, level)
+
+    mix = reply(x, replier)
+    weight = p(mix, a) / visits
+    own = substitute(score, {line: line_of(c)})
+    counts = have(visits >= 0, counts_are_whole)
+    picked = have(
+        visits * weight * where(line_of(a) == line_of(c), 1, 0) * seen == p(mix, a) * seen,
+        [counts, replies_keep_to_a_line],
+    )
+    scores, length = variables("scores length")
+    algebra = have(
+        implies(
+            (u**2 <= w * scores) & (w == v) & (scores <= length**2) & (v >= 0) & (length >= 0),
+            abs(u) <= length * sqrt(v),
+        )
+    )(
+        u=Sum(a, visits * weight * own),
+        v=W(mix),
+        w=Sum(a, visits * weight**2),
+        scores=Sum(a, visits * own**2),
+        length=reach,
+    )
+    covered = have(
+        one.covers(mix),
+        [algebra, cauchy_schwarz(a, visits, weight, own).provided(counts.for_all(a))],
+        [times(miss, picked).summed(a), have(visits * weight**2 == p(mix, a) * weight).summed(a)],
+        [suppose(All(line, inside))(**{line_of.name: line_of(c)}), W_is_positive(x=mix)],
+        times(ball_radius(one.sign), is_positive_span(one.ahead)),
+        ball_is(j=1, below=one.below, above=one.above, x=mix),
+    )
+    return All(line, inside), chance, covered
+
+
+@proof(
+    ball_is_valid,
+    WORLDS,
+    controls=[variant("a chance of δ/2", fails(encloses_sbmm(ball)) <= delta / 2)],
+)
+def test_ball_bonus_is_valid():
+    """The scores of one pure reply lie in a ball, and Cauchy–Schwarz covers every mix at once."""
+    sides = map(in_a_ball, sbmm_backups(ball), (2, 1), (column_of, row_of))
+    events, chances, covered = zip(*sides, strict=True)
+    inside = events[0] & events[1]
+    likely = in_every_place(inside, rows + columns, chances, union_of_two(D, *events))
+    event = All([h, s], inside)
+    balls = [have(inner(one), suppose(event)).for_all(one.bound) for one in events]
+    both = have(covered[0].formula & covered[1].formula, covered).provided(*balls)
+    return [likely, sbmm_follows(ball, ball_is, event, both)]
+
+
+# Its checks
+
+
+def on_side(bonus, side, backup):
+    return bonus(replace(backup, side=side))
+
+
+@monte_carlo("nc-ball", controls=[without_span(bonuses.ball_bonus), radii_swapped])
+def test_ball_covers_every_mix(run):
+    """The exact supremum over each player's mixes, against every pure action."""
+    bonus = bonuses.ball_bonus(DELTA)
+    for game in coin_game((2, 32)), coin_game((8, 8)), coin_game((3, 3), horizon=6):
+        model = skewed_data(game, run)
+        each = [
+            every_mix_excess(game, model, partial(on_side, bonus, side), true_values(game), mixer)
+            for mixer, side in enumerate(ref.Side)
+        ]
+        yield from bonus_covers(np.max(each, axis=0))
+
+
+@monte_carlo(
+    ["nc-ball", "nc-point-wise"],
+    controls=[mistakes.backups.bonus_dropped, unseen_cells_worth_nothing],
+)
+def test_sbmm_is_enclosed_with_unseen_cells(run):
+    """SBMM's own output, on a game in which one cell of each state is never seen."""
+    rewards = run.rng.uniform(0.3, 0.7, (2, 2, 2, 2))
+    rewards[..., 1, 1] = 1
+    game = ref.zero_sum_game(rewards, np.full((2, 2, 2, 2, 2), 0.5))
+    counts = np.broadcast_to([2000, 2000, 2000, 0], (run.trials, *game.sizes.cells))
+    model = ref.estimate(ref.sample_outcomes(game, counts, run.rng))
+    for bonus in bonuses.ball_bonus(DELTA), bonuses.box_bonus(DELTA):
+        found = ref.sbmm(model, bonus, solver=batched_maximin)
+        secured, conceded = exploited_values(game, found.strategy)
+        left = np.stack([found.lower, conceded], 1)
+        yield rarely_above(left, np.stack([secured, found.upper], 1), DELTA, is_bound=False)
+
+
+@rate("nc-ball", EXPERIMENTS["soccer"], controls=[mistakes.bonuses.counts_squared], full_only=True)
+def test_sbmm_falls_like_root_n_on_soccer(result):
+    """The ball's certificate and the true Gap, on a game that was not made for the theory."""
+    yield from accepted_slopes(result)

@@ -1,0 +1,140 @@
+"""The fixed-strategy bonus certifies one strategy that was chosen without the data."""
+
+import numpy as np
+
+import reference_impl as ref
+from nashcheck import bonuses
+from nashcheck.checking import control, monte_carlo, rarely_above
+from nashcheck.checking.cases import DELTA
+from nashcheck.checking.scenarios import random_strategy
+from nashcheck.papers.cui_du.instances import coin_game
+from nashcheck.proving import (
+    All,
+    Max,
+    Min,
+    arg,
+    extreme,
+    have,
+    proof,
+    sqrt,
+    statement,
+    substitute,
+    suppose,
+    variant,
+    where,
+)
+from nashcheck.proving.lemmas import times
+
+from ..notation.any_bonus import (
+    B,
+    above,
+    below,
+    best_action,
+    certifies,
+    fixed,
+    sbsm_backups,
+    span,
+    val,
+)
+from ..notation.estimates import W, delta, err, fails, is_likelier
+from ..notation.games import (
+    V,
+    best,
+    best_backup,
+    h,
+    here,
+    j,
+    m,
+    no_deviation_beats_best,
+    own_deviation,
+    pi,
+    pure,
+    s,
+    swap,
+    t,
+)
+from ..notation.sharp_bonuses import bracket, episodes, fixed_is, hoeffding_event, radius
+from ..notation.worlds import WORLDS
+from .coin_flips import skewed_data, worst_strategies
+from .mistakes import halved, without_span
+from .test_induction import certificate, enclosure, is_cautious
+from .union_bounds import in_every_place_of
+
+fixed_is_valid = statement("nc-fixed", fails(certifies(fixed)) <= delta, [episodes])
+
+
+@proof(
+    fixed_is_valid,
+    WORLDS,
+    controls=[
+        variant(
+            "a strategy that is learned from the data", fails(All(pi, certifies(fixed))) <= delta
+        )
+    ],
+)
+def test_fixed_strategy_is_certified():
+    """Hoeffding's inequality is used on true values alone, whose range the bounds enclose."""
+    truths = V(pi, j, h + 1, t), V(pi, j, h + 1, t), best(pi, j, h + 1, t)
+    mixes = here, here, swap(here, j, pure(arg(best_backup)))
+    plays = list(zip(sbsm_backups(fixed), mixes, truths, strict=True))
+    pairs = [
+        hoeffding_event(one.sign * err(mix, j, truth), W(mix), span(truth), 3 * m, episodes)
+        for one, mix, truth in plays
+    ]
+    event, likely = in_every_place_of([j], pairs, 3 * m)
+
+    steps, values = enclosure(fixed)
+    own_is_lower = no_deviation_beats_best()(rho=pi, s=t)
+    ahead = have(
+        substitute(steps.next, {s: t}) & (V(pi, j, h + 1, t) <= best(pi, j, h + 1, t)),
+        [steps.hypothesis(s=t), own_is_lower, own_deviation],
+    )
+    cautious = []
+    for one, mix, truth in plays:
+        wide = substitute(bracket, {below: one.below, above: one.above})
+        ends = [Max(t, truth), Min(t, truth)]
+        bounds = [ahead, extreme(Max(t, val(one.above, t))), extreme(Min(t, val(one.below, t)))]
+        narrower = have(
+            span(truth) <= 1 + where(wide >= 0, wide, 0),
+            [[extreme(end), [each(t=arg(end)) for each in bounds]] for end in ends],
+        )
+        scale = radius(3 * m) * sqrt(W(mix))
+        formula = fixed_is(below=one.below, above=one.above, x=mix)
+        reasons = [ahead, suppose(event), formula, times(scale, narrower, have(scale >= 0))]
+        cautious.append(is_cautious(one, mix, truth, reasons))
+    greatest = extreme(substitute(best_action, {B: fixed}))(c=arg(best_backup))
+    enclosed = have(steps.formula, steps.conclude(base=values, step=[values, cautious, greatest]))
+    return [likely, is_likelier(event, certificate(fixed, enclosed))]
+
+
+# Its check
+
+
+def enclosed(game, model, strategy):
+    """V̲ ≤ V ≤ V̄ and V* ≤ V̄*. Shares are measured from the estimates that have no bonus."""
+
+    def bounds(bonus):
+        own = ref.evaluate(model, strategy, bonus)
+        best = ref.optimistic_best_response(model, strategy, bonus, own.lower)
+        return np.stack([-own.lower, own.upper, best], 1)
+
+    values = ref.values(game, strategy)
+    truth = np.stack([-values, values, ref.best_response_values(game, strategy)], -4)
+    bonus = bonuses.fixed_strategy_bonus(DELTA)
+    return rarely_above(truth, bounds(bonus), DELTA, common=bounds(ref.no_bonus))
+
+
+@monte_carlo(
+    "nc-fixed",
+    controls=[
+        halved(bonuses.fixed_strategy_bonus),
+        without_span(bonuses.fixed_strategy_bonus),
+    ],
+)
+def test_fixed_strategy_is_enclosed(run):
+    """Algorithms 2 and 3 at every step and state. In one step that is the event itself."""
+    for game in coin_game((4, 4, 4)), coin_game((2, 2), horizon=6):
+        model = skewed_data(game, run)
+        yield enclosed(game, model, random_strategy(run.rng, game.sizes))
+        learned = [part[0] for part in worst_strategies(game, model, run)]
+        yield control("a strategy learned from the same data", enclosed(game, model, learned))

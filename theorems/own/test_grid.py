@@ -1,0 +1,116 @@
+"""The grid bonus covers the error of every product strategy, for every next value."""
+
+import numpy as np
+
+from nashcheck import bonuses
+from nashcheck.checking import at_most, control, monte_carlo, rate, within
+from nashcheck.checking.cases import DELTA
+from nashcheck.checking.events import play_excess
+from nashcheck.experiments import EXPERIMENTS
+from nashcheck.mistakes import Mistake
+from nashcheck.papers.cui_du.instances import coin_game
+from nashcheck.proving import All, Sum, have, proof, sqrt, statement, suppose, variant
+from nashcheck.proving.known import cauchy_schwarz
+from nashcheck.proving.lemmas import below_root, times
+from reference_impl import backups
+
+from ..notation.any_bonus import certifies, covers_everything, grid
+from ..notation.estimates import W, W_is_positive, delta, fails, visits
+from ..notation.games import E, a, c, p, pi, x
+from ..notation.sharp_bonuses import (
+    chance,
+    episodes,
+    grid_is,
+    grid_root,
+    node,
+    nodes,
+    on_grid,
+    phi,
+    radius,
+    rounded,
+    rounded_mix,
+    rounding,
+    tests,
+)
+from ..notation.worlds import WORLDS
+from .coin_flips import bonus_covers, plays_of, skewed_data, true_values, worst_strategies
+from .mistakes import grid_without_union, without_span
+from .union_bounds import every_test_holds, every_value_follows
+
+grid_is_valid = statement(
+    "nc-grid", fails(covers_everything(grid) & All(pi, certifies(grid))) <= delta, [episodes]
+)
+
+
+@proof(
+    grid_is_valid,
+    WORLDS,
+    controls=[variant("a chance of δ/2", fails(covers_everything(grid)) <= delta / 2)],
+)
+def test_grid_covers_every_strategy():
+    """A mix is a mean of mixes on the grid, and the mean of their radii is at most its own."""
+    mix = on_grid(node)
+    event, likely = every_test_holds(
+        node, lambda miss: E(mix, miss), W(mix), lambda zero: times(p(mix, a), zero).summed(a)
+    )
+    size = radius(tests * nodes) / 2
+    root = sqrt(W(rounded_mix))
+    mean_root = Sum(c, chance * root)
+    squares_are = have(root**2 == W(rounded_mix), W_is_positive(x=rounded_mix))
+    jensen = have(
+        mean_root <= grid_root,
+        below_root(u=mean_root, v=Sum(a, phi(x, a) / visits)),
+        cauchy_schwarz(c, chance, root, 1).provided(have(chance >= 0, rounding).for_all(c)),
+        times(Sum(c, chance * root**2), have(Sum(c, chance) == 1, rounding)),
+        times(chance, squares_are).summed(c),
+        times(
+            1 / visits, have(Sum(c, chance * p(rounded_mix, a) ** 2) == phi(x, a), rounding)
+        ).summed(a),
+    )
+
+    def tested(miss):
+        each = have(E(rounded_mix, miss) <= size * root, suppose(event)(node=rounded(x, c)))
+        unbiased = times(miss, have(Sum(c, chance * p(rounded_mix, a)) == p(x, a), rounding))
+        return have(
+            E(x, miss) <= size * grid_root,
+            [times(chance, each, rounding).summed(c), unbiased.summed(a), times(size, jensen)],
+        )
+
+    return [likely, every_value_follows(grid, grid_is, event, size * grid_root, tested)]
+
+
+# Its checks
+
+
+@monte_carlo("nc-grid", controls=[without_span(bonuses.grid_bonus), grid_without_union])
+def test_grid_covers_every_product(run):
+    """The worst product strategies that a local search finds in each dataset."""
+    bonus = bonuses.grid_bonus(DELTA)
+    for game in coin_game((2,) * 7), coin_game((4, 4, 4)), coin_game((2, 2), horizon=6):
+        model = skewed_data(game, run)
+        plays = plays_of(game, worst_strategies(game, model, run))
+        yield from bonus_covers(play_excess(game, model, bonus, plays, true_values(game)).max(0))
+
+
+@rate(["nc-grid", "nc-point-wise"], EXPERIMENTS["decoy-data"], full_only=True)
+def test_grid_bonus_escapes_the_decoy(result):
+    """With 8 players and 1e7 samples the median true Gaps lie either side of 0.005 to 0.04."""
+    table = result.table.where(players=8, samples=1e7)
+    grid, point_wise = (np.median(table[bonus]) for bonus in ("grid", "point_wise"))
+    yield at_most(grid, 0.005)
+    yield at_most(0.04, point_wise)
+    yield control("a point-wise bonus for the grid", at_most(point_wise, 0.005))
+
+
+@rate(
+    ["nc-grid", "nc-point-wise"],
+    EXPERIMENTS["uniform-data"],
+    controls=[
+        Mistake("counts that never grow", backups.inverse_counts, lambda true, at: true(at) ** 0)
+    ],
+    full_only=True,
+)
+def test_uniform_data_hide_the_bonus(result):
+    """At each n, each bonus's mean true Gap is within a factor 1.5 of that with no bonus."""
+    for bonus in "paper", "grid", "point_wise":
+        yield within(result.table[bonus].mean(1) / result.table["no_bonus"].mean(1), 0.67, 1.5)

@@ -1,0 +1,188 @@
+"""Any bonus that covers the errors gives a certificate."""
+
+from nashcheck.proving import (
+    All,
+    Induction,
+    Max,
+    Min,
+    arg,
+    extreme,
+    have,
+    implies,
+    proof,
+    statement,
+    substitute,
+    suppose,
+    wrong,
+)
+from nashcheck.proving.lemmas import inner, times
+
+from ..notation.any_bonus import (
+    B,
+    best_action,
+    best_case,
+    best_upper,
+    best_upper_is,
+    certifies,
+    encloses_sbmm,
+    is_cone,
+    lower,
+    lower_is,
+    played,
+    sbmm,
+    sbmm_backups,
+    sbmm_is_safe,
+    sbmm_lower,
+    sbmm_lower_is,
+    sbmm_upper,
+    sbmm_upper_is,
+    sbsm_backups,
+    sbsm_is_safe,
+    surrogate_is,
+    upper_is,
+    val,
+    worst_case,
+)
+from ..notation.estimates import cell_error, over_estimates, seen
+from ..notation.games import (
+    PV,
+    V,
+    a,
+    at_start,
+    backup,
+    bellman,
+    best,
+    best_backup,
+    best_bellman,
+    best_range,
+    gap,
+    guaranteed,
+    guaranteed_range,
+    h,
+    here,
+    j,
+    mixes_are_laws,
+    one_step_on,
+    over_next_states,
+    p,
+    pi,
+    r,
+    reply,
+    rewards_are_bounded,
+    s,
+    s1,
+    t,
+    value_range,
+    worst_backup,
+    worst_bellman,
+    zero_sum,
+)
+from ..notation.worlds import WORLDS
+
+induction = statement(
+    "nc-induction",
+    implies(zero_sum & is_cone(B) & sbmm_is_safe(B), encloses_sbmm(B))
+    & implies(sbsm_is_safe(B), certifies(B)),
+)
+
+
+def is_cautious(one, mix, target, *by):
+    """That the estimate lies beyond the true backup of a target, on the side of caution.
+
+    The reasons show that the next value lies beyond the target, that the bonus covers the
+    target's error, and that unseen cells get their worst.
+    """
+    sign = one.sign
+    order = have(sign * target <= sign * one.ahead, by)
+    truth = r(one.player, h, s, a) + PV(target)
+    extremes = [extreme(Min(t, one.ahead)), extreme(Max(t, one.ahead))]
+    furthest = Min(t, one.ahead) if sign < 0 else Max(t, one.ahead)
+    unseen_cell = have(
+        sign * truth <= sign * one.unseen,
+        over_next_states(have(sign * target <= sign * furthest, order, extremes)),
+        [rewards_are_bounded(j=one.player), by],
+    )
+    seen_cell = times(seen, over_estimates(order), have(seen >= 0))
+    cell = have(
+        sign * truth <= sign * (one.q + cell_error(one.player, target)),
+        [seen_cell, times(1 - seen, unseen_cell, have(seen <= 1))],
+    )
+    means = times(p(mix, a), cell, mixes_are_laws(x=mix)).summed(a)
+    return have(sign * backup(mix, one.player, target) <= sign * one.value(mix), means, by)
+
+
+def certificate(bonus, values):
+    """`certifies`, from the bounds on the values."""
+    each_player = have(
+        at_start(best(pi, j, h, s) - V(pi, j, h, s))
+        <= val(best_upper(bonus, pi, j, 1), s1) - val(lower(bonus, pi, j, 1), s1),
+        values(h=1, s=s1),
+    )
+    bounded = [each_player.summed(j), gap, surrogate_is(B=bonus)]
+    return have(certifies(bonus), values.for_all([j, h, s]), bounded)
+
+
+def enclosure(bonus):
+    """The induction for Algorithms 2 and 3, and the definitions that it uses."""
+    steps = Induction(inner(certifies(bonus).parts[0]), on=h, for_all=s)
+    estimates = [one(B=bonus) for one in (lower_is, upper_is, best_upper_is)]
+    return steps, [estimates, bellman, best_bellman, value_range, best_range, extreme(best_backup)]
+
+
+def sbmm_side(inequality, values, one, replier, stage, truth, event):
+    steps = Induction(inequality, on=h, for_all=s)
+    mix = reply(played, replier)
+    any_reply = [
+        is_cautious(one, mix, one.ahead, suppose(event)),
+        one_step_on(mix, steps.hypothesis(s=t)),
+        extreme(stage),
+    ]
+    step = [values, extreme(truth), [each(c=arg(truth)) for each in any_reply]]
+    return steps.conclude(base=values, step=step)
+
+
+@proof(
+    induction,
+    WORLDS,
+    controls=[
+        wrong("a bonus that covers the strategy but not its deviations", deviations_too=False)
+    ],
+)
+def test_bonus_gives_a_certificate(deviations_too=True):
+    """Each estimate is beyond the true backup of its own next value, and a backup is monotone."""
+    output = sbmm(B)
+    event = sbmm_is_safe(B)
+    first, second = sbmm_backups(B)
+    sides = [
+        sbmm_side(
+            val(sbmm_lower(B, h), s) <= guaranteed(output, h, s),
+            [sbmm_lower_is, worst_bellman(pi=output), guaranteed_range(pi=output)],
+            *(first, 2, worst_case, substitute(worst_backup, {pi: output}), event),
+        ),
+        sbmm_side(
+            best(output, 1, h, s) <= val(sbmm_upper(B, h), s),
+            [sbmm_upper_is, best_bellman(pi=output, j=1), best_range(pi=output, j=1)],
+            *(second, 1, best_case, substitute(best_backup, {pi: output, j: 1}), event),
+        ),
+    ]
+    zero_sum_part = have(inner(encloses_sbmm(B)), sides).for_all([h, s])
+
+    steps, values = enclosure(B)
+    own_is_safe = All([j, h, s], inner(sbsm_is_safe(B)).parts[0])
+    safe = suppose(sbsm_is_safe(B) if deviations_too else own_is_safe)
+    truths = V(pi, j, h + 1, t), V(pi, j, h + 1, t), best(pi, j, h + 1, t)
+    mixes = here, here, reply(here, j)
+    cautious = []
+    for one, mix, truth in zip(sbsm_backups(B), mixes, truths, strict=True):
+        order = have(one.sign * truth <= one.sign * one.ahead, steps.hypothesis(s=t))
+        beyond = one.sign * backup(mix, j, truth) <= one.sign * one.value(mix)
+        cautious.append(
+            have(beyond, is_cautious(one, mix, one.ahead, safe), one_step_on(mix, order))
+        )
+    *own, any_action = cautious
+    best_action_is = [one(c=arg(best_backup)) for one in (any_action, extreme(best_action))]
+    enclosed = have(steps.formula, steps.conclude(base=values, step=[values, own, best_action_is]))
+    return [
+        zero_sum_part.discharge(zero_sum, is_cone(B), event),
+        certificate(B, enclosed).discharge(sbsm_is_safe(B)),
+    ]

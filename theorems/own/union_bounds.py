@@ -1,0 +1,279 @@
+"""What the proofs of the sharp bonuses share: how δ is divided, and what each event implies."""
+
+from nashcheck.proving import (
+    All,
+    Max,
+    Min,
+    Sum,
+    between,
+    extreme,
+    have,
+    implies,
+    sqrt,
+    substitute,
+    suppose,
+    variables,
+    where,
+)
+from nashcheck.proving.known import (
+    exp,
+    exp_increases,
+    exp_of_log,
+    log,
+    log_increases,
+    log_of_two,
+    never_fails,
+    union_of_two,
+)
+from nashcheck.proving.lemmas import inner, scaling, times, u, v, w
+
+from ..notation.any_bonus import (
+    Backup,
+    above,
+    below,
+    certifies,
+    covers_every_reply,
+    encloses_sbmm,
+    is_cone,
+    sbmm,
+    sbmm_backups,
+    sbmm_is_safe,
+    sbmm_looks_ahead,
+    sbmm_lower,
+    sbmm_upper,
+    sbsm_backups,
+    sbsm_is_safe,
+    seen_cells_lead_somewhere,
+    span,
+)
+from ..notation.estimates import (
+    D,
+    P_hat,
+    constants,
+    contains,
+    corner,
+    corners,
+    counting,
+    delta,
+    fails,
+    holds_everywhere,
+    indicator,
+    is_empty,
+    is_everything,
+    is_likelier,
+    r_hat,
+    reads_later_data,
+    seen,
+    states_where,
+)
+from ..notation.games import (
+    E,
+    H,
+    P,
+    S,
+    a,
+    at,
+    c,
+    h,
+    here,
+    j,
+    p,
+    pi,
+    r,
+    reply,
+    s,
+    t,
+    transitions_are_laws,
+    x,
+    zero_sum,
+)
+from ..notation.sharp_bonuses import cones, episodes, hoeffding_event, radius, tests
+from .test_induction import induction
+
+two_corners = have(
+    corners >= 2,
+    [counting, log_of_two, scaling(u=1, v=S, w=log(2))],
+    [exp_of_log(u=2), exp_of_log(u=corners), exp_increases(u=log(2), v=log(corners))],
+)
+
+
+def is_many(events):
+    product = have(implies((u >= 1) & between(0, delta, 1) & (delta > 0), H * S * u / delta >= 1))
+    return have(
+        H * S * events / delta >= 1, product(u=events), have(events >= 1, two_corners), constants
+    )
+
+
+def share_of_delta(events):
+    """That each of this many events, in each step and state, fails with δ over their number."""
+    odds = H * S * events / delta
+    level = have(log(odds) >= 0, is_many(events), log_increases(u=1, v=odds), log_of_two)
+    square = have(radius(events) ** 2 / 2 == log(odds), level)
+    inverse = have(implies(u == v, 1 / u == 1 / v))(u=exp(radius(events) ** 2 / 2), v=odds)
+    same = have(exp(radius(events) ** 2 / 2) == odds, square, exp_of_log(u=odds), is_many(events))
+    return have(1 / exp(radius(events) ** 2 / 2) == 1 / odds, inverse, same)
+
+
+def one_share(events):
+    return 1 / (H * S * events / delta)
+
+
+def in_every_place(event, events, *by):
+    """That it holds in all steps and states with probability 1 − δ.
+
+    The reasons show that it fails in one with at most `events` shares of δ.
+    """
+    chance = events / (H * S * events / delta)
+    anywhere = holds_everywhere([h, s], event, chance, by)
+    whole = have(implies((u >= 1) & (delta > 0), H * S * (u / (H * S * u / delta)) == delta))
+    return have(
+        fails(All([h, s], event)) <= delta,
+        anywhere,
+        whole(u=events),
+        have(events >= 1, two_corners),
+        constants,
+    )
+
+
+def in_every_place_of(over, pairs, events):
+    """The event that these hold for all values of `over`, and that it holds everywhere, likely."""
+    event, likely = pairs[0]
+    reasons = [likely, share_of_delta(events)]
+    for other, also in pairs[1:]:
+        reasons += [also, union_of_two(D, event, other)]
+        event &= other
+    each = holds_everywhere(over, event, len(pairs) * one_share(events), reasons)
+    return All([h, s, *over], event), in_every_place(All(over, event), events, each)
+
+
+def is_positive_span(ahead):
+    return have(span(ahead) >= 1, extreme(Min(t, ahead)), extreme(Max(t, ahead)))
+
+
+def sbmm_follows(bonus, formula, event, covered):
+    """From `covers_every_reply` on the event, that SBMM's values enclose the true ones too."""
+    fills = formula(j=1, below=sbmm_lower(bonus, h + 1), above=sbmm_upper(bonus, h + 1))
+    safe = [
+        have(one.sign * one.worst <= one.sign * one.unseen, fills).for_all(a)
+        for one in sbmm_backups(bonus)
+    ]
+    inside = inner(sbmm_is_safe(bonus))
+    everywhere = have(inside, safe, covered(x=at(sbmm(bonus), h, s))).for_all([h, s, c])
+    both = covers_every_reply(bonus) & encloses_sbmm(bonus)
+    reasons = [
+        covered.for_all([h, s, x, c]),
+        everywhere,
+        induction(B=bonus),
+        cones,
+        suppose(zero_sum),
+    ]
+    return is_likelier(event, have(both, reasons))
+
+
+def looks_ahead(bonus, ahead):
+    cone = have(is_cone(bonus), cones)
+    return have(reads_later_data(ahead), sbmm_looks_ahead(B=bonus).provided(cone)).for_all([D, t])
+
+
+# A test is a signed reward, or the indicator of a set of next states. Each has a range of 1.
+reward_miss = seen * (r(j, h, s, a) - r_hat(j, h, s, a))
+move_miss = seen * (P(h, s, a, t) - P_hat(h, s, a, t))
+set_miss = Sum(t, move_miss * indicator)
+no_net_miss = have(
+    Sum(t, move_miss) == 0,
+    [times(seen, have(Sum(t, P(h, s, a, t)) == 1, transitions_are_laws))],
+    have(seen * Sum(t, P_hat(h, s, a, t)) == seen, seen_cells_lead_somewhere),
+)
+
+
+def every_test_holds(place, measured, squares, improper_is_exact):
+    """The event that each test is within its radius at each place, and that it is likely.
+
+    `measured` turns the cells' errors into the error at the place.
+    """
+    events = tests * place.sort.size
+    share = [share_of_delta(events)]
+    (up, likely_up), (down, likely_down), (sets, likely_sets) = (
+        hoeffding_event(measured(miss), squares, 1, events, episodes)
+        for miss in (reward_miss, -reward_miss, set_miss)
+    )
+    rewards = holds_everywhere(
+        [j],
+        up & down,
+        2 * one_share(events),
+        [likely_up, likely_down, share],
+        union_of_two(D, up, down),
+    )
+
+    def exact_if(condition, members):
+        each = have(move_miss * indicator == members * move_miss, suppose(condition))
+        zero = have(set_miss == 0, each.summed(t), no_net_miss)
+        sure = have(sets, improper_is_exact(zero), have(radius(events) * sqrt(squares) >= 0))
+        return never_fails(D, sets).provided(sure.for_all(D)).discharge(condition)
+
+    proper = where(is_empty | is_everything, 0, 1)
+    each_set = have(
+        fails(sets) <= proper * one_share(events),
+        [exact_if(is_empty, 0), exact_if(is_everything, 1), likely_sets, share],
+    )
+    counted = times(one_share(events), have(Sum(corner, proper) == corners - 2, counting))
+    both = All(j, up & down), All(corner, sets)
+    reasons = [
+        rewards,
+        holds_everywhere([corner], sets, proper * one_share(events), each_set),
+        counted,
+        union_of_two(D, *both),
+    ]
+    inside = both[0] & both[1]
+    each_place = holds_everywhere([place], inside, tests * one_share(events), reasons)
+    return All([h, s, place], inside), in_every_place(All(place, inside), events, each_place)
+
+
+[flag] = variables("flag")
+
+
+def every_value_follows(bonus, formula, event, reach, tested):
+    """From `tested(miss)`, that E_x miss ≤ reach for each test, to a certificate for every π."""
+    slope = E(x, move_miss)
+    flat = times(p(x, a), no_net_miss).summed(a)
+    sides = []
+    for sign in (-1, 1):
+        one = Backup(bonus, sign, j, below, above)
+        least, length = Min(t, one.ahead), span(one.ahead) - 1
+        chosen, defined = states_where("rising" if sign > 0 else "falling", sign * slope > 0)
+        inside = substitute(indicator, {corner: chosen})
+        product = have(
+            implies(between(0, u, w) & (flag == where(v > 0, 1, 0)), v * u <= v * w * flag)
+        )
+        at_corner = have(
+            sign * slope * (one.ahead - least) <= sign * slope * length * inside,
+            product(u=one.ahead - least, v=sign * slope, w=length, flag=inside),
+            [defined, extreme(least), extreme(Max(t, one.ahead))],
+        )
+        if sign > 0:
+            the_set = tested(set_miss)(corner=chosen)
+        else:  # the error of a set is minus that of the others
+            others, also = states_where("others", ~contains(t, chosen))
+            outside = substitute(indicator, {corner: others})
+            apart = times(slope, have(-inside == outside - 1, also)).summed(t)
+            the_set = have(
+                -Sum(t, slope * inside) <= reach, apart, flat, tested(set_miss)(corner=others)
+            )
+        sides.append(
+            have(
+                one.covers(x),
+                [at_corner.summed(t), times(least, flat), tested(sign * reward_miss), formula],
+                times(length, the_set, is_positive_span(one.ahead)),
+            )
+        )
+    covered = have(sides[0].formula & sides[1].formula, sides)
+
+    safe = []
+    for one, mix in zip(sbsm_backups(bonus), (here, here, reply(here, j)), strict=True):
+        ahead = {"below": one.below, "above": one.above}
+        fill = have(one.sign * one.worst <= one.sign * one.unseen, formula(**ahead))
+        safe += [fill.for_all(a), covered(x=mix, **ahead)]
+    inside = inner(sbsm_is_safe(bonus))
+    certified = have(certifies(bonus), have(inside, safe).for_all([j, h, s, c]), induction(B=bonus))
+    both = [covered.for_all([j, h, s, x, below, above]), certified.for_all(pi)]
+    return is_likelier(event, have(both[0].formula & both[1].formula, both))

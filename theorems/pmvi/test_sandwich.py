@@ -1,0 +1,119 @@
+"""On the event E, PMVI's values enclose what its strategies guarantee."""
+
+from nashcheck.proving import (
+    Induction,
+    arg,
+    extreme,
+    have,
+    proof,
+    statement,
+    substitute,
+    suppose,
+    wrong,
+)
+
+from ..notation.games import (
+    PV,
+    a,
+    best,
+    best_backup,
+    best_bellman,
+    guaranteed,
+    h,
+    j,
+    left,
+    one_step_on,
+    over_actions,
+    pi,
+    pure,
+    q_range,
+    r,
+    reply,
+    s,
+    stays_in_range,
+    swap,
+    t,
+    worst_backup,
+    worst_bellman,
+    zero_sum,
+)
+from ..notation.pmvi import (
+    Gamma,
+    Q_lower,
+    Q_upper,
+    best_case,
+    covered_by,
+    event_E,
+    played,
+    pmvi,
+    pmvi_lower,
+    pmvi_lower_is,
+    pmvi_upper,
+    pmvi_upper_is,
+    worst_case,
+)
+from ..notation.worlds import WORLDS
+
+pessimism = statement(
+    "pmvi-pessimism",
+    (pmvi_lower(h, s) <= guaranteed(pmvi, h, s)) & (pmvi_upper(h, s) >= best(pmvi, 1, h, s)),
+    [zero_sum, event_E],
+)
+
+lower_target = r(1, h, s, a) + PV(pmvi_lower(h + 1, t))
+upper_target = r(1, h, s, a) + PV(pmvi_upper(h + 1, t))
+
+
+def in_range(value, stage, replier, q, values):
+    mix = swap(played, replier, pure(arg(stage(played))))
+    means = [over_actions(mix, have(side)) for side in (q >= 0, q <= left)]
+    return stays_in_range(value, values, extreme(stage(played)), means)
+
+
+lower_range = in_range(pmvi_lower(h, s), worst_case, 2, Q_lower, pmvi_lower_is)
+upper_range = in_range(pmvi_upper(h, s), best_case, 1, Q_upper, pmvi_upper_is)
+
+
+def cell_by_cell(inequality, event=event_E):
+    """On E, Q̲ lies at most 2 Γ below its true target, and Q̄ at most 2 Γ above."""
+    targets = [
+        q_range(1, pmvi_lower(h + 1, t), lower_range(s=t)),
+        q_range(1, pmvi_upper(h + 1, t), upper_range(s=t)),
+    ]
+    return have(inequality, targets, suppose(event))
+
+
+@proof(
+    pessimism, WORLDS, controls=[wrong("errors of twice the penalty", event=covered_by(2 * Gamma))]
+)
+def test_pmvi_encloses_its_guarantees(event=event_E):
+    """Q̲ is at most its true target in every cell, and a backup is monotone."""
+
+    def by_induction(inequality, values, stage, truth, replier, cells):
+        steps = Induction(inequality, on=h, for_all=s)
+        mix = reply(played, replier)
+        at_reply = [
+            extreme(stage(played)),
+            over_actions(mix, cell_by_cell(cells, event)),
+            one_step_on(mix, steps.hypothesis(s=t)),
+        ]
+        step = [values, extreme(truth), [one(c=arg(truth)) for one in at_reply]]
+        return steps.conclude(base=values, step=step)
+
+    below = by_induction(
+        pmvi_lower(h, s) <= guaranteed(pmvi, h, s),
+        values=[pmvi_lower_is, worst_bellman(pi=pmvi)],
+        stage=worst_case,
+        truth=substitute(worst_backup, {pi: pmvi}),
+        replier=2,
+        cells=Q_lower <= lower_target,
+    )
+    above = by_induction(
+        best(pmvi, 1, h, s) <= pmvi_upper(h, s),
+        values=[pmvi_upper_is, best_bellman(pi=pmvi, j=1)],
+        stage=best_case,
+        truth=substitute(best_backup, {pi: pmvi, j: 1}),
+        replier=1,
+        cells=upper_target <= Q_upper,
+    )
+    return [below, above]

@@ -1,0 +1,273 @@
+"""PMVI's theorem, SubOpt ≤ 4 β RU, and the two steps of its proof sketch."""
+
+import reference_impl as ref
+from nashcheck import mistakes
+from nashcheck.checking import (
+    accepted_slopes,
+    as_printed,
+    at_most,
+    big_o,
+    control,
+    monte_carlo,
+    rarely_above,
+    rate,
+    refutation,
+)
+from nashcheck.checking.cases import DELTA
+from nashcheck.experiments import EXPERIMENTS
+from nashcheck.generators import sample_sizes, sizes
+from nashcheck.papers.cui_du.instances import redrawn
+from nashcheck.papers.pmvi.instances import PMVI_DECOYS, linear_cases
+from nashcheck.proving import (
+    All,
+    Induction,
+    Sum,
+    Symbol,
+    arg,
+    extreme,
+    have,
+    implies,
+    proof,
+    statement,
+    substitute,
+    suppose,
+    variant,
+)
+from nashcheck.proving.lemmas import each_term, inner, times
+from nashcheck.solvers import batched_maximin
+
+from ..cui_du.test_equilibria import zero_sum_gap
+from ..notation.estimates import delta, fails, is_likelier
+from ..notation.games import (
+    PV,
+    Action,
+    E,
+    Gap,
+    H,
+    State,
+    Step,
+    V,
+    a,
+    along,
+    at,
+    at_start,
+    bellman,
+    best,
+    best_backup,
+    best_bellman,
+    deviate,
+    each_gains,
+    finally_zero,
+    following,
+    g,
+    gap,
+    guaranteed,
+    h,
+    here,
+    j,
+    left,
+    most,
+    most_backup,
+    most_bellman,
+    no_deviation_beats_best,
+    one_step_on,
+    over_actions,
+    pi,
+    pure,
+    r,
+    rho,
+    s,
+    s1,
+    swap,
+    t,
+    two_players,
+    unrolled,
+    worst_backup,
+    worst_bellman,
+    zero_sum,
+)
+from ..notation.pmvi import (
+    R1,
+    R2,
+    RU,
+    Gamma,
+    Q_lower,
+    Q_upper,
+    RU_is,
+    as_in_the_theorem,
+    best_case,
+    beta,
+    eps_opt,
+    equilibria,
+    event_E,
+    penalty_is_positive,
+    pmvi,
+    pmvi_lower,
+    pmvi_lower_is,
+    pmvi_upper,
+    pmvi_upper_is,
+    spread,
+    spreads,
+    spreads_are,
+    worst_case,
+)
+from ..notation.worlds import WORLDS
+from .test_penalty import EPISODES, beta_is_enough, slides_beta, two_arms
+from .test_sandwich import cell_by_cell, lower_target, pessimism, upper_target
+
+# The decomposition is about any Q̄ and V̄ = E_ρ Q̄. The slide has ρ = (π′, ν̂) and π = (π′, ν*).
+any_Q = Symbol("Q̄", (Step, State, Action), meaning=lambda *_: 0)(h, s, a)
+any_V = Symbol("V̄", (Step, State), meaning=lambda *_: 0)
+is_mean_of_Q = All([h, s], (any_V(h, s) == E(at(rho, h, s), any_Q)) & (any_V(H + 1, s) == 0))
+residual = r(1, h, s, a) + PV(any_V(h + 1, t)) - any_Q
+difference = E(at(rho, h, s), any_Q) - E(here, any_Q)
+decomposition = statement(
+    "pmvi-decomposition",
+    any_V(1, s1) - V(pi, 1, 1, s1)
+    == Sum(h, along(pi, difference)) - Sum(h, along(pi, E(here, residual))),
+    [is_mean_of_Q],
+)
+
+
+@proof(
+    decomposition,
+    WORLDS,
+    controls=[
+        variant("no residuals", any_V(1, s1) - V(pi, 1, 1, s1) == Sum(h, along(pi, difference)))
+    ],
+)
+def test_value_difference_is_decomposed():
+    """The difference obeys a Bellman equation, which is then unrolled along π."""
+    excess = any_V(h, s) - V(pi, 1, h, s)
+    return unrolled(pi, excess, difference - E(here, residual), suppose(is_mean_of_Q), bellman(j=1))
+
+
+# The sketch's step at the equilibrium, whose inequality is printed the wrong way round
+
+sketch_ne = statement(
+    "pmvi-sketch-ne",
+    V(deviate(pi, 1, rho), 1, 1, s1) <= V(pi, 1, 1, s1),
+    [zero_sum, Gap(pi) <= 0],
+    corrected=True,
+)
+
+
+@proof(
+    sketch_ne,
+    WORLDS,
+    controls=[
+        variant("the inequality as printed", V(pi, 1, 1, s1) <= V(deviate(pi, 1, rho), 1, 1, s1))
+    ],
+)
+def test_no_deviation_beats_an_equilibrium():
+    """If the Gap is 0, then so is the first player's share of it."""
+    own = each_term(j, at_start(best(pi, j, h, s) - V(pi, j, h, s)), each_gains)
+    return [no_deviation_beats_best()(j=1, h=1, s=s1), own(j=1), gap, suppose(Gap(pi) <= 0)]
+
+
+@refutation("pmvi-sketch-ne")
+def test_reversed_equilibrium_step(payoffs, row):
+    """V* against the value of one row, with the payoffs rescaled to [0, 1]."""
+    game = ref.matrix_game((payoffs + 1) / 2)
+    star = ref.zero_sum_equilibrium(game)
+    deviation = ref.deviate(star, 0, ref.pure_strategy(game.sizes, [row, 0])[0])
+    value = ref.values(game, star)[0, 0, 0]
+    deviation_value = ref.values(game, deviation)[0, 0, 0]
+    yield as_printed(at_most(value, deviation_value))
+    yield at_most(deviation_value, value)
+
+
+# The theorem
+
+
+def suboptimality(factor):
+    """A bound by the least RU is a bound by that of every equilibrium."""
+    return All(pi, implies(Gap(pi) <= 0, Gap(pmvi) <= factor * beta * RU(pi) + 2 * H * eps_opt))
+
+
+theorem = statement(
+    "pmvi-theorem", fails(suboptimality(4)) <= delta, [zero_sum, as_in_the_theorem], corrected=True
+)
+
+
+@proof(theorem, WORLDS, controls=[variant("2 β RU", fails(suboptimality(2)) <= delta)])
+def test_pmvi_suboptimality():
+    """On E each of the two values is within 2 β R_j of the equilibrium's."""
+
+    def by_induction(shortfall, values, stage, truth, replier, cells):
+        cost = most(spreads, pi, replier, h, s)
+        steps = Induction(shortfall <= 2 * beta * cost + left * eps_opt, on=h, for_all=s)
+        action = arg(stage(here))
+        mix = swap(here, replier, pure(action))
+        totals = [most_bellman(g=spreads, j=replier), two_players]
+        greatest = extreme(substitute(most_backup, {g: spreads, j: replier}))(c=action)
+        one_step = E(mix, spread(h, s, a) + PV(following(cost)))
+        costs = have(one_step <= cost, totals, greatest, spreads_are(x=mix))
+        step = [
+            [values, equilibria(x=here), extreme(stage(here)), extreme(truth)(c=action)],
+            over_actions(mix, cell_by_cell(cells)),
+            one_step_on(mix, steps.hypothesis(s=t)),
+            times(2 * beta, costs, penalty_is_positive),
+        ]
+        base = [values, times(beta, have(finally_zero(cost), totals))]
+        return steps.conclude(base=base, step=step)(h=1, s=s1)
+
+    below = by_induction(
+        guaranteed(pi, h, s) - pmvi_lower(h, s),
+        values=[pmvi_lower_is, worst_bellman],
+        stage=worst_case,
+        truth=worst_backup,
+        replier=2,
+        cells=lower_target - 2 * Gamma <= Q_lower,
+    )
+    above = by_induction(
+        pmvi_upper(h, s) - best(pi, 1, h, s),
+        values=[pmvi_upper_is, best_bellman(j=1)],
+        stage=best_case,
+        truth=substitute(best_backup, {j: 1}),
+        replier=1,
+        cells=Q_upper <= upper_target + 2 * Gamma,
+    )
+    bound = have(
+        inner(suboptimality(4)),
+        [below, above, pessimism(h=1, s=s1), zero_sum_gap, zero_sum_gap(pi=pmvi)],
+        [times(beta, have(one <= RU(pi), RU_is), penalty_is_positive) for one in (R1, R2)],
+    )
+    return [beta_is_enough, is_likelier(event_E, bound.for_all(pi))]
+
+
+@monte_carlo(
+    "pmvi-theorem",
+    inputs=linear_cases(sizes(2, horizon=5, states=2), sample_sizes(6, 15)),
+    hard_cases=[{"inputs": PMVI_DECOYS}],
+)
+def test_suboptimality(run, inputs):
+    """At the reference's β. A dataset counts if the bound is below H."""
+    case, features = inputs
+    model = redrawn(case, run).model
+    beta = ref.pmvi_beta(features.shape[-1], case.sizes.horizon, case.samples, DELTA)
+    gap = ref.gap(case.game, ref.pmvi(model, features, beta, batched_maximin).strategy)
+    star = ref.zero_sum_equilibrium(case.game)
+    bound = 4 * beta * ref.relative_uncertainty(case.game, star, model, features)
+    yield rarely_above(gap, bound, DELTA, live=bound < case.sizes.horizon)
+    yield control("no factor 4", rarely_above(gap, bound / 4, DELTA))
+
+
+@big_o("pmvi-theorem", K=EPISODES)
+def test_short_features_hide_the_better_arm(run, K):
+    """Both pessimistic values are then 0, while RU shrinks with the features."""
+    short = two_arms(K, length=1 / K)
+    unit = two_arms(K, length=1)
+    beta = slides_beta(K)
+    yield as_printed(at_most(short.suboptimality, 4 * beta * short.uncertainty))
+    yield at_most([unit.suboptimality, unit.certificate], 4 * beta * unit.uncertainty)
+
+
+@rate(
+    ["pmvi-theorem", "pmvi-corollary-explored"],
+    EXPERIMENTS["pmvi-vs-samples"],
+    controls=[mistakes.linear.cells_counted_once],
+)
+def test_pmvi_falls_like_root_n(result):
+    """4 β RU, the certificate and the true Gap, on a linear game with d < S A B."""
+    yield from accepted_slopes(result)
