@@ -11,8 +11,6 @@ from pathlib import Path
 import pytest
 from pytest_benchmark.plugin import get_cpu_info
 
-from nashcheck.files import write_text
-
 PAGE = Path(__file__).parent.parent / "docs" / "performance.md"
 LIBRARIES = ["numpy", "scipy", "clarabel", "ecos", "cvxpy", "open-spiel", "quantecon"]
 TABLES = pytest.StashKey[dict]()
@@ -85,4 +83,4 @@ def pytest_terminal_summary(terminalreporter, exitstatus, config):
         terminalreporter.write(markdown(rows))
         if config.getoption("update_docs", False) and exitstatus == 0:
             table = rf"(?<=<!-- {name} -->\n)(\|.*\n)*"
-            write_text(PAGE, re.sub(table, markdown(rows), PAGE.read_text(encoding="utf-8")))
+            PAGE.write_text(re.sub(table, markdown(rows), PAGE.read_text("utf-8")), "utf-8")

@@ -1,38 +1,221 @@
-"""Output files, which appear whole or not at all, and do not outlast the next run."""
+"""Output files. A command replaces or removes only what it wrote itself: see docs/output.md.
 
+Each folder that gets output has a manifest, which gives each file's command and digest.
+"""
+
+import hashlib
+import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import stat
+import sys
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
+
+from reference_impl import InputError
 
 PathLike = str | os.PathLike[str]
 
+MANIFEST = ".nashcheck-manifest"
+"""It has no suffix, so that a search of the folder for *.json does not find it."""
+
+
+class Entry(NamedTuple):
+    """A manifest's record of one file. With a `length`, the digest is of that many first bytes."""
+
+    command: str
+    digest: str
+    length: int | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    """One command's files in one folder. Nothing on disk changes until it writes or removes.
+
+    Args:
+        folder: Where the files go. It is made when the first one is written.
+        command: The name of the command, which owns what it writes.
+        inputs: What the run reads. Those that are paths are never removed or replaced.
+    """
+
+    folder: Path
+    command: str
+    inputs: tuple[object, ...] = ()
+
+    def subfolder(self, name: str) -> "Output":
+        """The same command's output in a folder inside this one, which may not be a link."""
+        path = self.folder / name
+        if path.is_symlink():
+            raise InputError(f"{path} is in the way: it is a link. Move it, or write elsewhere")
+        return Output(path, self.command, self.inputs)
+
+    def own_files(self) -> list[str]:
+        """The names of the files that this command wrote and may replace."""
+        entries = self._read_manifest()
+        return [name for name in entries if self._is_own(name, entries)]
+
+    def clear(self) -> None:
+        """Remove all of this command's own files."""
+        self.remove(self.own_files())
+
+    def is_input(self, name: str) -> bool:
+        """Whether the run reads this file, under any name."""
+        path = self.folder / name
+        paths = [Path(one) for one in self.inputs if isinstance(one, str | os.PathLike)]
+        return path.exists() and any(one.exists() and one.samefile(path) for one in paths)
+
+    def require_free(self, *names: str) -> None:
+        """Raise InputError unless the folder can be written, and each name is unused or our own."""
+        nearest = next(one for one in (self.folder, *self.folder.parents) if os.path.lexists(one))
+        if not nearest.is_dir():
+            raise InputError(
+                f"{nearest} is in the way: it is no folder. Move it, or write elsewhere"
+            )
+        if not os.access(nearest, os.W_OK):
+            raise InputError(f"there is no permission to write in {nearest}")
+        entries = self._read_manifest()
+        obstacles = {name: why for name in names if (why := self._obstacle(name, entries))}
+        if obstacles:
+            first, *others = obstacles
+            also = f". Also in the way: {', '.join(others)}" if others else ""
+            raise InputError(f"{self.folder / first} is in the way: {obstacles[first]}{also}")
+
+    def write(self, name: str, content: str | bytes, *, growing: bool = False) -> None:
+        """Write a file. Text goes in UTF-8, with escapes for what cannot be encoded."""
+        if isinstance(content, str):
+            content = content.encode(errors="backslashreplace")
+        with self.writing(name, growing=growing) as scratch:
+            scratch.write_bytes(content)
+
+    @contextmanager
+    def writing(self, name: str, *, growing: bool = False) -> Iterator[Path]:
+        """Yield a scratch path, which becomes the file `name` if the block ends normally.
+
+        A `growing` file stays this command's own when more is appended to it.
+        """
+        path = self.folder / name
+        with naming_failures(path), _scratch_in(self.folder) as scratch:
+            yield scratch
+            length = scratch.stat().st_size if growing else None
+            entry = Entry(self.command, _digest(scratch, length), length)
+            with _locked(self.folder):
+                self.require_free(name)
+                # The manifest is drafted first, so that a full disk cannot leave a file unlisted.
+                with _scratch_in(self.folder) as draft:
+                    draft.write_text(_as_json(self._read_manifest() | {name: entry}))
+                    scratch.replace(path)
+                    draft.replace(self.folder / MANIFEST)
+
+    def remove(self, names: Collection[str]) -> None:
+        """Remove those of these files that are this command's own, and leave the others."""
+        if not names or not self.folder.is_dir():
+            return
+        with _locked(self.folder):
+            entries = self._read_manifest()
+            own = [name for name in names if self._is_own(name, entries)]
+            if not own:
+                return
+            for name in own:
+                (self.folder / name).unlink()
+            manifest = self.folder / MANIFEST
+            if left := self._read_manifest():
+                with naming_failures(manifest), _scratch_in(self.folder) as draft:
+                    draft.write_text(_as_json(left))
+                    draft.replace(manifest)
+            else:
+                manifest.unlink(missing_ok=True)
+
+    def _is_own(self, name: str, entries: dict[str, Entry]) -> bool:
+        listed = name in entries and entries[name].command == self.command
+        return listed and not self._obstacle(name, entries)
+
+    def _obstacle(self, name: str, entries: dict[str, Entry]) -> str | None:
+        """Why this name may not be written, and what to do about it. None if it may be."""
+        path, advice = self.folder / name, "Move it, or write elsewhere"
+        if name == MANIFEST:
+            return "that name is kept for the list of nashcheck's files. Write elsewhere"
+        if not os.path.lexists(path):
+            return None
+        if self.is_input(name):
+            return "writing it would overwrite an input. Write elsewhere"
+        if path.is_symlink() or not path.is_file():
+            return f"it is a folder, a link or a device. {advice}"
+        if name not in entries:
+            return (
+                f"nashcheck has no record of writing it. {advice}. "
+                "Versions up to 0.2.0 kept no record, so move or delete their output once"
+            )
+        if entries[name].command != self.command:
+            return f"it was written by `{entries[name].command}`, not `{self.command}`. {advice}"
+        if entries[name].digest != _digest(path, entries[name].length):
+            return f"it has changed since `{self.command}` wrote it. {advice}"
+        return None
+
+    def _read_manifest(self) -> dict[str, Entry]:
+        """The entries of the files that exist. A name is never a path, so none leads outside."""
+        path = self.folder / MANIFEST
+        try:
+            if not stat.S_ISREG(path.lstat().st_mode):
+                raise ValueError
+            listed = json.loads(path.read_bytes())["nashcheck_files"]
+            entries = {name: Entry(*fields) for name, fields in listed.items()}
+            if any(Path(name).name != name for name in entries):
+                raise ValueError
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise InputError(
+                f"{path} is in the way: it is not nashcheck's list of its files. "
+                "Move it, or write elsewhere"
+            ) from None
+        return {name: one for name, one in entries.items() if os.path.lexists(self.folder / name)}
+
+
+def _as_json(entries: dict[str, Entry]) -> str:
+    """A manifest's text, with a line for each file."""
+    lines = [f"{json.dumps(name)}: {json.dumps(entries[name])}" for name in sorted(entries)]
+    return '{"nashcheck_files": {\n' + ",\n".join(lines) + "\n}}\n"
+
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch path to write to. It takes the place of `path` if the block ends normally."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{os.getpid()}.{path.name}")
+def naming_failures(path: Path) -> Iterator[None]:
+    """Make an OSError in the block name `path`, where it named a scratch file or none."""
+    try:
+        yield
+    except OSError as error:
+        raise type(error)(f"{path} cannot be written: {error.strerror or error}") from error
+
+
+@contextmanager
+def _scratch_in(folder: Path) -> Iterator[Path]:
+    """An unused hidden path in the folder. Whatever is left there is removed afterwards."""
+    folder.mkdir(parents=True, exist_ok=True)
+    scratch = folder / f".nashcheck-{uuid.uuid4().hex}"
     try:
         yield scratch
-        scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
-    """In UTF-8. The bytes of a quoted file name that are not UTF-8 are written as escapes."""
-    with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Make other runs wait to change this folder's manifest. Windows has no such lock."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
 
 
-def discard(results: Iterable[Path], inputs: Iterable[Path] = ()) -> None:
-    """Remove an earlier run's `results`, except for any that this run reads as `inputs`.
-
-    A command does this first, so that however it ends nothing old passes for new. It names only
-    files that it would itself write: the folder may hold the user's too.
-    """
-    kept = [path for path in inputs if path.exists()]
-    for path in results:
-        if path.is_file() and not any(map(path.samefile, kept)):
-            path.unlink()
+def _digest(path: Path, length: int | None) -> str:
+    """The SHA-256 of the file, or of its first `length` bytes."""
+    with path.open("rb") as file:
+        if length is None:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.sha256(file.read(length)).hexdigest()

@@ -1,4 +1,4 @@
-"""What every command shares: streams, signals, progress, and the clearing of old results."""
+"""What every command shares: streams, signals and progress."""
 
 import os
 import signal
@@ -8,13 +8,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import click
 import pytest
-from click.testing import CliRunner
 
 from nashcheck import progress
-from nashcheck.cli.options import clearing, out_option, seed_option
-from nashcheck.files import discard
 
 WITH_A_COMMAND = """
 import sys, tempfile, time
@@ -75,40 +71,6 @@ def test_a_signal_unwinds_the_command_whatever_a_library_makes_of_it(ending, tmp
         child.send_signal(ending)
         assert (child.wait(), child.stderr.read()) == (128 + ending, b"")
     assert not any(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize(
-    ("words", "cleared"),
-    [
-        ("", ["nashcheck-out"]),
-        ("--out here", ["here"]),
-        ("--seed -1 --out here", ["here"]),
-        ("--sede 1 --out here", ["here"]),
-        ("--out here --seed", ["here"]),
-        ("--out here -- --help", ["here"]),
-        ("--out here --help", []),
-    ],
-)
-def test_old_results_are_cleared_even_if_an_option_is_refused(words, cleared):
-    folders = []
-
-    @click.command(cls=clearing(lambda out, options: folders.append(str(out))))
-    @seed_option
-    @out_option()
-    def command(seed, out):
-        pass
-
-    CliRunner().invoke(command, words, catch_exceptions=False)
-    assert folders == cleared
-
-
-def test_an_input_is_not_discarded_under_another_name(tmp_path):
-    old, read, link = (tmp_path / name for name in ("old", "read", "link"))
-    old.touch()
-    read.touch()
-    link.symlink_to(read)
-    discard([old, read, tmp_path / "absent"], inputs=[link, tmp_path / "absent"])
-    assert set(tmp_path.iterdir()) == {read, link}
 
 
 def test_a_long_run_shows_its_progress_in_a_log(monkeypatch, capsys):

@@ -15,7 +15,6 @@ from nashcheck.checking.controls import Function
 from nashcheck.checking.search.choices import Address, Recipe
 from nashcheck.checking.witnesses import decode, encode, read_as
 from nashcheck.claims.evidence import Witness
-from nashcheck.files import write_text
 
 
 class WorstCase(Witness):
@@ -50,7 +49,8 @@ def read_worst_case(body: Function) -> Recipe | None:
     return Recipe(stored.family, values, tuple(decode(stored.in_order)))
 
 
-def write_worst_case(path: Path, claims: Sequence[str], witness: Witness, recipe: Recipe) -> None:
+def worst_case_text(claims: Sequence[str], witness: Witness, recipe: Recipe) -> str:
+    """The contents of the file that stores this case."""
     stored = WorstCase(
         check=witness.check,
         claims=claims,
@@ -59,4 +59,4 @@ def write_worst_case(path: Path, claims: Sequence[str], witness: Witness, recipe
         choices=[(address, encode(value)) for address, value in recipe.values.items()],
         in_order=encode(list(recipe.in_order)),
     )
-    write_text(path, stored.model_dump_json() + "\n")
+    return stored.model_dump_json() + "\n"

@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -14,13 +15,30 @@ READER_GONE = 141
 """The status that a shell gives to a program whose output pipe was closed."""
 
 
-class InOrder(click.Group):
+class Commands(click.Group):
+    """Lists its commands in the order of their adding, and refuses an option given twice."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, words = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            # Any other fault in the words is left to the command, which parses them again.
+            lenient = click.Context(command, ctx, name, resilient_parsing=True)
+            _, _, given = command.make_parser(lenient).parse_args(list(words))
+            for option, times in Counter(given).items():
+                if times > 1 and not option.multiple:
+                    spelling = " or ".join(option.opts + option.secondary_opts)
+                    message = f"{spelling} is given {times} times, but it can be given only once"
+                    raise click.UsageError(message, lenient)
+        return name, command, words
+
 
 @click.group(
-    cls=InOrder,
+    cls=Commands,
     epilog="Example: nashcheck verify --claim cd-theorem-3",
     context_settings={"show_default": True},
 )

@@ -2,11 +2,10 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
-from nashcheck.cli.options import DEFAULT_OUT, EXISTING_FILE, clearing, out_option, seed_option
+from nashcheck.cli.options import DEFAULT_OUT, EXISTING_FILE, out_option, seed_option
 
 CHECK_EXAMPLES = """\b
 Examples:
@@ -15,19 +14,7 @@ Examples:
   nashcheck check -- node peer.js"""
 
 
-def _clear_report(out: Path, options: dict[str, Any]) -> None:
-    from nashcheck.oracle.runner import discard_report
-
-    discard_report(out, Path(options["replay"]) if options.get("replay") else None)
-
-
-def _clear_vectors(out: Path, options: dict[str, Any]) -> None:
-    from nashcheck.oracle.vectors import discard_vectors
-
-    discard_vectors(out)
-
-
-@click.command(cls=clearing(_clear_report), epilog=CHECK_EXAMPLES)
+@click.command(epilog=CHECK_EXAMPLES)
 @click.argument("target", nargs=-1, required=True, metavar="MODULE:OBJECT | -- COMMAND...")
 @seed_option
 @click.option(
@@ -70,12 +57,14 @@ def check(
     seed = seed if its_seed is None else its_seed
     settings = examination.Settings(seed, atol, rtol, excuses, 0 if only else shrink, curves=True)
     peer = peers.Peer(list(target), timeout)
-    out.mkdir(parents=True, exist_ok=True)
+    ops = [only.op] if only else list(op) or list(OPERATIONS)
+    folder = runner.CheckFolder(out, ops, replay, known_failures)
     with peer, progress() as bars:
-        ops = [only.op] if only else list(op) or None
-        task = bars.add_task("ops", total=len(set(ops or OPERATIONS)))
-        report = runner.run_checks(peer, settings, ops, only, lambda: bars.advance(task))
-    runner.write_report(report, out, list(target), timeout)
+        task = bars.add_task("ops", total=len(set(ops)))
+        report = runner.run_checks(
+            peer, settings, ops, only, lambda: bars.advance(task), once_accepted=folder.clear
+        )
+    folder.write(report, list(target), timeout)
     display.show(report, out)
     sys.exit(0 if report.passed else 1)
 
@@ -88,7 +77,7 @@ def serve() -> None:
     server.serve(reference, sys.stdin.buffer, sys.stdout.buffer)
 
 
-@click.command(cls=clearing(_clear_vectors), epilog="Example: nashcheck vectors --out vectors")
+@click.command(epilog="Example: nashcheck vectors --out vectors")
 @out_option(DEFAULT_OUT / "vectors")
 def vectors(out: Path) -> None:
     """Export fixed cases with their answers as JSON: one file for each op, and schema.json."""

@@ -2,22 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
-from nashcheck.cli.options import clearing, out_option, profile_option, seed_option
+from nashcheck.cli.options import out_option, profile_option, seed_option
 from nashcheck.profiles import Profile
 
 
-def _clear(out: Path, options: dict[str, Any]) -> None:
-    from nashcheck.experiments.folder import set_aside
-
-    set_aside(out)
-
-
 @click.command(
-    cls=clearing(_clear),
     epilog="Example: nashcheck rates --experiment sum-vs-product --out headline",
 )
 @profile_option
@@ -45,6 +37,9 @@ def _clear(out: Path, options: dict[str, Any]) -> None:
     "--scheduler", metavar="ADDRESS", help="Use the Dask cluster with this scheduler instead."
 )
 @click.option(
+    "--resume", is_flag=True, help="Reuse the finished jobs of a run that was stopped in DIR."
+)
+@click.option(
     "--list",
     "show_list",
     is_flag=True,
@@ -58,12 +53,13 @@ def rates(
     out: Path,
     jobs: int | None,
     scheduler: str | None,
+    resume: bool,
     show_list: bool,
 ) -> None:
     """Run the rate experiments, and write rates.json and each one's SVG, PNG and CSV.
 
-    A stopped run resumes, and an earlier run's results move to DIR/.earlier. The exit status is 1
-    if a slope lies outside its accepted range.
+    An earlier run's results move to DIR/.earlier. The exit status is 1 if a slope lies outside its
+    accepted range.
     """
     from nashcheck.experiments import EXPERIMENTS, run
     from nashcheck.experiments.lookup import find_experiments
@@ -75,6 +71,15 @@ def rates(
     if show_list:
         print("\n".join(f"{one.id}\n  {one.caption}" for one in chosen))
         return
-    results = run(*chosen, out=out, profile=profile, seed=seed, jobs=jobs, scheduler=scheduler)
+    results = run(
+        *chosen,
+        out=out,
+        profile=profile,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+        resume=resume,
+        keep_others=False,
+    )
     print(*results, f"Figures and data: {out}", sep="\n")
     sys.exit(int(any(curve.rejected for result in results for curve in result.curves)))

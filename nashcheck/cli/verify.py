@@ -3,14 +3,12 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
 from nashcheck.cli.options import (
     EXISTING_FILE,
     FOLDER,
-    clearing,
     json_option,
     out_option,
     profile_option,
@@ -27,16 +25,7 @@ suite_option = click.option(
 )
 
 
-def _clear(out: Path, options: dict[str, Any]) -> None:
-    from nashcheck.report.folder import discard_report
-
-    for folder in out, out / "replay":  # a report's replay commands write into the second
-        discard_report(folder, Path(options["replay"]) if options.get("replay") else None)
-
-
-@click.command(
-    cls=clearing(_clear), epilog="Example: nashcheck verify --claim cd-theorem-3 --out theorem-3"
-)
+@click.command(epilog="Example: nashcheck verify --claim cd-theorem-3 --out theorem-3")
 @profile_option
 @click.option("--claim", multiple=True, metavar="ID", help="Check only this claim. Repeatable.")
 @seed_option
@@ -85,7 +74,7 @@ def tight(
     """Search for a claim's worst case, save it, and print the share of the bound that it uses.
 
     CLAIM is a claim's id. With --suite the case is saved beside the checks, where verify replays
-    it. Otherwise it goes to --out.
+    it. It goes to --out for a shipped claim, or if a file of your own is stored there.
     """
     from nashcheck.suite.tightening import tighten
 
@@ -97,7 +86,7 @@ def tight(
 @click.command(epilog="Example: nashcheck init my-paper")
 @click.argument("folder", type=FOLDER, metavar="DIR")
 def init(folder: Path) -> None:
-    """Write a small paper that passes in DIR, to edit into your own. No file is overwritten."""
+    """Write a small paper that passes in DIR, to edit into your own."""
     from nashcheck.suite.starting import write_starter
 
     print(*(f"Wrote {path}" for path in write_starter(folder)), sep="\n")
@@ -119,5 +108,6 @@ def _list_claims(own: tuple[Path, ...]) -> None:
     if own:
         from nashcheck.suite.contents import load_suite
 
+        sys.dont_write_bytecode = True
         claims = load_suite(own).claims
     print("\n".join(f"{one.id:25} {one.title or one.statement}" for one in claims.values()))

@@ -1,58 +1,42 @@
 """A run's files: ID.csv, ID.svg and ID.png for each experiment, and rates.json for them all."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+import os
+from collections.abc import Sequence
+from itertools import count
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from nashcheck.experiments.declaration import ID
 from nashcheck.experiments.results import Result
-from nashcheck.files import replacing
+from nashcheck.files import Output
 from nashcheck.provenance import Provenance
-from reference_impl import InputError
-
-EARLIER = ".earlier"
-"""The folder to which old results move. They are not deleted, as they may have taken hours."""
-
-KINDS = "csv", "svg", "png"
 
 
-class Listed(BaseModel):
-    id: str = Field(pattern=f"^{ID}$")
+def result_names(ids: Sequence[str]) -> list[str]:
+    """The names of the files that a run of these experiments writes."""
+    return ["rates.json", *(f"{name}.{kind}" for name in ids for kind in ("csv", "svg", "png"))]
 
 
-class Listing(BaseModel):
-    """What a later run reads of rates.json."""
+def set_aside(output: Output, names: Sequence[str]) -> None:
+    """Move these results to .earlier. They may have taken hours, so none is ever deleted.
 
-    provenance: object
-    experiments: list[Listed]
-
-
-def set_aside(out: Path, ids: Iterable[str] | None = None) -> None:
-    """Move rates.json away, with the files of the experiments `ids`, by default all that it lists.
-
-    A file of the user's that has the name of a result stays where it is, and stops the run.
+    Still older results of the same names move on to the first free folder .earlier/1, .earlier/2...
     """
-    old = []
-    listed = []
-    if (summary := out / "rates.json").exists():
-        try:
-            listing = Listing.model_validate_json(summary.read_bytes())
-        except ValidationError:
-            raise _in_the_way(summary) from None
-        listed = [one.id for one in listing.experiments]
-        old.append(summary)
-    for name in listed if ids is None else ids:
-        files = [path for kind in KINDS if (path := out / f"{name}.{kind}").exists()]
-        if files and name not in listed and not _holds_cells(files[0]):
-            raise _in_the_way(files[0])
-        old += files
-    for path in old:
-        (out / EARLIER).mkdir(exist_ok=True)
-        path.replace(out / EARLIER / path.name)
+    if not names:
+        return
+    earlier = output.subfolder(".earlier")
+    earlier.require_free(*names)
+    free = next(str(k) for k in count(1) if not os.path.lexists(earlier.folder / str(k)))
+    _move([name for name in earlier.own_files() if name in names], earlier, earlier.subfolder(free))
+    _move(names, output, earlier)
 
 
-def write_results(results: Sequence[Result], origin: Provenance, out: Path) -> None:
+def _move(names: Sequence[str], source: Output, destination: Output) -> None:
+    for name in names:
+        destination.write(name, (source.folder / name).read_bytes())
+    source.remove(names)
+
+
+def write_results(results: Sequence[Result], origin: Provenance, output: Output) -> None:
     """Nothing is written until all is drawn, and rates.json comes last."""
     from nashcheck.experiments.plots import picture  # workers have no use for matplotlib
 
@@ -64,8 +48,7 @@ def write_results(results: Sequence[Result], origin: Provenance, out: Path) -> N
     rates = {"format": 1, "provenance": origin, "experiments": [*map(_summary, results)]}
     contents["rates.json"] = TypeAdapter(dict).dump_json(rates, indent=1) + b"\n"
     for name, content in contents.items():
-        with replacing(out / name) as scratch:
-            scratch.write_bytes(content)
+        output.write(name, content)
 
 
 def _summary(result: Result) -> dict[str, object]:
@@ -84,12 +67,3 @@ def _summary(result: Result) -> dict[str, object]:
         ],
         "rejected": [curve.name for curve in result.curves if curve.rejected],
     }
-
-
-def _holds_cells(path: Path) -> bool:
-    with path.open("rb") as file:
-        return b"repeat" in file.readline(2**16).strip().split(b",")
-
-
-def _in_the_way(path: Path) -> InputError:
-    return InputError(f"{path} is not a result of rates: move it, or choose another folder")

@@ -1,50 +1,39 @@
-"""The finished cells of a run that has not ended, so that it can resume if it is stopped."""
+"""The finished jobs of a run that has not ended, so that it can be resumed if it is stopped."""
 
 import json
-import time
-from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 from nashcheck.experiments.cells import Values
-from nashcheck.experiments.own_code import own_files, package_digest
+from nashcheck.files import Output, naming_failures
 
 
 class Journal:
-    """A file of JSON lines, each a cell's seed and values, and the user's code behind them."""
+    """The file .cells/ID.jsonl of one experiment, with a line for each job's seed and values."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.began = time.time()
+    def __init__(self, output: Output, experiment: str) -> None:
+        self.output = output.subfolder(".cells")
+        self.path = self.output.folder / f"{experiment}.jsonl"
+        self.output.require_free(self.path.name)
 
     def read(self) -> dict[int, Values]:
-        """The values by seed, less those whose code has been edited since their run began."""
-        kept = {}
+        """The values of the finished jobs, by seed."""
+        finished = {}
         for line in self.path.read_bytes().splitlines() if self.path.exists() else []:
-            with suppress(ValueError, FileNotFoundError):  # a line cut short, or a file now gone
-                cell = json.loads(line)
-                edited = any(_changed_at(Path(file)) > cell["began"] for file in cell["files"])
-                if not edited and cell["package"] == package_digest():
-                    kept[cell["seed"]] = cell["values"]
-        return kept
+            with suppress(ValueError):  # a line that was cut short
+                seed, values = json.loads(line)
+                finished[seed] = values
+        return finished
 
-    def add(self, seed: int, values: Values, files: Iterable[str]) -> None:
-        """`files` are those that the worker had loaded. This process's own count too."""
-        code = {
-            "began": self.began,
-            "package": package_digest(),
-            "files": [*{*files, *own_files()}],
-        }
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with self.path.open("a") as lines:
-            lines.write("\n" + json.dumps({"seed": seed, "values": values} | code))
+    def add(self, seed: int, values: Values) -> None:
+        line = json.dumps([seed, values])
+        if not self.path.exists():
+            self.output.write(self.path.name, line, growing=True)
+            return
+        with naming_failures(self.path), self.path.open("a") as lines:
+            lines.write("\n" + line)
 
     def remove(self) -> None:
-        self.path.unlink(missing_ok=True)
-        with suppress(OSError):  # the folder stays while it holds other journals
-            self.path.parent.rmdir()
-
-
-def _changed_at(path: Path) -> float:
-    """A file that is moved or copied into place may keep an old time of modification."""
-    return max(path.stat().st_mtime, path.stat().st_ctime)
+        if self.path.exists():
+            self.output.remove([self.path.name])
+            with suppress(OSError):  # the folder stays while it holds other files
+                self.output.folder.rmdir()

@@ -1,5 +1,6 @@
 """From a name on the command line to experiments."""
 
+import sys
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -29,6 +30,7 @@ def find_experiments(name: str) -> list[Experiment]:
         raise InputError(
             f"there is no experiment {name!r}; give FILE.py:NAME or one of {', '.join(shipped)}"
         )
+    sys.dont_write_bytecode = True  # no __pycache__ beside the user's file
     declared = {
         key: value
         for key, value in vars(load_file(Path(file))).items()

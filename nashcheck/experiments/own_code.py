@@ -40,10 +40,6 @@ def own_modules() -> list[ModuleType]:
     ]
 
 
-def own_files() -> list[str]:
-    return [str(module.__file__) for module in own_modules()]
-
-
 @cache
 def package_digest() -> str:
     """Of the source of nashcheck and reference_impl, less the checks that a wheel adds."""

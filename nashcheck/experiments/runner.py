@@ -1,18 +1,20 @@
 """Run experiments on many cores, and resume a run that was stopped."""
 
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
 from rich.progress import Progress
 
-from nashcheck.experiments.cells import Cell, Table, Values, cells_of
+from nashcheck.experiments.cells import Cell, Table, cells_of
 from nashcheck.experiments.declaration import Experiment
-from nashcheck.experiments.folder import set_aside, write_results
+from nashcheck.experiments.folder import result_names, set_aside, write_results
 from nashcheck.experiments.journal import Journal
+from nashcheck.experiments.own_code import pickled
 from nashcheck.experiments.results import Result
-from nashcheck.experiments.workers import Workers, dask_workers, local_workers
+from nashcheck.experiments.workers import RESUME, Workers, dask_workers, local_workers
+from nashcheck.files import Output
 from nashcheck.profiles import Profile
 from nashcheck.progress import progress
 from nashcheck.provenance import provenance
@@ -26,27 +28,55 @@ def run(
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
+    resume: bool = False,
+    keep_others: bool = True,
 ) -> list[Result]:
-    """Write rates.json, and ID.svg, ID.png and ID.csv for each experiment, into `out`.
+    """Run experiments, and write rates.json and each one's ID.svg, ID.png and ID.csv.
 
-    A run that was stopped there resumes, unless its code or its measurements have changed.
+    Args:
+        *experiments: The experiments to run.
+        out: The folder for the files. Earlier results of the same names move to its `.earlier`.
+        profile: "quick" or "full", which chooses each experiment's points and repeats.
+        seed: The seed from which each job's own is made.
+        jobs: The number of local processes. By default there is one for each core.
+        scheduler: The address of a Dask scheduler, whose workers replace the local processes.
+        resume: Whether to reuse the finished jobs of a run that was stopped in `out`. Nothing
+            checks that the code and the data are still the same.
+        keep_others: Whether earlier results of other experiments stay in place.
+
+    Returns:
+        A result for each experiment, in order.
+
+    Raises:
+        InputError: If a measurement fails, or a file that `run` did not write is in the way.
     """
-    out = Path(out)
     ids = [experiment.id for experiment in experiments]
-    set_aside(out, dict.fromkeys(ids))
     for name, count in Counter(map(str.casefold, ids)).items():
         if count > 1:
             raise InputError(f"two experiments have the id {name!r}, and would share their files")
     origin = provenance(seed, profile)
-    journals = [Journal(out / ".cells" / f"{name}.jsonl") for name in ids]
+    measures = [pickled(experiment.measure) for experiment in experiments]
+    output, names = Output(Path(out), "rates"), result_names(ids)
+    output.require_free(*names)
+    journals = [Journal(output, name) for name in ids]
+
     pool = local_workers(jobs) if scheduler is None else dask_workers(scheduler)
-    with pool as workers, progress() as bars:
-        results = [
-            _measure(experiment, cells_of(experiment, profile, seed), journal, workers, bars)
-            for experiment, journal in zip(experiments, journals, strict=True)
-        ]
-        bars.add_task("drawing", total=None)
-        write_results(results, origin, out)
+    try:
+        with pool as workers, progress() as bars:
+            set_aside(
+                output, [one for one in output.own_files() if one in names or not keep_others]
+            )
+            for journal in [] if resume else journals:
+                journal.remove()
+            results = [
+                _measure(one, measure, cells_of(one, profile, seed), journal, workers, bars)
+                for one, measure, journal in zip(experiments, measures, journals, strict=True)
+            ]
+            bars.add_task("drawing", total=None)
+            write_results(results, origin, output)
+    except KeyboardInterrupt:
+        print(f"Stopped: {RESUME}.", file=sys.stderr)
+        raise
     for journal in journals:
         journal.remove()
     return results
@@ -54,35 +84,18 @@ def run(
 
 def _measure(
     experiment: Experiment,
+    measure: bytes,
     cells: Sequence[Cell],
     journal: Journal,
     workers: Workers,
     bars: Progress,
 ) -> Result:
-    """Measure the cells that the journal lacks.
-
-    Data, closures and libraries can change with no edit to the user's code. So the first cell kept
-    at each point is measured again, and if one differs the whole journal is dropped.
-    """
-    task = bars.add_task(experiment.id, total=len(cells))
+    """Run the jobs that the journal lacks, with the experiment's pickled `measure`."""
     done = journal.read()
-    kept = [cell for cell in cells if cell.seed in done]
-    probes = {str(cell.point): cell for cell in reversed(kept)}
-    again = list(workers(experiment.measure, list(probes.values())))
-    if not all(_agree(values, done[cell.seed]) for cell, values, _ in again):
-        journal.remove()
-        done = {}
     missing = [cell for cell in cells if cell.seed not in done]
-    bars.advance(task, len(cells) - len(missing))
-    for cell, values, files in workers(experiment.measure, missing):
-        journal.add(cell.seed, values, files)
+    task = bars.add_task(experiment.id, total=len(cells), completed=len(cells) - len(missing))
+    for cell, values in workers(measure, missing):
+        journal.add(cell.seed, values)
         done[cell.seed] = values
         bars.advance(task)
     return Result.of(experiment, Table.of(cells, [done[cell.seed] for cell in cells]))
-
-
-def _agree(new: Values, old: Values) -> bool:
-    """Up to rounding, which may differ between workers."""
-    return new.keys() == old.keys() and all(
-        np.isclose(new[name], old[name], rtol=1e-9, atol=0, equal_nan=True) for name in new
-    )

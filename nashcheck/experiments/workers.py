@@ -15,16 +15,16 @@ from joblib import Parallel, delayed
 
 from nashcheck.experiments.cells import Cell, Values
 from nashcheck.experiments.declaration import Measure
-from nashcheck.experiments.own_code import describe_error, own_files, package_digest, pickled
+from nashcheck.experiments.own_code import describe_error, package_digest
 from reference_impl import InputError
 
-Finished = tuple[Cell, Values, list[str]]
-"""A cell, its values, and the files of the user's that its worker had loaded by then."""
+Finished = tuple[Cell, Values]
 
-Workers = Callable[[Measure, Sequence[Cell]], Iterator[Finished]]
+Workers = Callable[[bytes, Sequence[Cell]], Iterator[Finished]]
+"""Runs a pickled measurement on each cell, and yields the results as they come."""
 
 CONNECT_SECONDS = 10
-KEPT = "the finished cells are kept, so run again to resume"
+RESUME = "the finished jobs are kept. To go on, add --resume (in Python, resume=True)"
 
 
 @contextmanager
@@ -37,12 +37,13 @@ def local_workers(jobs: int | None) -> Iterator[Workers]:
         initargs=(os.getpid(), uuid.uuid4()),
     ) as parallel:
 
-        def spread(measure: Measure, cells: Sequence[Cell]) -> Iterator[Finished]:
-            packed = pickled(measure)
+        def spread(packed: bytes, cells: Sequence[Cell]) -> Iterator[Finished]:
             try:
                 yield from parallel(delayed(_measure)(cell, packed) for cell in cells)
             except BrokenExecutor as error:
-                raise ChildProcessError(f"a worker died, perhaps out of memory; {KEPT}") from error
+                raise ChildProcessError(
+                    f"a worker died, perhaps out of memory; {RESUME}"
+                ) from error
 
         yield spread
 
@@ -79,14 +80,14 @@ def dask_workers(address: str) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address!r}: {error}") from None
 
-    def spread(measure: Measure, cells: Sequence[Cell]) -> Iterator[Finished]:
-        shared = {"packed": pickled(measure), "digest": package_digest()}
+    def spread(packed: bytes, cells: Sequence[Cell]) -> Iterator[Finished]:
+        shared = {"packed": packed, "digest": package_digest()}
         futures = client.map(_measure_remotely, cells, pure=False, **shared)
         try:
             for future in as_completed(futures, loop=client.loop):
                 yield future.result()
         except (CancelledError, KilledWorker) as error:
-            raise ConnectionError(f"the cluster gave up ({error}); {KEPT}") from error
+            raise ConnectionError(f"the cluster gave up ({error}); {RESUME}") from error
 
     with client:
         yield spread
@@ -102,7 +103,7 @@ def _unpack(packed: bytes) -> Measure:
 
 
 def _measure(cell: Cell, packed: bytes) -> Finished:
-    return cell, cell.measure(_unpack(packed)), own_files()
+    return cell, cell.measure(_unpack(packed))
 
 
 def _measure_remotely(cell: Cell, packed: bytes, digest: str) -> Finished:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Unpack, get_args
 
-from nashcheck.files import PathLike, write_text
+from nashcheck.files import Output, PathLike
 from nashcheck.logs.certifying.assessment import assess, certified, guessed
 from nashcheck.logs.certifying.bounds import BonusName, Origin, Request
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
@@ -13,7 +13,6 @@ from nashcheck.logs.certifying.legal_actions import legal_uniform, require_legal
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.games.choices import read_play
 from nashcheck.logs.options import LogOptions
-from nashcheck.logs.outputs import require_output
 from nashcheck.logs.presenting.results import Result
 from nashcheck.logs.reading.documents import Document
 from nashcheck.logs.reading.labels import listing
@@ -52,7 +51,7 @@ def solve(
     if features is not None and algorithm not in (None, "pmvi"):
         raise InputError(f"--features is for PMVI, but the algorithm is {algorithm}")
     destination = _page_path(
-        out, log, features, options.get("payoffs"), options.get("legal_actions")
+        "solve", out, log, features, options.get("payoffs"), options.get("legal_actions")
     )
     data = read_play(log, Layout(**options))
     method = algorithm or ("pmvi" if features is not None else "sbmm" if data.zero_sum else "sbsm")
@@ -96,7 +95,7 @@ def certify(
         Request("observed" if method == "observed" else origin, bonus, delta, target)
     )
     destination = _page_path(
-        out, log, strategy, options.get("payoffs"), options.get("legal_actions")
+        "certify", out, log, strategy, options.get("payoffs"), options.get("legal_actions")
     )
     data = read_play(log, Layout(**options))
     model = estimate_log(data)
@@ -129,21 +128,23 @@ def _require_one_of(name: str, value: str, choices: object) -> None:
         raise InputError(f"{name} is {value!r}, but it must be one of {listing(get_args(choices))}")
 
 
-def _page_path(out: PathLike | None, *inputs: object) -> Path | None:
-    """A folder, or a new path with no suffix, gets the page inside it."""
+def _page_path(command: str, out: PathLike | None, *inputs: object) -> tuple[Output, str] | None:
+    """The page's folder and name. A folder, or a new path with no suffix, gets it inside."""
     if out is None:
         return None
     path = Path(out)
     if path.is_dir() or not (path.suffix or path.exists()):
         path /= PAGE_NAME
-    require_output(path, *inputs)
-    return path
+    output = Output(path.parent, command, inputs)
+    output.require_free(path.name)
+    return output, path.name
 
 
-def _published(result: Result, log: LogSource, destination: Path | None) -> Result:
+def _published(result: Result, log: LogSource, destination: tuple[Output, str] | None) -> Result:
     if destination is not None:
         from nashcheck.logs.presenting.page import page  # Jinja is slow to import
 
         name = Path(log).name if isinstance(log, str | os.PathLike) else None
-        write_text(destination, page(result, name))
+        output, file = destination
+        output.write(file, page(result, name))
     return result

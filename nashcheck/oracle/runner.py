@@ -3,10 +3,11 @@
 import json
 import shlex
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from nashcheck.files import discard, write_text
+from nashcheck.files import Output
 from nashcheck.oracle.display import page
 from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.known import stale_entries
@@ -25,10 +26,12 @@ def run_checks(
     after_each: Callable[[], object] = lambda: None,
     *,
     required: bool = True,
+    once_accepted: Callable[[], object] = lambda: None,
 ) -> RunResult:
     """Check those of `ops`, by default all, that the peer has.
 
     It must have one of them; or, if they are not `required`, at least some other op.
+    `once_accepted` is called before the first check, when the ops and the peer are known to exist.
     """
     ops = list(dict.fromkeys(ops or OPERATIONS))
     if unknown := [op for op in ops if op not in OPERATIONS]:
@@ -39,9 +42,11 @@ def run_checks(
     try:
         about = peer.hello()
     except Fault as fault:
+        once_accepted()
         problems.append(f"hello failed: {fault.message}")
         results |= {op: OperationResult(op=op, status="error") for op in ops}
     else:
+        once_accepted()
         name = as_text(about.name, 80).replace("\n", " ")
         if strange := sorted(set(about.operations) - {"hello", *OPERATIONS}):
             name += f" (its unknown ops {as_text(repr(strange), 200)} were not checked)"
@@ -66,25 +71,47 @@ def run_checks(
     )
 
 
-def discard_report(out: Path, replayed: Path | None = None) -> None:
-    """Remove what earlier runs wrote, and their replays. A replay keeps the witnesses beside it."""
-    witnesses = [f"witness-{op}.json" for op in OPERATIONS]
-    inputs = [replayed, *(replayed.parent / name for name in witnesses)] if replayed else []
-    for folder in (out, out / "replay"):
-        discard((folder / name for name in ("check.json", "check.html", *witnesses)), inputs)
+class CheckFolder:
+    """The files of `check` in the folder `out`. Making one refuses any file that is in the way."""
 
+    def __init__(
+        self, out: Path, ops: Sequence[str], replayed: Path | None, known_failures: Path | None
+    ) -> None:
+        self.output = Output(out, "check", (replayed, known_failures))
+        self.replayed = replayed
+        witnesses = [f"witness-{op}.json" for op in ops]
+        written = [name for name in witnesses if not self._is_replayed(name)]
+        self.output.require_free("check.json", "check.html", *written)
 
-def write_report(report: RunResult, out: Path, target: list[str], timeout: float) -> None:
-    """Write check.json, check.html and a witness file for each failure, with its replay command."""
-    options = ["--out", str(out / "replay"), "--timeout", f"{timeout:g}"]
-    if (tolerance := report.tolerance) != Settings().tolerance:
-        options += ["--atol", str(tolerance.absolute), "--rtol", str(tolerance.relative)]
-    options += target if names_an_object(target) else ["--", *target]
-    for witness in filter(None, (result.witness for result in report.operations)):
-        path = out / f"witness-{witness.op}.json"
-        witness.file = str(path)
-        witness.replay = shlex.join(["nashcheck", "check", "--replay", witness.file, *options])
-        write_text(path, json.dumps(witness.model_dump(), ensure_ascii=False) + "\n")
-    write_text(out / "check.html", page(report))
-    text = json.dumps(report.model_dump(), ensure_ascii=False, indent=1)
-    write_text(out / "check.json", text + "\n")
+    def clear(self) -> None:
+        """Remove earlier results and their replays. A replay keeps the witnesses beside its own."""
+        self._clear(self.output)
+        with suppress(InputError):  # replay/ is then someone else's, and this run does not need it
+            self._clear(self.output.subfolder("replay"))
+
+    def write(self, report: RunResult, target: list[str], timeout: float) -> None:
+        """Write check.json, check.html, and each failure's witness with its replay command."""
+        out = self.output.folder
+        options = ["--out", str(out / "replay"), "--timeout", f"{timeout:g}"]
+        if (tolerance := report.tolerance) != Settings().tolerance:
+            options += ["--atol", str(tolerance.absolute), "--rtol", str(tolerance.relative)]
+        options += target if names_an_object(target) else ["--", *target]
+        for witness in filter(None, (result.witness for result in report.operations)):
+            name = f"witness-{witness.op}.json"
+            witness.file = str(out / name)
+            witness.replay = shlex.join(["nashcheck", "check", "--replay", witness.file, *options])
+            if not self._is_replayed(name):
+                self.output.write(name, json.dumps(witness.model_dump(), ensure_ascii=False) + "\n")
+        self.output.write("check.html", page(report))
+        text = json.dumps(report.model_dump(), ensure_ascii=False, indent=1)
+        self.output.write("check.json", text + "\n")
+
+    def _is_replayed(self, name: str) -> bool:
+        path = self.output.folder / name
+        return self.replayed is not None and path.exists() and path.samefile(self.replayed)
+
+    def _clear(self, output: Output) -> None:
+        if self.replayed and self.replayed.parent.resolve() == output.folder.resolve():
+            output.remove(["check.json", "check.html"])
+        else:
+            output.clear()

@@ -7,13 +7,12 @@ from typing import Annotated, Any, Literal, Union
 from pydantic import BaseModel, Field, TypeAdapter, create_model
 
 from nashcheck.checking.comparisons import Tolerance
-from nashcheck.files import discard, write_text
+from nashcheck.files import Output
 from nashcheck.oracle.cases import designed_cases
 from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.protocol import COMPARED, VERSION
 from nashcheck.oracle.request import Request
 from nashcheck.oracle.wire import Strict, Table, arguments_model, plain
-from reference_impl import InputError
 from reference_impl.strategies import stack_strategies
 
 
@@ -42,22 +41,16 @@ class Vector(Strict):
     )
 
 
-def discard_vectors(out: Path) -> None:
-    """Remove an earlier export. A file of the user's with one of its names stops the new one."""
-    marks = {out / f"{op}.json": b'"protocol"' for op in COMPARED}
-    marks[out / "schema.json"] = b'"maximin_args"'
-    discard(path for path in marks if path.is_file() and marks[path] in path.read_bytes())
-    for path in filter(Path.exists, marks):
-        raise InputError(f"{path} is not a file of vectors: move it, or choose another folder")
-
-
 def write_vectors(out: Path) -> int:
     """Write OP.json for each op, and schema.json for them all. Return the number of cases."""
+    output = Output(out, "vectors")
+    output.require_free(*(f"{name}.json" for name in (*COMPARED, "schema")))
+    output.clear()
     cases = {op: designed_cases(op, seed=0) for op in COMPARED}
     for op in COMPARED:
         head = {"$schema": "schema.json", "format": 1, "protocol": VERSION, "op": op}
-        _write(out / f"{op}.json", head | {"cases": [_vector(case) for case in cases[op]]})
-    _write(out / "schema.json", _schema(), indent=1)
+        output.write(f"{op}.json", _text(head | {"cases": [_vector(case) for case in cases[op]]}))
+    output.write("schema.json", _text(_schema(), indent=1))
     return sum(map(len, cases.values()))
 
 
@@ -92,5 +85,5 @@ def _file_model(op: str) -> type[BaseModel]:
     return create_model(op, **fields)
 
 
-def _write(path: Path, content: dict[str, Any], indent: int | None = None) -> None:
-    write_text(path, json.dumps(plain(content), ensure_ascii=False, indent=indent) + "\n")
+def _text(content: dict[str, Any], indent: int | None = None) -> str:
+    return json.dumps(plain(content), ensure_ascii=False, indent=indent) + "\n"

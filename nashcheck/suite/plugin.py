@@ -5,8 +5,6 @@ import re
 import shlex
 import tempfile
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -20,9 +18,16 @@ from nashcheck.claims.evidence import Evidence, readable
 from nashcheck.claims.papers import shipped_folders
 from nashcheck.experiments.workers import end_with_parent
 from nashcheck.profiles import Profile
+from nashcheck.report.folder import make_room
 from nashcheck.suite.contents import Paths, files_of, import_checks, load_suite, papers_of
-from nashcheck.suite.recorder import PROPERTY, Outcome, Recorder, selection_of
-from reference_impl import InputError
+from nashcheck.suite.recorder import (
+    PROPERTY,
+    Outcome,
+    Recorder,
+    as_usage_error,
+    folder_of,
+    selection_of,
+)
 
 SUITE = pytest.StashKey[Paths]()
 
@@ -38,6 +43,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    given = [str(word).partition("=")[0] for word in config.invocation_params.args]
+    for option in "--profile", "--seed", "--out", "--replay":
+        if given.count(option) > 1:
+            raise pytest.UsageError(f"{option} can be given only once")
     scratch = tempfile.TemporaryDirectory(prefix="nashcheck-")
     config.add_cleanup(scratch.cleanup)
     set_hypothesis_home_dir(scratch.name)
@@ -51,7 +60,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> Any:
     """A paper's files are imported as the suite imports them, so that they see their siblings."""
     file = module_path.resolve()
-    with _as_usage_error():
+    with as_usage_error():
         if not (file in files_of(tuple(parent.config.option.suite)) or papers_of(file)):
             return None
         module = pytest.Module.from_parent(parent, path=module_path)
@@ -76,7 +85,7 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     around = dict.fromkeys(path for file in files for path in papers_of(file) or [file])
     config.stash[SUITE] = paths = tuple(config.option.suite or around)
     selection = selection_of(config)
-    with _as_usage_error():
+    with as_usage_error():
         waiting = set(selection.checks(load_suite(paths)))
     kept: list[pytest.Item] = []
     dropped: list[pytest.Item] = []
@@ -90,6 +99,15 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
             kept.append(item)
     config.hook.pytest_deselected(items=dropped)
     items[:] = kept
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    """If checks are about to run, make room for their report first."""
+    config = session.config
+    will_run = not (config.option.collectonly or session.testsfailed)
+    if will_run and any(isinstance(item, CheckItem) for item in session.items):
+        with as_usage_error():
+            make_room(folder_of(config), config.option.replay)
 
 
 class CheckItem(pytest.Item):
@@ -148,11 +166,3 @@ class CheckItem(pytest.Item):
         if evidence.witness is not None and not options.suite:  # `verify` prints it itself
             lines += ["on this case:", readable(evidence.witness.inputs, "  ")]
         return "\n".join(lines)
-
-
-@contextmanager
-def _as_usage_error() -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise pytest.UsageError(str(error)) from None

@@ -1,6 +1,8 @@
 """Gathers the evidence of a pytest session, and writes the report when the session ends."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from nashcheck.report.model import Report, count_verdicts
 from nashcheck.report.summary import tally
 from nashcheck.suite.contents import Paths, Suite, load_suite
 from nashcheck.suite.selection import Selection
+from reference_impl import InputError
 
 PROPERTY = "nashcheck"
 
@@ -31,11 +34,25 @@ def selection_of(config: pytest.Config) -> Selection:
     return Selection(config.option.profile, config.option.claim, config.option.replay)
 
 
+def folder_of(config: pytest.Config) -> Path:
+    """The folder for the session's report."""
+    return Path(config.option.out or config.rootpath / "nashcheck-out")
+
+
+@contextmanager
+def as_usage_error() -> Iterator[None]:
+    """Let pytest report bad input in one line, with no traceback."""
+    try:
+        yield
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
 class Recorder:
     def __init__(self, config: pytest.Config) -> None:
         self.options = config.option
         self.selection = selection_of(config)
-        self.folder: Path = self.options.out or config.rootpath / "nashcheck-out"
+        self.folder = folder_of(config)
         self.outcomes: list[Outcome] = []
         self.report: Report | None = None
 
@@ -68,7 +85,8 @@ class Recorder:
             provenance=provenance(self.options.seed, self.options.profile),
             claims=claims,
         )
-        write_report(self.report, self.folder, self.selection.replay)
+        with as_usage_error():
+            write_report(self.report, self.folder, self.selection.replay)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.report is None or self.options.suite:  # `verify` has a summary of its own

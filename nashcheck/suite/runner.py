@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from nashcheck.claims.papers import shipped_folders
-from nashcheck.report.folder import read_report, require_room
+from nashcheck.report.folder import make_room, read_report
 from nashcheck.report.terminal import render_text
 from nashcheck.suite.contents import Paths, files_of, load_suite
 from nashcheck.suite.selection import Selection
@@ -19,7 +19,6 @@ MOST_WORKERS = 8
 def verify(own: Paths, selection: Selection, seed: int, out: Path) -> int:
     """Check the papers `own`, or else the shipped ones. Print the verdicts; return the status."""
     paths = own or shipped_folders()
-    require_room(out)
     _shield()
     arguments = [f"--profile={selection.profile}", f"--seed={seed}", f"--out={out}"]
     arguments += [f"--suite={path}" for path in paths]
@@ -31,9 +30,11 @@ def verify(own: Paths, selection: Selection, seed: int, out: Path) -> int:
         else:
             workers = min(os.cpu_count() or 1, MOST_WORKERS)
             arguments += ["-p", "xdist.plugin", f"--numprocesses={workers}", "--dist=worksteal"]
-        out.mkdir(parents=True, exist_ok=True)
+        output = make_room(out, selection.replay)
         status = _pytest(files_of(paths), arguments)
-    if not (out / "report.json").exists():
+    if status == pytest.ExitCode.USAGE_ERROR:  # pytest has printed the cause
+        return 2
+    if "report.json" not in output.own_files():
         raise ChildProcessError("pytest stopped before it wrote a report")
 
     report = read_report(out / "report.json")

@@ -6,7 +6,7 @@ import tempfile
 import time
 import traceback
 import warnings
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,8 +15,9 @@ from pydantic import BaseModel
 
 from nashcheck.checking.checks import Check
 from nashcheck.checking.run import Run
-from nashcheck.checking.worst_cases import beside, write_worst_case
+from nashcheck.checking.worst_cases import beside, worst_case_text
 from nashcheck.claims.papers import shipped_folders
+from nashcheck.files import Output
 from nashcheck.profiles import Profile
 from nashcheck.suite.contents import Paths, load_suite
 from nashcheck.suite.selection import Selection
@@ -63,15 +64,13 @@ def tighten(own: Paths, claim: str, seconds: float, seed: int, out: Path) -> Tig
         checks = Selection(Profile.QUICK, [claim]).checks(suite)
         checks = [one for one in checks if one.kind != "rate" and not one.refutes]
         searched = [one for one in checks if one.on_case]
+        runs = {one: one.plan(Profile.QUICK, seed, suite.paper_of[claim]) for one in checks}
+        outputs = {one: _place_for(one, out, own=bool(own)) for one in searched}
         found = []
-        for check in checks:
-            run = check.plan(Profile.QUICK, seed, suite.paper_of[claim])
+        for check, run in runs.items():
             deadline = time.monotonic() + seconds / max(len(searched), 1)
-            path = beside(check.body, "worst_cases")
-            path = path if own else out / "worst_cases" / path.name
-            found.append(
-                _search(check, replace(run, evaluations=math.inf, deadline=deadline), path)
-            )
+            unlimited = replace(run, evaluations=math.inf, deadline=deadline)
+            found.append(_search(check, unlimited, outputs.get(check)))
     found = [one for one in found if one.ratio is not None or one.failure or one.witness]
     if not found:
         raise InputError(f"{claim} has no check of a bound, such as at_most(...) under @generated")
@@ -79,7 +78,28 @@ def tighten(own: Paths, claim: str, seconds: float, seed: int, out: Path) -> Tig
     return Tightest(**dict(worst), claim=claim, checks=found)
 
 
-def _search(check: Check, run: Run, path: Path) -> Found:
+def _place_for(check: Check, out: Path, *, own: bool) -> Output:
+    """Where a check's worst case will go: beside a user's own check, or else in `out`.
+
+    A stored case that `tight` has no record of, as in a fresh clone, is the user's. The search
+    starts from it and leaves it as it is, so the new case goes to `out` then too.
+    """
+    stored = beside(check.body, "worst_cases")
+    if own:
+        with suppress(InputError):
+            output = Output(stored.parent.parent, "tight").subfolder("worst_cases")
+            output.require_free(stored.name)
+            return output
+    output = Output(out, "tight").subfolder("worst_cases")
+    output.require_free(stored.name)
+    if own:
+        new = output.folder / stored.name
+        print(f"{stored} is left as it is. To store the new case, copy {new} over it.")
+    return output
+
+
+def _search(check: Check, run: Run, output: Output | None) -> Found:
+    """Search one check, and save its worst case in `output` if it draws cases."""
     try:
         with warnings.catch_warnings(action="error", category=RuntimeWarning):
             tally = check.measure(check.body, run)
@@ -88,12 +108,14 @@ def _search(check: Check, run: Run, path: Path) -> Found:
         raise InputError(f"{check.name} broke, and `verify` shows where: {why}") from error
     evidence = check.evidence(tally)
     witness = evidence.witness or (evidence.sharpness.witness if evidence.sharpness else None)
-    if witness and tally.recipe:
-        write_worst_case(path, check.claim_ids, witness, tally.recipe)
+    path = None
+    if output and witness and tally.recipe:
+        path = output.folder / beside(check.body, "worst_cases").name
+        output.write(path.name, worst_case_text(check.claim_ids, witness, tally.recipe))
     return Found(
         check=check.name,
         ratio=evidence.worst_ratio,
-        witness=path if witness else None,
+        witness=path,
         failure=evidence.message,
         stronger=check.stronger,
         evaluations=tally.evaluations,

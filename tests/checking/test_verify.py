@@ -235,22 +235,23 @@ def old_results(tmp_path):
 
 
 def files_in(folder):
-    return {path for path in folder.rglob("*") if path.is_file()}
+    return {path for path in folder.rglob("[!.]*") if path.is_file()}
 
 
 @pytest.mark.parametrize(
     "options", [["--claim", "nothing"], ["--suite", "absent"], ["--seed", "x"]]
 )
-def test_bad_input_leaves_nothing_old(nashcheck_command, tmp_path, old_results, options):
+def test_bad_input_keeps_the_old_report(nashcheck_command, tmp_path, old_results, options):
+    before = files_in(tmp_path)
     assert nashcheck_command("verify", *options, cwd=tmp_path).returncode == 2
-    assert files_in(tmp_path) == old_results
+    assert files_in(tmp_path) == before
 
 
 def test_a_users_own_report_is_not_overwritten(nashcheck_command, tmp_path):
     (tmp_path / "report.tex").write_text("My thesis")
     done = nashcheck_command("verify", "--claim", "cd-toy", "--out", ".", cwd=tmp_path)
     assert (done.returncode, (tmp_path / "report.tex").read_text()) == (2, "My thesis")
-    assert "report.tex is not from verify" in done.stderr
+    assert "report.tex is in the way" in done.stderr
 
 
 def test_a_replay_keeps_its_witness(nashcheck_command, tmp_path, old_results):

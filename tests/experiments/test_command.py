@@ -18,6 +18,7 @@ from nashcheck.experiments.lookup import find_experiments
 from reference_impl import InputError
 
 COMMAND = [sys.executable, "-B", "-m", "nashcheck", "rates", "--experiment=mine.py:MINE"]
+MINE = {"rates.json", "mine.csv", "mine.png", "mine.svg"}
 LINEAR = "def measure(rng, x): return {'y': x}"
 
 # The last point waits for as long as the file `hold` exists. Each cell notes that it began.
@@ -69,7 +70,7 @@ def stopped(how, *options, send=os.killpg):
     journal, command = Path("nashcheck-out/.cells/mine.jsonl"), [*COMMAND, *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as child:
         while child.poll() is None and not (
-            journal.exists() and journal.read_text().count("seed") >= 8
+            journal.exists() and journal.read_text().count("y") >= 8
         ):
             time.sleep(0.05)
         send(child.pid, how)
@@ -82,17 +83,16 @@ def stopped(how, *options, send=os.killpg):
 def test_a_killed_run_resumes_and_workers_change_nothing(law):
     assert stopped(signal.SIGKILL, "--jobs=1")[0] == -signal.SIGKILL
     assert [path.name for path in Path("nashcheck-out").iterdir()] == [".cells"]
-    resumed = finished("--jobs=2")
-    assert sorted(Path("begun").read_text().split()) == ["1", "2", "4", "4", "4", "4"]
+    resumed = finished("--jobs=2", "--resume")
+    assert sorted(Path("begun").read_text().split()) == ["4"] * 4
     assert resumed == finished("--jobs=1")
 
 
-def test_ctrl_c_ends_quietly(law):
-    assert stopped(signal.SIGINT, "--jobs=2") == (130, "")
-
-
-def test_workers_end_with_a_terminated_run(law):
-    assert stopped(signal.SIGTERM, "--jobs=2", send=os.kill) == (143, "")
+@pytest.mark.parametrize(("how", "send"), [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
+def test_a_stopped_run_ends_its_workers_and_says_how_to_resume(law, how, send):
+    status, errors = stopped(how, "--jobs=2", send=send)
+    assert (status, len(errors.splitlines())) == (128 + how, 1)
+    assert "--resume" in errors
 
 
 def test_workers_end_with_a_killed_run(law):
@@ -112,23 +112,16 @@ def test_an_edit_to_a_package_gives_the_new_slope(law):
         assert slope() == pytest.approx(power)
 
 
-def test_an_edit_before_the_resume_drops_the_cells_even_if_no_probe_would_show_it(law):
-    stopped(signal.SIGINT, "--jobs=2")
-    law("x + noise if noise > 1e-9 else 0")
-    finished("--jobs=1")
-    assert len(Path("begun").read_text().split()) == 12
-
-
 @pytest.mark.parametrize(
     ("words", "status", "left"),
     [
-        ("--experiment=absent.py", 2, set()),
-        ("--jobs=0", 2, set()),
+        ("--experiment=absent.py", 2, MINE),
+        ("--jobs=0", 2, MINE),
         ("--experiment=other.py --jobs=1", 0, {"rates.json", "b.csv", "b.png", "b.svg"}),
-        ("--list", 0, {"rates.json", "mine.csv", "mine.png", "mine.svg"}),
+        ("--list", 0, MINE),
     ],
 )
-def test_no_old_result_outlasts_the_next_run(own_file, nashcheck_command, words, status, left):
+def test_old_results_stay_until_a_run_is_accepted(own_file, nashcheck_command, words, status, left):
     own_file(LINEAR)
     Path("other.py").write_text(Path("mine.py").read_text().replace('"mine"', '"b"'))
     CliRunner().invoke(app, ["rates", "--experiment=mine.py", "--jobs=1"])

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import matplotlib
 import pytest
 
-from nashcheck.experiments import Line, Panel, journal, plots, run, workers
+from nashcheck.experiments import Line, Panel, plots, run, workers
 from nashcheck.experiments.plots import picture
 from nashcheck.experiments.results import measure_here
 from reference_impl import InputError
@@ -20,7 +20,7 @@ from reference_impl import InputError
 
 def test_the_files_hold_the_cells_and_the_fit(experiment, tmp_path):
     (result,) = run(experiment(), out=tmp_path, seed=3, jobs=1)
-    names = {path.name for path in tmp_path.iterdir()}
+    names = {path.name for path in tmp_path.glob("[!.]*")}
     assert names == {"rates.json", "square.csv", "square.png", "square.svg"}
     rates = json.loads((tmp_path / "rates.json").read_text())
     (fit,) = rates["experiments"][0]["fits"]
@@ -51,12 +51,29 @@ def test_a_flat_or_empty_line_is_still_drawn(experiment, value):
 
 def test_a_failed_run_moves_the_old_results_aside(experiment, tmp_path, monkeypatch):
     run(experiment(), out=tmp_path, jobs=1)
-    before = {path.name: path.read_bytes() for path in tmp_path.iterdir()}
+    before = {path.name: path.read_bytes() for path in tmp_path.glob("[!.]*")}
     monkeypatch.setattr(plots, "picture", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         run(experiment(), out=tmp_path, seed=1, jobs=1)
     assert list(tmp_path.glob("[!.]*")) == []
-    assert {path.name: path.read_bytes() for path in tmp_path.glob(".earlier/*")} == before
+    assert {path.name: path.read_bytes() for path in tmp_path.glob(".earlier/[!.]*")} == before
+
+
+def test_no_earlier_result_is_ever_lost(experiment, tmp_path, monkeypatch):
+    monkeypatch.setattr(plots, "picture", lambda *_: b"")
+    (tmp_path / ".earlier").mkdir()
+    (tmp_path / ".earlier/1").write_text("mine")
+    for seed in range(4):
+        run(experiment(), out=tmp_path, seed=seed, jobs=1)
+    for seed, folder in enumerate([".earlier/2", ".earlier/3", ".earlier", "."]):
+        rates = json.loads((tmp_path / folder / "rates.json").read_text())
+        assert rates["provenance"]["seed"] == seed
+
+    (tmp_path / ".earlier/square.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"\.earlier/square\.csv is in the way"):
+        run(experiment(), out=tmp_path, jobs=1)
+    assert (tmp_path / ".earlier/square.csv").read_text() == "mine"
+    assert (tmp_path / "square.csv").exists()
 
 
 def test_calls_in_a_loop_keep_each_others_figures(experiment, tmp_path):
@@ -65,10 +82,11 @@ def test_calls_in_a_loop_keep_each_others_figures(experiment, tmp_path):
     assert {path.stem for path in tmp_path.glob("*.svg")} == {"first", "second"}
 
 
-@pytest.mark.parametrize("name", ["rates.json", "square.csv", "square.png"])
+@pytest.mark.parametrize("name", ["rates.json", "square.png", ".cells/square.jsonl"])
 def test_a_file_of_the_users_is_not_taken_for_a_result(experiment, tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text('{"EUR": 1.1}')
-    with pytest.raises(InputError, match=f"{name} is not a result of rates"):
+    with pytest.raises(InputError, match=f"{name} is in the way"):
         run(experiment(), out=tmp_path, jobs=1)
     assert (tmp_path / name).read_text() == '{"EUR": 1.1}'
 
@@ -82,7 +100,7 @@ def test_two_experiments_cannot_share_files(experiment, tmp_path):
 def measured(experiment, tmp_path, capsys):
     """Runs y = x^power, with Ctrl-C at `stop`, and returns each x that was measured and each y."""
 
-    def go(power=1, stop=None):
+    def go(power=1, stop=None, resume=False):
         def announced(rng, x):
             if x == stop:
                 raise KeyboardInterrupt
@@ -90,7 +108,7 @@ def measured(experiment, tmp_path, capsys):
             return {"y": x**power}
 
         with suppress(KeyboardInterrupt):
-            (result,) = run(experiment(measure=announced), out=tmp_path, jobs=1)
+            (result,) = run(experiment(measure=announced), out=tmp_path, jobs=1, resume=resume)
             assert result.table["y"].tolist() == [[x**power] * 4 for x in (1, 2, 4, 8)]
         return "".join(sorted(capsys.readouterr().out.split()))
 
@@ -101,31 +119,25 @@ EVERY_CELL = "1111222244448888"
 
 
 def test_a_finished_run_is_not_reused(measured):
-    assert measured() == measured() == EVERY_CELL
+    assert measured() == measured(resume=True) == EVERY_CELL
 
 
-def test_a_stopped_run_resumes_after_one_probe_at_each_point(measured):
+def test_a_stopped_run_resumes_when_asked(measured):
     assert measured(stop=8) == "111122224444"
-    assert measured() == "124" + "8888"
+    assert measured(resume=True) == "8888"
 
 
 def test_a_cell_that_was_cut_short_is_measured_again(measured, tmp_path):
     measured(stop=8)
     path = tmp_path / ".cells/square.jsonl"
     path.write_bytes(path.read_bytes()[:-9])
-    assert measured() == "124" + "4" + "8888"
+    assert measured(resume=True) == "4" + "8888"
 
 
-def test_a_closure_that_changes_before_the_resume_drops_the_cells(measured):
-    """The change does not show at the first point, where x is 1."""
+def test_a_fresh_run_leaves_no_old_job_for_a_later_resume(measured):
     measured(stop=8)
-    assert measured(power=2) == "".join(sorted("124" + EVERY_CELL))
-
-
-def test_another_nashcheck_drops_the_cells(measured, monkeypatch):
-    measured(stop=8)
-    monkeypatch.setattr(journal, "package_digest", lambda: "another version")
-    assert measured() == EVERY_CELL
+    assert measured(power=2, stop=2) == "1111"
+    assert measured(power=2, resume=True) == "222244448888"
 
 
 def test_workers_forget_the_modules_of_an_earlier_run(experiment, own_file):

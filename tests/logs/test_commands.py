@@ -122,7 +122,7 @@ def test_the_case_options(cli):
         ("certify log.csv --strategy s.json --out s.json", "overwrite an input"),
         ("sample game.nfg -n 5 --out game.nfg", "overwrite an input"),
         ("sample game.nfg -n 0 --out page.html", "-n is 0"),
-        ("solve log.csv --reward-range 2 3 --out page.html", "outside the reward range"),
+        ("solve log.csv --reward-range 2 3 --out new.html", "outside the reward range"),
         ("solve missing.csv", "missing.csv"),
         ("certify log.csv --strategy observd", "observd"),
         ("solve log.csv --action-labels a,b,\udce9", "not UTF-8"),

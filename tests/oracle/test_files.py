@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from nashcheck.files import Output
 from nashcheck.oracle import reference, vectors
 from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.results import read_witness
@@ -26,22 +27,25 @@ SOUND = "nashcheck.oracle:reference"
 def out(tmp_path):
     """A folder with an earlier run's results, a replay's, and files of the user's."""
     folder = tmp_path / "nashcheck-out"
-    (folder / "replay").mkdir(parents=True)
-    for name in {*OLD, *USERS, "replay/check.json"}:
-        shutil.copy(RELEASE / (name if (RELEASE / name).exists() else "gap.json"), folder / name)
+    for name in OLD:
+        source = RELEASE / (name if name.startswith("witness") else "gap.json")
+        Output(folder, "check").write(name, source.read_bytes())
+    Output(folder / "replay", "check").write("check.json", "{}")
+    for name in USERS:
+        shutil.copy(RELEASE / "witness-gap.json", folder / name)
     return folder
 
 
 def files_in(folder):
-    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+    return {str(path.relative_to(folder)) for path in folder.rglob("[!.]*") if path.is_file()}
 
 
 @pytest.mark.parametrize(
     "words", ["absent:Mine", f"--known-failures absent.toml {SOUND}", f"--sede 1 {SOUND}", ""]
 )
-def test_a_refused_check_leaves_no_old_result(words, out, nashcheck_command):
+def test_a_refused_check_keeps_the_old_results(words, out, nashcheck_command):
     assert nashcheck_command("check", *words.split(), cwd=out.parent).returncode == 2
-    assert files_in(out) == USERS
+    assert files_in(out) == {*OLD, *USERS, "replay/check.json"}
 
 
 def test_a_passing_check_leaves_no_old_witness(out, cli):
@@ -73,7 +77,7 @@ def test_an_output_name_need_not_be_utf8(tmp_path, nashcheck_command):
 
 
 def test_a_failed_export_leaves_no_old_vectors(cli, tmp_path, monkeypatch):
-    shutil.copy(RELEASE / "gap.json", tmp_path)
+    Output(tmp_path, "vectors").write("gap.json", "{}")
     monkeypatch.setattr(vectors, "designed_cases", lambda op, seed: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         cli("vectors", "--out", ".")
@@ -83,7 +87,7 @@ def test_a_failed_export_leaves_no_old_vectors(cli, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["gap.json", "schema.json"])
 def test_an_export_stops_at_a_file_of_the_users(name, cli, tmp_path):
     (tmp_path / name).write_text('{"gap": 0.5}')
-    with pytest.raises(InputError, match=f"{name} is not a file of vectors"):
+    with pytest.raises(InputError, match=f"{name} is in the way"):
         cli("vectors", "--out", ".")
     assert (tmp_path / name).read_text() == '{"gap": 0.5}'
 

@@ -12,11 +12,10 @@ import duckdb
 import numpy as np
 from numpy.random import Generator
 
-from nashcheck.files import PathLike, replacing
+from nashcheck.files import Output, PathLike
 from nashcheck.games.sparse import sample_moves
 from nashcheck.logs.games.known_game import GameSource, KnownGame, extent, read_game, strategy_in
 from nashcheck.logs.options import LogOptions
-from nashcheck.logs.outputs import require_output
 from nashcheck.logs.reading.labels import FORMULA
 from nashcheck.logs.reading.limits import MOST_SAMPLED_CELLS, require_digits
 from nashcheck.logs.reading.sources import absolute_name, database
@@ -76,7 +75,7 @@ class Sample:
             else name
             for name, column in self.columns.items()
         ]
-        with database() as connection, replacing(path) as scratch:
+        with database() as connection, Output(path.parent, "sample").writing(path.name) as scratch:
             connection.register("log", self.columns)
             try:
                 connection.execute(
@@ -84,7 +83,9 @@ class Sample:
                     [formulas, absolute_name(scratch)],
                 )
             except duckdb.IOException as error:
-                raise InputError(f"{path} cannot be written: {error}") from None
+                # DuckDB buries the cause in JSON, after the name of the scratch file.
+                cause = str(error).rpartition(scratch.name)[2].lstrip('\\": ').partition('"')[0]
+                raise OSError(cause) from None
 
 
 def form_of(path: Path) -> str:
@@ -109,7 +110,7 @@ def sample(
             f"-n is {episodes}, but must be a whole number from 1 to {MOST_SAMPLES:.0e}"
         )
     if out is not None:
-        require_output(Path(out), game, strategy)
+        Output(Path(out).parent, "sample", (game, strategy)).require_free(Path(out).name)
         form_of(Path(out))
     known = read_game(game)
     behaviour = strategy_in(known, strategy)
