@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, Phase
 from hypothesis import strategies as st
 
 from nashcheck.checking import at_most, generated
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 from tests.checking.known_bounds import BOUNDS
 
 SETS = {

@@ -12,7 +12,7 @@ from nashcheck import bonuses
 from nashcheck.experiments import families
 from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.experiments import learners
-from nashcheck.seeds import seed_of
+from nashcheck.reproducibility import seed_of
 
 DELTA, TARGET = 0.05, 0.1
 

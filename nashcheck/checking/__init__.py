@@ -21,8 +21,8 @@ from nashcheck.checking.kinds import (
     symbolic,
 )
 from nashcheck.checking.run import Run
-from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Figure, Fit
+from nashcheck.claims.papers import Claim
 
 __all__ = [
     "Claim",

@@ -17,10 +17,9 @@ from nashcheck.checking.sources import place, source_of
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import decode
 from nashcheck.checking.worst_cases import read_worst_case
-from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import ControlResult, Evidence, Kind, Sharpness, Status, Witness
-from nashcheck.claims.papers import Paper
-from nashcheck.profiles import Profile
+from nashcheck.claims.papers import Claim, Paper
+from nashcheck.reproducibility import Profile
 
 FEWEST_CASES = 30
 """A generated or sampled check with fewer non-vacuous cases than this is vacuous."""

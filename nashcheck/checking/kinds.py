@@ -18,12 +18,12 @@ from nashcheck.checking.sources import located
 from nashcheck.checking.tally import Tally, count, each_entry, one_case
 from nashcheck.checking.witnesses import decode
 from nashcheck.checking.worst_cases import read_counterexample
-from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Kind
+from nashcheck.claims.papers import Claim
 from nashcheck.claims.verdicts import AS_PRINTED
 from nashcheck.experiments import Experiment, Result
 from nashcheck.experiments.results import measure_here
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 Claims = str | Claim | Sequence[str | Claim]
 Decorator = Callable[[Function], Check]

@@ -11,7 +11,7 @@ from nashcheck.checking.controls import Function
 from nashcheck.checking.run import Run
 from nashcheck.checking.tally import Tally, sorted_results, worst
 from nashcheck.claims.evidence import ImpliedConstant
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 from reference_impl import Array
 
 Variables = Mapping[str, Sequence[float]]

@@ -9,8 +9,7 @@ import numpy as np
 from nashcheck.checking.search.choices import Recipe
 from nashcheck.claims.evidence import Witness
 from nashcheck.claims.papers import QUICK_CASES
-from nashcheck.profiles import Profile
-from nashcheck.seeds import seed_of
+from nashcheck.reproducibility import Profile, seed_of
 
 TRIALS = {Profile.QUICK: 400, Profile.FULL: 4000}
 

@@ -1,11 +1,58 @@
-"""Verdicts, which one rule computes from a run's evidence. docs/verdicts.md explains it."""
+"""Each claim's verdict, from a run's evidence. docs/verdicts.md explains the rule."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal
 
-from nashcheck.claims.claim import Claim
-from nashcheck.claims.evidence import Evidence
-from nashcheck.claims.proofs import Proof
+from pydantic import BaseModel, Field
+
+from nashcheck.claims.evidence import Assumption, Derivation, Evidence, Sharpness
+from nashcheck.claims.papers import Claim, Paper, Severity
+
+
+class ProofStatus(BaseModel):
+    """It is `complete` unless it assumes claims that are `unproved`, and conditional otherwise.
+
+    A `corrected` proof is of the claim's correction, and says nothing for the printed statement.
+    """
+
+    assumes: list[Assumption] = []
+    complete: bool
+    unproved: list[str] = []
+    corrected: bool = False
+
+
+def proofs_of(evidence: Mapping[str, Sequence[Evidence]]) -> dict[str, ProofStatus]:
+    """The best proof of each claim that has one.
+
+    An assumed claim counts as proved only in the very words in which it was assumed.
+    """
+    derivations = [
+        (name, item.derivation)
+        for name, items in evidence.items()
+        for item in items
+        if item.derivation and all(one.status == "passed" for one in items)
+    ]
+    proved: set[tuple[str, str]] = set()
+    while True:  # from nothing upwards, so that a circle of proofs is never complete
+        reached = {(name, one.statement) for name, one in derivations if not _unproved(one, proved)}
+        if reached == proved:
+            break
+        proved = reached
+
+    proofs = {}
+    for name, one in sorted(derivations, key=lambda pair: not _unproved(pair[1], proved)):
+        unproved = _unproved(one, proved)
+        proofs[name] = ProofStatus(
+            assumes=one.assumes, complete=not unproved, unproved=unproved, corrected=one.corrected
+        )
+    return proofs
+
+
+def _unproved(derivation: Derivation, proved: Collection[tuple[str, str]]) -> list[str]:
+    premises = (one for one in derivation.assumes if one.kind == "claim")
+    names = (one.name for one in premises if (one.name, one.statement) not in proved)
+    return list(dict.fromkeys(names))
+
 
 Verdict = Literal[
     "proved", "supported", "corrected", "refuted", "not_checkable", "vacuous", "failed", "not_run"
@@ -28,7 +75,7 @@ AS_PRINTED = "the statement as printed"
 
 
 def verdict(
-    claim: Claim, evidence: Sequence[Evidence], planned: int, proof: Proof | None = None
+    claim: Claim, evidence: Sequence[Evidence], planned: int, proof: ProofStatus | None = None
 ) -> Verdict:
     """What the evidence earns, when `planned` checks should have given some."""
     statuses = {item.status for item in evidence}
@@ -53,7 +100,7 @@ def is_against_printed(item: Evidence) -> bool:
     return item.refutes or (seen and item.kind != "proof")
 
 
-def lack(claim: Claim, evidence: Sequence[Evidence], proof: Proof | None) -> str | None:
+def lack(claim: Claim, evidence: Sequence[Evidence], proof: ProofStatus | None) -> str | None:
     """Why checks that all passed earn no verdict, if they do not."""
     against = any(map(is_against_printed, evidence))
     if claim.correction and not against:
@@ -71,3 +118,109 @@ def lack(claim: Claim, evidence: Sequence[Evidence], proof: Proof | None) -> str
     if proof:
         return f"It has no check but a proof, which assumes {', '.join(proof.unproved)}."
     return "Its correction needs a check of its own, beside the witness."
+
+
+class FindingRef(BaseModel):
+    """The key of a table in the paper's `findings`."""
+
+    id: str
+    severity: Severity
+
+
+class JudgedClaim(Claim):
+    """`lacks` says why checks that passed earned no verdict.
+
+    `failed_premises` are the failed claims that it rests on, however indirectly.
+    """
+
+    verdict: Verdict
+    lacks: str | None = None
+    sharpness: Sharpness | None = None
+    finding: FindingRef | None = None
+    proof: ProofStatus | None = None
+    evidence: list[Evidence]
+    failed_premises: list[str] = Field(default_factory=list)
+
+    @property
+    def is_erratum(self) -> bool:
+        return self.verdict in ("refuted", "corrected")
+
+    @property
+    def merely_broke(self) -> bool:
+        """Whether it failed only because checks raised errors, with no counterexample."""
+        failed = [item for item in self.evidence if item.status == "failed"]
+        return bool(failed) and all(item.broke for item in failed)
+
+    @property
+    def checked_premises(self) -> list[str]:
+        """The claims from which its proof derives it."""
+        assumes = self.proof.assumes if self.proof else []
+        return list(dict.fromkeys(one.name for one in assumes if one.kind == "claim"))
+
+    @property
+    def premises(self) -> list[str]:
+        return list(dict.fromkeys([*self.rests_on, *self.checked_premises]))
+
+    @property
+    def own_evidence(self) -> list[Evidence]:
+        """A check that several claims share counts for one of them."""
+        return [item for item in self.evidence if item.counted_for in (None, self.id)]
+
+    @property
+    def controls_caught(self) -> str:
+        caught = [control.caught for item in self.evidence for control in item.controls]
+        return f"{sum(caught)} of {len(caught)}"
+
+    @property
+    def violation(self) -> str:
+        """How the printed statement was seen to fail, on a stored witness if there is one."""
+        against = sorted(filter(is_against_printed, self.evidence), key=lambda one: not one.refutes)
+        seen = (one.by for item in against for one in item.controls if one.name == AS_PRINTED)
+        return next(filter(None, [*(item.violation for item in against), *seen]), "")
+
+
+def judge(
+    claims: Mapping[str, Claim],
+    evidence: Mapping[str, list[Evidence]],
+    planned: Mapping[str, int],
+    papers: Sequence[Paper],
+) -> list[JudgedClaim]:
+    """`planned` is the number of checks that should have given each claim some evidence."""
+    proofs = proofs_of(evidence)
+    findings = {
+        name: FindingRef(id=key, severity=finding.severity)
+        for paper in papers
+        for key, finding in paper.findings.items()
+        for name in finding.claims
+    }
+    judged = []
+    for name, claim in claims.items():
+        items = evidence[name]
+        proof = _symbolic_proof(claim, items) or proofs.get(name)
+        earned = verdict(claim, items, planned[name], proof)
+        all_ran = items and len(items) >= planned[name]
+        judged.append(
+            JudgedClaim(
+                **dict(claim),
+                verdict=earned,
+                lacks=lack(claim, items, proof) if earned == "not_run" and all_ran else None,
+                sharpness=_sharpest(items),
+                finding=findings.get(name) if earned in ("refuted", "corrected") else None,
+                proof=None if earned in ("failed", "vacuous") else proof,
+                evidence=items,
+            )
+        )
+    return judged
+
+
+def _symbolic_proof(claim: Claim, evidence: Sequence[Evidence]) -> ProofStatus | None:
+    """Algebra or enumeration that covers the whole statement assumes nothing."""
+    covered = any(item.proves for item in evidence)
+    return ProofStatus(complete=True, corrected=bool(claim.correction)) if covered else None
+
+
+def _sharpest(evidence: Sequence[Evidence]) -> Sharpness | None:
+    """Of the claim's own bound, which for an erratum is the corrected one."""
+    own = (item for item in evidence if not (item.stronger or item.refutes))
+    found = (item.sharpness for item in own if item.sharpness)
+    return max(found, key=lambda sharpness: sharpness.ratio, default=None)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 DEFAULT_OUT = Path("nashcheck-out")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from nashcheck.cli.options import out_option, profile_option, seed_option
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 
 @click.command(
@@ -62,7 +62,7 @@ def rates(
     accepted range.
     """
     from nashcheck.experiments import EXPERIMENTS, run
-    from nashcheck.experiments.lookup import find_experiments
+    from nashcheck.experiments.loading import find_experiments
     from nashcheck.papers.own_results.standard_games import sbmm_on
 
     names = experiment if experiment or game else EXPERIMENTS

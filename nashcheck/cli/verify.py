@@ -14,7 +14,7 @@ from nashcheck.cli.options import (
     profile_option,
     seed_option,
 )
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 suite_option = click.option(
     "--suite",
@@ -50,7 +50,7 @@ def verify(
         _list_claims(own)
         return
     from nashcheck.suite import runner
-    from nashcheck.suite.selection import Selection
+    from nashcheck.suite.contents import Selection
 
     sys.exit(runner.verify(own, Selection(profile, list(claim), replay), seed, out))
 

@@ -2,7 +2,7 @@
 
 from nashcheck.experiments.declaration import Experiment, Line, Panel, grid
 from nashcheck.experiments.families import Problem
-from nashcheck.experiments.lookup import shipped_experiments
+from nashcheck.experiments.loading import shipped_experiments
 from nashcheck.experiments.results import Result
 from nashcheck.experiments.runner import run
 

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from nashcheck.experiments.families import Family
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 from reference_impl import InputError
 
 ID = r"\w[\w-]*"

@@ -1,4 +1,4 @@
-"""A result as a picture. The same result always gives the same bytes."""
+"""A result as a picture with its legends. The same result always gives the same bytes."""
 
 import io
 import math
@@ -17,10 +17,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FixedLocator, LogLocator, NullLocator
 
 from nashcheck.claims import evidence
-from nashcheck.experiments import legends
 from nashcheck.experiments.declaration import Panel
-from nashcheck.experiments.fits import Curve, crossing
-from nashcheck.experiments.results import Result
+from nashcheck.experiments.results import Curve, Result, crossing
 from reference_impl import Array
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#000000", "#E69F00", "#56B4E9")
@@ -68,8 +66,8 @@ def report_figure(result: Result) -> evidence.Figure:
         title=result.experiment.title,
         caption=result.experiment.caption,
         panels=[_report_panel(result, panel, curves) for panel, curves in result.panels],
-        notes=legends.notes(result),
-        key=legends.key(result),
+        notes=notes(result),
+        key=_key(result),
         fits=list(result.fits.values()),
     )
 
@@ -80,7 +78,7 @@ def _report_panel(result: Result, panel: Panel, curves: Sequence[Curve]) -> evid
         axes = figure.add_subplot()
         _draw_panel(axes, result, panel, curves)
         svg = _saved(figure, "svg").decode()
-    entries = legends.legend(result, curves)
+    entries = _legend_entries(result, curves)
     legend = [
         evidence.LegendEntry(mark=sign, colour=colour, text=text, fitted=bool(curve.line.fit))
         for curve, text, (colour, _, sign) in zip(curves, entries, cycle(MARKS))
@@ -121,10 +119,10 @@ def _draw(result: Result) -> Figure:
     width = pitch * len(rows[0])
     letters = int(LETTERS_PER_INCH * width) - 4
     heading = textwrap.wrap(result.experiment.title, int(0.7 * letters))
-    paragraphs = [result.experiment.caption, *legends.notes(result), legends.key(result)]
+    paragraphs = [result.experiment.caption, *notes(result), _key(result)]
     text = [line for paragraph in paragraphs for line in textwrap.wrap(paragraph, letters)]
     entries = {
-        id(panel): [textwrap.fill(one, LEGEND_LETTERS) for one in legends.legend(result, curves)]
+        id(panel): [textwrap.fill(one, LEGEND_LETTERS) for one in _legend_entries(result, curves)]
         for panel, curves in result.panels
     }
     lines = [max("\n".join(entries[id(one)]).count("\n") + 1 for one, _ in row) for row in rows]
@@ -241,3 +239,58 @@ def _number(value: float) -> str:
     if -2 <= exponent <= (2 if leading == "1" else 4):
         return f"{value:g}"
     return f"{leading}×".removeprefix("1×") + "10" + str(exponent).translate(SUPERSCRIPTS)
+
+
+UNEXPLAINED = "The slope is far from the prediction, and the experiment gives no reason."
+
+HIDING = 0.012
+"""A line hides another that stays this near to it, as a share of the panel's height."""
+
+
+def _legend_entries(result: Result, curves: Sequence[Curve]) -> list[str]:
+    """An entry for each of one panel's curves."""
+    reasons = _reasons(result)
+    entries = []
+    for curve in curves:
+        facts = [curve.describe().replace("-", "−")]
+        if cover := _drawn_over(curve, curves):
+            facts.append(f"overlaps “{cover.line.name}”")
+        entry = ": ".join(filter(None, [curve.line.name, "; ".join(filter(None, facts))]))
+        if reason := _reason(curve):
+            entry += f" (note\N{NO-BREAK SPACE}{reasons.index(reason) + 1})"
+        entries.append(entry)
+    return entries
+
+
+def notes(result: Result) -> list[str]:
+    """The notes that the legends refer to."""
+    return [f"Note {k}. {reason}" for k, reason in enumerate(_reasons(result), 1)]
+
+
+def _key(result: Result) -> str:
+    """What the marks mean."""
+    seeds = result.table["repeat"].shape[1]
+    return (
+        f"Points are means over {seeds} seeds. Bars and brackets are 95% intervals. "
+        "A thick line is a fit, and a dotted one has the predicted slope."
+    )
+
+
+def _reasons(result: Result) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(_reason, result.curves))))
+
+
+def _reason(curve: Curve) -> str:
+    return curve.line.why or (UNEXPLAINED if curve.is_far_from_prediction else "")
+
+
+def _drawn_over(curve: Curve, curves: Sequence[Curve]) -> Curve | None:
+    """The last of the later curves that hides this one."""
+    if not len(curve.x):
+        return None
+    height = np.ptp(np.log(np.concatenate([one.y for one in curves])))
+    for later in curves[: curves.index(curve) : -1]:
+        same_x = np.array_equal(later.x, curve.x)
+        if same_x and abs(np.log(later.y / curve.y)).max() <= HIDING * height:
+            return later
+    return None

@@ -1,24 +1,58 @@
-"""Run experiments on many cores, and resume a run that was stopped."""
+"""`rates`: run experiments, keep a journal from which to resume, and write the results."""
 
+import json
+import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
+from pydantic import TypeAdapter
 from rich.progress import Progress
 
-from nashcheck.experiments.cells import Cell, Table, cells_of
 from nashcheck.experiments.declaration import Experiment
-from nashcheck.experiments.folder import result_names, set_aside, write_results
-from nashcheck.experiments.journal import Journal
-from nashcheck.experiments.own_code import pickled
+from nashcheck.experiments.jobs import Job, Measurements, Values, jobs_of
+from nashcheck.experiments.loading import pickled
 from nashcheck.experiments.results import Result
 from nashcheck.experiments.workers import RESUME, Workers, dask_workers, local_workers
-from nashcheck.files import Output
-from nashcheck.profiles import Profile
+from nashcheck.files import Output, naming_failures
 from nashcheck.progress import progress
-from nashcheck.provenance import provenance
+from nashcheck.reproducibility import Profile, Provenance, provenance
 from reference_impl import InputError
+
+
+class Journal:
+    """The file .cells/ID.jsonl of one experiment, with a line for each job's seed and values."""
+
+    def __init__(self, output: Output, experiment: str) -> None:
+        self.output = output.subfolder(".cells")
+        self.path = self.output.folder / f"{experiment}.jsonl"
+        self.output.require_free(self.path.name)
+
+    def read(self) -> dict[int, Values]:
+        """The values of the finished jobs, by seed."""
+        finished = {}
+        for line in self.path.read_bytes().splitlines() if self.path.exists() else []:
+            with suppress(ValueError):  # a line that was cut short
+                seed, values = json.loads(line)
+                finished[seed] = values
+        return finished
+
+    def add(self, seed: int, values: Values) -> None:
+        line = json.dumps([seed, values])
+        if not self.path.exists():
+            self.output.write(self.path.name, line, growing=True)
+            return
+        with naming_failures(self.path), self.path.open("a") as lines:
+            lines.write("\n" + line)
+
+    def remove(self) -> None:
+        if self.path.exists():
+            self.output.remove([self.path.name])
+            with suppress(OSError):  # the folder stays while it holds other files
+                self.output.folder.rmdir()
 
 
 def run(
@@ -51,29 +85,29 @@ def run(
         InputError: If a measurement fails, or a file that `run` did not write is in the way.
     """
     ids = [experiment.id for experiment in experiments]
-    for name, count in Counter(map(str.casefold, ids)).items():
-        if count > 1:
+    for name, times in Counter(map(str.casefold, ids)).items():
+        if times > 1:
             raise InputError(f"two experiments have the id {name!r}, and would share their files")
     origin = provenance(seed, profile)
     measures = [pickled(experiment.measure) for experiment in experiments]
-    output, names = Output(Path(out), "rates"), result_names(ids)
+    output, names = Output(Path(out), "rates"), _result_names(ids)
     output.require_free(*names)
     journals = [Journal(output, name) for name in ids]
 
     pool = local_workers(jobs) if scheduler is None else dask_workers(scheduler)
     try:
         with pool as workers, progress() as bars:
-            set_aside(
+            _set_aside(
                 output, [one for one in output.own_files() if one in names or not keep_others]
             )
             for journal in [] if resume else journals:
                 journal.remove()
             results = [
-                _measure(one, measure, cells_of(one, profile, seed), journal, workers, bars)
+                _measure(one, measure, jobs_of(one, profile, seed), journal, workers, bars)
                 for one, measure, journal in zip(experiments, measures, journals, strict=True)
             ]
             bars.add_task("drawing", total=None)
-            write_results(results, origin, output)
+            _write_results(results, origin, output)
     except KeyboardInterrupt:
         print(f"Stopped: {RESUME}.", file=sys.stderr)
         raise
@@ -85,17 +119,75 @@ def run(
 def _measure(
     experiment: Experiment,
     measure: bytes,
-    cells: Sequence[Cell],
+    jobs: Sequence[Job],
     journal: Journal,
     workers: Workers,
     bars: Progress,
 ) -> Result:
     """Run the jobs that the journal lacks, with the experiment's pickled `measure`."""
     done = journal.read()
-    missing = [cell for cell in cells if cell.seed not in done]
-    task = bars.add_task(experiment.id, total=len(cells), completed=len(cells) - len(missing))
-    for cell, values in workers(measure, missing):
-        journal.add(cell.seed, values)
-        done[cell.seed] = values
+    missing = [job for job in jobs if job.seed not in done]
+    task = bars.add_task(experiment.id, total=len(jobs), completed=len(jobs) - len(missing))
+    for job, values in workers(measure, missing):
+        journal.add(job.seed, values)
+        done[job.seed] = values
         bars.advance(task)
-    return Result.of(experiment, Table.of(cells, [done[cell.seed] for cell in cells]))
+    return Result.of(experiment, Measurements.of(jobs, [done[job.seed] for job in jobs]))
+
+
+def _result_names(ids: Sequence[str]) -> list[str]:
+    """The names of the files that a run of these experiments writes."""
+    return ["rates.json", *(f"{name}.{kind}" for name in ids for kind in ("csv", "svg", "png"))]
+
+
+def _set_aside(output: Output, names: Sequence[str]) -> None:
+    """Move these results to .earlier. They may have taken hours, so none is ever deleted.
+
+    Still older results of the same names move on to the first free folder .earlier/1, .earlier/2...
+    """
+    if not names:
+        return
+    earlier = output.subfolder(".earlier")
+    earlier.require_free(*names)
+    free = next(str(k) for k in count(1) if not os.path.lexists(earlier.folder / str(k)))
+    _move([name for name in earlier.own_files() if name in names], earlier, earlier.subfolder(free))
+    _move(names, output, earlier)
+
+
+def _move(names: Sequence[str], source: Output, destination: Output) -> None:
+    for name in names:
+        destination.write(name, (source.folder / name).read_bytes())
+    source.remove(names)
+
+
+def _write_results(results: Sequence[Result], origin: Provenance, output: Output) -> None:
+    """Nothing is written until all is drawn, and rates.json comes last."""
+    from nashcheck.experiments.plots import picture  # workers have no use for matplotlib
+
+    contents = {}
+    for result in results:
+        contents[f"{result.experiment.id}.csv"] = result.table.csv().encode()
+        for kind in "svg", "png":
+            contents[f"{result.experiment.id}.{kind}"] = picture(result, kind)
+    rates = {"format": 1, "provenance": origin, "experiments": [*map(_summary, results)]}
+    contents["rates.json"] = TypeAdapter(dict).dump_json(rates, indent=1) + b"\n"
+    for name, content in contents.items():
+        output.write(name, content)
+
+
+def _summary(result: Result) -> dict[str, object]:
+    """`rejected` names the slopes that lie outside their accepted ranges, or have no fit."""
+    points, repeats = result.table["repeat"].shape
+    return {
+        "id": result.experiment.id,
+        "title": result.experiment.title,
+        "caption": result.experiment.caption,
+        "points": points,
+        "repeats": repeats,
+        "fits": [
+            dict(curve.fit, accepted=curve.line.accepted and [*map(float, curve.line.accepted)])
+            for curve in result.curves
+            if curve.fit
+        ],
+        "rejected": [curve.name for curve in result.curves if curve.rejected],
+    }

@@ -1,4 +1,4 @@
-"""Where cells are measured: on local cores, or on a Dask cluster. Each yields as they finish."""
+"""Where jobs are measured: on local cores, or on a Dask cluster. Each yields as they finish."""
 
 import os
 import pickle
@@ -13,33 +13,33 @@ from functools import lru_cache
 
 from joblib import Parallel, delayed
 
-from nashcheck.experiments.cells import Cell, Values
 from nashcheck.experiments.declaration import Measure
-from nashcheck.experiments.own_code import describe_error, package_digest
+from nashcheck.experiments.jobs import Job, Values
+from nashcheck.experiments.loading import describe_error, package_digest
 from reference_impl import InputError
 
-Finished = tuple[Cell, Values]
+Finished = tuple[Job, Values]
 
-Workers = Callable[[bytes, Sequence[Cell]], Iterator[Finished]]
-"""Runs a pickled measurement on each cell, and yields the results as they come."""
+Workers = Callable[[bytes, Sequence[Job]], Iterator[Finished]]
+"""Runs a pickled measurement on each job, and yields the results as they come."""
 
 CONNECT_SECONDS = 10
 RESUME = "the finished jobs are kept. To go on, add --resume (in Python, resume=True)"
 
 
 @contextmanager
-def local_workers(jobs: int | None) -> Iterator[Workers]:
-    """`jobs` processes, by default one for each core. With 1, this process does the work."""
+def local_workers(processes: int | None) -> Iterator[Workers]:
+    """So many processes, by default one for each core. With 1, this process does the work."""
     with Parallel(
-        jobs or -1,
+        processes or -1,
         return_as="generator_unordered",
         initializer=_start_worker,
         initargs=(os.getpid(), uuid.uuid4()),
     ) as parallel:
 
-        def spread(packed: bytes, cells: Sequence[Cell]) -> Iterator[Finished]:
+        def spread(packed: bytes, jobs: Sequence[Job]) -> Iterator[Finished]:
             try:
-                yield from parallel(delayed(_measure)(cell, packed) for cell in cells)
+                yield from parallel(delayed(_measure)(job, packed) for job in jobs)
             except BrokenExecutor as error:
                 raise ChildProcessError(
                     f"a worker died, perhaps out of memory; {RESUME}"
@@ -70,7 +70,7 @@ def end_with_parent(parent: int) -> None:
 
 @contextmanager
 def dask_workers(address: str) -> Iterator[Workers]:
-    """The workers of a running cluster. Dask gives a lost worker's cells to the others."""
+    """The workers of a running cluster. Dask gives a lost worker's jobs to the others."""
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:
@@ -80,9 +80,9 @@ def dask_workers(address: str) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address!r}: {error}") from None
 
-    def spread(packed: bytes, cells: Sequence[Cell]) -> Iterator[Finished]:
+    def spread(packed: bytes, jobs: Sequence[Job]) -> Iterator[Finished]:
         shared = {"packed": packed, "digest": package_digest()}
-        futures = client.map(_measure_remotely, cells, pure=False, **shared)
+        futures = client.map(_measure_remotely, jobs, pure=False, **shared)
         try:
             for future in as_completed(futures, loop=client.loop):
                 yield future.result()
@@ -102,11 +102,11 @@ def _unpack(packed: bytes) -> Measure:
     return measure
 
 
-def _measure(cell: Cell, packed: bytes) -> Finished:
-    return cell, cell.measure(_unpack(packed))
+def _measure(job: Job, packed: bytes) -> Finished:
+    return job, job.measure(_unpack(packed))
 
 
-def _measure_remotely(cell: Cell, packed: bytes, digest: str) -> Finished:
+def _measure_remotely(job: Job, packed: bytes, digest: str) -> Finished:
     if package_digest() != digest:
         raise InputError("a Dask worker runs other nashcheck code than this: install the same")
-    return _measure(cell, packed)
+    return _measure(job, packed)

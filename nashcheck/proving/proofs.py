@@ -13,12 +13,11 @@ from nashcheck.checking.run import Run
 from nashcheck.checking.tally import Tally
 from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence
 from nashcheck.claims.papers import Paper
-from nashcheck.profiles import Profile
 from nashcheck.proving import worlds as running
 from nashcheck.proving.rules import Reason, RuleError, Source, Theorem, have, history, unmet
 from nashcheck.proving.solver import LINEAR, decide
 from nashcheck.proving.terms import Term, as_term
-from nashcheck.seeds import seed_of
+from nashcheck.reproducibility import Profile, seed_of
 
 MOST_WORLDS = 400
 WORLDS = {Profile.QUICK: 60, Profile.FULL: MOST_WORLDS}

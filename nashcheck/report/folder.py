@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nashcheck.claims.evidence import Witness
 from nashcheck.files import Output
-from nashcheck.report.model import Report
+from nashcheck.report.schema import Report
 from reference_impl import InputError
 
 FORMS = "report.json", "report.html", "report.md", "report.tex"

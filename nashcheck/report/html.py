@@ -1,20 +1,24 @@
-"""report.html."""
+"""report.html, and the layout of its graph of which claim rests on which."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+from statistics import fmean
 from urllib.parse import quote
 
 from markupsafe import Markup
 
 from nashcheck.claims.evidence import readable
-from nashcheck.claims.findings import SEVERITIES
-from nashcheck.claims.verdicts import MEANINGS
+from nashcheck.claims.papers import SEVERITIES
+from nashcheck.claims.verdicts import MEANINGS, JudgedClaim
 from nashcheck.pages import render
-from nashcheck.report import graph, wording
-from nashcheck.report.cases import read_case
+from nashcheck.report import wording
+from nashcheck.report.case_tables import read_case
 from nashcheck.report.font import maths_font
 from nashcheck.report.maths import prose, typeset
-from nashcheck.report.model import Report
-from nashcheck.report.summary import summarise, tally
+from nashcheck.report.schema import Report
+from nashcheck.report.wording import summarise, tally
 
 
 def render_html(report: Report) -> str:
@@ -25,8 +29,8 @@ def render_html(report: Report) -> str:
         report=report,
         summary=summary,
         causes={cause.id: cause.title for cause in summary.major + summary.minor},
-        graph=graph.lay_out(report.claims),
-        node_size=(graph.NODE_WIDTH, graph.NODE_HEIGHT),
+        graph=lay_out(report.claims),
+        node_size=(NODE_WIDTH, NODE_HEIGHT),
         known={claim.id: claim for claim in report.claims},
         meanings=MEANINGS,
         severities=SEVERITIES,
@@ -46,3 +50,117 @@ def render_html(report: Report) -> str:
 def _as_image(svg: str) -> Markup:
     """An image's address, to stand in single quotes. As an image, an SVG can run no script."""
     return Markup("data:image/svg+xml," + quote(svg, safe=' "=/:;,()>'))
+
+
+NODE_WIDTH = 116
+NODE_HEIGHT = 20
+COLUMN = 144
+ROW = 30
+SWEEPS = 12
+
+Link = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Node:
+    claim: JudgedClaim
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class Edge:
+    premise: Node
+    conclusion: Node
+
+    @property
+    def checked(self) -> bool:
+        """Whether a proof derives the conclusion from this premise."""
+        return self.premise.claim.id in self.conclusion.claim.checked_premises
+
+    @property
+    def path(self) -> str:
+        """As SVG. It crosses other columns in the lane above its conclusion's row, past no box."""
+        gap = COLUMN - NODE_WIDTH
+        x, y = self.premise.x + NODE_WIDTH, self.premise.y + NODE_HEIGHT / 2
+        path = f"M{x},{y}"
+        if x + gap < self.conclusion.x:
+            lane = self.conclusion.y - (ROW - NODE_HEIGHT) / 2
+            path += _bend(x, y, lane) + f"H{self.conclusion.x - gap}"
+            x, y = self.conclusion.x - gap, lane
+        return path + _bend(x, y, self.conclusion.y + NODE_HEIGHT / 2)
+
+
+def _bend(x: float, y: float, to_y: float) -> str:
+    """A curve across the gap between two columns."""
+    gap = COLUMN - NODE_WIDTH
+    return f"C{x + gap / 2},{y} {x + gap / 2},{to_y} {x + gap},{to_y}"
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: list[Node]
+    edges: list[Edge]
+    width: int
+    height: int
+
+
+def lay_out(claims: Sequence[JudgedClaim]) -> Graph:
+    """The claims that rest on another or bear one, in one band for each source."""
+    known = {claim.id: claim for claim in claims}
+    links = [(premise, c.id) for c in claims for premise in c.premises if premise in known]
+    links = _without_circles(links)
+    linked = {name for link in links for name in link}
+    depth = _depths(links)
+    nodes = {}
+    top = 0
+    for source in dict.fromkeys(claim.source for claim in claims if claim.id in linked):
+        band = [claim.id for claim in claims if claim.source == source and claim.id in linked]
+        columns = [
+            [name for name in band if depth[name] == k]
+            for k in sorted({depth[name] for name in band})
+        ]
+        for name, row in _rows(columns, [link for link in links if {*link} <= {*band}]).items():
+            nodes[name] = Node(
+                known[name], depth[name] * COLUMN, (top + row) * ROW + ROW - NODE_HEIGHT
+            )
+        top += max(map(len, columns)) + 1
+    return Graph(
+        nodes=list(nodes.values()),
+        edges=[Edge(nodes[premise], nodes[conclusion]) for premise, conclusion in links],
+        width=max((node.x + NODE_WIDTH for node in nodes.values()), default=0),
+        height=max((node.y + NODE_HEIGHT for node in nodes.values()), default=0),
+    )
+
+
+def _without_circles(links: list[Link]) -> list[Link]:
+    """A proof may assume a claim that rests on it. One link of each such circle is not drawn."""
+    while True:
+        try:
+            _depths(links)
+        except CycleError as error:
+            links.remove(tuple(error.args[1][:2]))
+        else:
+            return links
+
+
+def _depths(links: Sequence[Link]) -> dict[str, int]:
+    """Each claim right of its premises, and one with no premise just left of its first use."""
+    premises = {name: [a for a, b in links if b == name] for _, name in links}
+    depth: dict[str, int] = {}
+    for name in TopologicalSorter(premises).static_order():
+        depth[name] = max((depth[premise] + 1 for premise in premises.get(name, [])), default=0)
+    for name in depth.keys() - premises.keys():
+        depth[name] = min(depth[b] for a, b in links if a == name) - 1
+    return depth
+
+
+def _rows(columns: list[list[str]], links: Sequence[Link]) -> dict[str, int]:
+    """Rows that put each claim near the mean of its neighbours."""
+    row = {name: k for column in columns for k, name in enumerate(column)}
+    near = {name: [n for link in links if name in link for n in link if n != name] for name in row}
+    tallest = max(map(len, columns))
+    for column in columns * SWEEPS:
+        column.sort(key=lambda name: fmean(row[n] for n in near[name] or [name]))
+        row |= {name: int((k + 0.5) * tallest / len(column)) for k, name in enumerate(column)}
+    return row

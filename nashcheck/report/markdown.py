@@ -6,8 +6,8 @@ from itertools import compress
 
 from nashcheck.report import wording
 from nashcheck.report.maths import is_formula, split_formulas
-from nashcheck.report.model import Failure, Report
-from nashcheck.report.summary import Cause, excerpt, summarise, tally
+from nashcheck.report.schema import Failure, Report
+from nashcheck.report.wording import Cause, excerpt, summarise, tally
 
 
 def render_markdown(report: Report) -> str:

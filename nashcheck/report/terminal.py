@@ -3,10 +3,10 @@
 import textwrap
 from collections.abc import Iterator
 
-from nashcheck.claims.judging import JudgedClaim
+from nashcheck.claims.verdicts import JudgedClaim
 from nashcheck.report import wording
-from nashcheck.report.model import Report
-from nashcheck.report.summary import Summary, excerpt, summarise, tally
+from nashcheck.report.schema import Report
+from nashcheck.report.wording import Summary, excerpt, summarise, tally
 
 TROUBLE = "failed", "vacuous"
 

@@ -1,5 +1,6 @@
-"""What a run is about: some papers, their claims and their checks, loaded and cross-checked."""
+"""What a run is about: some papers with their claims and checks, and the checks selected."""
 
+import inspect
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -13,12 +14,12 @@ from types import ModuleType
 
 from nashcheck.checking.checks import UNTITLED, Check
 from nashcheck.checking.statistics import MOST_SAMPLED_CHECKS
+from nashcheck.checking.witnesses import read_witness
 from nashcheck.claims import papers
-from nashcheck.claims.claim import Claim
-from nashcheck.claims.findings import require_errata
-from nashcheck.claims.papers import Paper, shipped_claims, shipped_folders
-from nashcheck.claims.tables import nearest
-from nashcheck.experiments.own_code import describe_error, load_file
+from nashcheck.claims.papers import Claim, Paper, require_errata, shipped_claims, shipped_folders
+from nashcheck.claims.toml_files import nearest
+from nashcheck.experiments.loading import describe_error, load_file
+from nashcheck.reproducibility import Profile
 from reference_impl import InputError
 
 Paths = tuple[Path, ...]
@@ -162,3 +163,42 @@ def _require_distinct_siblings(files: Sequence[Path]) -> None:
     for name, times in Counter(path.stem for path in siblings).items():
         if times > 1 and name in sys.modules and name != "conftest":
             raise InputError(f"two folders have a {name}.py: rename one, or verify them apart")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The checks of a profile, or only those of some claims, or only that of one witness."""
+
+    profile: Profile
+    claims: Sequence[str] = ()
+    replay: Path | None = None
+
+    def planned(self, suite: Suite) -> list[Check]:
+        """The checks that the verdicts wait for."""
+        return [one for one in suite.checks if self.profile is Profile.FULL or not one.full_only]
+
+    def checks(self, suite: Suite) -> list[Check]:
+        for name in self.claims:
+            if name not in suite.claims:
+                raise InputError(f"there is no claim {name!r}; {nearest(name, suite.claims)}")
+        checks = self.planned(suite)
+        if self.claims:
+            checks = [check for check in checks if set(self.claims) & set(check.claim_ids)]
+        return checks if self.replay is None else _replayed(self.replay, checks)
+
+
+def _replayed(path: Path, checks: Sequence[Check]) -> list[Check]:
+    witness = read_witness(path)
+    found = [check for check in checks if check.name == witness.check]
+    if not found:
+        raise InputError(
+            f"{path} is for the check {witness.check}, which was not found. "
+            "A check of your own needs its --suite"
+        )
+    for check in found:
+        try:
+            run = [None] * (check.kind == "monte_carlo")
+            inspect.signature(check.body).bind(*run, **witness.inputs)
+        except TypeError as error:
+            raise InputError(f"{path} does not fit {check.name}: {error}") from None
+    return found

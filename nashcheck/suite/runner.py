@@ -10,8 +10,7 @@ import pytest
 from nashcheck.claims.papers import shipped_folders
 from nashcheck.report.folder import make_room, read_report
 from nashcheck.report.terminal import render_text
-from nashcheck.suite.contents import Paths, files_of, load_suite
-from nashcheck.suite.selection import Selection
+from nashcheck.suite.contents import Paths, Selection, files_of, load_suite
 
 MOST_WORKERS = 8
 

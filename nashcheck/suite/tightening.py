@@ -18,9 +18,8 @@ from nashcheck.checking.run import Run
 from nashcheck.checking.worst_cases import beside, worst_case_text
 from nashcheck.claims.papers import shipped_folders
 from nashcheck.files import Output
-from nashcheck.profiles import Profile
-from nashcheck.suite.contents import Paths, load_suite
-from nashcheck.suite.selection import Selection
+from nashcheck.reproducibility import Profile
+from nashcheck.suite.contents import Paths, Selection, load_suite
 from reference_impl import InputError
 
 

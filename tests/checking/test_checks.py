@@ -25,7 +25,7 @@ from nashcheck.checking.statistics import allowed_failures, detectable_rate
 from nashcheck.claims.evidence import Witness
 from nashcheck.claims.papers import Paper
 from nashcheck.experiments import Experiment, Line, Panel, grid
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 CLAIM = Claim(id="demo", statement="For tests.")
 SMALL = Paper(title="Small", quick_cases=40, quick_evaluations=100)

@@ -9,7 +9,7 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import Claim, at_most, exact
 from nashcheck.checking.controls import Mistake, NeverRan
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 BOTH_GAIN_ONE = ref.one_shot_game([[[0, 0], [0, 1]], [[1, 0], [1, 1]]])
 FIRST_ACTIONS = ref.pure_strategy(BOTH_GAIN_ONE.sizes, [0, 0])

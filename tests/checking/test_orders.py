@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nashcheck.checking import Claim, at_most, big_o, control
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 CLAIM = Claim(id="demo", statement="The measure is O(H √(S/n)).")
 GRID = {"H": [2, 4, 8, 16], "S": [1, 4, 16], "n": [100, 10**4, 10**6]}

@@ -8,7 +8,7 @@ from nashcheck import generators
 from nashcheck.checking import Claim, control, monte_carlo, rarely_above
 from nashcheck.checking.statistics import FALSE_ALARM_PER_CHECK
 from nashcheck.claims.papers import Paper
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 CLAIM = Claim(id="demo", statement="For tests.")
 DELTA = 0.1

@@ -19,7 +19,7 @@ from nashcheck.checking.search.simplifying import Simplifier
 from nashcheck.checking.tally import one_case
 from nashcheck.checking.witnesses import encode
 from nashcheck.claims.evidence import Witness
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 from tests.checking import game_bounds  # noqa: F401, as it declares its bounds
 from tests.checking.known_bounds import check_of
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from nashcheck.claims.claim import Claim
 from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence, Sharpness
-from nashcheck.claims.judging import judge
-from nashcheck.claims.verdicts import AS_PRINTED
+from nashcheck.claims.papers import Claim
+from nashcheck.claims.verdicts import AS_PRINTED, judge
 
 PLAIN = Claim(id="a", statement="")
 MENDED = Claim(id="a", statement="", correction="Add N ≥ 2.")

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from nashcheck.cli import app
 from nashcheck.experiments import EXPERIMENTS
-from nashcheck.experiments.lookup import find_experiments
+from nashcheck.experiments.loading import find_experiments
 from reference_impl import InputError
 
 COMMAND = [sys.executable, "-B", "-m", "nashcheck", "rates", "--experiment=mine.py:MINE"]

@@ -6,7 +6,7 @@ import pytest
 import reference_impl as ref
 from nashcheck.experiments import EXPERIMENTS, Experiment, Line, Panel, Problem, grid
 from nashcheck.experiments.results import measure_here
-from nashcheck.profiles import Profile
+from nashcheck.reproducibility import Profile
 
 
 def test_a_grid_is_every_combination():

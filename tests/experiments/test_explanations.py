@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 from scipy import integrate, stats
 
-from nashcheck.experiments import EXPERIMENTS, Result, legends
-from nashcheck.experiments.cells import Table
+from nashcheck.experiments import EXPERIMENTS, Result, plots
+from nashcheck.experiments.jobs import Measurements
 
 PUBLISHED = Path(__file__).parents[2] / "reports" / "rates"
 DELTA = 0.05
@@ -21,7 +21,7 @@ DELTA = 0.05
 def published(name):
     rows = pd.read_csv(PUBLISHED / f"{name}.csv")
     shape = -1, rows["repeat"].max() + 1
-    return Table({key: np.reshape(rows[key].tolist(), shape) for key in rows})
+    return Measurements({key: np.reshape(rows[key].tolist(), shape) for key in rows})
 
 
 def means(name, *columns, **where):
@@ -48,7 +48,7 @@ def test_each_experiment_has_words_for_all_that_it_draws(name):
     result = Result.of(EXPERIMENTS[name], published(name))
     assert result.experiment.title
     assert all(curve.line.label for curve in result.curves)
-    assert not any(legends.UNEXPLAINED in note for note in legends.notes(result))
+    assert not any(plots.UNEXPLAINED in note for note in plots.notes(result))
 
 
 def test_the_worst_error_for_each_free_probability_rises_with_the_players():

@@ -4,15 +4,14 @@ import numpy as np
 import pytest
 
 from nashcheck.experiments import Line, Panel, grid
-from nashcheck.experiments.cells import Table
-from nashcheck.experiments.fits import crossing, curve_of
-from nashcheck.experiments.results import measure_here
+from nashcheck.experiments.jobs import Measurements
+from nashcheck.experiments.results import crossing, curve_of, measure_here
 
 X = np.array([1.0, 2, 4, 8, 16])[:, None] * np.ones(2)
 
 
 def curve(y, x=X, **line):
-    table = Table({"x": x, "y": y, "repeat": np.zeros_like(x)})
+    table = Measurements({"x": x, "y": y, "repeat": np.zeros_like(x)})
     return curve_of(table, Panel("x", []), Line("y", **line))
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from hypothesis import strategies as st
 
-from nashcheck.profiles import Profile
 from nashcheck.proving import (
     REAL,
     Symbol,
@@ -26,6 +25,7 @@ from nashcheck.proving import (
     variant,
     wrong,
 )
+from nashcheck.reproducibility import Profile
 
 x, y, z = variables("x y z")
 square = Symbol("square", (REAL,), meaning=lambda world, x: x * x)

@@ -4,7 +4,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.checking.witnesses import encode
-from nashcheck.report.cases import MOST_INPUTS, read_case
+from nashcheck.report.case_tables import MOST_INPUTS, read_case
 
 
 def read(source="", **inputs):

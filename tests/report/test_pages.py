@@ -10,11 +10,10 @@ import pytest
 import reference_impl as ref
 from nashcheck.checking.witnesses import encode
 from nashcheck.claims.evidence import Assumption, Sharpness, Witness
-from nashcheck.claims.proofs import Proof
-from nashcheck.report.graph import lay_out
-from nashcheck.report.html import render_html
+from nashcheck.claims.verdicts import ProofStatus
+from nashcheck.report.html import lay_out, render_html
 from nashcheck.report.markdown import render_markdown
-from nashcheck.report.model import Report
+from nashcheck.report.schema import Report
 
 PUBLISHED = Path(__file__).parents[2] / "reports" / "report.json"
 HOSTILE = '<img src=x onerror="window.broken=1"> | *x*'
@@ -229,7 +228,7 @@ def test_a_worst_case_reads_as_a_game_and_a_proof_lists_its_assumptions(browser,
     worst = Sharpness(ratio=0.04, witness=Witness(check="t", inputs=encode({"game": game, "n": 7})))
     kinds = {"claim": "cd-lemma-3", "textbook": "Jensen", "definition": "P is a distribution"}
     assumes = [Assumption(kind=kind, name=name, statement="") for kind, name in kinds.items()]
-    proof = Proof(assumes=assumes, complete=False, unproved=["cd-lemma-3"])
+    proof = ProofStatus(assumes=assumes, complete=False, unproved=["cd-lemma-3"])
     changes = {"sharpness": worst, "why_loose": "The union bound is generous.", "proof": proof}
     claim = report.claim("cd-lemma-4").model_copy(update=changes | {"rests_on": ("cd-lemma-2",)})
     premises = [report.claim(f"cd-lemma-{k}").model_copy(update={"proof": None}) for k in (2, 3)]

@@ -4,13 +4,13 @@ from nashcheck import bonuses, mistakes
 from nashcheck.checking import accepted_slopes, at_most, control, rate, within
 from nashcheck.checking.controls import mistake
 from nashcheck.experiments import EXPERIMENTS, Result
-from nashcheck.experiments.cells import Table
+from nashcheck.experiments.jobs import Measurements
 
 
 def misread(result, **instead):
     """The result, had some of its measurements been the columns named in `instead`."""
     exchanged = {name: result.table[other] for name, other in instead.items()}
-    return Result.of(result.experiment, Table({**result.table.columns, **exchanged}))
+    return Result.of(result.experiment, Measurements({**result.table.columns, **exchanged}))
 
 
 @rate(["cd-no-curse", "cd-corollary-3", "nc-grid"], EXPERIMENTS["sum-vs-product"])

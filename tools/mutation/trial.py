@@ -102,10 +102,9 @@ def hunt(names: Sequence[str], seconds: float) -> Iterator[Kill | None]:
 def load_checks() -> dict[str, Callable[[], Kill | None]]:
     """The checks of `nashcheck verify`, as it runs them by default."""
     from nashcheck.claims.papers import shipped_folders
-    from nashcheck.profiles import Profile
     from nashcheck.proving.rules import RuleError
-    from nashcheck.suite.contents import load_suite
-    from nashcheck.suite.selection import Selection
+    from nashcheck.reproducibility import Profile
+    from nashcheck.suite.contents import Selection, load_suite
 
     def run(name: str, check: Any) -> Kill | None:
         try:

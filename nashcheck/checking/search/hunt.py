@@ -25,8 +25,7 @@ from nashcheck.checking.search.simplifying import Simplifier
 from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import Draws, encode
 from nashcheck.claims.evidence import readable
-from nashcheck.profiles import Profile
-from nashcheck.seeds import seed_of
+from nashcheck.reproducibility import Profile, seed_of
 
 Judge = Callable[[dict[str, Any]], Tally]
 HardCases = Sequence[Mapping[str, Any]]

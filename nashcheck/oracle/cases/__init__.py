@@ -15,7 +15,7 @@ from nashcheck.oracle.cases.stages import maximin_designs
 from nashcheck.oracle.cases.tabular import TABULAR_OPS, tabular_designs
 from nashcheck.oracle.request import Request
 from nashcheck.oracle.requirements import first_fault
-from nashcheck.seeds import seed_of
+from nashcheck.reproducibility import seed_of
 
 DESIGNS: dict[str, list[Design]] = {
     "gap": gap_designs(),

@@ -14,7 +14,7 @@ from nashcheck.oracle.cases.parts import as_arguments
 from nashcheck.oracle.promises.settings import Recipe, Setting
 from nashcheck.oracle.protocol import Answer, Fault
 from nashcheck.oracle.request import Ask, Request
-from nashcheck.seeds import seed_of
+from nashcheck.reproducibility import seed_of
 from reference_impl import Dataset
 
 DELTA = 1e-3

@@ -1,4 +1,4 @@
-"""A cell is one point measured with one seed. A table holds all of an experiment's cells."""
+"""A job measures one point of an experiment with one seed. `Measurements` holds them all."""
 
 import csv
 import io
@@ -8,16 +8,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from nashcheck.experiments.declaration import Experiment, Measure, Point
-from nashcheck.experiments.own_code import describe_error
-from nashcheck.profiles import Profile
-from nashcheck.seeds import seed_of
+from nashcheck.experiments.loading import describe_error
+from nashcheck.reproducibility import Profile, seed_of
 from reference_impl import Array, InputError
 
 Values = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Cell:
+class Job:
     """`needs` are the names that the plot will read, so that a misspelt one shows at once."""
 
     experiment: str
@@ -54,32 +53,32 @@ class Cell:
         }
 
 
-def cells_of(experiment: Experiment, profile: Profile, seed: int) -> list[Cell]:
-    """Point by point. A cell's seed depends on its coordinates, and not on the rest of the grid."""
+def jobs_of(experiment: Experiment, profile: Profile, seed: int) -> list[Job]:
+    """Point by point. A job's seed depends on its coordinates, and not on the rest of the grid."""
     name = experiment.id
     needs = frozenset(experiment.names)
     return [
-        Cell(name, point, repeat, seed_of(seed, name, sorted(point.items()), repeat), needs)
+        Job(name, point, repeat, seed_of(seed, name, sorted(point.items()), repeat), needs)
         for point in experiment.points_in(profile)
         for repeat in range(experiment.repeats_in(profile))
     ]
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Measurements:
     """Each coordinate and each measurement as an array [points, repeats]."""
 
     columns: Mapping[str, Array]
 
     @classmethod
-    def of(cls, cells: Sequence[Cell], values: Sequence[Values]) -> "Table":
-        """A measurement that some cells lack is NaN there."""
+    def of(cls, jobs: Sequence[Job], values: Sequence[Values]) -> "Measurements":
+        """A measurement that some jobs lack is NaN there."""
         rows = [
-            {**cell.point, "repeat": cell.repeat, **measured}
-            for cell, measured in zip(cells, values, strict=True)
+            {**job.point, "repeat": job.repeat, **measured}
+            for job, measured in zip(jobs, values, strict=True)
         ]
         names = dict.fromkeys(name for row in rows for name in row)
-        shape = -1, cells[-1].repeat + 1
+        shape = -1, jobs[-1].repeat + 1
         return cls(
             {key: np.reshape([row.get(key, np.nan) for row in rows], shape) for key in names}
         )
@@ -87,15 +86,15 @@ class Table:
     def __getitem__(self, name: str) -> Array:
         return self.columns[name]
 
-    def where(self, **values: float | str) -> "Table":
+    def where(self, **values: float | str) -> "Measurements":
         """The points at which these columns have these values."""
         kept = np.ones(len(self["repeat"]), dtype=bool)
         for name, value in values.items():
             kept &= (self[name] == value).all(1)
-        return Table({name: column[kept] for name, column in self.columns.items()})
+        return Measurements({name: column[kept] for name, column in self.columns.items()})
 
     def csv(self) -> str:
-        """One row for each cell."""
+        """One row for each job."""
         text = io.StringIO()
         rows = zip(*(column.ravel().tolist() for column in self.columns.values()), strict=True)
         csv.writer(text, lineterminator="\n").writerows([list(self.columns), *rows])

@@ -1,20 +1,31 @@
-"""Which code made a result."""
+"""What it takes to repeat a run: its profile, its seeds, and the versions of the code."""
 
+import hashlib
 import json
 import platform
 import subprocess
+from dataclasses import dataclass
+from enum import StrEnum
 from importlib.metadata import distribution, version
 from pathlib import Path
 
-from pydantic import BaseModel
 
-from nashcheck.profiles import Profile
+class Profile(StrEnum):
+    QUICK = "quick"
+    FULL = "full"
+
+
+def seed_of(*coordinates: object) -> int:
+    """A 64-bit seed that depends on the printed form of the coordinates and on nothing else."""
+    return int.from_bytes(hashlib.blake2b(repr(coordinates).encode(), digest_size=8).digest())
+
 
 LIBRARIES = ("numpy", "scipy", "sympy", "mpmath", "hypothesis", "clarabel", "pytest")
 CHECKOUT = Path(__file__).parent.parent
 
 
-class Provenance(BaseModel):
+@dataclass(frozen=True)
+class Provenance:
     version: str
     commit: str | None
     python: str

@@ -1,4 +1,4 @@
-"""report.json."""
+"""The contents of report.json."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -7,10 +7,9 @@ from typing import Literal, Self
 from pydantic import BaseModel, model_validator
 
 from nashcheck.claims.evidence import Assumption, Evidence, Figure
-from nashcheck.claims.judging import JudgedClaim
 from nashcheck.claims.papers import Paper
-from nashcheck.claims.verdicts import MEANINGS, Verdict
-from nashcheck.provenance import Provenance
+from nashcheck.claims.verdicts import MEANINGS, JudgedClaim, Verdict
+from nashcheck.reproducibility import Provenance
 
 
 class Failure(BaseModel):
