@@ -1,6 +1,12 @@
-"""Hypothesis strategies for games, datasets and strategies."""
+"""Hypothesis strategies for arrays, games, datasets and strategies.
 
+Each array is drawn in one of two ways: entry by entry from a coarse grid, which gives ties and
+shrinks well, or from a seed, which is fast and fills large arrays with distinct values.
+"""
+
+from collections.abc import Callable
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
@@ -8,15 +14,6 @@ from hypothesis.extra.numpy import arrays
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 import reference_impl as ref
-from nashcheck.arrays import (
-    SEEDS,
-    Shape,
-    WholeArrays,
-    draw_simplex_array,
-    draw_unit_array,
-    simplex_arrays,
-    unit_arrays,
-)
 from reference_impl import Array, Dataset, Game, Sizes, Strategy
 from reference_impl.numerics.arrays import divide
 
@@ -32,6 +29,80 @@ __all__ = [
     "unit_arrays",
 ]
 
+Shape = tuple[int, ...]
+
+GRID = st.sampled_from([0.0, 1.0, 0.5, 0.25, 0.75])
+SEEDS = st.integers(0, 2**32 - 1)
+UNIT_STYLES = st.sampled_from(["entries", "extremes", "ties", "distinct", "distinct", "distinct"])
+SIMPLEX_STYLES = st.sampled_from(["mixed", "skewed", "mixed", "pure", "nearly pure"])
+
+
+class WholeArrays(SearchStrategy[Array]):
+    """A strategy for arrays with entries in [0, 1], which the search moves as one choice.
+
+    Hypothesis draws them with `make`. The search may put any other array of the shape in their
+    place, whose rows are distributions if `simplex`.
+    """
+
+    def __init__(
+        self, make: Callable[[DrawFn, Shape], Array], shape: Shape | int, *, simplex: bool
+    ) -> None:
+        super().__init__()
+        self.make = make
+        self.shape = np.broadcast_shapes(shape)
+        self.simplex = simplex
+
+    def do_draw(self, data: Any) -> Array:
+        return self.make(data.draw, self.shape)
+
+
+# Hypothesis validates each new strategy object, which costs more than a draw. So they are cached.
+
+
+@cache
+def unit_arrays(shape: Shape | int) -> SearchStrategy[Array]:
+    """A Hypothesis strategy for arrays with entries in [0, 1], with and without ties.
+
+    Args:
+        shape: The shape of the arrays.
+    """
+    return WholeArrays(_draw_unit_array, shape, simplex=False)
+
+
+@cache
+def simplex_arrays(shape: Shape | int) -> SearchStrategy[Array]:
+    """A Hypothesis strategy for arrays of distributions: mixed, skewed, pure or nearly pure.
+
+    Args:
+        shape: The shape of the arrays. They sum to 1 along the last axis.
+    """
+    return WholeArrays(_draw_simplex_array, shape, simplex=True)
+
+
+def _draw_unit_array(draw: DrawFn, shape: Shape) -> Array:
+    style = draw(UNIT_STYLES)
+    if style == "entries":
+        return draw(_grid_arrays(shape))
+    entries = np.random.default_rng(draw(SEEDS)).random(shape)
+    levels = {"extremes": 1, "ties": 2}.get(style)
+    return entries if levels is None else np.round(levels * entries) / levels
+
+
+def _draw_simplex_array(draw: DrawFn, shape: Shape) -> Array:
+    weights = _draw_unit_array(draw, shape)
+    style = draw(SIMPLEX_STYLES)
+    if style == "skewed":
+        weights = weights**4
+    elif style != "mixed":
+        weights = np.eye(shape[-1])[weights.argmax(-1)] + (0 if style == "pure" else 1e-6)
+    return divide(weights, weights.sum(-1, keepdims=True), at_zero=1 / shape[-1])
+
+
+@cache
+def _grid_arrays(shape: Shape) -> SearchStrategy[Array]:
+    return arrays(float, shape, elements=GRID)
+
+
 PLAYERS = st.sampled_from([2, 2, 3, 3, 4])
 FLOORS = st.sampled_from([1.0, 0.05, 0.0])
 REWARD_STYLES = st.sampled_from(["any"] * 8 + ["goal", "decoy"])
@@ -41,18 +112,18 @@ TURN_BASED = st.sampled_from([False] * 7 + [True] * 3)
 
 @cache
 def _up_to(most: int) -> SearchStrategy[int]:
-    """1 to `most`, where 1 is half as likely as the others."""
+    """A strategy for the numbers from 1 to `most`, in which 1 is half as likely as the others."""
     return st.sampled_from(sorted([*range(1, most + 1), *range(2, most + 1)]))
 
 
 def _draw_rewards(draw: DrawFn, shape: Shape) -> Array:
-    """Any rewards, or a hard instance: only the last state pays, or all is nearly tied."""
+    """Draw any rewards, or a hard instance: only the last state pays, or all are nearly tied."""
     style = draw(REWARD_STYLES)
     if style == "goal":
         rewards = np.zeros(shape)
         rewards[:, -1] = 1
         return rewards
-    rewards = draw_unit_array(draw, shape)
+    rewards = _draw_unit_array(draw, shape)
     return 0.5 + rewards / 64 if style == "decoy" else rewards
 
 
@@ -64,7 +135,7 @@ def _draw_transitions(draw: DrawFn, shape: Shape) -> Array:
     """
     style = draw(TRANSITION_STYLES)
     if style == "any":
-        return draw_simplex_array(draw, shape)
+        return _draw_simplex_array(draw, shape)
     stay = np.eye(shape[-1])
     onward = np.vstack([stay[1:], stay[-1]])
     transitions = np.zeros(shape) + (stay if style == "split" else onward)[:, None]
@@ -90,7 +161,14 @@ def _transitions(shape: Shape) -> SearchStrategy[Array]:
 def sizes(
     draw: DrawFn, players: int | None = None, horizon: int = 3, states: int = 3, actions: int = 3
 ) -> Sizes:
-    """Sizes up to these. Unless `players` is given there are two to four."""
+    """A Hypothesis strategy for the `Sizes` of a game.
+
+    Args:
+        players: The number of players. By default there are two to four.
+        horizon: The most steps.
+        states: The most states.
+        actions: The most actions of a player. With four or more players it is at most 2.
+    """
     count = players or draw(PLAYERS)
     own = [draw(_up_to(actions if count < 4 else min(actions, 2))) for _ in range(count)]
     return Sizes(draw(_up_to(horizon)), draw(_up_to(states)), tuple(own))
@@ -99,7 +177,12 @@ def sizes(
 @lru_cache
 @st.composite
 def games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None, *, zero_sum: bool = False) -> Game:
-    """Markov games with sizes from `of`. Some are turn-based."""
+    """A Hypothesis strategy for Markov games. Some are turn-based, and some are hard instances.
+
+    Args:
+        of: A strategy for the sizes, by default `sizes()`.
+        zero_sum: Whether there are two players, whose rewards add up to 1.
+    """
     size = draw(sizes(2 if zero_sum else None) if of is None else of)
     rewards = draw(_rewards((*size.cells, 1 if zero_sum else size.players)))
     if zero_sum:
@@ -110,7 +193,7 @@ def games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None, *, zero_sum: bo
 
 
 def turn_based(game: Game) -> SearchStrategy[Game]:
-    """Versions of `game` in which one player moves in each step and state."""
+    """A Hypothesis strategy for versions of `game` in which one player moves at a time."""
     return _movers(game.sizes).map(lambda mover: ref.turn_based_game(game, mover))
 
 
@@ -121,7 +204,11 @@ def _movers(size: Sizes) -> SearchStrategy[Array]:
 
 @st.composite
 def linear_games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None) -> tuple[Game, Array]:
-    """Zero-sum games, each cell a mixture of d ≤ 4 latent ones, with features [S, A, B, d]."""
+    """A Hypothesis strategy for a zero-sum linear game and its features [S, A, B, d], with d ≤ 4.
+
+    Args:
+        of: A strategy for the sizes, which must have two players. By default it is `sizes(2)`.
+    """
     size, dimension = draw(sizes(2) if of is None else of), draw(st.integers(1, 4))
     features = draw(simplex_arrays((size.states, *size.actions, dimension)))
     reward_weights = draw(unit_arrays((size.horizon, dimension)))
@@ -133,14 +220,22 @@ def linear_games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None) -> tuple
 @cache
 @st.composite
 def strategies(draw: DrawFn, size: Sizes) -> Strategy:
-    """Product strategies that vary by step and state."""
+    """A Hypothesis strategy for the players' product strategies, which vary by step and state.
+
+    Args:
+        size: The sizes of the game.
+    """
     return [draw(simplex_arrays((size.horizon, size.states, count))) for count in size.actions]
 
 
 @cache
 @st.composite
 def data_distributions(draw: DrawFn, size: Sizes) -> Array:
-    """Distributions d_h(s, a) [H, S, J]: uniform, uneven, or with cells that are never drawn."""
+    """A Hypothesis strategy for data distributions [H, S, J], some with cells of probability 0.
+
+    Args:
+        size: The sizes of the game.
+    """
     weights = draw(unit_arrays(size.cells))
     floor = draw(FLOORS)
     weights = (weights if floor else weights > 0.2) + floor
@@ -150,7 +245,12 @@ def data_distributions(draw: DrawFn, size: Sizes) -> Array:
 
 @cache
 def sample_sizes(least: float = 0, most: float = 12) -> SearchStrategy[int]:
-    """Sample sizes from 10^least to 10^most, evenly on a log scale."""
+    """A Hypothesis strategy for sample sizes, spread evenly on a log scale.
+
+    Args:
+        least: The smallest size is 10 to this power.
+        most: The largest size is 10 to this power.
+    """
     exponents = np.arange(least, most + 0.125, 0.25)
     return st.sampled_from(sorted({round(10**exponent) for exponent in exponents}))
 
@@ -165,10 +265,15 @@ def datasets(
     samples: SearchStrategy[int] | None = None,
     distribution: Array | None = None,
 ) -> Dataset:
-    """Datasets of independent tuples, by default from 1 to 1e12 a step.
+    """A Hypothesis strategy for datasets of independent tuples from a game.
 
     Hypothesis searches the sampler's seed too. So do not use these for a claim that may fail
-    with probability δ: it would hunt down the failures that the claim permits.
+    with probability δ: it would seek out the failures that the claim permits.
+
+    Args:
+        game: The game that is sampled.
+        samples: A strategy for the number of tuples at each step, by default from 1 to 1e12.
+        distribution: The data distribution [H, S, J]. By default it is drawn too.
     """
     if distribution is None:
         distribution = draw(data_distributions(game.sizes))

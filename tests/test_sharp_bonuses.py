@@ -9,8 +9,8 @@ import pytest
 
 import reference_impl as ref
 from nashcheck import bonuses
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.experiments import families
-from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.experiments import learners
 from nashcheck.reproducibility import seed_of
 

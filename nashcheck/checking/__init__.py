@@ -1,6 +1,7 @@
 """The language in which claims are checked. A check yields the two sides of its inequality."""
 
 from nashcheck.checking.comparisons import (
+    at_least,
     at_most,
     certainly_at_most,
     equal,
@@ -31,6 +32,7 @@ __all__ = [
     "Run",
     "accepted_slopes",
     "as_printed",
+    "at_least",
     "at_most",
     "big_o",
     "certainly_at_most",

@@ -6,15 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
+from types import CodeType
 from typing import Any
 
 from nashcheck.checking.controls import Control, Function, NeverRan, false_statement, under
-from nashcheck.checking.run import Run
+from nashcheck.checking.run import Run, Tally, place
 from nashcheck.checking.search.choices import Recipe
-from nashcheck.checking.search.hunt import judged
 from nashcheck.checking.search.replaying import replay
-from nashcheck.checking.sources import place, source_of
-from nashcheck.checking.tally import Tally
+from nashcheck.checking.search.worst_case import judged
 from nashcheck.checking.witnesses import decode
 from nashcheck.checking.worst_cases import read_worst_case
 from nashcheck.claims.evidence import ControlResult, Evidence, Kind, Sharpness, Status, Witness
@@ -37,10 +36,19 @@ OnCase = Callable[[Function, Run, dict[str, Any]], Tally]
 
 @dataclass(frozen=True, eq=False)
 class Check:
-    """`measure` runs a body, the true one or a broken one, and counts what it yields.
+    """A function that computes both sides of a claim, with the way to run it and its controls.
 
-    `claims` are declared here, or are the ids of those in a paper's files. A check that
-    searches its inputs has `on_case`, which does the same for one of them.
+    Attributes:
+        claims: The claims that it checks, or their ids.
+        kind: What kind of evidence it gives.
+        body: The decorated function, which yields comparisons.
+        measure: Runs a body, the true one or one that a control has broken, and counts its cases.
+        controls: The deliberate errors that it must catch.
+        proves: Whether a pass proves the claim.
+        full_only: Whether the quick profile leaves it out.
+        refutes: Whether it shows that the printed statement is false.
+        stronger: Whether it checks more than the claim states.
+        on_case: Runs a body on one case. Only a check that searches its inputs has it.
     """
 
     claims: Sequence[str | Claim]
@@ -73,7 +81,7 @@ class Check:
         return [claim if isinstance(claim, str) else claim.id for claim in self.claims]
 
     def plan(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Run:
-        """The run that this paper gives its checks in this profile."""
+        """The `Run` of this check, with the budgets that the paper sets for this profile."""
         quick = profile is Profile.QUICK
         return Run(
             profile,
@@ -85,7 +93,7 @@ class Check:
         )
 
     def run(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Evidence:
-        """Run the check, and if it passes each of its controls."""
+        """Run the check and, if it passes, each of its controls. Return the evidence."""
         return self._run(self.plan(profile, seed, paper))
 
     def _run(self, run: Run) -> Evidence:
@@ -108,6 +116,7 @@ class Check:
     def evidence(
         self, tally: Tally, controls: Sequence[ControlResult] = (), shortfall: str | None = None
     ) -> Evidence:
+        """The report's record of a run. A `shortfall` says why a pass shows nothing."""
         status: Status = "failed" if tally.failure else "vacuous" if shortfall else "passed"
         failure = f"{tally.failure} ({tally.failed_at})" if tally.failed_at else tally.failure
         sharpness = None
@@ -140,7 +149,7 @@ class Check:
         )
 
     def breakage(self, error: BaseException) -> Evidence:
-        """The evidence of a run that raised, with the last line that it ran in the check's file."""
+        """The evidence of a run that raised an error, with the check's line that it reached."""
         file = self.body.__code__.co_filename
         frames = traceback.extract_tb(error.__traceback__)
         places = [place(file, frame.lineno) for frame in frames if frame.filename == file]
@@ -154,6 +163,8 @@ class Check:
         return None if inputs is None else Witness(check=self.name, inputs=inputs)
 
     def _try_controls(self, tally: Tally, run: Run) -> Iterator[ControlResult]:
+        """Whether each control is caught: first the false statements, and then the others."""
+
         def again(body: Function) -> str | None:
             for cases, evaluations in CONTROL_EFFORTS if self.on_case else CONTROL_EFFORTS[:1]:
                 effort = replace(run, is_control=True, cases=cases, evaluations=evaluations)
@@ -175,7 +186,7 @@ class Check:
                 yield ControlResult(name=control.name, caught=failure is not None, by=failure)
 
     def _shortfall(self, tally: Tally, controls: Sequence[ControlResult]) -> str | None:
-        """Why a pass would show nothing, if it would."""
+        """Why a pass would show nothing: too few cases or a missed control. Otherwise None."""
         needed = FEWEST_CASES if self.kind in ("generated", "monte_carlo") else 1
         if tally.non_vacuous < needed:
             return f"only {tally.non_vacuous} of {tally.cases} cases could have failed"
@@ -183,3 +194,26 @@ class Check:
             return "no negative control shows that this check can fail"
         missed = [control.name for control in controls if not control.caught]
         return f"it misses a control: {'; '.join(missed)}" if missed else None
+
+
+def source_of(body: Callable[..., Any]) -> str:
+    """The source of a function, followed by that of the functions of its own file that it uses."""
+    found = [body]
+    for function in found:
+        for name in _names(function.__code__):
+            used = function.__globals__.get(name)
+            if (
+                inspect.isfunction(used)
+                and used.__module__ == body.__module__
+                and used not in found
+            ):
+                found.append(used)
+    return "\n\n".join(map(inspect.getsource, found))
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    """The global names and attributes that this code, or code nested in it, mentions."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)

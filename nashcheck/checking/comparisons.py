@@ -12,12 +12,12 @@ TOLERANCE = 1e-9
 """Rounding that a floating-point comparison forgives, absolute plus relative."""
 
 MARGIN = 1e-6
-"""What it forgives besides in a case from the optimiser, which would otherwise hunt rounding."""
+"""How much further a case from the optimiser must fail, so that it cannot exploit rounding."""
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    """A comparison forgives absolute + relative · |right side|."""
+    """The error that a comparison forgives, which is absolute + relative · |right side|."""
 
     absolute: float
     relative: float
@@ -28,46 +28,65 @@ class Tolerance:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Arrays of one shape. An entry is `live` if it could have failed.
+    """The two sides of a claim, as arrays of one shape, and where the claim holds.
 
-    With a `delta`, the first axis runs over independent datasets, of which that share may fail.
-    `common` is a term of both sides. `tolerance` is None if the sides were compared exactly.
-    One that fails is given the `place` at which its check yielded it.
+    Attributes:
+        left: The left side.
+        right: The right side, which is the bound.
+        holds: Where the claim is true.
+        non_vacuous: Where it could have been false.
+        statement: The claim as text, for the message about a failure.
+        delta: If given, the first axis runs over datasets, and each may fail with this probability.
+        is_equality: Whether the claim is left = right.
+        is_lower_bound: Whether the claim is left ≥ right. With neither flag it is left ≤ right.
+        is_bound: Whether the claim has a sharpness.
+        common: A term of both sides, which the sharpness leaves out.
+        tolerance: The rounding that is forgiven, or None if the sides were compared exactly.
+        place: The file and line at which a check yielded it, once it is known to fail.
     """
 
     left: Array
     right: Array
     holds: Array
-    live: Array
+    non_vacuous: Array
     statement: str = "{left} ≤ {right}"
     delta: float | None = None
     is_equality: bool = False
+    is_lower_bound: bool = False
     is_bound: bool = False
     common: Array | float = 0.0
     tolerance: float | None = None
     place: str | None = None
 
     def holds_within(self, tolerance: Tolerance) -> Array:
-        """Where it holds at this tolerance. Infinity equals only itself."""
+        """Where the claim holds at this tolerance. Infinity equals only itself."""
         size = abs(np.where(np.isfinite(self.right), self.right, 0))
         slack = tolerance.absolute + tolerance.relative * size
-        below = self.left <= self.right + slack
-        return np.asarray(below & (self.left >= self.right - slack) if self.is_equality else below)
+        below = np.asarray(self.left <= self.right + slack)
+        above = np.asarray(self.left >= self.right - slack)
+        if self.is_equality:
+            return np.asarray(below & above)
+        return above if self.is_lower_bound else below
 
     @property
-    def ratios(self) -> Array:
-        """The share of a bound that each live entry uses. NaN where the bound is near rounding."""
+    def sharpness(self) -> Array:
+        """The part of the bound that each entry uses, which is above 1 where the claim fails.
+
+        It is NaN where the entry is vacuous, or where the bound is too near to rounding.
+        """
         used, allowed = self._own_terms()
         least = max(MARGIN, 100 * (self.tolerance or 0)) * (1 + np.abs(self.common))
-        usable = self.is_bound & self.live & (allowed > least) & np.isfinite(used)
-        ratios = np.where(usable, used, np.nan) / np.where(usable, allowed, 1)
-        return np.where(self.holds, np.minimum(ratios, 1), ratios)
+        if self.is_lower_bound:  # one that lies above the common term is judged by right/left
+            used, allowed = np.where(allowed < -least, (-allowed, -used), (used, allowed))
+        usable = self.is_bound & self.non_vacuous & (allowed > least) & np.isfinite(used)
+        parts = np.where(usable, used, np.nan) / np.where(usable, allowed, 1)
+        return np.where(self.holds, np.minimum(parts, 1), parts)
 
     @property
     def nearness(self) -> Array:
-        """What the search drives up: about the ratio, and above 1 only beyond the margin.
+        """What the search maximises: about the sharpness, and above 1 only for a clear failure.
 
-        It is NaN where there is nothing to gain: in an equality, a tie, or an entry not live.
+        It is NaN where there is nothing to gain: in an equality, a tie or a vacuous entry.
         """
         used, allowed = self._own_terms()
         margin = self._margin()
@@ -75,17 +94,20 @@ class Comparison:
             of_negatives = -allowed / (np.maximum(-used, 0) + margin)
             nearness = np.where(allowed < 0, of_negatives, used / (allowed + margin))
             apart = abs(allowed - used) > TOLERANCE
-        return np.where(self.live & apart & (not self.is_equality), nearness, np.nan)
+        return np.where(self.non_vacuous & apart & (not self.is_equality), nearness, np.nan)
 
     @property
     def fails_clearly(self) -> Array:
-        """Where it fails by more than rounding or a 0/0 could explain."""
+        """Where the claim fails by more than rounding or a 0/0 could explain."""
         with np.errstate(all="ignore"):
             beyond = abs(self.left - self.right) > self._margin()
         return np.asarray(~self.holds & (beyond | (self.tolerance is None)))
 
     def _own_terms(self) -> tuple[Array, Array]:
+        """How far the left side is from the common term, and how far the bound allows it to be."""
         with np.errstate(all="ignore"):
+            if self.is_lower_bound:
+                return self.common - self.left, self.common - self.right
             return self.left - self.common, self.right - self.common
 
     def _margin(self) -> Array:
@@ -93,6 +115,7 @@ class Comparison:
         return np.asarray((MARGIN + (self.tolerance or 0)) * (1 + size))
 
     def describe_failure(self) -> str:
+        """A message with the two sides at the first entry that fails, and that entry's index."""
         index = np.unravel_index(np.argmin(self.holds), self.holds.shape)
         place = f" at {[int(i) for i in index]}" if index else ""
         left, right = self.left[index], self.right[index]
@@ -110,10 +133,20 @@ def at_most(
     common: ArrayLike = 0,
     is_bound: bool = True,
 ) -> Comparison:
-    """left ≤ right. `live` marks where that is not trivial; an infinite right side always is.
+    """The claim left ≤ right, entry by entry.
 
-    The share of the bound that is used is (left − common)/(right − common). Where that means
-    nothing, as for a probability or a mere order, say `is_bound=False`.
+    Its sharpness is (left − common)/(right − common).
+
+    Args:
+        left: The quantity that is bounded.
+        right: Its upper bound. An entry that is infinite is vacuous.
+        live: Where the claim could fail. The other entries are vacuous, and are not counted.
+        tolerance: The rounding that is forgiven, absolute plus relative.
+        common: A term of both sides, which is taken off both for the sharpness.
+        is_bound: False if a sharpness would mean nothing, as for a probability or a mere order.
+
+    Returns:
+        The comparison, for a check to yield.
     """
     a, b, shared, could_fail = np.broadcast_arrays(
         np.asarray(left, float), np.asarray(right, float), np.asarray(common, float), live
@@ -122,7 +155,7 @@ def at_most(
         a,
         b,
         holds=np.asarray(a <= b),
-        live=np.asarray(could_fail & (b < np.inf)),
+        non_vacuous=np.asarray(could_fail & (b < np.inf)),
         is_bound=is_bound,
         common=shared,
         tolerance=tolerance,
@@ -130,17 +163,69 @@ def at_most(
     return replace(exactly, holds=exactly.holds_within(Tolerance(tolerance, tolerance)))
 
 
+def at_least(
+    left: ArrayLike,
+    right: ArrayLike,
+    live: ArrayLike = True,
+    tolerance: float = TOLERANCE,
+    *,
+    common: ArrayLike = 0,
+    is_bound: bool = True,
+) -> Comparison:
+    """The claim left ≥ right, entry by entry.
+
+    Its sharpness is right/left. Where the bound lies below `common`, as an estimate less a margin
+    does, it is the part of that margin that is used: (common − left)/(common − right).
+
+    Args:
+        left: The quantity that is bounded.
+        right: Its lower bound. An entry that is −∞ is vacuous.
+        live: Where the claim could fail. The other entries are vacuous, and are not counted.
+        tolerance: The rounding that is forgiven, absolute plus relative.
+        common: A term of both sides, which is taken off both for the sharpness.
+        is_bound: False if a sharpness would mean nothing, as for a probability or a mere order.
+
+    Returns:
+        The comparison, for a check to yield.
+    """
+    sides = at_most(left, right, live, tolerance, common=common, is_bound=is_bound)
+    non_vacuous = np.asarray(np.asarray(live, bool) & (sides.right > -np.inf))
+    sides = replace(
+        sides, statement="{left} ≥ {right}", is_lower_bound=True, non_vacuous=non_vacuous
+    )
+    return replace(sides, holds=sides.holds_within(Tolerance(tolerance, tolerance)))
+
+
 def equal(
     left: ArrayLike, right: ArrayLike, live: ArrayLike = True, tolerance: float = TOLERANCE
 ) -> Comparison:
-    """left = right."""
+    """The claim left = right, entry by entry.
+
+    Args:
+        left: The computed value.
+        right: The value that it should have.
+        live: Where the claim could fail. The other entries are vacuous, and are not counted.
+        tolerance: The rounding that is forgiven, absolute plus relative.
+
+    Returns:
+        The comparison, for a check to yield.
+    """
     sides = at_most(left, right, live, tolerance, is_bound=False)
     sides = replace(sides, statement="{left} = {right}", is_equality=True)
     return replace(sides, holds=sides.holds_within(Tolerance(tolerance, tolerance)))
 
 
 def within(value: ArrayLike, low: float, high: float) -> Comparison:
-    """low ≤ value ≤ high. The sides are the distance from the middle and half the width."""
+    """The claim low ≤ value ≤ high, entry by entry.
+
+    Args:
+        value: The computed value, such as a fitted slope.
+        low: The least that it may be.
+        high: The most that it may be.
+
+    Returns:
+        The comparison, for a check to yield.
+    """
     distance = abs(np.asarray(value, float) - (low + high) / 2)
     return replace(
         at_most(distance, (high - low) / 2, is_bound=False),
@@ -157,7 +242,24 @@ def rarely_above(
     common: ArrayLike = 0,
     is_bound: bool = True,
 ) -> Comparison:
-    """With probability 1 − δ, left ≤ right in every entry. Datasets run along the first axis."""
+    """The claim that with probability 1 − δ, left ≤ right in every entry at once.
+
+    Independent datasets run along the first axis. A dataset fails if any of its entries does.
+
+    Args:
+        left: The quantity that is bounded.
+        right: Its upper bound.
+        delta: The probability δ with which a dataset may fail.
+        live: Where the claim could fail. The other entries are vacuous, and are not counted.
+        common: A term of both sides, which is taken off both for the sharpness.
+        is_bound: False if a sharpness would mean nothing, as for a probability or a mere order.
+
+    Returns:
+        The comparison, for a `monte_carlo` check to yield.
+
+    Raises:
+        InputError: If δ is not in [0, 1), or the sides have no axis of datasets.
+    """
     comparison = replace(at_most(left, right, live, common=common, is_bound=is_bound), delta=delta)
     if not 0 <= delta < 1:
         raise InputError(f"delta is {delta}, but it must be a probability below 1")
@@ -167,7 +269,19 @@ def rarely_above(
 
 
 def certainly_at_most(left: Any, right: Any, *, is_bound: bool = True) -> Comparison:
-    """left ≤ right for mpmath intervals or exact numbers. Intervals that overlap decide nothing."""
+    """The claim left ≤ right, decided exactly and with no tolerance.
+
+    Args:
+        left: A whole number, a fraction or an mpmath interval.
+        right: Its upper bound, of one of those types.
+        is_bound: False if a sharpness would mean nothing, as for a probability or a mere order.
+
+    Returns:
+        The comparison, for a check to yield.
+
+    Raises:
+        ArithmeticError: If two intervals overlap, so that they decide nothing.
+    """
     holds = left <= right
     if holds is None:
         raise ArithmeticError(f"the intervals {left} and {right} overlap")
@@ -176,7 +290,15 @@ def certainly_at_most(left: Any, right: Any, *, is_bound: bool = True) -> Compar
 
 
 def identical(left: Any, right: Any) -> Comparison:
-    """Two sympy expressions, or matrices of them, are equal for all values of their symbols."""
+    """The claim that two sympy expressions are equal for all values of their symbols.
+
+    Args:
+        left: An expression, or a matrix of them.
+        right: The expression or matrix that it should equal.
+
+    Returns:
+        The comparison, for a check to yield.
+    """
     import sympy
 
     difference = sympy.Matrix([left - right])
@@ -185,7 +307,15 @@ def identical(left: Any, right: Any) -> Comparison:
 
 
 def provably_at_most(left: Any, right: Any) -> Comparison:
-    """sympy shows that right − left ≥ 0 from the signs of the symbols."""
+    """The claim left ≤ right, which holds if sympy shows it from the signs of the symbols.
+
+    Args:
+        left: A sympy expression.
+        right: Its upper bound.
+
+    Returns:
+        The comparison, for a check to yield.
+    """
     import sympy
 
     slack = sympy.sympify(right - left)

@@ -11,11 +11,9 @@ from nashcheck.checking.checks import Check, Measure
 from nashcheck.checking.comparisons import Comparison, within
 from nashcheck.checking.controls import Control, Function, as_printed, under
 from nashcheck.checking.orders import checked_variables, measure_order
-from nashcheck.checking.run import Run
+from nashcheck.checking.run import Run, Tally, count, each_entry, located, one_case
 from nashcheck.checking.sampling import retest, sample, search_settings
-from nashcheck.checking.search.hunt import HardCases, Hunt, families
-from nashcheck.checking.sources import located
-from nashcheck.checking.tally import Tally, count, each_entry, one_case
+from nashcheck.checking.search.worst_case import HardCases, WorstCaseSearch, families
 from nashcheck.checking.witnesses import decode
 from nashcheck.checking.worst_cases import read_counterexample
 from nashcheck.claims.evidence import Kind
@@ -37,10 +35,19 @@ def generated(
     stronger: bool = False,
     **inputs: SearchStrategy[Any],
 ) -> Decorator:
-    """A claim about every input. The body's arguments are drawn from `inputs`, and searched.
+    """Check a claim about every input, on drawn cases and by a search for the worst one.
 
-    Each of `hard_cases` gives some of them a value or another strategy, to search from there too.
-    `stronger` says that the body checks more than the claim states.
+    The function takes the drawn arguments, and yields comparisons.
+
+    Args:
+        claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
+        controls: Each `mistake` or `wrong(...)` under which the check must fail.
+        hard_cases: Dicts that give some arguments a value or another strategy, to search from too.
+        stronger: Whether it checks more than the claim states, so its sharpness is not the claim's.
+        **inputs: A Hypothesis strategy for each argument of the function.
+
+    Returns:
+        A decorator that turns the function into a check.
     """
     searched = families(inputs, hard_cases)
 
@@ -48,7 +55,7 @@ def generated(
         return one_case(located(body(**case)))
 
     def measure(body: Function, run: Run) -> Tally:
-        return Hunt(partial(on_case, body, run), searched, run).search()
+        return WorstCaseSearch(partial(on_case, body, run), searched, run).find()
 
     return _declare(claims, "generated", measure, controls, stronger=stronger, on_case=on_case)
 
@@ -60,14 +67,37 @@ def exact(
     proves: bool = False,
     stronger: bool = False,
 ) -> Decorator:
-    """A finite computation with no sampling. `proves` if it covers the whole statement."""
+    """Check a claim by a finite computation, with no sampling.
+
+    The function takes no arguments, and yields comparisons.
+
+    Args:
+        claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
+        controls: Each `mistake` or `wrong(...)` under which the check must fail.
+        proves: Whether the check covers the whole statement, so that a pass proves it.
+        stronger: Whether it checks more than the claim states, so its sharpness is not the claim's.
+
+    Returns:
+        A decorator that turns the function into a check.
+    """
     return _declare(claims, "exact", _computed, controls, proves=proves, stronger=stronger)
 
 
 def symbolic(
     claims: Claims, *, controls: Sequence[Control] = (), proves: bool = False
 ) -> Decorator:
-    """Algebra in sympy. `proves` if it covers the whole statement."""
+    """Check a claim by algebra in sympy.
+
+    The function takes no arguments, and yields `identical(...)` or `provably_at_most(...)`.
+
+    Args:
+        claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
+        controls: Each `mistake` or `wrong(...)` under which the check must fail.
+        proves: Whether the check covers the whole statement, so that a pass proves it.
+
+    Returns:
+        A decorator that turns the function into a check.
+    """
     return _declare(claims, "symbolic", _computed, controls, proves=proves)
 
 
@@ -79,9 +109,21 @@ def monte_carlo(
     stronger: bool = False,
     **inputs: SearchStrategy[Any],
 ) -> Decorator:
-    """A claim that may fail with probability δ. The body takes a `Run`, and draws datasets.
+    """Check a claim that may fail with probability δ, by a binomial test on sampled datasets.
 
-    Its other arguments are drawn from `inputs`, and searched for the setting that fails most.
+    The function takes a `Run`, draws `run.trials` datasets with `run.rng`, and yields
+    `rarely_above(...)`.
+
+    Args:
+        claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
+        controls: Each `mistake` or `wrong(...)` under which the check must fail.
+        hard_cases: Dicts that give some arguments a value or another strategy, to search from too.
+        stronger: Whether it checks more than the claim states, so its sharpness is not the claim's.
+        **inputs: A Hypothesis strategy for each further argument of the function. These are
+            searched for the setting that fails most often.
+
+    Returns:
+        A decorator that turns the function into a check.
     """
     searched = families(inputs, hard_cases)
 
@@ -100,10 +142,21 @@ def big_o(
     full_only: bool = False,
     **variables: Sequence[float],
 ) -> Decorator:
-    """A claim that a measure is O(bound). The body takes a `Run` and a value of each variable.
+    """Check that a measure is O(bound), on a grid of values of its variables.
 
-    It yields `at_most(measure, bound)` with no constant. The claim fails if the constant that it
-    needs grows faster than a variable to the power `slack`.
+    The function takes a `Run` and a value of each variable. It yields `at_most(measure, bound)`,
+    with no constant in the bound.
+
+    Args:
+        claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
+        controls: Each `mistake` or `wrong(...)` under which the check must fail.
+        slack: The claim fails if the constant that it needs grows faster than a variable to this
+            power.
+        full_only: Whether the quick profile leaves it out.
+        **variables: Three or more positive values of each variable.
+
+    Returns:
+        A decorator that turns the function into a check.
     """
     grid = checked_variables(variables)
 
@@ -120,9 +173,17 @@ def rate(
     controls: Sequence[Control] = (),
     full_only: bool = False,
 ) -> Decorator:
-    """A claim about a slope. The body takes the experiment's `Result`, whose plot is reported.
+    """Check a claim about a slope, on the result of an experiment.
 
-    With no experiment, the body takes a `Run`, and may yield a `Figure` of its own.
+    Args:
+        claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
+        experiment: The experiment whose `Result` the function takes, and whose plot is reported.
+            Without one, the function takes a `Run`, and may yield a `Figure` of its own.
+        controls: Each `mistake` or `wrong(...)` under which the check must fail.
+        full_only: Whether the quick profile leaves it out.
+
+    Returns:
+        A decorator that turns the function into a check.
     """
 
     def measure(body: Function, run: Run) -> Tally:
@@ -139,18 +200,32 @@ def rate(
 
 
 def accepted_slopes(result: Result) -> Iterator[Comparison]:
-    """Each slope lies in the range that its `Line` accepts."""
+    """The claims that each fitted slope lies in the range that its `Line` accepts.
+
+    Args:
+        result: The result of an experiment. Lines with no `accepted` range are passed over.
+
+    Yields:
+        One comparison for each line that has a range.
+    """
     for curve in result.curves:
         if curve.line.accepted:
             yield within(curve.slope, *curve.line.accepted)
 
 
 def refutation(claims: Claims, *, correction: Control | None = None) -> Decorator:
-    """A printed statement that is false on the stored witness `witnesses/NAME.json`.
+    """Show that a printed statement is false on a stored witness, and that its correction is not.
 
-    NAME is the body's name less `test_`. The body yields `as_printed(...)`, which must fail, and
-    the corrected statement, which must hold. Given a `correction`, it yields the printed statement
-    alone, which must hold once the correction is applied.
+    The function `test_NAME` takes the inputs in `witnesses/NAME.json`. It yields `as_printed(...)`,
+    which must fail, and the corrected statement, which must hold.
+
+    Args:
+        claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
+        correction: A `mistake` or `wrong(...)` that mends the statement. The function then yields
+            only the printed statement, which must fail without it and hold with it.
+
+    Returns:
+        A decorator that turns the function into a check.
     """
 
     def statements(body: Function, inputs: dict[str, Any]) -> Iterator[object]:
@@ -172,7 +247,7 @@ def refutation(claims: Claims, *, correction: Control | None = None) -> Decorato
             tally.failed_at = None
         elif tally.failure:
             tally.failure = f"the correction fails on the witness too: {tally.failure}"
-        return replace(tally, witness=witness.inputs, violation=violation, ratios=[])
+        return replace(tally, witness=witness.inputs, violation=violation, each_sharpness=[])
 
     return _declare(claims, "exact", measure, controls=(), refutes=True)
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import Function
-from nashcheck.checking.run import Run
-from nashcheck.checking.tally import Tally, sorted_results, worst
+from nashcheck.checking.run import Run, Tally, split_results, worst
 from nashcheck.claims.evidence import ImpliedConstant
 from nashcheck.reproducibility import Profile
 from reference_impl import Array
@@ -24,6 +23,7 @@ STANDARD_ERRORS = 4
 
 
 def checked_variables(variables: Variables) -> Variables:
+    """Each variable's distinct values in rising order. Too few to show a slope raise an error."""
     if not variables:
         raise TypeError("big_o needs variables, such as n=[100, 10_000, 1_000_000]")
     for name, values in variables.items():
@@ -33,14 +33,14 @@ def checked_variables(variables: Variables) -> Variables:
 
 
 def measure_order(body: Function, variables: Variables, slack: float, run: Run) -> Tally:
-    """The body yields at_most(measure, bound), where the bound lacks its constant."""
+    """Run a `big_o` body on the whole grid, and judge the claim and each false statement."""
     grid = [dict(zip(variables, point, strict=True)) for point in product(*variables.values())]
     ratios: dict[str | None, Array] = {None: np.full((REPEATS[run.profile], len(grid)), np.nan)}
     for repeat in range(REPEATS[run.profile]):
         once = replace(run, name=f"{run.name} {repeat}")
         unused = once.rng.bit_generator.state
         for place, point in enumerate(grid):
-            claimed, false, _ = sorted_results(body(once, **point))
+            claimed, false, _ = split_results(body(once, **point))
             for name, comparisons in [(None, claimed), *false.items()]:
                 table = ratios.setdefault(name, np.full_like(ratios[None], np.nan))
                 table[repeat, place] = _ratio(comparisons, point)
@@ -53,10 +53,13 @@ def measure_order(body: Function, variables: Variables, slack: float, run: Run) 
 
 
 def _ratio(comparisons: Sequence[Comparison], point: dict[str, float]) -> float:
-    """The largest measure/bound among the live entries, or NaN if there are none."""
+    """The largest measure/bound among the non-vacuous entries, or NaN if there are none."""
     ratios = [np.nan]
     for one in comparisons:
-        measure, bound = (one.left - one.common)[one.live], (one.right - one.common)[one.live]
+        if one.is_lower_bound:
+            raise TypeError("big_o takes at_most(measure, bound), and not at_least")
+        measure = (one.left - one.common)[one.non_vacuous]
+        bound = (one.right - one.common)[one.non_vacuous]
         if not (np.isfinite(measure).all() and (bound > 0).all()) or np.isnan(one.right).any():
             raise ValueError(f"at {point} the measure must be finite, and the bound positive")
         ratios += list(measure / bound)
@@ -64,12 +67,15 @@ def _ratio(comparisons: Sequence[Comparison], point: dict[str, float]) -> float:
 
 
 def _judge(ratios: Array, variables: Variables, slack: float) -> Tally:
-    """`ratios` is [repeats, points]. A point where nothing was live counts as 0."""
-    live = ~np.isnan(ratios).all(0)
+    """The implied constant and its growth, from measure/bound [repeats, points].
+
+    A point where every entry was vacuous counts as 0.
+    """
+    counted = ~np.isnan(ratios).all(0)
     shape = [len(values) for values in variables.values()]
     ratios = np.nan_to_num(ratios).clip(0).reshape(len(ratios), *shape)
     means = ratios.mean(0)
-    tally = Tally(cases=live.size, non_vacuous=int((means > 0).sum()), settings=live.size)
+    tally = Tally(cases=counted.size, non_vacuous=int((means > 0).sum()), settings=counted.size)
     slopes, grows = {}, []
     for axis, (name, values) in enumerate(variables.items()):
         slope, error = _slope(np.moveaxis(ratios, axis + 1, 1), values)

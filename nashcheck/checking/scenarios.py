@@ -1,31 +1,50 @@
-"""Settings for the sampled checks: a random game, a class, and many independent datasets.
+"""Games, strategies and data for checks that build their own cases.
 
-They come from a seeded generator and not from hypothesis, which would hunt down the failures
-that a claim "with probability 1 − δ" permits.
+The random ones come from a seeded generator and not from Hypothesis, which would seek out the
+failures that a claim "with probability 1 − δ" permits.
 """
 
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 import reference_impl as ref
 from nashcheck.checking.cases import Case, ClassName
 from nashcheck.checking.events import true_q
 from nashcheck.checking.run import Run
-from reference_impl import Array, Game, Play, Sizes, Strategy
+from reference_impl import Array, Game, Model, Play, Sizes, Strategy
+from reference_impl.empirical import EmpiricalGame
 from reference_impl.strategies import at_step
 
 __all__ = ["random_game", "random_strategy", "uneven_distribution"]
 
 
 def random_strategy(rng: Generator, sizes: Sizes) -> Strategy:
-    """A product strategy whose mixes are uniform on the simplex."""
+    """Draw a product strategy whose mixes are uniform on the simplex.
+
+    Args:
+        rng: The source of randomness.
+        sizes: The sizes of the game.
+
+    Returns:
+        One array [H, S, A_j] for each player.
+    """
     return [rng.dirichlet(np.ones(count), sizes.cells[:2]) for count in sizes.actions]
 
 
 def random_game(rng: Generator, sizes: Sizes, *, zero_sum: bool = False) -> Game:
-    """Mean rewards that are uniform on [0, 1], and transitions that are uniform on the simplex."""
+    """Draw a game with mean rewards uniform on [0, 1], and transitions uniform on the simplex.
+
+    Args:
+        rng: The source of randomness.
+        sizes: The sizes of the game.
+        zero_sum: Whether the second player's reward is 1 less the first's.
+
+    Returns:
+        The game, which starts in state 0.
+    """
     rewards = rng.random((*sizes.cells, sizes.players))
     if zero_sum:
         rewards[..., 1] = 1 - rewards[..., 0]
@@ -33,7 +52,7 @@ def random_game(rng: Generator, sizes: Sizes, *, zero_sum: bool = False) -> Game
 
 
 def random_linear_game(rng: Generator, sizes: Sizes, dimension: int) -> tuple[Game, Array]:
-    """A linear game and its features [S, A, B, d]."""
+    """Draw a zero-sum linear game. Return it and its features [S, A, B, d]."""
     features = rng.dirichlet(np.full(dimension, 0.5), (sizes.states, *sizes.actions))
     measures = rng.dirichlet(np.ones(sizes.states), (sizes.horizon, dimension))
     reward_weights = rng.permuted(np.tile(np.linspace(0, 1, dimension), (sizes.horizon, 1)), axis=1)
@@ -41,7 +60,7 @@ def random_linear_game(rng: Generator, sizes: Sizes, dimension: int) -> tuple[Ga
 
 
 def with_equilibrium(game: Game, strategy: Strategy) -> Game:
-    """The game nearby in which `strategy` is an equilibrium.
+    """The game with its rewards changed so that `strategy` is an equilibrium.
 
     Taking each action's advantage off its reward leaves the values as they were, and makes every
     player indifferent. A common shift and scale then bring the rewards back into [0, 1].
@@ -54,13 +73,16 @@ def with_equilibrium(game: Game, strategy: Strategy) -> Game:
     return replace(game, rewards=(rewards - rewards.min()) / np.ptp(rewards))
 
 
-def uniform_on(support: Array) -> Array:
-    """The data distribution that is uniform on the cells where `support` [H, S, J] is positive."""
-    return np.asarray((support > 0) / (support > 0).sum(axis=(1, 2), keepdims=True))
-
-
 def uneven_distribution(rng: Generator, sizes: Sizes) -> Array:
-    """A data distribution whose cells differ by a factor of up to 10."""
+    """Draw a data distribution whose cells differ in probability by a factor of up to 10.
+
+    Args:
+        rng: The source of randomness.
+        sizes: The sizes of the game.
+
+    Returns:
+        The probabilities [H, S, J], which sum to 1 at each step.
+    """
     weights = 10 ** rng.random(sizes.cells)
     return np.asarray(weights / weights.sum(axis=(1, 2), keepdims=True))
 
@@ -71,3 +93,20 @@ def sampled_case(
     """A case whose data are a batch of `run.trials` independent datasets."""
     data = ref.sample_dataset(game, distribution, samples, run.rng, (run.trials,))
     return Case(game, distribution, data, name, members)
+
+
+def noiseless_model(game: Game, counts: ArrayLike = 1.0) -> Model:
+    """The empirical game of data with no noise, which shows what a bonus alone does.
+
+    It has r̂ = r and P̂ = P on the played cells. `counts` broadcasts to [..., H, S, J].
+    """
+    visits = np.asarray(counts, dtype=float) * np.ones(game.sizes.cells)
+    played = visits[..., None] > 0
+    return EmpiricalGame(
+        sizes=game.sizes,
+        counts=visits,
+        samples=visits.sum(axis=(-2, -1)),
+        rewards=game.rewards * played,
+        transitions=game.transitions * played,
+        start=np.eye(game.sizes.states)[game.initial_state],
+    )

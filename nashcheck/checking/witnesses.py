@@ -25,7 +25,7 @@ W = TypeVar("W", bound=Witness)
 
 @dataclass
 class Draws:
-    """Stands in for `st.data()`. It records what a body draws, or else gives the same again."""
+    """A stand-in for `st.data()`, which records what a body draws and can then replay it."""
 
     values: list[Any]
     source: Callable[[Any], Any] | None = field(default=None, init=False)
@@ -33,11 +33,13 @@ class Draws:
 
     @classmethod
     def recording(cls, source: Callable[[Any], Any]) -> Self:
+        """A `Draws` that takes each value from `source`, and keeps it."""
         draws = cls([])
         draws.source = source
         return draws
 
     def draw(self, strategy: Any, label: Any = None) -> Any:
+        """The next value: a new one while recording, and otherwise the next that was recorded."""
         if self.source is not None:
             self.values.append(self.source(strategy))
         self.used += 1
@@ -46,7 +48,7 @@ class Draws:
     __call__ = draw
 
     def rewind(self) -> None:
-        """Stop recording, and give the same values again."""
+        """Stop recording, so that the next draws give the recorded values from the first."""
         self.source = None
         self.used = 0
 
@@ -59,7 +61,7 @@ NUMBERS: dict[str, type] = {kind.__name__: kind for kind in (float, complex, Fra
 
 
 def encode(value: Any) -> Any:
-    """Plain JSON. An object that could not be rebuilt is only described."""
+    """The value as plain JSON data. An object that could not be rebuilt is kept as its repr."""
     match value:
         case Enum():
             return {f"${_tag(type(value))}": {"value": encode(value.value)}}
@@ -96,7 +98,7 @@ def encode(value: Any) -> Any:
 
 
 def decode(value: Any) -> Any:
-    """The inverse of `encode`."""
+    """The value that `encode` turned into this JSON data."""
     if isinstance(value, list):
         return [decode(item) for item in value]
     if not isinstance(value, dict):
@@ -117,11 +119,12 @@ def decode(value: Any) -> Any:
 
 
 def read_witness(path: Path) -> Witness:
+    """Read a saved witness. A file that is none, or cannot be replayed, raises `InputError`."""
     return read_as(Witness, path)
 
 
 def read_as(kind: type[W], path: Path) -> W:
-    """A saved witness, whose inputs are known to decode."""
+    """Read a saved witness as this class, and make sure that its inputs can be decoded."""
     try:
         witness = kind.model_validate_json(path.read_text(encoding="utf-8-sig"))
         decode(witness.inputs)
@@ -135,6 +138,7 @@ def read_as(kind: type[W], path: Path) -> W:
 
 
 def _tag(kind: type) -> str:
+    """The name under which a class is saved."""
     if kind in RECORDS.values():
         return kind.__name__
     file = getattr(sys.modules.get(kind.__module__), "__file__", None) or kind.__module__
@@ -142,6 +146,7 @@ def _tag(kind: type) -> str:
 
 
 def _record_named(tag: str) -> type:
+    """The class, among those already loaded, that is saved under this name."""
     if tag in RECORDS:
         return RECORDS[tag]
     for module in reversed(list(sys.modules.values())):

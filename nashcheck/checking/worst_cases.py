@@ -27,7 +27,7 @@ class WorstCase(Witness):
 
 
 def beside(body: Function, folder: str) -> Path:
-    """The file that a check has in this folder next to its own file."""
+    """The path FOLDER/NAME.json beside the file of the check `test_NAME`."""
     return (
         Path(inspect.getfile(body)).parent / folder / f"{body.__name__.removeprefix('test_')}.json"
     )
@@ -41,6 +41,7 @@ def read_counterexample(body: Function) -> Witness:
 
 
 def read_worst_case(body: Function) -> Recipe | None:
+    """The choices of the check's stored worst case, or None if it has none."""
     path = beside(body, "worst_cases")
     if not path.exists():
         return None

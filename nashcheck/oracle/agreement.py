@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from nashcheck.checking.comparisons import at_most, equal
-from nashcheck.checking.predicates import steps_left
+from nashcheck.checking.events import steps_left
 from nashcheck.oracle.protocol import BY_PLAYER, SURROGATE, Answer
 from nashcheck.oracle.request import Request
 from nashcheck.oracle.requirements import Requirement

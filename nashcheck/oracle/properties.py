@@ -10,7 +10,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.checking.comparisons import at_most, equal
-from nashcheck.checking.predicates import steps_left
+from nashcheck.checking.events import steps_left
 from nashcheck.oracle.agreement import as_distributions
 from nashcheck.oracle.protocol import BY_PLAYER, BY_STATE, Answer
 from nashcheck.oracle.request import Request

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from nashcheck.checking.checks import UNTITLED, Check
 from nashcheck.checking.controls import WrongArguments
-from nashcheck.checking.run import Run
-from nashcheck.checking.tally import Tally
+from nashcheck.checking.run import Run, Tally
 from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence
 from nashcheck.claims.papers import Paper
 from nashcheck.proving import worlds as running

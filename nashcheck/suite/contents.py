@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from nashcheck.checking.checks import UNTITLED, Check
-from nashcheck.checking.statistics import MOST_SAMPLED_CHECKS
+from nashcheck.checking.sampling import MOST_SAMPLED_CHECKS
 from nashcheck.checking.witnesses import read_witness
 from nashcheck.claims import papers
 from nashcheck.claims.papers import Claim, Paper, require_errata, shipped_claims, shipped_folders

@@ -17,7 +17,7 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from pydantic import BaseModel
 
 from nashcheck.checking.checks import Check
-from nashcheck.checking.statistics import FALSE_ALARM_BUDGET
+from nashcheck.checking.sampling import FALSE_ALARM_BUDGET
 from nashcheck.checking.witnesses import read_witness
 from nashcheck.claims.evidence import Evidence, readable
 from nashcheck.claims.papers import shipped_folders

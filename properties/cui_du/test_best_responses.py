@@ -7,7 +7,7 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, equal, generated
 from nashcheck.checking.cases import cases, stage_values
-from nashcheck.checking.predicates import steps_left
+from nashcheck.checking.events import steps_left
 from nashcheck.generators import games, sample_sizes, sizes
 from reference_impl.strategies import at_step
 

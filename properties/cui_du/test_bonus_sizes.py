@@ -9,8 +9,8 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import at_most, control, equal, exact, generated, identical, symbolic
 from nashcheck.checking.cases import DELTA, cases
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.generators import games
-from nashcheck.ideal import noiseless_model
 from reference_impl.guarantees import width_of
 from reference_impl.strategies import at_step
 

@@ -10,8 +10,8 @@ from nashcheck import mistakes
 from nashcheck.checking import at_most, control, equal, generated
 from nashcheck.checking.cases import cases
 from nashcheck.checking.events import true_q
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.generators import games, sizes, turn_based
-from nashcheck.ideal import noiseless_model
 
 NO_DATA = st.just(0)
 tiny_sizes = sizes(horizon=2, states=2)

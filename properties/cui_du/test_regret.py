@@ -6,7 +6,7 @@ import reference_impl as ref
 from nashcheck import mistakes
 from nashcheck.checking import as_printed, at_most, control, generated
 from nashcheck.checking.cases import cases
-from nashcheck.checking.predicates import exploited_values
+from nashcheck.checking.events import exploited_values
 from nashcheck.generators import sample_sizes
 from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbmm_excess, sbmm_rivals, sbsm_excess
 from nashcheck.papers.cui_du.events import calibrated_bonus, calibrated_sbmm

@@ -1,20 +1,16 @@
-"""On the good event, the pessimistic and optimistic values enclose the true ones."""
+"""On the good event, the pessimistic and optimistic values enclose the true ones.
 
-from dataclasses import replace
+A bound that was clipped to 0 or to its ceiling could not fail. Sharpness is measured from `plain`,
+the estimate with no bonus, so it is the part of the bonus that was needed.
+"""
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import at_most, generated
+from nashcheck.checking import at_least, at_most, generated
 from nashcheck.checking.cases import cases
-from nashcheck.checking.events import after, true_q
+from nashcheck.checking.events import exploited_values, next_values, steps_left, true_q
 from nashcheck.papers.cui_du.events import calibrated_bonus, calibrated_sbmm
 from nashcheck.papers.cui_du.instances import ANY_GAMES, ZERO_SUM_GAMES, misjudged_member
-from nashcheck.papers.cui_du.sandwich import (
-    gap_below_surrogate,
-    general_sum_sandwich,
-    measured_from,
-    zero_sum_sandwich,
-)
 from reference_impl.strategies import at_step
 
 from .mistakes import first_transitions_only
@@ -33,14 +29,14 @@ def test_one_step_pessimism(case):
     """A member of the class against each pure action, with the least bonus for which G holds."""
     bonus, run = calibrated_sbmm(case)
     for h in range(case.sizes.horizon):
-        ahead = after(h, run.lower), after(h, run.upper)
+        ahead = next_values(h, run.lower), next_values(h, run.upper)
         lower, upper = (
             ref.stage_value(ref.Backup(case.model, h, 0, side, *ahead), bonus) for side in ref.Side
         )
         columns = ref.Play(at_step(case.strategy, h), deviator=1)
         low = lower(columns)
         truth = columns.mean(true_q(case.game, h, run.lower))
-        yield at_most(-truth, -low, live=low > 0, common=-columns.mean(lower.q))
+        yield at_least(truth, low, live=low > 0, common=columns.mean(lower.q))
 
         rows = ref.Play(at_step(case.strategy, h), deviator=0)
         high = upper(rows)
@@ -61,8 +57,10 @@ def test_zero_sum_sandwich(case):
     """SBMM over each class, with the least bonus for which G holds, at every step and state."""
     _, run = calibrated_sbmm(case)
     plain = ref.sbmm(case.model, ref.no_bonus, ref.Finite([run.strategy]))
-    sandwich = zero_sum_sandwich(case.game, run.strategy, run.lower, run.upper)
-    yield from measured_from(plain.lower, plain.upper, sandwich)
+    secured, conceded = exploited_values(case.game, run.strategy)
+    ceiling = steps_left(case.sizes)
+    yield at_least(secured, run.lower, live=run.lower > 1e-6, common=plain.lower)
+    yield at_most(conceded, run.upper, live=run.upper < ceiling - 1e-6, common=plain.upper)
 
 
 @generated(
@@ -78,8 +76,10 @@ def test_general_sum_sandwich(case):
     """Algorithm 2 with the least bonus for which Lemma 19's event holds, for every player."""
     bounds = ref.evaluate(case.model, case.strategy, calibrated_bonus(case, deviations=False))
     plain = ref.evaluate(case.model, case.strategy, ref.no_bonus)
-    sandwich = general_sum_sandwich(case.game, case.strategy, bounds.lower, bounds.upper)
-    yield from measured_from(plain.lower, plain.upper, sandwich)
+    value = ref.values(case.game, case.strategy)
+    ceiling = steps_left(case.sizes)[..., None]
+    yield at_least(value, bounds.lower, live=bounds.lower > 1e-6, common=plain.lower)
+    yield at_most(value, bounds.upper, live=bounds.upper < ceiling - 1e-6, common=plain.upper)
 
 
 @generated(
@@ -101,4 +101,6 @@ def test_gap_below_surrogate(case):
 
     run = ref.sbsm(case.model, bonus, case.strategy_class)
     plain = ref.surrogate(case.model, run.strategy, ref.no_bonus)
-    yield replace(gap_below_surrogate(case.game, run.strategy, run.surrogate), common=plain)
+    gap = ref.gap(case.game, run.strategy)
+    ceiling = case.sizes.players * case.sizes.horizon
+    yield at_most(gap, run.surrogate, live=run.surrogate < ceiling, common=plain)

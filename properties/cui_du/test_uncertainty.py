@@ -17,8 +17,8 @@ from nashcheck.checking import (
     rarely_above,
 )
 from nashcheck.checking.cases import DELTA, cases
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.generators import sample_sizes
-from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.instances import (
     ANY_GAMES,
     SBMM_DECOYS,

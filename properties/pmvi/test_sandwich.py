@@ -2,9 +2,8 @@
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import generated
-from nashcheck.checking.predicates import bounds_hold, exploited_values
-from nashcheck.papers.cui_du.sandwich import measured_from
+from nashcheck.checking import at_least, at_most, generated
+from nashcheck.checking.events import exploited_values, steps_left
 from nashcheck.papers.pmvi.events import calibrated_pmvi
 from nashcheck.papers.pmvi.instances import linear_cases
 
@@ -25,6 +24,7 @@ def test_pmvi_sandwich(inputs):
     case, features = inputs
     _, run = calibrated_pmvi(case, features)
     plain = ref.pmvi(case.model, features, beta=0)
-    truth = exploited_values(case.game, run.strategy)
-    sandwich = bounds_hold(case.sizes, run.lower, truth, run.upper)
-    yield from measured_from(plain.lower, plain.upper, sandwich)
+    secured, conceded = exploited_values(case.game, run.strategy)
+    ceiling = steps_left(case.sizes)
+    yield at_least(secured, run.lower, live=run.lower > 1e-6, common=plain.lower)
+    yield at_most(conceded, run.upper, live=run.upper < ceiling - 1e-6, common=plain.upper)

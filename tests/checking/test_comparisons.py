@@ -4,6 +4,7 @@ import sympy
 from mpmath import iv
 
 from nashcheck.checking import (
+    at_least,
     at_most,
     certainly_at_most,
     equal,
@@ -24,16 +25,45 @@ def test_nan_never_holds():
 
 
 def test_an_infinite_bound_could_not_have_failed():
-    assert at_most([1, 1, 1], [2, np.inf, 2], live=[True, True, False]).live.tolist() == [
+    assert at_most([1, 1, 1], [2, np.inf, 2], live=[True, True, False]).non_vacuous.tolist() == [
         True,
         False,
         False,
     ]
 
 
-def test_ratios_come_from_live_entries_with_a_positive_bound():
-    ratios = at_most([1, 3, 0], [4, 4, 0], live=[True, False, True]).ratios
-    np.testing.assert_array_equal(ratios, [0.25, np.nan, np.nan])
+def test_sharpness_comes_from_non_vacuous_entries_with_a_positive_bound():
+    sharpness = at_most([1, 3, 0], [4, 4, 0], live=[True, False, True]).sharpness
+    np.testing.assert_array_equal(sharpness, [0.25, np.nan, np.nan])
+
+
+def test_a_lower_bound_forgives_rounding_and_fails_on_nan():
+    comparison = at_least([2, 1 - 1e-10, 1 - 1e-8, np.nan], 1)
+    assert comparison.holds.tolist() == [True, True, False, False]
+    assert comparison.describe_failure().startswith("0.99999999 ≥ 1 ")
+
+
+def test_only_a_lower_bound_of_minus_infinity_is_vacuous():
+    comparison = at_least(1, [0, -np.inf, np.inf, 0], live=[True, True, True, False])
+    assert comparison.non_vacuous.tolist() == [True, False, True, False]
+    assert comparison.holds.tolist() == [True, True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "common", "sharpness"),
+    [
+        (9, 6, 10, 0.25),  # the truth is 1 below an estimate that has a margin of 4
+        (4, 6, 10, 1.5),
+        (8, 2, 0, 0.25),
+        (1, 2, 0, 2),
+        (108, 102, 100, 0.25),
+        (5, 0, 0, np.nan),
+    ],
+)
+def test_the_sharpness_of_a_lower_bound(left, right, common, sharpness):
+    comparison = at_least(left, right, common=common)
+    np.testing.assert_equal(comparison.sharpness, sharpness)
+    assert (comparison.nearness > 1) == (left < right)
 
 
 def test_a_failure_shows_enough_digits_and_its_place():

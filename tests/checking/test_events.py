@@ -6,8 +6,12 @@ import pytest
 import reference_impl as ref
 from nashcheck.checking import events
 from nashcheck.checking.cases import Case
-from nashcheck.checking.scenarios import random_game, random_strategy, with_equilibrium
-from nashcheck.ideal import noiseless_model
+from nashcheck.checking.scenarios import (
+    noiseless_model,
+    random_game,
+    random_strategy,
+    with_equilibrium,
+)
 from nashcheck.papers.cui_du import events as cui_du
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from nashcheck.checking import Claim, at_most, big_o, control
+from nashcheck.checking import Claim, at_least, at_most, big_o, control
 from nashcheck.reproducibility import Profile
 
 CLAIM = Claim(id="demo", statement="The measure is O(H √(S/n)).")
@@ -48,3 +48,12 @@ def test_the_constant_is_the_largest_ratio_and_no_sharpness():
 def test_two_values_cannot_show_an_order():
     with pytest.raises(TypeError, match="three or more positive values of H"):
         big_o(CLAIM, H=[1, 2])
+
+
+def test_a_lower_bound_is_refused_as_it_has_no_implied_constant():
+    @big_o(CLAIM, n=[1, 10, 100])
+    def check(run, n):
+        yield at_least(n, 1)
+
+    with pytest.raises(TypeError, match="at_least"):
+        check.run(Profile.QUICK, 0)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from nashcheck import generators
 from nashcheck.checking import Claim, control, monte_carlo, rarely_above
-from nashcheck.checking.statistics import FALSE_ALARM_PER_CHECK
+from nashcheck.checking.sampling import FALSE_ALARM_PER_CHECK
 from nashcheck.claims.papers import Paper
 from nashcheck.reproducibility import Profile
 

@@ -12,11 +12,11 @@ from hypothesis.extra.numpy import arrays
 
 import reference_impl as ref
 from nashcheck import generators
-from nashcheck.checking import Claim, Run, at_most, equal, generated
+from nashcheck.checking import Claim, Run, at_least, at_most, equal, generated
+from nashcheck.checking.run import one_case
 from nashcheck.checking.search.choices import Recipe, nearest_distributions
-from nashcheck.checking.search.hunt import Hunt
 from nashcheck.checking.search.simplifying import Simplifier
-from nashcheck.checking.tally import one_case
+from nashcheck.checking.search.worst_case import WorstCaseSearch
 from nashcheck.checking.witnesses import encode
 from nashcheck.claims.evidence import Witness
 from nashcheck.reproducibility import Profile
@@ -134,11 +134,11 @@ def test_the_choices_of_a_drawn_case_build_the_same_case(strategy):
     def judge(case):
         return one_case([at_most(0, 1)])
 
-    hunt = Hunt(judge, [{"x": strategy}], Run(Profile.QUICK, 0, cases=40))
-    hunt.search()
-    assert len(hunt.explored) >= 20
-    for drawn in hunt.explored.values():
-        assert encode(hunt.trial(drawn.recipe).case) == encode(drawn.case)
+    search = WorstCaseSearch(judge, [{"x": strategy}], Run(Profile.QUICK, 0, cases=40))
+    search.find()
+    assert len(search.explored) >= 20
+    for drawn in search.explored.values():
+        assert encode(search.candidate(drawn.recipe).case) == encode(drawn.case)
 
 
 def test_a_filter_is_pressed_to_its_edge():
@@ -200,11 +200,11 @@ def simplest(body, values, **inputs):
     """What the simplifier makes of the failing case with these choices, in the order drawn."""
     check = generated(CLAIM, **inputs)(body)
     run = check.plan(Profile.QUICK, 0)
-    hunt = Hunt(partial(check.on_case, body, run), [inputs], run)
-    drawn = hunt.trial(Recipe(in_order=values[:1]))
-    trial = hunt.trial(drawn.changed(dict(zip(drawn.choices, values, strict=True))))
-    assert trial.tally.failure
-    return Simplifier(trial, hunt.trial).simplest(hunt.rng).case
+    search = WorstCaseSearch(partial(check.on_case, body, run), [inputs], run)
+    drawn = search.candidate(Recipe(in_order=values[:1]))
+    candidate = search.candidate(drawn.changed(dict(zip(drawn.choices, values, strict=True))))
+    assert candidate.tally.failure
+    return Simplifier(candidate, search.candidate).simplest(search.rng).case
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -244,6 +244,22 @@ def test_sharpness_is_the_share_of_a_bounds_own_term():
     check, evidence = search(body, shared=st.floats(100, 200), x=UNIT)
     assert evidence.sharpness.ratio == pytest.approx(0.25)
     assert check.replay(evidence.sharpness.witness).sharpness == evidence.sharpness
+
+
+@pytest.mark.parametrize("common", [0, 3], ids=["above the common term", "below it"])
+def test_a_lower_bound_is_searched_like_an_upper_one(common):
+    """2 − near(x) is least at the peak, where it is 1."""
+
+    def evidence(bound):
+        def body(x):
+            yield at_least(2 - near(x), bound, common=common)
+
+        return search(body, 2000, x=arrays(float, 4, elements=UNIT, fill=st.nothing()))[1]
+
+    assert evidence(1.01).status == "failed"
+    true = evidence(1)
+    assert true.status == "passed"
+    assert 0.99 < true.sharpness.ratio <= 1
 
 
 @pytest.mark.parametrize("hard", [123_456.5, st.floats(123_456, 123_457)], ids=["value", "family"])

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
-from nashcheck.checking.statistics import FALSE_ALARM_BUDGET, FALSE_ALARM_PER_CHECK
-from nashcheck.ideal import noiseless_model
+from nashcheck.checking.sampling import FALSE_ALARM_BUDGET, FALSE_ALARM_PER_CHECK
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.oracle import parametrize_with_checks
 from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.host import load

@@ -12,10 +12,10 @@ import numpy as np
 from hypothesis import strategies as st
 
 import reference_impl as ref
-from nashcheck.checking import as_printed, at_most, big_o, control, exact, monte_carlo
+from nashcheck.checking import as_printed, at_least, at_most, big_o, control, exact, monte_carlo
 from nashcheck.checking.cases import DELTA, cases
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.generators import turn_based
-from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.instances import (
     indifferent_game,
     like_the_deviations,
@@ -174,7 +174,7 @@ def test_the_surrogate_needs_most_cells_seen():
             for seen in (cell >= 0, cell % 2, cell < 2 * m)
         )
         yield at_most(every, 0.1, is_bound=False)
-        yield at_most(m / 2, half, is_bound=False)
+        yield at_least(half, m / 2, is_bound=False)
         yield control("only ΣA_j cells seen", at_most(few, 0.1))
 
 

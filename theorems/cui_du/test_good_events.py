@@ -19,8 +19,8 @@ from nashcheck.checking import (
     refutation,
 )
 from nashcheck.checking.cases import DELTA, cases
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.generators import sample_sizes
-from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.events import Averages, general_sum_excess, zero_sum_excess
 from nashcheck.papers.cui_du.instances import ZERO_SUM_GAMES, coin_game, redrawn
 from nashcheck.proving import (

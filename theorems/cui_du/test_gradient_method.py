@@ -5,7 +5,7 @@ import math
 import reference_impl as ref
 from nashcheck.checking import as_printed, at_most, refutation
 from nashcheck.checking.cases import DELTA
-from nashcheck.ideal import noiseless_model
+from nashcheck.checking.scenarios import noiseless_model
 
 
 @refutation("cd-pgd-iterations")

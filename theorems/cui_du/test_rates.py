@@ -1,7 +1,7 @@
 """The rates, as measured log-log slopes. Each experiment declares the ranges that it accepts."""
 
 from nashcheck import bonuses, mistakes
-from nashcheck.checking import accepted_slopes, at_most, control, rate, within
+from nashcheck.checking import accepted_slopes, at_least, control, rate, within
 from nashcheck.checking.controls import mistake
 from nashcheck.experiments import EXPERIMENTS, Result
 from nashcheck.experiments.jobs import Measurements
@@ -44,7 +44,7 @@ def unseen_cells_worth_half(true, backup):
 def test_unseen_cells_keep_the_product(result):
     """No sharp bonus certifies from fewer samples than ∏A_j log(m/ε), less a tenth for noise."""
     for bonus in "grid", "fixed":
-        yield at_most(0.9 * result.table["floor"].mean(1), result.table[bonus].mean(1))
+        yield at_least(result.table[bonus].mean(1), 0.9 * result.table["floor"].mean(1))
     yield from accepted_slopes(result)
 
 

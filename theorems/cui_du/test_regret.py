@@ -3,8 +3,8 @@
 import reference_impl as ref
 from nashcheck.checking import as_printed, at_most, refutation
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.predicates import exploited_values
-from nashcheck.ideal import noiseless_model
+from nashcheck.checking.events import exploited_values
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.papers.cui_du.bounds import sbsm_excess
 from nashcheck.proving import (
     Induction,

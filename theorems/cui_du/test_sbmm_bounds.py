@@ -26,9 +26,8 @@ from nashcheck.checking import (
 )
 from nashcheck.checking.cases import DELTA, cases
 from nashcheck.checking.controls import mistake
-from nashcheck.checking.scenarios import sampled_case
+from nashcheck.checking.scenarios import noiseless_model, sampled_case
 from nashcheck.generators import games, sample_sizes, sizes
-from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbmm_excess, sbmm_rivals
 from nashcheck.papers.cui_du.instances import (
     SBMM_DECOYS,

@@ -6,7 +6,7 @@ from mpmath import iv
 import reference_impl as ref
 from nashcheck.checking import (
     as_printed,
-    at_most,
+    at_least,
     certainly_at_most,
     control,
     exact,
@@ -14,8 +14,8 @@ from nashcheck.checking import (
     refutation,
 )
 from nashcheck.checking.cases import DELTA
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.generators import sample_sizes
-from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.instances import burn_in, rare_actions, redrawn
 from nashcheck.proving import have, implies, proof, sqrt, statement, suppose, variant
 from nashcheck.proving.known import log, log_of_two, power_of_one
@@ -289,5 +289,5 @@ def test_the_mechanism_in_a_small_game():
         output = ref.sbmm(noiseless_model(game, counts.ravel()), ref.no_bonus, strategies).strategy
         gap = ref.gap(game, output)
         least, overstated = (least_gap(horizon, safe_reward, u / x, 0) for u in (0.4, 0.8))
-        yield at_most(least, gap, is_bound=False)
-        yield control("twice the unseen mass", at_most(overstated, gap))
+        yield at_least(gap, least, is_bound=False)
+        yield control("twice the unseen mass", at_least(gap, overstated))

@@ -24,9 +24,13 @@ from nashcheck.checking import (
 )
 from nashcheck.checking.cases import DELTA, cases
 from nashcheck.checking.controls import mistake
-from nashcheck.checking.scenarios import random_game, random_strategy, with_equilibrium
+from nashcheck.checking.scenarios import (
+    noiseless_model,
+    random_game,
+    random_strategy,
+    with_equilibrium,
+)
 from nashcheck.generators import games, sample_sizes, sizes
-from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbsm_excess
 from nashcheck.papers.cui_du.instances import (
     ANY_GAMES,

@@ -11,7 +11,7 @@ from mpmath import iv
 import reference_impl as ref
 from nashcheck.checking import as_printed, at_most, certainly_at_most, equal, refutation
 from nashcheck.checking.cases import DELTA
-from nashcheck.ideal import noiseless_model
+from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.proving import (
     All,
     Sum,

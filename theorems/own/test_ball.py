@@ -9,8 +9,7 @@ import reference_impl as ref
 from nashcheck import bonuses, mistakes
 from nashcheck.checking import accepted_slopes, monte_carlo, rarely_above, rate
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.events import every_mix_excess
-from nashcheck.checking.predicates import exploited_values
+from nashcheck.checking.events import every_mix_excess, exploited_values
 from nashcheck.experiments import EXPERIMENTS
 from nashcheck.papers.cui_du.instances import coin_game
 from nashcheck.proving import (

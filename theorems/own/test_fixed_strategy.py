@@ -111,17 +111,19 @@ def test_fixed_strategy_is_certified():
 
 
 def enclosed(game, model, strategy):
-    """V̲ ≤ V ≤ V̄ and V* ≤ V̄*. Shares are measured from the estimates that have no bonus."""
+    """V̲ ≤ V ≤ V̄ and V* ≤ V̄*, as one event: each margin covers the error of the plain estimate."""
 
     def bounds(bonus):
         own = ref.evaluate(model, strategy, bonus)
-        best = ref.optimistic_best_response(model, strategy, bonus, own.lower)
-        return np.stack([-own.lower, own.upper, best], 1)
+        return own.lower, own.upper, ref.optimistic_best_response(model, strategy, bonus, own.lower)
 
-    values = ref.values(game, strategy)
-    truth = np.stack([-values, values, ref.best_response_values(game, strategy)], -4)
-    bonus = bonuses.fixed_strategy_bonus(DELTA)
-    return rarely_above(truth, bounds(bonus), DELTA, common=bounds(ref.no_bonus))
+    low, high, highest = bounds(bonuses.fixed_strategy_bonus(DELTA))
+    plain_low, plain_high, plain_highest = bounds(ref.no_bonus)
+    value = ref.values(game, strategy)
+    best_value = ref.best_response_values(game, strategy)
+    errors = [plain_low - value, value - plain_high, best_value - plain_highest]
+    margins = [plain_low - low, high - plain_high, highest - plain_highest]
+    return rarely_above(np.stack(errors, axis=1), np.stack(margins, axis=1), DELTA)
 
 
 @monte_carlo(

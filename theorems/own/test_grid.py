@@ -3,7 +3,7 @@
 import numpy as np
 
 from nashcheck import bonuses
-from nashcheck.checking import at_most, control, monte_carlo, rate, within
+from nashcheck.checking import at_least, at_most, control, monte_carlo, rate, within
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.events import play_excess
 from nashcheck.experiments import EXPERIMENTS
@@ -98,7 +98,7 @@ def test_grid_bonus_escapes_the_decoy(result):
     table = result.table.where(players=8, samples=1e7)
     grid, point_wise = (np.median(table[bonus]) for bonus in ("grid", "point_wise"))
     yield at_most(grid, 0.005)
-    yield at_most(0.04, point_wise)
+    yield at_least(point_wise, 0.04)
     yield control("a point-wise bonus for the grid", at_most(point_wise, 0.005))
 
 

@@ -20,9 +20,8 @@ from nashcheck.checking import (
     rate,
 )
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.scenarios import random_game, random_linear_game
+from nashcheck.checking.scenarios import noiseless_model, random_game, random_linear_game
 from nashcheck.experiments import EXPERIMENTS
-from nashcheck.ideal import noiseless_model
 from nashcheck.papers.cui_du.instances import indifferent_game
 from nashcheck.papers.pmvi.mistakes import beta_ignores_dimension
 from reference_impl.numerics.arguments import as_features

@@ -5,8 +5,16 @@ import sympy
 from scipy.stats import binom
 
 import reference_impl as ref
-from nashcheck.checking import at_most, control, equal, exact, identical, provably_at_most, symbolic
-from nashcheck.ideal import noiseless_model
+from nashcheck.checking import (
+    at_least,
+    control,
+    equal,
+    exact,
+    identical,
+    provably_at_most,
+    symbolic,
+)
+from nashcheck.checking.scenarios import noiseless_model
 
 G1 = sympy.Matrix([[sympy.S.Half, -1, 0], [1, 0, 1], [0, -1, 0]])
 G2 = sympy.Matrix([[0, 0, -1], [1, 0, -1], [1, 1, 0]])
@@ -33,9 +41,9 @@ def test_equilibrium_data_cannot_tell_the_games_apart():
         equilibrium = ref.pure_strategy(game.sizes, [k + 1, k + 1])
         yield equal(ref.gap(game, equilibrium), 0)
         yield equal(ref.gap(games[1 - k], equilibrium), 1)
-        yield at_most(1, sum(ref.gap(one, equilibrium) for one in games))  # so the bound is tight
+        yield at_least(sum(ref.gap(one, equilibrium) for one in games), 1)  # so the bound is tight
     answers = [ref.sbmm(model, ref.zero_sum_bonus(1, 0.1)).strategy for model in models]
-    yield at_most(1, sum(map(ref.gap, games, answers)))
+    yield at_least(sum(map(ref.gap, games, answers)), 1)
 
 
 def least_risk(edge, pulls):
@@ -56,7 +64,7 @@ def least_risk(edge, pulls):
 def test_two_point_lower_bound():
     """Averaged over the arms' two orders, no method has less risk than that test."""
     for pulls in (1, 2, 10, 1000, 10**5, 10**9):
-        yield at_most(0.1, least_risk(0.3, pulls))
+        yield at_least(least_risk(0.3, pulls), 0.1)
         yield control(
-            "the bound for every game, equal arms too", at_most(0.1, least_risk(0, pulls))
+            "the bound for every game, equal arms too", at_least(least_risk(0, pulls), 0.1)
         )

@@ -9,8 +9,7 @@ import numpy as np
 import reference_impl as ref
 from nashcheck.checking import as_printed, at_most, big_o, control, exact, monte_carlo, rarely_above
 from nashcheck.checking.cases import DELTA
-from nashcheck.checking.scenarios import random_linear_game
-from nashcheck.ideal import noiseless_model
+from nashcheck.checking.scenarios import noiseless_model, random_linear_game
 from nashcheck.papers.cui_du.events import Averages
 from nashcheck.papers.cui_du.instances import coin_game
 from nashcheck.papers.pmvi.events import least_beta

@@ -1,1 +1,1 @@
-"""The search for a worst case: hypothesis explores, and an optimiser climbs from its best."""
+"""The search for a worst case: Hypothesis explores, and an optimiser climbs from its best cases."""

@@ -1,6 +1,6 @@
-"""The optimiser: sprints of greedy jumps, by turns with races in which CMA-ES takes part.
+"""The optimiser: hill climbing with restarts, by turns with successive halving and CMA-ES.
 
-Each generator here makes one evaluation for each item, so its caller can pause it at any point.
+Each generator here yields after each evaluation, so that its caller can pause it at any point.
 """
 
 import warnings
@@ -14,30 +14,39 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from nashcheck.checking.search.choices import Address, Choice, Recipe
-from nashcheck.checking.search.jumps import Changes, away_from, jump, part_at, random_cut
-from nashcheck.checking.tally import Tally
+from nashcheck.checking.run import Tally
+from nashcheck.checking.search.choices import (
+    Address,
+    Changes,
+    Choice,
+    Recipe,
+    away_from,
+    part_at,
+    random_cut,
+    random_move,
+)
 from reference_impl import Array
 
-SPRINTS = 1200
-"""Evaluations after which no further sprint starts, until the next race has been run."""
+HILL_CLIMBING = 1200
+"""After this many evaluations, hill climbing stops restarting and successive halving has a turn."""
 
 STALL = 150
 PROGRESS = 0.03
-"""A sprint ends once `STALL` evaluations gain less than this share of the way to 1, or from 0."""
+"""A hill climb ends once `STALL` evaluations gain less than this part of its distance to 0 or 1."""
 
-RACE = (12, 100), (4, 300), (2, 600)
-"""How many climbers run each leg of a race, and for how many evaluations."""
+HALVING_ROUNDS = (12, 100), (4, 300), (2, 600)
+"""For each round of successive halving, how many climbers go on and for how many evaluations."""
 
 PATIENCE = 12
 """CMA-ES starts again after this many generations without a gain."""
 
 GAIN = 1e-4
+"""The least rise in height that counts as a gain."""
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    """A case, with the choices behind it and what the check made of it."""
+class Candidate:
+    """A case that has been evaluated, with the choices that built it and the check's tally."""
 
     recipe: Recipe
     choices: dict[Address, Choice]
@@ -45,100 +54,114 @@ class Trial:
     tally: Tally
 
     def nearness(self, aim: int | None = None) -> float:
-        """That of the comparison at which a climber aims, or else the largest."""
+        """How near the case is to failing comparison number `aim`, or by default any of them."""
         values = self.tally.nearness
         return max(values if aim is None else values[aim : aim + 1], default=-np.inf)
 
     @cached_property
     def layout(self) -> tuple[object, ...]:
-        """What stays the same while only numbers change, and no size."""
+        """The address and shape of each choice. They change only when some size does."""
         return tuple((address, one.shape) for address, one in self.choices.items())
 
     def changed(self, values: Changes) -> Recipe:
+        """The recipe of this case with some choices replaced."""
         return Recipe(self.recipe.family, self.recipe.values | values)
 
 
-Evaluate = Callable[[Recipe], Trial | None]
+Evaluate = Callable[[Recipe], Candidate | None]
 
-Leading = abc.Generator[None, None, Trial]
-"""A part of the climb, which ends with the best case so far."""
+Phase = abc.Generator[None, None, Candidate]
+"""One turn of a method. It yields after each evaluation, and returns the best case so far."""
 
 
 def climb(evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator) -> Iterator[None]:
-    """Climb without end from the endless `starts`, and again from the best case so far."""
+    """Optimise without end, by the two methods in turn. `starts` gives cases to restart from."""
     leader = None
     while leader is None:
         leader = evaluate(next(starts))
         yield
     for number in count():
-        leader = yield from _sprints(leader, evaluate, starts, rng)
-        leader = yield from _race(number, leader, evaluate, starts, rng)
+        leader = yield from _hill_climbing(leader, evaluate, starts, rng)
+        leader = yield from _successive_halving(number, leader, evaluate, starts, rng)
 
 
-def _sprints(
-    leader: Trial, evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator
-) -> Leading:
-    """One climber at a time jumps until it stalls. That soon finds a worst case at a corner."""
+def _hill_climbing(
+    leader: Candidate, evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator
+) -> Phase:
+    """Climb from the leader, and restart from a new case at each stall. Return the best case.
+
+    This soon finds a worst case that lies at a corner.
+    """
     climber = Climber(leader, evaluate, rng)
     spent = 0
     for number in count():
-        for _ in climber.sprint():
+        for _ in climber.hill_climb():
             spent += 1
             yield
-        leader = max(leader, climber.best, key=Trial.nearness)
-        if spent >= SPRINTS:
+        leader = max(leader, climber.best, key=Candidate.nearness)
+        if spent >= HILL_CLIMBING:
             break
-        aim = None if number % 2 else _open_comparison(leader, rng)
+        aim = None if number % 2 else _slack_comparison(leader, rng)
         climber = Climber(evaluate(next(starts)) or leader, evaluate, rng, aim)
         yield
     return leader
 
 
-def _race(
-    number: int, leader: Trial, evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator
-) -> Leading:
-    """Many climbers set out, and the most promising go on. Later races are longer."""
-    aim = _open_comparison(leader, rng) if number % 2 else None
+def _successive_halving(
+    number: int, leader: Candidate, evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator
+) -> Phase:
+    """Start many climbers, and give more evaluations to the most promising. Return the best case.
+
+    `number` counts the earlier turns of this method. Later turns are longer.
+    """
+    aim = _slack_comparison(leader, rng) if number % 2 else None
     climbers = [Climber(leader, evaluate, rng, aim)]
-    for recipe in islice(starts, RACE[0][0] - 1):
+    for recipe in islice(starts, HALVING_ROUNDS[0][0] - 1):
         if start := evaluate(recipe):
             climbers.append(Climber(start, evaluate, rng, aim))
         yield
-    for runners, evaluations in RACE:
-        climbers.sort(key=lambda one: one.promise, reverse=True)
-        for climber in climbers[:runners]:
+    for survivors, evaluations in HALVING_ROUNDS:
+        climbers.sort(key=lambda one: one.score, reverse=True)
+        for climber in climbers[:survivors]:
             yield from climber.advance(evaluations * (1 + number // 3))
-    return max([leader, *(one.best for one in climbers)], key=Trial.nearness)
+    return max([leader, *(one.best for one in climbers)], key=Candidate.nearness)
 
 
-def _open_comparison(leader: Trial, rng: Generator) -> int | None:
-    """A comparison that is true and tight must not draw all the climbers from the others."""
+def _slack_comparison(leader: Candidate, rng: Generator) -> int | None:
+    """If the leader's nearest comparison is tight, the index of another to aim at, or else None.
+
+    Otherwise a comparison that is true and tight would draw every climber from the others.
+    """
     others = [k for k, value in enumerate(leader.tally.nearness) if -np.inf < value < 0.99]
     return int(rng.choice(others)) if others and leader.nearness() >= 0.99 else None
 
 
 class Climber:
-    """One line of ascent. `trail` has the last cases that it rose from."""
+    """A local search from one case, which keeps the best case that it has found.
+
+    Its height is that case's nearness to failing the comparison `aim`. `trail` has the last few
+    cases that it improved on, and `score` ranks it in successive halving.
+    """
 
     def __init__(
-        self, start: Trial, evaluate: Evaluate, rng: Generator, aim: int | None = None
+        self, start: Candidate, evaluate: Evaluate, rng: Generator, aim: int | None = None
     ) -> None:
         self.best = start
         self.trail = deque([start], maxlen=8)
         self.evaluate = evaluate
         self.rng = rng
         self.aim = aim
-        self.promise = self.height
+        self.score = self.height
         self.steps = self._steps()
 
     @property
     def height(self) -> float:
         return self.best.nearness(self.aim)
 
-    def sprint(self) -> Iterator[None]:
-        """Jump until that gains little."""
+    def hill_climb(self) -> Iterator[None]:
+        """Make random moves, keeping those that lose no height, until progress stalls."""
         heights = deque([self.height], maxlen=STALL + 1)
-        for _ in self._jumps():
+        for _ in self._random_moves():
             yield
             heights.append(self.height)
             enough = PROGRESS * min(abs(self.height), abs(1 - self.height))
@@ -146,26 +169,31 @@ class Climber:
                 return
 
     def advance(self, evaluations: int) -> Iterator[None]:
-        """Run a leg. Its promise is its height, and as much again as the second half gained."""
+        """Search for this many evaluations, and then set `score`.
+
+        The score is the height plus what the second half of them gained, as a guess at what is
+        still to come. A climber that gained nothing loses 1.
+        """
         yield from islice(self.steps, evaluations // 2)
         halfway = self.height
         yield from islice(self.steps, evaluations // 2)
         gain = self.height - halfway if self.height > -np.inf else 0
-        self.promise = self.height + min(gain, 1) - (gain < GAIN)
+        self.score = self.height + min(gain, 1) - (gain < GAIN)
 
-    def _jumps(self) -> Iterator[None]:
-        """A jump that loses height shows a way down, so the opposite way is tried next."""
+    def _random_moves(self) -> Iterator[None]:
+        """Try random moves without end. After one that loses height, try the opposite direction."""
         while True:
             earlier = self.trail[-min(self.rng.geometric(0.25), len(self.trail))]
-            trial = self._try(jump(self.best.choices, earlier.choices, self.rng))
+            candidate = self._try(random_move(self.best.choices, earlier.choices, self.rng))
             yield
-            if trial is None or trial.nearness(self.aim) >= self.height:
+            if candidate is None or candidate.nearness(self.aim) >= self.height:
                 continue
-            if changes := away_from(trial.choices, self.best.choices, self.rng):
+            if changes := away_from(candidate.choices, self.best.choices, self.rng):
                 self._try(changes)
                 yield
 
     def _steps(self) -> Iterator[None]:
+        """Search without end, by turns with CMA-ES and with 100 random moves."""
         tied = self.rng.random() < 0.6
         while True:
             start = self.best
@@ -173,18 +201,19 @@ class Climber:
             yield from self._find_free(start, free)
             if free:
                 yield from self._evolve(start, free, tied)
-            yield from islice(self._jumps(), 100)
+            yield from islice(self._random_moves(), 100)
             tied = self.rng.random() < 0.4
 
-    def _try(self, changes: Changes, start: Trial | None = None) -> Trial | None:
-        trial = self.evaluate((start or self.best).changed(changes))
-        if trial is not None and trial.nearness(self.aim) >= self.height:
-            if trial.nearness(self.aim) > self.height:
+    def _try(self, changes: Changes, start: Candidate | None = None) -> Candidate | None:
+        """Evaluate the best case, or `start`, with these changes. Keep the result if no worse."""
+        candidate = self.evaluate((start or self.best).changed(changes))
+        if candidate is not None and candidate.nearness(self.aim) >= self.height:
+            if candidate.nearness(self.aim) > self.height:
                 self.trail.append(self.best)
-            self.best = trial
-        return trial
+            self.best = candidate
+        return candidate
 
-    def _find_free(self, start: Trial, free: list[Address]) -> Iterator[None]:
+    def _find_free(self, start: Candidate, free: list[Address]) -> Iterator[None]:
         """Fill `free` with the choices that CMA-ES can move: all but sizes and seeds."""
         for address, choice in start.choices.items():
             if not choice.is_movable:
@@ -192,18 +221,21 @@ class Climber:
             low, high = choice.ends
             is_wide = high - low > 100
             probes = {(low + high) // 2 + k for k in (0, 1)} if is_wide else {low, high}
-            trials: list[Trial] = []
+            probed: list[Candidate] = []
             for value in sorted(probes) if choice.is_discrete else ():
-                trials += filter(None, [self._try({address: value}, start)])
+                probed += filter(None, [self._try({address: value}, start)])
                 yield
-            is_size = any(one.layout != start.layout for one in trials)
-            heights = [one.nearness() for one in trials] if is_wide else []
+            is_size = any(one.layout != start.layout for one in probed)
+            heights = [one.nearness() for one in probed] if is_wide else []
             is_seed = not np.allclose(heights[:1], heights[-1:], rtol=5 / (high - low))
             if not (is_size or is_seed):
                 free.append(address)
 
-    def _evolve(self, start: Trial, free: Sequence[Address], tied: bool) -> Iterator[None]:
-        """One run of CMA-ES. If `tied`, each array is constant along some of its axes."""
+    def _evolve(self, start: Candidate, free: Sequence[Address], tied: bool) -> Iterator[None]:
+        """Run CMA-ES on the free choices until it stalls.
+
+        If `tied`, each array is kept constant along some of its axes, which leaves fewer unknowns.
+        """
         choices = [start.choices[address] for address in free]
         cut = random_cut(self.rng, 0.45) if tied else []
         parts = [np.asarray(one.position[part_at(one, cut)]) for one in choices]
@@ -220,8 +252,8 @@ class Climber:
                 ):
                     position = np.broadcast_to(piece.reshape(part.shape), choice.shape)
                     changes[address] = choice.at(position)
-                trial = self._try(changes, start)
-                heights.append(-np.inf if trial is None else trial.nearness(self.aim))
+                candidate = self._try(changes, start)
+                heights.append(-np.inf if candidate is None else candidate.nearness(self.aim))
                 yield
             with warnings.catch_warnings(action="ignore"):
                 strategy.tell(points, list(-np.clip(heights, -1e30, 1e30)))
@@ -230,6 +262,7 @@ class Climber:
 
 
 def _cma(origin: Array, spread: float, rng: Generator) -> Any:
+    """A silent CMA-ES that starts at `origin` with this step size, and draws from `rng`."""
     with warnings.catch_warnings(action="ignore"):
         import cma
 

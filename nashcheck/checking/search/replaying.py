@@ -1,7 +1,7 @@
-"""Drawing from a strategy with given choices. Whatever they are, the case is in its domain.
+"""Drawing from a Hypothesis strategy with given choices, which always gives a case in its domain.
 
 The strategy's own code runs, with its filters and maps, and is only ever given answers that it
-permits. This file alone uses hypothesis's internals.
+permits. This file subclasses Hypothesis's internals, so pyproject.toml caps its version.
 """
 
 from collections import deque
@@ -19,8 +19,8 @@ from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal.lazy import unwrap_strategies
 from hypothesis.strategies._internal.numbers import FloatStrategy
 
-from nashcheck.arrays import Shape, WholeArrays
 from nashcheck.checking.search.choices import Address, Choice, Recipe, nearest_distributions
+from nashcheck.generators import Shape, WholeArrays
 from reference_impl import Array
 
 T = TypeVar("T")
@@ -30,14 +30,17 @@ TYPES = {"float": float, "integer": int, "boolean": bool, "string": str, "bytes"
 
 
 def choices_so_far() -> tuple[Any, ...]:
-    """Those of the case that hypothesis is running."""
+    """The choices that Hypothesis has made for the case that it is running."""
     return tuple(node.value for node in current_build_context().data.nodes if not node.was_forced)
 
 
 def replay(
     inputs: Inputs, recipe: Recipe, random: Random, use: Callable[[dict[str, Any]], T]
 ) -> tuple[T, dict[Address, Choice]] | None:
-    """`use` of the case, and the choices behind it. None if a filter or assumption rejects it."""
+    """Build a case from the recipe, and call `use` on it. Return the result and the choices made.
+
+    It returns None if a filter or an assumption rejects the case.
+    """
     data = _Replay(recipe, random)
     try:
         with BuildContext(data, wrapped_test=use):
@@ -47,6 +50,8 @@ def replay(
 
 
 class _Replay(ConjectureData):
+    """Hypothesis's source of choices, changed to answer from a recipe and to record each answer."""
+
     def __init__(self, recipe: Recipe, random: Random) -> None:
         self.values = recipe.values
         self.waiting = deque(recipe.in_order)
@@ -59,21 +64,23 @@ class _Replay(ConjectureData):
 
     @property
     def address(self) -> Address:
+        """The address of the choice that is about to be made."""
         return (self.name, *self.path[1:])
 
     def argument(self, name: str, strategy: SearchStrategy[Any]) -> Any:
+        """Draw the check's argument of this name."""
         self.name = name
         self.path[-1] = 0
         return self.draw(strategy)
 
     def start_span(self, label: int) -> None:
-        """Hypothesis's own record of spans serves its shrinker, so none is kept here."""
+        """Enter a nested draw. Only the address is kept, and not Hypothesis's record of spans."""
         self.depth += 1
         self.path.append(0)
         self.made_before.append(len(self.made))
 
     def stop_span(self, *, discard: bool = False) -> None:
-        """An attempt that a filter discards leaves no trace, so the next one takes its address."""
+        """Leave a nested draw. If a filter discarded it, the next attempt takes its address."""
         if not self.frozen:
             self.depth -= 1
             self.path.pop()
@@ -83,6 +90,7 @@ class _Replay(ConjectureData):
                 self._forget_since(before)
 
     def draw(self, strategy: SearchStrategy[Any], **options: Any) -> Any:
+        """Draw from a strategy. An array of floats is taken as one choice."""
         strategy.validate()
         inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
         if isinstance(inner, WholeArrays) and all(inner.shape):
@@ -108,6 +116,7 @@ class _Replay(ConjectureData):
             self.stop_span()
 
     def _draw(self, choice_type: Any, constraints: Any, *, observe: bool, forced: Any) -> Any:
+        """Answer one request for a primitive value: from the recipe if allowed, else at random."""
         fresh = getattr(self.provider, f"draw_{choice_type}")
         if not observe:
             return fresh(**constraints) if forced is None else forced
@@ -125,7 +134,7 @@ class _Replay(ConjectureData):
         return value
 
     def _whole(self, strategy: Any, shape: Shape, kind: Any, low: float, high: float) -> Array:
-        """An array is one choice, however hypothesis would draw it."""
+        """Draw an array as one choice: the recipe's, fitted to shape and range, or a new one."""
         address = self.address
         given = self.values.get(address)
         if isinstance(given, np.ndarray) and given.ndim == len(shape) and not np.isnan(given).any():
@@ -139,9 +148,10 @@ class _Replay(ConjectureData):
         return np.array(value)
 
     def _entry_by_entry(self, strategy: Any) -> Array:
-        """Hypothesis fills most entries with one value, which would hide them from the search.
+        """Draw an array with one choice for each entry, so that the search can move each.
 
-        An array of its own is drawn again, with each entry offered as that entry's choice.
+        Hypothesis itself fills most entries with one value. When its choices are replayed, its
+        array is built first, and gives the entries their values.
         """
         drawn = self._unrecorded(strategy).ravel().tolist() if self.waiting else []
         waiting, self.waiting = self.waiting, deque(drawn)
@@ -152,6 +162,7 @@ class _Replay(ConjectureData):
         return np.array(entries, strategy.dtype).reshape(strategy.shape)
 
     def _unrecorded(self, strategy: SearchStrategy[Any]) -> Any:
+        """Draw as Hypothesis would, and keep no record of the choices that it took."""
         before = len(self.made)
         was_recording, self.is_recording = self.is_recording, False
         try:
@@ -168,7 +179,7 @@ class _Replay(ConjectureData):
 
 
 def _as_type(value: Any, kind: type) -> Any:
-    """None unless it is one value of that type, or a number that equals one."""
+    """The value as this type, or None if it is of another. A whole number may become a bool."""
     if isinstance(value, np.ndarray | np.generic):
         value = value.item() if value.ndim == 0 else None
     if kind is bool and type(value) is int:
@@ -177,7 +188,7 @@ def _as_type(value: Any, kind: type) -> Any:
 
 
 def _resized(array: Array, shape: Shape) -> Array:
-    """Cut short, or with the last entries repeated."""
+    """The array in a new shape: each axis is cut short, or has its last entry repeated."""
     if array.shape == shape:
         return array
     kept = (np.arange(new).clip(max=old - 1) for new, old in zip(shape, array.shape, strict=True))

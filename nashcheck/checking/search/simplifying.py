@@ -1,4 +1,4 @@
-"""Making a counterexample of the optimiser's easy to read, as hypothesis does with its own."""
+"""Making the optimiser's counterexample easy to read, as Hypothesis does with its own."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,9 +6,8 @@ from itertools import islice
 import numpy as np
 from numpy.random import Generator
 
-from nashcheck.checking.search.choices import Address, Choice, Recipe
-from nashcheck.checking.search.climbing import Climber, Evaluate, Trial
-from nashcheck.checking.search.jumps import Changes
+from nashcheck.checking.search.choices import Address, Changes, Choice, Recipe
+from nashcheck.checking.search.climbing import Candidate, Climber, Evaluate
 
 WIDENING = 200
 """Evaluations to widen a failure. The first one found is narrow, and rounding would undo it."""
@@ -18,49 +17,52 @@ FEW = 30
 
 
 class Simplifier:
-    """`trial` is a failing one, and each change that is kept leaves it failing."""
+    """Simplifies a failing candidate, by changes that each leave it failing."""
 
-    def __init__(self, trial: Trial, evaluate: Evaluate) -> None:
-        self.trial = trial
+    def __init__(self, candidate: Candidate, evaluate: Evaluate) -> None:
+        self.candidate = candidate
         self.evaluate = evaluate
 
-    def simplest(self, rng: Generator) -> Trial:
-        """The trial with smaller sizes and rounder numbers."""
-        climber = Climber(self.trial, self._failing, rng)
-        for _ in islice(climber.sprint(), WIDENING):
-            self.trial = climber.best
+    def simplest(self, rng: Generator) -> Candidate:
+        """A candidate that still fails, with smaller sizes and rounder numbers."""
+        climber = Climber(self.candidate, self._failing, rng)
+        for _ in islice(climber.hill_climb(), WIDENING):
+            self.candidate = climber.best
         for decimals in 0, 1, 2:
             for address in self._addresses(discrete=True):
                 self._shrink(address)
             for address in self._addresses(discrete=False):
                 self._round(address, decimals)
-        return self.trial
+        return self.candidate
 
     def _addresses(self, *, discrete: bool) -> Iterator[Address]:
-        """A smaller size takes some choices away, so each is looked up in its turn."""
-        for address in list(self.trial.choices):
-            choice = self.trial.choices.get(address)
+        """The addresses of the whole numbers, or of the others, that the candidate still has."""
+        for address in list(self.candidate.choices):
+            choice = self.candidate.choices.get(address)
             if choice and choice.is_movable and choice.is_discrete == discrete:
                 yield address
 
     def _shrink(self, address: Address) -> None:
-        """Bring a whole number as near to zero as it goes."""
+        """Bring a whole number as near to zero as it goes while the case still fails."""
         while True:
-            choice = self.trial.choices[address]
+            choice = self.candidate.choices[address]
             smaller = any(self._keeps({address: value}) for value in _smaller(choice))
             if not (smaller or any(map(self._keeps, self._without_a_slice(address)))):
                 return
-            after = self.trial.choices.get(address)
+            after = self.candidate.choices.get(address)
             if after is None or abs(after.value) >= abs(choice.value):  # a filter drew it afresh
                 return
 
     def _without_a_slice(self, address: Address) -> Iterator[Changes]:
-        """A size that is one less drops the last slice of its arrays. These drop each other one."""
-        choices = self.trial.choices
+        """Changes that lower a size by one, each by deleting another slice of the arrays.
+
+        Lowering the size alone would always delete the last slice.
+        """
+        choices = self.candidate.choices
         less = {address: choices[address].value - 1}
         if less[address] < max(choices[address].low, 0):
             return
-        cut = self.evaluate(self.trial.changed(less))
+        cut = self.evaluate(self.candidate.changed(less))
         shortened = [
             (at, axis, old)
             for at, one in (cut.choices.items() if cut else ())
@@ -75,7 +77,8 @@ class Simplifier:
             yield changes
 
     def _round(self, address: Address, decimals: int) -> None:
-        choice = self.trial.choices[address]
+        """Round a number or an array to so many decimals, as far as the case still fails."""
+        choice = self.candidate.choices[address]
         value = np.array(choice.value, float)
         with np.errstate(over="ignore"):  # a huge number is whole already
             rounded = np.where(abs(value) < 1e15, np.round(value, decimals) + 0.0, value)
@@ -91,17 +94,18 @@ class Simplifier:
                 value = other if self._keeps({address: other}) else value
 
     def _keeps(self, changes: Changes) -> bool:
-        other = self._failing(self.trial.changed(changes))
-        self.trial = other or self.trial
+        """Make these changes if the case still fails with them, and say whether it does."""
+        other = self._failing(self.candidate.changed(changes))
+        self.candidate = other or self.candidate
         return other is not None
 
-    def _failing(self, recipe: Recipe) -> Trial | None:
-        trial = self.evaluate(recipe)
-        return trial if trial is not None and trial.tally.failure else None
+    def _failing(self, recipe: Recipe) -> Candidate | None:
+        candidate = self.evaluate(recipe)
+        return candidate if candidate is not None and candidate.tally.failure else None
 
 
 def _smaller(choice: Choice) -> Iterator[int]:
-    """The eight whole numbers nearest to zero, and then ever shorter steps from the value."""
+    """Values to try for a whole number: the eight nearest to zero, then ever nearer its own."""
     least = int(min(max(0, choice.low), choice.high))
     distance = abs(choice.value - least)
     sign = 1 if choice.value > least else -1

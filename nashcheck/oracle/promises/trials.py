@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from nashcheck.checking.comparisons import Tolerance
-from nashcheck.checking.statistics import FALSE_ALARM_PER_CHECK, allowed_failures
+from nashcheck.checking.sampling import FALSE_ALARM_PER_CHECK, allowed_failures
 from nashcheck.oracle.cases.parts import as_arguments
 from nashcheck.oracle.promises.settings import Recipe, Setting
 from nashcheck.oracle.protocol import Answer, Fault

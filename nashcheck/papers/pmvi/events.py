@@ -4,7 +4,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.checking.cases import Case
-from nashcheck.checking.events import after, calibrate, error_ratio, true_q
+from nashcheck.checking.events import calibrate, error_ratio, next_values, true_q
 from nashcheck.papers.cui_du.events import Averages
 from reference_impl import Array, Game, Model
 from reference_impl.numerics.arguments import as_features
@@ -17,7 +17,7 @@ def least_beta(game: Game, model: Model, features: Array, run: ref.ZeroSumSoluti
     ratios = []
     for h in range(game.sizes.horizon):
         regression = ridge(as_features(game.sizes, features), model.counts[..., h, :, :])
-        targets = model.rewards[..., h, :, :, 0] + model.expected_next(h, after(h, values))
+        targets = model.rewards[..., h, :, :, 0] + model.expected_next(h, next_values(h, values))
         errors = abs(regression.fit(targets) - true_q(game, h, values))
         ratios.append(error_ratio(errors, regression.uncertainty).max(axis=(0, -2, -1)))
     return np.asarray(np.max(ratios, axis=0))

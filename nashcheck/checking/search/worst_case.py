@@ -1,4 +1,4 @@
-"""One search: the stored case, then hypothesis and the optimiser by turns, until a case fails."""
+"""One search: the stored case, then Hypothesis and the optimiser by turns, until a case fails."""
 
 import hashlib
 import pickle
@@ -17,12 +17,11 @@ from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
-from nashcheck.checking.run import Run
+from nashcheck.checking.run import Run, Tally
 from nashcheck.checking.search.choices import Recipe
-from nashcheck.checking.search.climbing import Trial, climb
+from nashcheck.checking.search.climbing import Candidate, climb
 from nashcheck.checking.search.replaying import Inputs, choices_so_far, replay
 from nashcheck.checking.search.simplifying import Simplifier
-from nashcheck.checking.tally import Tally
 from nashcheck.checking.witnesses import Draws, encode
 from nashcheck.claims.evidence import readable
 from nashcheck.reproducibility import Profile, seed_of
@@ -32,7 +31,7 @@ HardCases = Sequence[Mapping[str, Any]]
 
 EXPLORING_ROUND, STEERED_ROUND = 11, 100
 """Cases in one run of hypothesis. After ten it mostly varies cases that it has seen, so short
-runs give variety, and long ones climb towards a high ratio."""
+runs give variety, and long ones climb towards a high sharpness."""
 
 IDLE_ROUNDS = 4
 """Hypothesis gives up after this many rounds in a row with no new non-vacuous case."""
@@ -44,7 +43,10 @@ RESERVE = 1200
 """Evaluations that wait until hypothesis has finished, so that they can start from its best."""
 
 LEADERS = 24
+"""How many of the sharpest cases are kept."""
+
 RECENT = 200
+"""How many evaluations are remembered, so that a repeated one costs nothing."""
 
 UNDEFINED = ArithmeticError, RuntimeWarning, ValueError
 """How arithmetic breaks down on a degenerate case, such as a 0/0 or a singular matrix."""
@@ -55,7 +57,7 @@ class _Stop(Exception):
 
 
 def families(inputs: Inputs, hard_cases: HardCases) -> list[Inputs]:
-    """A check's strategies, and then the same with each hard case in the place of some."""
+    """The sets of strategies to search: the check's own, and then one for each hard case."""
     found = [inputs]
     for hard in hard_cases:
         if not (isinstance(hard, Mapping) and hard.keys() <= inputs.keys()):
@@ -69,7 +71,7 @@ def families(inputs: Inputs, hard_cases: HardCases) -> list[Inputs]:
 
 
 def judged(judge: Judge, case: dict[str, Any]) -> Tally:
-    """If the check breaks, the error shows the case."""
+    """The tally of one case. If the check raises an error, the case is added to its message."""
     try:
         return judge(case)
     except Exception as error:
@@ -81,30 +83,40 @@ def judged(judge: Judge, case: dict[str, Any]) -> Tally:
 
 
 @dataclass
-class Hunt:
-    """`total` counts the cases. `leaders` are those that used most of the bound, best first.
+class WorstCaseSearch:
+    """The search for a case that fails one check, or else for the one that comes nearest.
 
-    The optimiser can start from those that are `climbable`, which an equality's cases are not.
-    `peak` is the highest case that it has reached.
+    Attributes:
+        judge: Runs the check on one case.
+        families: The check's strategies, and those of each hard case.
+        run: The seed and the budgets.
+        total: The tally of all the cases so far.
+        leaders: The sharpest cases, best first.
+        climbable: The cases that the optimiser can start from, which an equality's are not.
+        explored: The cases that Hypothesis drew, by fingerprint.
+        recent: The optimiser's last evaluations, by fingerprint.
+        peak: The case nearest to failing that the optimiser has reached.
+        failed: The case that failed, if one has.
     """
 
     judge: Judge
     families: Sequence[Inputs]
     run: Run
     total: Tally = field(default_factory=Tally)
-    leaders: list[Trial] = field(default_factory=list)
-    climbable: list[Trial] = field(default_factory=list)
-    explored: dict[bytes, Trial] = field(default_factory=dict)
-    recent: dict[bytes, Trial | None] = field(default_factory=dict)
-    peak: Trial | None = None
-    failed: Trial | None = None
+    leaders: list[Candidate] = field(default_factory=list)
+    climbable: list[Candidate] = field(default_factory=list)
+    explored: dict[bytes, Candidate] = field(default_factory=dict)
+    recent: dict[bytes, Candidate | None] = field(default_factory=dict)
+    peak: Candidate | None = None
+    failed: Candidate | None = None
 
     def __post_init__(self) -> None:
         self.seed = seed_of(self.run.seed, self.run.name)
         self.random = Random(self.seed)
         self.rng = np.random.default_rng(self.seed)
 
-    def search(self) -> Tally:
+    def find(self) -> Tally:
+        """Search until a case fails or the budgets are spent, and return the tally."""
         stored = self._replayed(self.run.worst_case) if self.run.worst_case else None
         for family in range(1, len(self.families)):
             self._hypothesis(family, EXPLORING_ROUND, seed=family)
@@ -112,8 +124,8 @@ class Hunt:
         self.climbable += first
         early = climb(self._evaluate, self._starts(first), self.rng)
         for _ in self._rounds():
-            share = PACE * self.total.non_vacuous
-            self._optimise(early, until=min(share, self.run.evaluations - RESERVE))
+            allowance = PACE * self.total.non_vacuous
+            self._optimise(early, until=min(allowance, self.run.evaluations - RESERVE))
         self.climbable += [self.peak] if self.peak else []
         late = climb(self._evaluate, self._starts(first), self.rng)
         self._optimise(late, until=self.run.evaluations)
@@ -127,7 +139,7 @@ class Hunt:
         return self.total
 
     def _rounds(self) -> Iterator[None]:
-        """Runs of hypothesis, until `run.cases` distinct cases could have failed."""
+        """Run Hypothesis in rounds, yielding after each, until enough cases were non-vacuous."""
         found: list[int] = []
         while self.total.non_vacuous < self.run.cases and self.failed is None:
             if found.count(self.total.non_vacuous) == IDLE_ROUNDS:
@@ -150,10 +162,11 @@ class Hunt:
                 break
             next(steps)
             if self.failed is not None and not self.run.is_control:
-                self.failed = Simplifier(self.failed, self.trial).simplest(self.rng)
+                self.failed = Simplifier(self.failed, self.candidate).simplest(self.rng)
                 self._rank(self.failed)
 
     def _hypothesis(self, family: int, cases: int, seed: int, *, steered: bool = False) -> None:
+        """Let Hypothesis draw so many cases from a family. If `steered`, it seeks high nearness."""
         if self.failed is not None:
             return
         phases = [Phase.generate] + [Phase.target] * steered
@@ -173,18 +186,18 @@ class Hunt:
         @settings
         @hypothesis.given(st.tuples(*inputs.values()))
         def attempt(values: tuple[Any, ...]) -> None:
-            trial = self._drawn(family, dict(zip(inputs, values, strict=True)))
-            if trial.tally.failure:
-                self.failed = trial  # hypothesis runs its smallest failing case last
+            candidate = self._drawn(family, dict(zip(inputs, values, strict=True)))
+            if candidate.tally.failure:
+                self.failed = candidate  # hypothesis runs its smallest failing case last
                 raise _Stop
-            hypothesis.assume(trial.tally.non_vacuous)
-            hypothesis.target(float(np.clip(trial.nearness(), -1e30, 1e30)))
+            hypothesis.assume(candidate.tally.non_vacuous)
+            hypothesis.target(float(np.clip(candidate.nearness(), -1e30, 1e30)))
 
         with suppress(_Stop, Unsatisfiable):
             attempt()
 
-    def _drawn(self, family: int, case: dict[str, Any]) -> Trial:
-        """Judge and count a case from hypothesis, unless it has been seen."""
+    def _drawn(self, family: int, case: dict[str, Any]) -> Candidate:
+        """Judge and count a case from Hypothesis, unless it has been drawn before."""
         case = _with_draws(case)
         draws_more = any(isinstance(value, Draws) for value in case.values())
         fingerprint = b"" if draws_more else _fingerprint(case)
@@ -192,16 +205,20 @@ class Hunt:
             return self.explored[fingerprint]
         tally = judged(self.judge, case)
         fingerprint = fingerprint or _fingerprint(encode(case))
-        trial = Trial(Recipe(family, in_order=choices_so_far()), {}, case, tally)
+        candidate = Candidate(Recipe(family, in_order=choices_so_far()), {}, case, tally)
         if self.failed is None and fingerprint not in self.explored:
             self.total.include(tally)
-            self.climbable += [trial] if trial.nearness() > -np.inf else []
-        self.explored[fingerprint] = trial
-        self._rank(trial)
-        return trial
+            self.climbable += [candidate] if candidate.nearness() > -np.inf else []
+        self.explored[fingerprint] = candidate
+        self._rank(candidate)
+        return candidate
 
-    def _starts(self, first: Sequence[Trial]) -> Iterator[Recipe]:
-        """After `first`, each family's best case. Then by turns the best one left, and any two."""
+    def _starts(self, first: Sequence[Candidate]) -> Iterator[Recipe]:
+        """Cases for the optimiser to start from, without end.
+
+        `first` comes first, and then each family's best. After that, every third is the best one
+        not yet used, and the others are picked at random.
+        """
         yield from (one.recipe for one in first)
         used = set(first)
         begun = set()
@@ -209,36 +226,41 @@ class Hunt:
             left = [one for one in self.climbable if one not in used]
             of_new_families = [one for one in left if one.recipe.family not in begun]
             if left and (of_new_families or turn % 3 == 0):
-                chosen = max(of_new_families or left, key=Trial.nearness)
+                chosen = max(of_new_families or left, key=Candidate.nearness)
             else:
                 chosen = self.random.choice(left or self.climbable)
             used.add(chosen)
             begun.add(chosen.recipe.family)
             yield chosen.recipe
 
-    def _evaluate(self, recipe: Recipe) -> Trial | None:
+    def _evaluate(self, recipe: Recipe) -> Candidate | None:
+        """One evaluation for the optimiser, which is counted, and looked up if it is recent."""
         self.total.evaluations += 1
         key = _fingerprint(recipe)  # corners come up again and again
         if key not in self.recent:
             self.recent[key] = self._replayed(recipe)
-        trial = self.recent[key]
+        candidate = self.recent[key]
         if len(self.recent) > RECENT:
             del self.recent[next(iter(self.recent))]
-        if trial and (self.peak is None or trial.nearness() > self.peak.nearness()):
-            self.peak = trial
-        return trial
+        if candidate and (self.peak is None or candidate.nearness() > self.peak.nearness()):
+            self.peak = candidate
+        return candidate
 
-    def _replayed(self, recipe: Recipe) -> Trial | None:
-        trial = self.trial(recipe)
-        if trial is not None:
-            self._rank(trial)
-            self.total.note_controls(trial.tally)
-            if trial.tally.failure:
-                self.failed = trial
-        return trial
+    def _replayed(self, recipe: Recipe) -> Candidate | None:
+        """Build and judge a case, and record it among the leaders or as the failure."""
+        candidate = self.candidate(recipe)
+        if candidate is not None:
+            self._rank(candidate)
+            self.total.note_controls(candidate.tally)
+            if candidate.tally.failure:
+                self.failed = candidate
+        return candidate
 
-    def trial(self, recipe: Recipe) -> Trial | None:
-        """None if the case is outside the domain, or if only its arithmetic is at fault."""
+    def candidate(self, recipe: Recipe) -> Candidate | None:
+        """Build a case from the recipe, and judge it.
+
+        It returns None if the case is outside the domain, or if only its arithmetic is at fault.
+        """
 
         def use(case: dict[str, Any]) -> tuple[dict[str, Any], Tally]:
             case = _with_draws(case)
@@ -258,21 +280,22 @@ class Hunt:
             self.total.undefined += 1
             return None
         values = {address: choice.value for address, choice in choices.items()}
-        return Trial(Recipe(recipe.family, values), choices, case, tally)
+        return Candidate(Recipe(recipe.family, values), choices, case, tally)
 
-    def _rank(self, trial: Trial) -> None:
-        if trial.tally.non_vacuous:
-            insort(self.leaders, trial, key=_place)
+    def _rank(self, candidate: Candidate) -> None:
+        """Put the candidate among the leaders, if it is sharp enough."""
+        if candidate.tally.non_vacuous:
+            insort(self.leaders, candidate, key=_rank_key)
             del self.leaders[LEADERS:]
 
 
-def _place(trial: Trial) -> tuple[float, float]:
-    share = trial.tally.sharpness
-    return np.inf if share is None else -share, -trial.nearness()
+def _rank_key(candidate: Candidate) -> tuple[float, float]:
+    sharpness = candidate.tally.sharpness
+    return np.inf if sharpness is None else -sharpness, -candidate.nearness()
 
 
 def _with_draws(case: dict[str, Any]) -> dict[str, Any]:
-    """What a body draws from `st.data()` is part of its case."""
+    """The case with a recorder for each `st.data()`, so that what the body draws is saved too."""
     return {
         name: Draws.recording(value.draw) if isinstance(value, st.DataObject) else value
         for name, value in case.items()
