@@ -14,8 +14,7 @@ from nashcheck.checking.run import Run, Tally, place
 from nashcheck.checking.search.choices import Recipe
 from nashcheck.checking.search.replaying import replay
 from nashcheck.checking.search.worst_case import judged
-from nashcheck.checking.witnesses import decode
-from nashcheck.checking.worst_cases import read_worst_case
+from nashcheck.checking.witnesses import decode, read_worst_case
 from nashcheck.claims.evidence import ControlResult, Evidence, Kind, Sharpness, Status, Witness
 from nashcheck.claims.papers import Claim, Paper
 from nashcheck.reproducibility import Profile

@@ -14,8 +14,7 @@ from nashcheck.checking.orders import checked_variables, measure_order
 from nashcheck.checking.run import Run, Tally, count, each_entry, located, one_case
 from nashcheck.checking.sampling import retest, sample, search_settings
 from nashcheck.checking.search.worst_case import HardCases, WorstCaseSearch, families
-from nashcheck.checking.witnesses import decode
-from nashcheck.checking.worst_cases import read_counterexample
+from nashcheck.checking.witnesses import decode, read_counterexample
 from nashcheck.claims.evidence import Kind
 from nashcheck.claims.papers import Claim
 from nashcheck.claims.verdicts import AS_PRINTED

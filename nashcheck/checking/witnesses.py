@@ -2,11 +2,15 @@
 
 What JSON lacks is written {"$tag": content}. A witness holds data alone: reading one imports
 nothing, and builds only dataclasses, named tuples and enumerations that are already loaded.
+
+The check `test_NAME` may have a stored counterexample, witnesses/NAME.json, or a stored worst case,
+worst_cases/NAME.json.
 """
 
+import inspect
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
@@ -14,9 +18,11 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
-from pydantic import ValidationError
+from pydantic import NonNegativeInt, ValidationError
 
 from nashcheck.checking.cases import Case
+from nashcheck.checking.controls import Function
+from nashcheck.checking.search.choices import Address, Recipe
 from nashcheck.claims.evidence import Witness
 from reference_impl import Dataset, Game, InputError, Sizes
 
@@ -157,3 +163,53 @@ def _record_named(tag: str) -> type:
         if holds_data and isinstance(kind, type) and _tag(kind) == tag:
             return kind
     raise InputError(f"it holds a {tag}, but no file of the suite declares that at its top level")
+
+
+class WorstCase(Witness):
+    """A witness, with the ids of its check's claims and the choices that build its inputs.
+
+    A run replays the choices through the check's strategies, so an outdated file cannot bring in a
+    case that they no longer allow.
+    """
+
+    claims: Sequence[str] = ()
+    family: NonNegativeInt
+    choices: list[tuple[Address, Any]]
+    in_order: list[Any]
+
+
+def beside(body: Function, folder: str) -> Path:
+    """The path FOLDER/NAME.json beside the file of the check `test_NAME`."""
+    return (
+        Path(inspect.getfile(body)).parent / folder / f"{body.__name__.removeprefix('test_')}.json"
+    )
+
+
+def read_counterexample(body: Function) -> Witness:
+    """The witness of a refutation: witnesses/NAME.json beside its file, or else one folder up."""
+    own = beside(body, "witnesses")
+    shared = own.parents[2] / "witnesses" / own.name
+    return read_as(Witness, shared if shared.exists() and not own.exists() else own)
+
+
+def read_worst_case(body: Function) -> Recipe | None:
+    """The choices of the check's stored worst case, or None if it has none."""
+    path = beside(body, "worst_cases")
+    if not path.exists():
+        return None
+    stored = read_as(WorstCase, path)
+    values = {address: decode(value) for address, value in stored.choices}
+    return Recipe(stored.family, values, tuple(decode(stored.in_order)))
+
+
+def worst_case_text(claims: Sequence[str], witness: Witness, recipe: Recipe) -> str:
+    """The contents of the file that stores this case."""
+    stored = WorstCase(
+        check=witness.check,
+        claims=claims,
+        inputs=witness.inputs,
+        family=recipe.family,
+        choices=[(address, encode(value)) for address, value in recipe.values.items()],
+        in_order=encode(list(recipe.in_order)),
+    )
+    return stored.model_dump_json() + "\n"

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from nashcheck.checking.checks import Check
 from nashcheck.checking.run import Run
-from nashcheck.checking.worst_cases import beside, worst_case_text
+from nashcheck.checking.witnesses import beside, worst_case_text
 from nashcheck.claims.papers import shipped_folders
 from nashcheck.files import Output
 from nashcheck.reproducibility import Profile
