@@ -16,7 +16,7 @@ from nashcheck.oracle.axes import axes_of
 from nashcheck.oracle.peers import as_text
 from nashcheck.oracle.protocol import LEARNERS, OPERATIONS
 from nashcheck.oracle.requirements import readable
-from nashcheck.oracle.results import FailedRequest, OperationResult, RunResult
+from nashcheck.oracle.results import CheckResult, FailedRequest, OperationResult, RunResult
 from nashcheck.oracle.wire import as_array
 from nashcheck.pages import render
 
@@ -30,10 +30,8 @@ MOST_ROWS = 12
 
 STRATEGY_AXES = "player", "step", "state", "action"
 
-BOUNDS = {
-    "covers": "the error reached {:.2g} of the bonus",
-    "bound": "the Gap reached {:.2g} of gap_bound",
-}
+BOUNDS = {"covers": ("the error", "the bonus"), "bound": ("the Gap", "gap_bound")}
+"""For each check of a bound, what is bounded and by what."""
 
 
 def remark(result: OperationResult) -> str:
@@ -54,8 +52,22 @@ def notes(report: RunResult) -> Iterator[str]:
             statuses = ", ".join(f"{check.name} {check.status}" for check in result.checks)
             yield f"{result.op}: {statuses}."
         for check in result.checks:
-            if check.status == "passed" and check.sharpness is not None:
-                yield f"{result.op}-{check.name}: {BOUNDS[check.name].format(check.sharpness)}."
+            if check.status == "passed" and check.name in BOUNDS:
+                yield from (f"{result.op}-{check.name}: {note}." for note in _bound_notes(check))
+
+
+def _bound_notes(check: CheckResult) -> Iterator[str]:
+    """Say how often a bound that passed was exceeded or, if it never was, how near that came."""
+    truth, bound = BOUNDS[check.name]
+    for one in check.misses:
+        within = one.misses <= one.chance * one.trials
+        yield (
+            f"{truth} exceeded {bound} in {one.misses} of {one.trials} trials of “{one.case}”, "
+            f"where δ allows a rate of {one.chance:.3g}. That is "
+            + ("within δ" if within else "above δ, but too few to rule out chance; try other seeds")
+        )
+    if not check.misses and check.sharpness is not None:
+        yield f"{truth} reached {check.sharpness:.2g} of {bound}"
 
 
 def verdict(report: RunResult) -> str:
@@ -79,6 +91,8 @@ def facts(witness: FailedRequest) -> Iterator[tuple[str, str]]:
         yield "true Gap", f"{witness.gap:.4g}"
         gains = f"player {deviation.player} gains {deviation.gain:.4g}"
         yield "deviation", f"{gains} by the actions {deviation.actions}, as [step][state]"
+        if witness.step is not None:
+            yield "gains most at", f"step {witness.step}, state {witness.state}"
     if not witness.repeats:
         yield "caution", "a new process gets this right: the fault needs earlier requests, or luck"
     yield "first seen in", f"the case “{witness.case}”"

@@ -61,10 +61,20 @@ class FailedRequest(BaseModel, extra="forbid"):
     replay: str | None = None
 
 
-class CheckResult(BaseModel):
-    """`known` is the user's reason for expecting it to fail.
+class Misses(BaseModel):
+    """How many of a case's trials missed a promise, and a sound peer's `chance` of a miss."""
 
-    `sharpness` is the largest share of the peer's bound or bonus that the truth took up.
+    case: str
+    misses: int
+    trials: int
+    chance: float
+
+
+class CheckResult(BaseModel):
+    """The outcome of one check. `known` is the user's reason for expecting it to fail.
+
+    `sharpness` is the largest part of the peer's bound or bonus that the truth used, in the trials
+    in which that held. `misses` lists the cases in which some trial missed.
     """
 
     name: str
@@ -73,6 +83,7 @@ class CheckResult(BaseModel):
     known: str | None = None
     failed_cases: list[str] = []
     sharpness: float | None = None
+    misses: list[Misses] = []
 
 
 class Curve(BaseModel):

@@ -171,13 +171,13 @@ def least_regret(low, high, rng):
     return min(found, key=lambda one: (one[2] - one[1]).sum())
 
 
-def interval_regret(data, delta):
+def interval_regret(data, delta, constant=1):
     """General-sum: Hoeffding intervals on Q, and the least regret that they allow, by SLSQP."""
     rng = np.random.default_rng(0)
     counts, rewards, moves = averages(data)
     horizon, states, *actions = counts.shape
     events = 2 * rewards.size * 2**states
-    radius = np.sqrt(math.log(events / delta) / 2 / np.maximum(counts, 1e-9))[..., None]
+    radius = constant * np.sqrt(math.log(events / delta) / 2 / counts.clip(1e-9))[..., None]
     lower = upper = np.zeros((states, len(actions)))
     strategy = [np.zeros((horizon, states, count)) for count in actions]
     for h in reversed(range(horizon)):

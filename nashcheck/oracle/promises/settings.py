@@ -1,16 +1,19 @@
 """Small games, each with its data, that isolate one weakness of a learner or a bonus.
 
 A *setting* holds a `game` in the protocol's form and two tables over its cells. In a dataset of
-size n a cell is seen `visits` times, and its part of `shares` of n times more. A cell with no
-share is *thin*: its count does not grow. Each recipe is aimed at player 0, and `cast` moves that.
+size n a cell is played `visits` times, and its part of `shares` of n times more. A cell with no
+share is *thin*: its count does not grow. A *decoy* is an action that looks safe, but that the
+opponent can punish in a thin cell. Each setting tests player 0, until `seated` moves the players.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
+from scipy.special import bdtr
 
 import reference_impl as ref
 from nashcheck.oracle.axes import labelled_axes, take, take_players
@@ -22,6 +25,9 @@ Recipe = Callable[[Generator], Setting]
 
 DECOYS = 6
 
+BAD_LUCK = 1e-9
+"""The probability of the samples that `with_bad_luck` draws from: six standard errors too low."""
+
 
 def sample(setting: Setting, samples: float, rng: Generator) -> Dataset:
     """A dataset with about this many samples at each step, beside those of the thin cells."""
@@ -31,9 +37,28 @@ def sample(setting: Setting, samples: float, rng: Generator) -> Dataset:
     return ref.sample_outcomes(game, growing + setting["visits"].reshape(shares.shape), rng)
 
 
-def cast(setting: Setting, player: int) -> Setting:
-    """Give player 0's part to another. A third player joins, if need be, with one action."""
-    if player == sizes_of(setting).players:
+def with_bad_luck(data: Dataset, setting: Setting, player: int, rng: Generator) -> Dataset:
+    """Redraw the player's rewards in the setting's one thin cell, from the lowest `BAD_LUCK`.
+
+    What happens with probability δ on honest data happens with at most δ/`BAD_LUCK` on these.
+    """
+    game = ref.markov_game(**setting["game"])
+    ((step, state, action),) = np.argwhere(setting["visits"].reshape(game.sizes.cells))
+    cell = step, state, action
+    visits = int(data.counts[cell])
+    distribution = bdtr(np.arange(visits + 1), visits, game.rewards[cell][player])
+    wins = np.searchsorted(distribution, rng.uniform(0, BAD_LUCK))
+    reward_sums = data.reward_sums.copy()
+    if game.is_zero_sum:
+        reward_sums[cell] = visits - wins
+    reward_sums[cell][player] = wins
+    return replace(data, reward_sums=reward_sums)
+
+
+def seated(setting: Setting, first: int, second: int) -> Setting:
+    """Give its two players these numbers. Any other number goes to a player with one action."""
+    players = max(first, second) + 1
+    for _ in range(players - 2):
         rewards = setting["game"]["rewards"][..., None, :]
         setting = _setting(
             np.concatenate([rewards, np.full_like(rewards[..., :1], 0.5)], -1),
@@ -41,7 +66,8 @@ def cast(setting: Setting, player: int) -> Setting:
             setting["shares"][..., None],
             setting["visits"][..., None],
         )
-    return take_players(setting, np.roll(range(sizes_of(setting).players), player).tolist())
+    others = [j for j in range(players) if j not in (first, second)]
+    return take_players(setting, np.argsort([first, second, *others]).tolist())
 
 
 def shuffled(setting: Setting, rng: Generator) -> Setting:
@@ -60,7 +86,81 @@ def renamed(setting: Setting, rng: Generator) -> Setting:
 
 
 def started_in(setting: Setting, state: int) -> Setting:
+    """The same setting, with this first state."""
     return {**setting, "game": {**setting["game"], "initial_state": state}}
+
+
+def rotations(setting: Setting, count: int) -> list[Setting]:
+    """So many copies of the setting. In the k-th, every state's and action's number is k higher."""
+    copies = [setting]
+    while len(copies) < count:
+        for axis, length in labelled_axes(sizes_of(setting)).items():
+            setting = take(setting, axis, np.roll(range(length), 1).tolist())
+        copies.append(setting)
+    return copies
+
+
+def one_thin_place_each(setting: Setting) -> list[Setting]:
+    """Copies of a setting that is `repeated`, each with thin cells at just one step and state.
+
+    Every step and state of the whole game has a copy. So has every step of each shorter game, in
+    the states by turns. The order of the actions is reversed in every other copy.
+    """
+    sizes = sizes_of(setting)
+    shorter = [(h, steps) for steps in range(1, sizes.horizon) for h in range(steps)]
+    places = [(steps, h, (steps + h) % sizes.states) for h, steps in shorter]
+    places += [(sizes.horizon, h, s) for h, s in np.ndindex(sizes.horizon, sizes.states)]
+    copies = []
+    for steps, h, s in places:
+        copy = take(setting, "step", range(steps))
+        visits = np.zeros_like(copy["visits"])
+        visits[h, s] = copy["visits"][h, s]
+        copy = started_in({**copy, "shares": 1.0 * (visits == 0), "visits": visits}, s)
+        for player, count in enumerate(sizes.actions):
+            copy = take(copy, player, range(count)[:: (-1) ** (h + s)])
+        copies.append(copy)
+    return copies
+
+
+def repeated(stage: Setting, horizon: int, states: int) -> Setting:
+    """Play a setting of one step at every step and state. The next state is drawn uniformly."""
+    rewards, shares, visits = (
+        np.broadcast_to(table, (horizon, states, *table.shape[2:]))
+        for table in (stage["game"]["rewards"], stage["shares"], stage["visits"])
+    )
+    return _setting(rewards.copy(), np.full((*shares.shape, states), 1 / states), shares, visits)
+
+
+def with_lasting_outcomes(setting: Setting) -> Setting:
+    """Add two states that are never left: player 0 always wins in one, and loses in the other.
+
+    A thin cell leads to them, with the chances with which it pays player 0 and player 1.
+    """
+
+    def padded(table: Array, fill: float) -> Array:
+        return np.pad(table, [(0, 0), (0, 2), *[(0, 0)] * (table.ndim - 2)], constant_values=fill)
+
+    rewards = padded(setting["game"]["rewards"], 0)
+    rewards[:, -2, ..., 0] = rewards[:, -1, ..., 1] = 1
+    shares = padded(setting["shares"], 1)
+    ends = shares[..., None] == 0
+    ends[:, -2:] = True
+    goes_on = padded(setting["game"]["transitions"], 0) * ~ends
+    transitions = np.concatenate([goes_on, rewards * ends], -1)
+    return _setting(rewards, transitions, shares, padded(setting["visits"], 0))
+
+
+def shuffled_in_each_place(setting: Setting, rng: Generator) -> Setting:
+    """The same setting, with the actions in a random order of their own at each step and state."""
+    sizes = sizes_of(setting)
+    game = setting["game"]
+    originals = game["rewards"], game["transitions"], setting["shares"], setting["visits"]
+    tables = [table.copy() for table in originals]
+    for place in np.ndindex(sizes.horizon, sizes.states):
+        order = np.ix_(*map(rng.permutation, sizes.actions))
+        for table in tables:
+            table[place] = table[place][order]
+    return _setting(*tables)
 
 
 def mixed(rng: Generator, sizes: Sizes, zero_sum: bool) -> Setting:
@@ -175,6 +275,26 @@ def decoys(visits: int, horizon: int = 1, count: int = DECOYS) -> Setting:
     return contest(chances, 1 - thin, visits * thin, horizon)
 
 
+def close_decoys(visits: int, value: float, loss: float, count: int = 5) -> Setting:
+    """Like `decoys`, but the equilibrium pays `value`, and a punished decoy `loss` less.
+
+    Row 0 gains little from column 1, so even a small weight on the decoys leaves a Gap.
+    """
+    chances = [[value, value + loss / 5], *[[value, value - loss]] * count]
+    thin = np.array([[0, 0], *[[0, 1]] * count])
+    return contest(chances, 1 - thin, visits * thin)
+
+
+def with_rare_safe_action(decoyed: Setting) -> Setting:
+    """Give the equilibrium's cell a thousandth of its data, so that pessimism favours the decoys.
+
+    Without that, a learner that is indifferent between them may happen to stay with row 0.
+    """
+    shares = decoyed["shares"].copy()
+    shares[..., 0, 0] /= 1000
+    return {**decoyed, "shares": shares}
+
+
 def decoy_state(visits: int) -> Setting:
     """The decoys' cells are well seen, and lead to a thin state in which the punishment falls."""
     loss = decoy_loss(visits)
@@ -195,6 +315,11 @@ def hidden_gain(visits: int, horizon: int = 1) -> Setting:
     return contest(chances, [[1], [0]], [[0], [visits]], horizon)
 
 
+def better_action(visits: int, known: float, better: float) -> Setting:
+    """A well-played action that pays `known`, and one with only these visits that pays `better`."""
+    return contest([[known], [better]], [[1], [0]], [[0], [visits]])
+
+
 def near_tie(visits: int, lead: float) -> Setting:
     """Sixteen actions, of which the last leads by so many standard errors."""
     chances = np.full((16, 1), 0.5)
@@ -207,7 +332,7 @@ def rare_prize(visits: int, horizon: int = 1) -> Setting:
     return contest([[0.0], [0.0], [0.0], [0.5 / visits]], 0, visits, horizon)
 
 
-def unseen(rng: Generator, sizes: Sizes, zero_sum: bool) -> Setting:
+def unplayed(rng: Generator, sizes: Sizes, zero_sum: bool) -> Setting:
     """No data, on a game in which each player has one paying action at each step."""
     paying = rng.integers(sizes.actions, size=(sizes.horizon, sizes.players))
     played = np.moveaxis(np.indices(sizes.actions), 0, -1)
