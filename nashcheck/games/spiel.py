@@ -36,9 +36,11 @@ Node = Any
 class Turn:
     """For each of L legal joint actions, the mean `payoffs` [L, m] and the next states' chances.
 
-    Where nobody chooses, L is 1 and each player's list of `legal` actions is empty.
+    Where nobody chooses, L is 1 and each player's list of `legal` actions is empty. `history` has
+    OpenSpiel's numbers for the actions and chance moves that led to the position.
     """
 
+    history: list[int]
     legal: list[list[int]]
     payoffs: Array
     moves: list[dict[str, float]]
@@ -46,10 +48,17 @@ class Turn:
 
 def open_spiel(game: Any) -> StandardGame:
     """A `pyspiel.Game`, or the text that `pyspiel.load_game` takes, as a Markov game."""
-    source = _load(game)
-    tree = Tree(source, PREFIX + str(game))
-    tree.explore()
-    tree.replay()
+    try:
+        tree = Tree(_load(game), PREFIX + str(game))
+        tree.explore()
+        tree.replay()
+    except InputError:
+        raise
+    except Exception as error:  # OpenSpiel's C++ errors arrive under many of Python's types
+        raise InputError(
+            f"OpenSpiel cannot load or play {game!r}; check the game's parameters. "
+            f"It says: {error} ({type(error).__name__})"
+        ) from error
     return tree.tables()
 
 
@@ -71,7 +80,7 @@ class Tree:
         self.source = source
         self.name = name
         self.turns: dict[str, Turn] = {}  # each state's turn, at the first step that reached it
-        self.payoffs: list[dict[str, Array]] = []  # those of the turns of each step
+        self.steps: list[dict[str, Turn]] = []  # the turns of each step, by state
         self.actions: list[dict[int, str]] = [{} for _ in range(source.num_players())]
 
     def explore(self) -> None:
@@ -81,9 +90,9 @@ class Tree:
         states = {*layer}
         horizon = 1
         while layer:
-            if any(earlier.keys() <= layer.keys() for earlier in self.payoffs):
+            if any(earlier.keys() <= layer.keys() for earlier in self.steps):
                 horizon = self.source.max_game_length()  # play can go round for as long as it may
-            horizon = max(horizon, len(self.payoffs) + 1)
+            horizon = max(horizon, len(self.steps) + 1)
             turns = {}
             following: dict[str, Node] = {}
             for state, position in layer.items():
@@ -94,22 +103,21 @@ class Tree:
                 states.update(label for label, _ in reached)
             for state, turn in turns.items():
                 self._require_same(state, self.turns.setdefault(state, turn), turn, not following)
-            self.payoffs.append({state: turn.payoffs for state, turn in turns.items()})
+            self.steps.append(turns)
             layer = following
 
     def replay(self) -> None:
         """Reach states by other histories, and refuse a game whose text hides what matters."""
-        horizon = len(self.payoffs)
+        horizon = len(self.steps)
         episodes = min(CHECKED_CELLS // (horizon * self._joint_actions) + 1, CHECKED_EPISODES)
         rng = np.random.default_rng(0)
         for _ in range(episodes if horizon > 1 else 0):
             position = self.source.new_initial_state()
-            for step, payoffs in enumerate(self.payoffs):
+            for step, turns in enumerate(self.steps):
                 state = label_of(position)
                 turn, reached = _play(position)
                 self._require_same(state, self.turns[state], turn, step == horizon - 1)
-                if not np.allclose(turn.payoffs, payoffs[state], rtol=1e-9, atol=1e-9):
-                    raise self._hidden(state)
+                self._require_same_payoffs(state, turns[state], turn)
                 if not reached:
                     break
                 _, position = reached[rng.integers(len(reached))]
@@ -118,7 +126,7 @@ class Tree:
         """All steps share the transitions. Payoffs may differ, as where the last step pays less."""
         if not all(self.actions):
             raise InputError(f"{self.name} ends before its players move")
-        horizon = len(self.payoffs)
+        horizon = len(self.steps)
         labels = [*self.turns, FINISHED] if horizon > 1 else [*self.turns]
         states = {FINISHED: 0} | {label: state for state, label in enumerate(labels)}
         payoffs = np.zeros((horizon, len(labels), self._joint_actions, len(self.actions)))
@@ -129,7 +137,7 @@ class Tree:
             for row, moves in zip(chances, turn.moves, strict=True):
                 row[[states[one] for one in moves]] = [*moves.values()]
             transitions[state] = self._with_illegal(turn, chances)
-            by_step = np.stack([step.get(label, turn.payoffs) for step in self.payoffs], axis=1)
+            by_step = np.stack([step.get(label, turn).payoffs for step in self.steps], axis=1)
             payoffs[:, state] = self._with_illegal(turn, by_step).swapaxes(0, 1)
         return StandardGame.of(
             self.name, payoffs, transitions, labels, [*map(_labels, self.actions)]
@@ -158,14 +166,35 @@ class Tree:
         require_size(self.name, horizon, states, self._joint_actions, MOST_CELLS)
 
     def _require_same(self, state: str, known: Turn, turn: Turn, is_last: bool) -> None:
-        """Where the last step leads does not matter."""
-        if turn.legal != known.legal or not (is_last or all(map(_close, turn.moves, known.moves))):
-            raise self._hidden(state)
+        """Refuse turns with other legal actions or, before the last step, other next states."""
+        if turn.legal != known.legal:
+            raise self._not_markov(state, known, turn, "their legal actions differ")
+        for index, same in enumerate(map(_close, turn.moves, known.moves)):
+            if not (same or is_last):
+                difference = f"{self._joint_action(turn, index)} leads on differently from each"
+                raise self._not_markov(state, known, turn, difference)
 
-    def _hidden(self, state: str) -> InputError:
+    def _require_same_payoffs(self, state: str, known: Turn, turn: Turn) -> None:
+        """Refuse two turns of one step that pay differently."""
+        same = np.isclose(turn.payoffs, known.payoffs, rtol=1e-9, atol=1e-9).all(-1)
+        if not same.all():
+            index = int(same.argmin())
+            first, second = (one.payoffs[index].round(9).tolist() for one in (known, turn))
+            difference = f"{self._joint_action(turn, index)} pays {first} and {second}"
+            raise self._not_markov(state, known, turn, difference)
+
+    def _joint_action(self, turn: Turn, index: int) -> str:
+        """The names of the actions in one of a turn's legal joint actions."""
+        named = [
+            [self.actions[j][a] for a in legal] or ["none"] for j, legal in enumerate(turn.legal)
+        ]
+        return f"the joint action ({', '.join(list(product(*named))[index])})"
+
+    def _not_markov(self, state: str, known: Turn, turn: Turn, difference: str) -> InputError:
         return InputError(
-            f"{self.name} cannot be loaded: two positions print alike, as {state!r}, but play "
-            "differently, so OpenSpiel's text for them is not a Markov state"
+            f"{self.name} cannot be loaded: the positions after the histories {known.history} and "
+            f"{turn.history} print alike, as {state!r}, but {difference}. So the game remembers "
+            "something that its text leaves out, and that text is not a Markov state"
         )
 
 
@@ -184,10 +213,7 @@ def _load(game: Any) -> Any:
             raise InputError(
                 f"OpenSpiel has no game {game!r}. Those with simultaneous moves: {fit}"
             )
-        try:
-            game = pyspiel.load_game(game)
-        except pyspiel.SpielError as error:
-            raise InputError(f"OpenSpiel cannot load {game!r}: {error}") from None
+        game = pyspiel.load_game(game)
     if obstacle := _obstacle(game.get_type()):
         raise InputError(f"OpenSpiel's {game.get_type().short_name} cannot be loaded: {obstacle}")
     return game
@@ -232,7 +258,7 @@ def _play(position: Node) -> tuple[Turn, list[tuple[str, Node]]]:
                 paid[player] += chance * (earned - before[player])
         payoffs.append(paid)
         moves.append(chances)
-    return Turn(legal, np.array(payoffs), moves), reached
+    return Turn(position.history(), legal, np.array(payoffs), moves), reached
 
 
 def _after_actions(position: Node, legal: list[list[int]]) -> Iterator[Node]:

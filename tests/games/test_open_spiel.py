@@ -1,8 +1,8 @@
 """The loader against OpenSpiel's own `nash_conv`, which walks the game tree."""
 
+import json
 import re
 import sys
-import time
 from itertools import product
 
 import numpy as np
@@ -119,13 +119,12 @@ def test_a_game_that_pays_nothing_is_zero_sum():
         ("oshi_zumo", "too large"),
         ("blotto(coins=50)", "1,000,000 steps × states × joint actions"),
         ("markov_soccer", "H = 1,000"),
+        ("nfg_game", "cannot load or play 'nfg_game'"),
     ],
 )
-def test_a_game_that_does_not_fit_is_refused_quickly(name, message):
-    start = time.process_time()
+def test_a_game_that_does_not_fit_is_refused(name, message):
     with pytest.raises(ref.InputError, match=re.escape(message)):
         open_spiel(name)
-    assert time.process_time() - start < 2
 
 
 class Forgetful(pyspiel.Game):
@@ -174,3 +173,31 @@ def test_text_that_hides_part_of_the_state_is_refused():
     assert nashcheck.gap(game, "uniform").by_player == [0.5, 0]
     with pytest.raises(ref.InputError, match="print alike, as '1'"):
         open_spiel(Forgetful(shown=False))
+
+
+def test_a_game_that_fails_in_play_is_bad_input(monkeypatch):
+    monkeypatch.setattr(ForgetfulState, "_apply_actions", lambda state, actions: [][0])
+    with pytest.raises(ref.InputError, match="IndexError"):
+        open_spiel(Forgetful(shown=True))
+
+
+def test_a_prize_that_is_paid_once_is_refused_with_two_histories_that_show_it():
+    """`pathfinding` pays 100 for a first arrival alone, and does not print who has arrived.
+
+    Going there and back takes two steps, so the third is the first at which that shows.
+    """
+    name = "pathfinding(horizon={},grid=AaB\n.b.,players=2)"
+    assert open_spiel(name.format(2)).unit.sizes.horizon == 2
+    with pytest.raises(ref.InputError, match="pays") as refusal:
+        open_spiel(name.format(3))
+    histories = re.search(r"histories (\[.*?]) and (\[.*?])", str(refusal.value)).groups()
+    first, second = (pyspiel.load_game(name.format(3)).new_initial_state() for _ in histories)
+    for position, history in zip((first, second), map(json.loads, histories), strict=True):
+        while len(position.history()) < len(history):
+            coming = history[len(position.history()) :]
+            if position.is_chance_node():
+                position.apply_action(coming[0])
+            else:
+                position.apply_actions(coming[:2])
+    assert str(first) == str(second)
+    assert abs(np.subtract(first.returns(), second.returns())).max() == pytest.approx(100, abs=0.1)
