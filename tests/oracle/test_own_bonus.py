@@ -1,14 +1,19 @@
 """The papers' algorithms with another bonus: declared in `own_bonus`, or diagnosed without it."""
 
 import math
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from nashcheck.oracle import reference
 from nashcheck.oracle.display import describe
 from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.peers import Peer
+from nashcheck.oracle.results import read_witness
 from nashcheck.oracle.runner import run_checks
+from tests.oracle.faulty_learners import FAULTY
 
 WITH_BONUS = ["evaluate", "best_response", "surrogate", "sbsm", "sbmm"]
 SMALLER_IOTA = "32 * math.log", "2 * math.log"
@@ -117,6 +122,51 @@ def test_hoeffdings_bonus_covers_the_error_and_not_by_far(sweep_seed):
 def test_a_weak_bonus_does_not_cover(name, sweep_seed):
     result = examine(Peer(point_wise(WEAK_BONUSES[name])), "own_bonus", Settings(sweep_seed))
     assert "but the error is" in result.witness.message
+
+
+def lapsing(where):
+    """Hoeffding's bonus, but 0 in the cells where `where(H, step, state, a, b)` is true."""
+
+    def width(counts, *rest):
+        return hoeffding(counts, *rest) * ~where(len(counts), *np.indices(counts.shape))
+
+    return point_wise(width)
+
+
+@pytest.mark.parametrize(
+    ("where", "place"),
+    [
+        (lambda horizon, h, s, a, b: (h == 3) & (s == 5), (3, 5)),
+        (lambda horizon, h, s, a, b: (horizon == 4) & (h == 2) & (s == 1), (2, 1)),
+        (lambda horizon, h, s, a, b: (h == 5) & (s == 0) & (a == 4) & (b == 2), (5, 0)),
+    ],
+)
+def test_a_bonus_that_lapses_in_one_place_does_not_cover(where, place, sweep_seed):
+    witness = examine(Peer(lapsing(where)), "own_bonus", Settings(sweep_seed)).witness
+    assert (witness.step, witness.state) == place
+
+
+@pytest.mark.parametrize(
+    ("name", "peer"),
+    [
+        ("own_bonus", point_wise(WEAK_BONUSES["half"])),
+        ("learn_zero_sum", FAULTY["trusts_thin_cells"][1]),
+        ("learn_zero_sum-bound", FAULTY["bound_a_tenth_of_hoeffdings"][1]),
+        ("learn", FAULTY["pessimistic_about_deviations_too"][1]),
+    ],
+)
+def test_a_witness_of_0_2_0_fails_the_peer_that_made_it_and_passes_the_reference(name, peer):
+    only, seed = read_witness(Path(__file__).with_name("release_0_2_0") / f"witness-{name}.json")
+    faulty = Peer(SimpleNamespace(**{only.op: peer}))
+    assert examine(faulty, only.op, Settings(seed), only).witness.case == only.name
+    assert examine(Peer(reference), only.op, Settings(seed), only).status == "passed"
+
+
+def test_a_bonus_that_ignores_delta_does_not_cover(sweep_seed):
+    def own_bonus(data, bonus, zero_sum):
+        return point_wise(hoeffding)(data, bonus | {"delta": 1e-3}, zero_sum)
+
+    assert "bad luck" in examine(Peer(own_bonus), "own_bonus", Settings(sweep_seed)).witness.case
 
 
 def test_a_bonus_for_one_fixed_mix_does_not_cover_every_mix(sweep_seed):
