@@ -4,7 +4,6 @@ Actions, states, steps and indices count from 1 here, as in the papers.
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +26,7 @@ Cell = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
-class Table:
+class DrawnTable:
     """Each row has its label. A cell is a few short lines."""
 
     columns: list[str]
@@ -36,48 +35,36 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Game:
+class DrawnGame:
     """`key` says how to read the `stages`. `data` are the samples from it, laid out alike."""
 
     summary: str
-    stages: Sequence[Table] = ()
+    stages: Sequence[DrawnTable] = ()
     key: str = ""
-    data: Sequence[Table] = ()
+    data: Sequence[DrawnTable] = ()
 
 
 @dataclass(frozen=True)
-class Reading:
+class DrawnCase:
     """`left_out` counts the inputs that there was no room for."""
 
-    games: list[Game]
-    others: list[tuple[str, str | Table]]
+    games: list[DrawnGame]
+    others: list[tuple[str, str | DrawnTable]]
     left_out: int
 
 
-def read_case(inputs: dict[str, Json], source: str = "") -> Reading:
-    """`source` is that of the check whose arguments these are."""
-    parts = list(_parts("", _unpacked(inputs, source)))
-    others = [(name, part) for name, part in parts if not isinstance(part, Game)]
-    return Reading(
-        games=[part for _, part in parts if isinstance(part, Game)],
+def draw_case(inputs: dict[str, Json]) -> DrawnCase:
+    """Lay out a witness's inputs, as report.json holds them, for report.html."""
+    parts = list(_parts("", inputs))
+    others = [(name, part) for name, part in parts if not isinstance(part, DrawnGame)]
+    return DrawnCase(
+        games=[part for _, part in parts if isinstance(part, DrawnGame)],
         others=others[:MOST_INPUTS],
         left_out=len(others[MOST_INPUTS:]),
     )
 
 
-def _unpacked(inputs: dict[str, Json], source: str) -> dict[str, Json]:
-    """A tuple gives way to its parts, if the check names them in a line such as `x, y = pair`."""
-    for targets, name in re.findall(r"^ +(\w+(?:, \w+)+) = (\w+)$", source, re.MULTILINE):
-        names = targets.split(", ")
-        parts = _tagged(inputs, "$tuple").get(name, ())
-        if len(parts) == len(set(names) - inputs.keys()) == len(names):
-            kept = {key: value for key, value in inputs.items() if key != name}
-            used = {key: part for key, part in zip(names, parts, strict=True) if key != "_"}
-            inputs = kept | used
-    return inputs
-
-
-def _parts(name: str, value: Json) -> Iterator[tuple[str, str | Table | Game]]:
+def _parts(name: str, value: Json) -> Iterator[tuple[str, str | DrawnTable | DrawnGame]]:
     """What there is to show, each under the path of names and positions that leads to it."""
     match value:
         case {"$Game": game}:
@@ -102,7 +89,9 @@ def _parts(name: str, value: Json) -> Iterator[tuple[str, str | Table | Game]]:
             yield name, _entry(value)
 
 
-def _children(name: str, children: dict[str, Json]) -> Iterator[tuple[str, str | Table | Game]]:
+def _children(
+    name: str, children: dict[str, Json]
+) -> Iterator[tuple[str, str | DrawnTable | DrawnGame]]:
     """A game and a dataset of its shape that stand side by side are drawn as one."""
     games = _tagged(children, "$Game")
     datasets = _tagged(children, "$Dataset")
@@ -119,7 +108,7 @@ def _tagged(children: dict[str, Json], tag: str) -> dict[str, Json]:
     return {key: one[tag] for key, one in children.items() if isinstance(one, dict) and tag in one}
 
 
-def _game(game: Json, data: Json | None) -> Game:
+def _game(game: Json, data: Json | None) -> DrawnGame:
     rewards = _floats(game["rewards"])
     transitions = _floats(game["transitions"])
     horizon, states, joint_actions, players = rewards.shape
@@ -133,7 +122,7 @@ def _game(game: Json, data: Json | None) -> Game:
     if states > 1:
         summary += f" It starts in state {game['initial_state'] + 1}."
     if horizon * states * joint_actions > MOST_CELLS:
-        return Game(f"{summary} It is too large to draw.")
+        return DrawnGame(f"{summary} It is too large to draw.")
 
     shown = 1 if zero_sum else players
     moves = states > 1 and horizon > 1
@@ -147,7 +136,7 @@ def _game(game: Json, data: Json | None) -> Game:
     whose = "the first player's mean reward" if shown == 1 else "the players' mean rewards"
     key = f"Rows are the first player's actions, and columns the others'. In bold: {whose}."
     key += " After “→”: the chance of each next state." if moves else ""
-    drawn = Game(summary, _stages(true_cell, horizon, states, actions), key)
+    drawn = DrawnGame(summary, _stages(true_cell, horizon, states, actions), key)
     if data is None:
         return drawn
     next_counts = _floats(data["next_counts"])
@@ -156,7 +145,7 @@ def _game(game: Json, data: Json | None) -> Game:
     def logged_cell(cell: Cell) -> list[str]:
         count = next_counts[cell].sum()
         if count == 0:
-            return ["unseen"]
+            return ["unplayed"]
         errors = (reward_sums[cell] / count - rewards[cell])[:shown].round(12)
         off = ["off by " + ", ".join(_number(one, "+z.2g") for one in errors)] * bool(errors.any())
         return [_entry(count), *off, *onward(cell[0], next_counts[cell] / count)]
@@ -166,7 +155,7 @@ def _game(game: Json, data: Json | None) -> Game:
 
 def _stages(
     lines_of: Callable[[Cell], list[str]], horizon: int, states: int, actions: Sequence[int]
-) -> list[Table]:
+) -> list[DrawnTable]:
     """A table for each step and state. Those that read alike are given once."""
     columns = [", ".join(str(a + 1) for a in joint) for joint in np.ndindex(*actions[1:])]
     joints = np.arange(math.prod(actions)).reshape(actions[0], -1)
@@ -176,7 +165,9 @@ def _stages(
         rows = [(str(a), [lines_of((h, s, j)) for j in row]) for a, row in enumerate(joints, 1)]
         tables[repr(rows)] = rows
         places[repr(rows)].append((h + 1, s + 1))
-    return [Table(columns, rows, _where(places[text], states)) for text, rows in tables.items()]
+    return [
+        DrawnTable(columns, rows, _where(places[text], states)) for text, rows in tables.items()
+    ]
 
 
 def _where(places: Sequence[tuple[int, int]], states: int) -> str:
@@ -208,18 +199,18 @@ def _as_strategy(items: list[Json]) -> list[Array]:
     return mixes if alike and small and all(np.allclose(mix.sum(-1), 1) for mix in mixes) else []
 
 
-def _strategy(mixes: Sequence[Array]) -> Table:
+def _strategy(mixes: Sequence[Array]) -> DrawnTable:
     horizon, states, _ = mixes[0].shape
     places = defaultdict(list)
     for h, s in np.ndindex(horizon, states):
         places[tuple(_numbers(mix[h, s].round(4)) for mix in mixes)].append((h + 1, s + 1))
-    return Table(
+    return DrawnTable(
         columns=[f"Player {j + 1}" for j in range(len(mixes))],
         rows=[(_where(at, states), [[mix] for mix in played]) for played, at in places.items()],
     )
 
 
-def _array(entries: Json) -> str | Table:
+def _array(entries: Json) -> str | DrawnTable:
     """A table's columns run along the last axis, and its rows along all the others."""
     array = np.array(entries, dtype=object)
     shape = " × ".join(map(str, array.shape))
@@ -235,7 +226,7 @@ def _array(entries: Json) -> str | Table:
         (", ".join(str(k + 1) for k in index), [[_entry(one)] for one in array[index]])
         for index in np.ndindex(array.shape[:-1])
     ]
-    return Table([str(k + 1) for k in range(array.shape[-1])], rows, shape)
+    return DrawnTable([str(k + 1) for k in range(array.shape[-1])], rows, shape)
 
 
 def _floats(value: Json) -> Array:

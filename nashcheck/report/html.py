@@ -14,8 +14,7 @@ from nashcheck.claims.papers import SEVERITIES
 from nashcheck.claims.verdicts import MEANINGS, JudgedClaim
 from nashcheck.pages import render
 from nashcheck.report import wording
-from nashcheck.report.case_tables import read_case
-from nashcheck.report.font import maths_font
+from nashcheck.report.case_tables import draw_case
 from nashcheck.report.maths import prose, typeset
 from nashcheck.report.schema import Report
 from nashcheck.report.wording import summarise, tally
@@ -37,12 +36,11 @@ def render_html(report: Report) -> str:
         wording=wording,
         assumptions=assumptions,
         anchors={key: f"assumption:{number}" for number, key in enumerate(assumptions, 1)},
-        read_case=read_case,
+        draw_case=draw_case,
         tally=tally,
         prose=prose,
         typeset=typeset,
         readable=readable,
-        maths_font=maths_font,
         as_image=_as_image,
     )
 

@@ -49,11 +49,11 @@ def render_markdown(report: Report) -> str:
         ),
         _table(
             "Sharpness",
-            ["Claim", "Largest share of its bound that a case used", "Why it is loose"],
+            ["Claim", "Sharpness", "Why it is loose"],
             (
                 [
                     c.id + " (corrected)" * bool(c.correction),
-                    wording.share(c.sharpness.ratio),
+                    wording.rounded(c.sharpness.ratio),
                     wording.why_loose(c),
                 ]
                 for c in summary.bounds

@@ -24,6 +24,8 @@ REFUSED_BY_TEX = re.compile(
 STYLED = {"′": "prime", "″": "prime", "log": "function", "ln": "function", "exp": "function"}
 """Classes for what a browser would set too small or too close."""
 
+LETTER = re.compile("[A-Za-zΑ-ωϑϕϖϱϵ]")
+
 TWO_PARTS = "mfrac", "mroot", "msub", "msup"
 
 
@@ -77,10 +79,17 @@ def _formula(latex: str) -> Markup:
             element.attrib |= {"lspace": "0", "rspace": "0"}
         if element.text in STYLED:
             element.set("class", STYLED[element.text])
+        if _is_italic_letter(element):
+            element.set("class", "letter")
         if element.tag == "msqrt":  # drawn by the style sheet, so that it stretches in any font
             element.tag = "mrow"
             element.set("class", "root")
     return Markup(tostring(root, encoding="unicode"))
+
+
+def _is_italic_letter(element: Element) -> bool:
+    """Whether it is a Latin or Greek letter that stands alone, with no style of its own."""
+    return element.tag == "mi" and not element.attrib and bool(LETTER.fullmatch(element.text or ""))
 
 
 def _is_broken(element: Element) -> bool:

@@ -194,11 +194,11 @@ def _sharpness(bands: dict[str, int]) -> str:
     if not (total := sum(bands.values())):
         return ""
     parts = [f"{words} for {count}" for words, count in bands.items() if count]
-    return f"Of {counted(total, 'bound')}, the share that the worst case used is {listed(parts)}."
+    return f"Of {counted(total, 'bound')}, the sharpness is {listed(parts)}."
 
 
 SHARPNESS = (
-    "A bound's sharpness is the largest share of it that any case used, after the terms common to "
+    "A bound's sharpness is the largest part of it that any case used, after the terms common to "
     "both sides are taken off. At 1 the bound is met. A worse case may exist, so the bound may be "
     "sharper than this says."
 )
@@ -232,7 +232,7 @@ def listed(parts: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def share(ratio: float) -> str:
+def rounded(ratio: float) -> str:
     """Two digits, or up to four if it would else pass for 1, or for the edge of a better band."""
     edges = [1, *(least for least in BANDS.values() if ratio < least)]
     texts = [f"{ratio:.{digits}g}" for digits in (2, 3, 4)]
@@ -241,7 +241,7 @@ def share(ratio: float) -> str:
 
 def band(ratio: float) -> str:
     """Of the ratio as it is printed."""
-    return next(words for words, least in BANDS.items() if not float(share(ratio)) < least)
+    return next(words for words, least in BANDS.items() if not float(rounded(ratio)) < least)
 
 
 def heading(claim: JudgedClaim) -> str:
@@ -265,7 +265,7 @@ def standing(claim: JudgedClaim) -> str:
 def outcome(claim: JudgedClaim) -> str:
     """The standing, the proof and the sharpness, in a few words."""
     proved = claim.verdict != "proved" and proof(claim)
-    sharp = claim.sharpness and f"sharpness {share(claim.sharpness.ratio)}"
+    sharp = claim.sharpness and f"sharpness {rounded(claim.sharpness.ratio)}"
     return "; ".join(filter(None, [standing(claim), proved or None, sharp or None]))
 
 
@@ -291,7 +291,7 @@ def sharpness(claim: JudgedClaim) -> str:
     if claim.sharpness is None:
         return ""
     bound = "the corrected bound" if claim.correction else "the bound"
-    return f"{share(claim.sharpness.ratio)}, as a share of {bound}. {why_loose(claim)}".strip()
+    return f"{rounded(claim.sharpness.ratio)}, for {bound}. {why_loose(claim)}".strip()
 
 
 def why_loose(claim: JudgedClaim) -> str:
@@ -299,7 +299,7 @@ def why_loose(claim: JudgedClaim) -> str:
     if claim.sharpness is None or claim.sharpness.ratio >= LOOSE:
         return ""
     stronger = [item.sharpness.ratio for item in claim.evidence if item.stronger and item.sharpness]
-    reached = f" A stronger statement reaches {share(max(stronger))}." if stronger else ""
+    reached = f" A stronger statement reaches {rounded(max(stronger))}." if stronger else ""
     return (claim.why_loose or "No reason for the slack is given.") + reached
 
 
@@ -348,7 +348,7 @@ def controls(item: Evidence) -> str:
 def measurements(item: Evidence) -> Iterator[str]:
     if item.sharpness and not item.refutes:
         bound = "a stronger bound than the claim's" if item.stronger else "the bound"
-        yield f"The worst case used a share {share(item.sharpness.ratio)} of {bound}."
+        yield f"The worst case used a share {rounded(item.sharpness.ratio)} of {bound}."
     if implied := item.implied_constant:
         at = ", ".join(f"{name} = {value:g}" for name, value in implied.at.items())
         slopes = listed([f"{slope:.2f} in {name}" for name, slope in implied.slopes.items()])

@@ -4,11 +4,11 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.checking.witnesses import encode
-from nashcheck.report.case_tables import MOST_INPUTS, read_case
+from nashcheck.report.case_tables import MOST_INPUTS, draw_case
 
 
-def read(source="", **inputs):
-    return read_case(encode(inputs), source)
+def read(**inputs):
+    return draw_case(encode(inputs))
 
 
 def cells(table):
@@ -27,16 +27,14 @@ def test_steps_that_are_alike_are_drawn_once_and_the_data_beside_them():
     [drawn] = reading.games
     assert [stage.caption for stage in drawn.stages] == ["Steps 1 and 2", "Step 3"]
     assert cells(drawn.stages[0]) == [["0.25"], ["0.5"]]
-    assert cells(drawn.data[0]) == [["4", "off by +0.5"], ["unseen"]]
+    assert cells(drawn.data[0]) == [["4", "off by +0.5"], ["unplayed"]]
     assert reading.others == []
 
 
-def test_a_tuples_parts_take_the_names_that_the_check_gives_them():
-    source = "def test_it(pair):\n    table, radius, _ = pair\n"
-    others = dict(read(source, pair=(np.array([[1, 2], [3, 4.5]]), 1e-7, 9)).others)
-    assert list(others) == ["table", "radius"]
-    assert cells(others["table"]) == [["1"], ["2"], ["3"], ["4.5"]]
-    assert others["radius"] == "1e−7"
+def test_a_tuples_parts_are_numbered():
+    others = dict(read(pair=(np.array([[1, 2], [3, 4.5]]), 1e-7)).others)
+    assert cells(others["pair #1"]) == [["1"], ["2"], ["3"], ["4.5"]]
+    assert others["pair #2"] == "1e−7"
 
 
 def test_a_strategy_has_a_column_for_each_player():

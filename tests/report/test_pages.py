@@ -171,22 +171,15 @@ def test_the_print_has_the_graph_across_a_page_and_each_claims_premises(browser,
     assert f"cd-theorem-1 rests on {premises}" in " ".join(" ".join(pages).split())
 
 
-def test_formulas_are_set_in_the_pages_own_font(browser, report):
-    """A machine with no maths font has no glyph for the italic letters of a formula."""
-    page = opened(browser, report)
-    page.evaluate("document.querySelectorAll('tbody').forEach(row => row.classList.add('open'))")
-    page.evaluate("document.body.offsetHeight, document.fonts.ready")
-    tools = page.context.new_cdp_session(page)
-    tools.send("DOM.enable")
-    tools.send("CSS.enable")
-    root = tools.send("DOM.getDocument")["root"]["nodeId"]
-    symbols = {"nodeId": root, "selector": "#cd-theorem-1 :is(mi, mo), #pmvi-beta :is(mi, mo)"}
-    fonts = [
-        font
-        for node in tools.send("DOM.querySelectorAll", symbols)["nodeIds"]
-        for font in tools.send("CSS.getPlatformFontsForNode", {"nodeId": node})["fonts"]
-    ]
-    assert {font["isCustomFont"] for font in fonts} == {True}
+def test_a_formulas_letters_need_no_maths_font(browser, report):
+    """By default a browser shows them as Unicode's mathematical italics, which text fonts lack."""
+    claim = report.claims[0].model_copy(update={"title": r"$x + \epsilon \log \Pi$"})
+    page = opened(browser, report.model_copy(update={"claims": [claim]}))
+    styles = """all => all.map(one => getComputedStyle(one))
+        .map(style => [style.textTransform, style.fontStyle])"""
+    x, epsilon, log, pi = page.locator(".row .title mi").evaluate_all(styles)
+    assert x == epsilon == pi == ["none", "italic"]
+    assert log[1] == "normal"
 
 
 def test_two_pictures_with_one_id_are_both_kept(report):

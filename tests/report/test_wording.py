@@ -30,8 +30,8 @@ def with_one_claim(report, **changes):
         (0.998, "0.998", "0.9 or more"),
     ],
 )
-def test_a_printed_share_lies_in_its_band(ratio, printed, band):
-    assert (wording.share(ratio), wording.band(ratio)) == (printed, band)
+def test_a_printed_sharpness_lies_in_its_band(ratio, printed, band):
+    assert (wording.rounded(ratio), wording.band(ratio)) == (printed, band)
 
 
 def test_a_table_has_no_empty_column(report):
