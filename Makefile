@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export OMP_NUM_THREADS := 1
 
-.PHONY: report test lint bench mutation publish wheel-check
+.PHONY: report test lint bench mutation publish wheel-check lowest-check
 
 report: .venv/with-core  ## check every claim, and write nashcheck-out/report.html
 	$(BIN)/nashcheck verify
@@ -29,6 +29,9 @@ publish: .venv/with-core  ## make reports/ again, with the full profile
 
 wheel-check:  ## install a wheel built through the sdist, and verify from outside the checkout
 	PYTHON=$(PYTHON) tools/check-wheel
+
+lowest-check:  ## the same, with the lowest versions of the dependencies that are allowed
+	PYTHON=$(PYTHON) tools/check-wheel --lowest
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
