@@ -77,10 +77,13 @@ def test_a_long_run_shows_its_progress_in_a_log(monkeypatch, capsys):
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.02)
     with progress.progress() as bars:
         bars.advance(bars.add_task("finished", total=1))
-        bars.advance(bars.add_task("cells", total=2000), 3)
+        bars.advance(bars.add_task("jobs", total=2000), 3)
         capsys.readouterr()
-        time.sleep(0.3)
-    assert set(capsys.readouterr().err.splitlines()) == {"cells: 3 of 2,000"}
+        printed, deadline = "", time.monotonic() + 60
+        while "\n" not in printed and time.monotonic() < deadline:
+            time.sleep(0.02)
+            printed += capsys.readouterr().err
+    assert printed.splitlines()[0] == "jobs: 3 of 2,000"
 
 
 def has_a_file_open(process, folder):
@@ -92,6 +95,7 @@ def has_a_file_open(process, folder):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="open files are read from /proc")
+@pytest.mark.slow
 def test_a_terminated_solve_leaves_no_copy_of_the_log(tmp_path):
     """The log is not in UTF-8, so it is read through a copy."""
     rows = "café,R,1,0\r\nL,L,0,1\r\n" * 10**6
@@ -114,6 +118,7 @@ def test_a_terminated_solve_leaves_no_copy_of_the_log(tmp_path):
         (["certify", "log.csv", "--strategy", "uniform"], ["jinja2", "pydantic", "scipy"]),
     ],
 )
+@pytest.mark.slow
 def test_a_small_job_imports_no_large_library_that_it_does_not_use(words, unused, tmp_path):
     (tmp_path / "game.csv").write_text(",l,r\nu,1,0\nd,0,1\n")
     (tmp_path / "log.csv").write_text("action_1,action_2,reward\nu,l,1\nd,r,0\n")

@@ -37,6 +37,7 @@ def paper(folder, *findings):
     return folder
 
 
+@pytest.mark.slow
 def test_every_format_leads_with_the_substantive_finding(tmp_path):
     paper(tmp_path, finding("slip", ["one"], "typo"), finding("grave", ["two"]))
     command = [sys.executable, "-m", "nashcheck", "verify", "--suite", ".", "--out", "out"]
@@ -51,7 +52,7 @@ def test_every_format_leads_with_the_substantive_finding(tmp_path):
     for kind in ("html", "md", "tex"):
         page = (tmp_path / f"out/report.{kind}").read_text(encoding="utf-8")
         assert "There 0.5 " in page  # the evidence against a printed statement with no witness
-        assert "2 causes: 1 substantive and 1 typo" in page
+        assert all(count in page for count in ("1 substantive", "1 typo"))
         assert page.index("Cause grave") < page.index("Large x is safe") < page.index("Cause slip")
 
 

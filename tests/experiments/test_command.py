@@ -21,7 +21,7 @@ COMMAND = [sys.executable, "-B", "-m", "nashcheck", "rates", "--experiment=mine.
 MINE = {"rates.json", "mine.csv", "mine.png", "mine.svg"}
 LINEAR = "def measure(rng, x): return {'y': x}"
 
-# The last point waits for as long as the file `hold` exists. Each cell notes that it began.
+# The last point waits for as long as the file `hold` exists. Each job notes that it began.
 HELD = """
     import pathlib, time
 
@@ -62,7 +62,7 @@ def finished(*options):
 
 
 def stopped(how, *options, send=os.killpg):
-    """Send a signal once 8 cells are kept, by default to the workers too, as a terminal does.
+    """Send a signal once 8 jobs are kept, by default to the workers too, as a terminal does.
 
     Workers share standard error, so its end shows that they have all ended.
     """
@@ -80,6 +80,7 @@ def stopped(how, *options, send=os.killpg):
     return child.returncode, complaints(errors.decode())
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_workers_change_nothing(law):
     assert stopped(signal.SIGKILL, "--jobs=1")[0] == -signal.SIGKILL
     assert [path.name for path in Path("nashcheck-out").iterdir()] == [".cells"]
@@ -89,12 +90,14 @@ def test_a_killed_run_resumes_and_workers_change_nothing(law):
 
 
 @pytest.mark.parametrize(("how", "send"), [(signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)])
+@pytest.mark.slow
 def test_a_stopped_run_ends_its_workers_and_says_how_to_resume(law, how, send):
     status, errors = stopped(how, "--jobs=2", send=send)
     assert (status, len(errors.splitlines())) == (128 + how, 1)
     assert "--resume" in errors
 
 
+@pytest.mark.slow
 def test_workers_end_with_a_killed_run(law):
     assert stopped(signal.SIGKILL, "--jobs=2", send=os.kill)[0] == -signal.SIGKILL
 
@@ -105,6 +108,7 @@ def slope():
     ]
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_package_gives_the_new_slope(law):
     for power in 1, 2:
         law(f"x**{power}")
@@ -121,6 +125,7 @@ def test_an_edit_to_a_package_gives_the_new_slope(law):
         ("--list", 0, MINE),
     ],
 )
+@pytest.mark.slow
 def test_old_results_stay_until_a_run_is_accepted(own_file, nashcheck_command, words, status, left):
     own_file(LINEAR)
     Path("other.py").write_text(Path("mine.py").read_text().replace('"mine"', '"b"'))

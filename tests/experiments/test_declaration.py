@@ -16,7 +16,7 @@ def test_a_grid_is_every_combination():
     ]
 
 
-def test_a_cell_depends_only_on_its_coordinates_and_the_seed(experiment):
+def test_a_job_depends_only_on_its_coordinates_and_the_seed(experiment):
     whole = measure_here(experiment()).table["y"]
     part = experiment(points=grid(x=np.array([8, 2])), repeats=2)
     assert (measure_here(part).table["y"] == whole[[3, 1], :2]).all()

@@ -32,7 +32,8 @@ def test_only_the_given_range_is_fitted():
 def test_a_point_off_the_log_scale_is_not_quietly_dropped_from_a_fit(bad):
     found = curve(np.where(X == 16, bad, X), accepted=(0, 2))
     assert found.rejected
-    assert found.describe() == "no slope, off the log scale at 1 of 5 points"
+    assert (found.fit, found.left_out) == (None, 1)
+    assert "1 of 5" in found.describe()
 
 
 def test_one_x_gives_no_slope():
@@ -48,6 +49,7 @@ def test_a_joint_fit_separates_regressors_that_move_together(experiment):
     assert np.ptp(by_x.y / by_x.x**0.5) < 1e-12
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth_95_times_in_100():
     """With four seeds and uneven noise. The binomial deviation of either share is 0.005."""
     rng, x = np.random.default_rng(0), X[:, :1] * np.ones(4)

@@ -1,4 +1,4 @@
-"""Files, pictures, kept cells and workers."""
+"""Files, pictures, kept jobs and workers."""
 
 import csv
 import json
@@ -18,7 +18,7 @@ from nashcheck.experiments.results import measure_here
 from reference_impl import InputError
 
 
-def test_the_files_hold_the_cells_and_the_fit(experiment, tmp_path):
+def test_the_files_hold_the_jobs_and_the_fit(experiment, tmp_path):
     (result,) = run(experiment(), out=tmp_path, seed=3, jobs=1)
     names = {path.name for path in tmp_path.glob("[!.]*")}
     assert names == {"rates.json", "square.csv", "square.png", "square.svg"}
@@ -76,6 +76,7 @@ def test_no_earlier_result_is_ever_lost(experiment, tmp_path, monkeypatch):
     assert (tmp_path / "square.csv").exists()
 
 
+@pytest.mark.slow
 def test_calls_in_a_loop_keep_each_others_figures(experiment, tmp_path):
     for name in "first", "second", "first":
         run(experiment(id=name), out=tmp_path, jobs=1)
@@ -115,11 +116,11 @@ def measured(experiment, tmp_path, capsys):
     return go
 
 
-EVERY_CELL = "1111222244448888"
+EVERY_JOB = "1111222244448888"
 
 
 def test_a_finished_run_is_not_reused(measured):
-    assert measured() == measured(resume=True) == EVERY_CELL
+    assert measured() == measured(resume=True) == EVERY_JOB
 
 
 def test_a_stopped_run_resumes_when_asked(measured):
@@ -127,7 +128,7 @@ def test_a_stopped_run_resumes_when_asked(measured):
     assert measured(resume=True) == "8888"
 
 
-def test_a_cell_that_was_cut_short_is_measured_again(measured, tmp_path):
+def test_a_job_that_was_cut_short_is_measured_again(measured, tmp_path):
     measured(stop=8)
     path = tmp_path / ".cells/square.jsonl"
     path.write_bytes(path.read_bytes()[:-9])
@@ -140,6 +141,7 @@ def test_a_fresh_run_leaves_no_old_job_for_a_later_resume(measured):
     assert measured(power=2, resume=True) == "222244448888"
 
 
+@pytest.mark.slow
 def test_workers_forget_the_modules_of_an_earlier_run(experiment, own_file):
     sys.path.append(str(Path.cwd()))
     late = experiment(measure=lambda rng, x: {"y": __import__("law").VALUE})
@@ -154,6 +156,7 @@ def test_what_cannot_be_sent_to_a_worker_is_named(experiment, tmp_path):
         run(experiment(measure=closure(x for x in "ab")), out=tmp_path)
 
 
+@pytest.mark.slow
 def test_a_local_worker_that_dies_is_reported(experiment, tmp_path):
     here = os.getpid()
     with pytest.raises(ChildProcessError, match="a worker died"):
@@ -182,7 +185,8 @@ def cluster(tmp_path_factory):
         yield running
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_cells(experiment, cluster, tmp_path):
+@pytest.mark.slow
+def test_a_cluster_that_loses_a_worker_gives_the_same_jobs(experiment, cluster, tmp_path):
     steady, grave, here = experiment().measure, tmp_path / "grave", os.getpid()
 
     def fatal_once(rng, x):
@@ -198,6 +202,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_cells(experiment, cluster,
     assert result.table.csv() == measure_here(experiment()).table.csv()
 
 
+@pytest.mark.slow
 def test_a_cluster_with_other_code_is_refused(experiment, cluster, tmp_path, monkeypatch):
     monkeypatch.setattr(workers, "package_digest", lambda: "another version")
     with pytest.raises(InputError, match="other nashcheck code"):
@@ -205,6 +210,7 @@ def test_a_cluster_with_other_code_is_refused(experiment, cluster, tmp_path, mon
     assert not list(tmp_path.rglob("*.json*"))
 
 
+@pytest.mark.slow
 def test_a_silent_scheduler_is_named(experiment, tmp_path, monkeypatch):
     pytest.importorskip("distributed", reason="the dask extra is not installed")
     monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)

@@ -15,6 +15,8 @@ from nashcheck.report.html import lay_out, render_html
 from nashcheck.report.markdown import render_markdown
 from nashcheck.report.schema import Report
 
+pytestmark = pytest.mark.slow
+
 PUBLISHED = Path(__file__).parents[2] / "reports" / "report.json"
 HOSTILE = '<img src=x onerror="window.broken=1"> | *x*'
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from nashcheck.experiments import Experiment, Line, Panel, grid
-from nashcheck.experiments.plots import report_figure
+from nashcheck.experiments.plots import UNEXPLAINED, report_figure
 from nashcheck.experiments.results import measure_here
 from nashcheck.report.folder import read_report
 from nashcheck.report.html import render_html
@@ -54,7 +54,7 @@ def test_a_far_slope_has_its_reason_or_is_said_to_have_none(figure):
     assert steep.endswith("predicted −0.5 (note 2)")
     given, missing = figure.notes
     assert given == "Note 1. The prediction is a guess."
-    assert "gives no reason" in missing
+    assert UNEXPLAINED in missing
 
 
 def test_panels_of_the_same_lines_have_the_same_ticks(figure):
@@ -64,6 +64,7 @@ def test_panels_of_the_same_lines_have_the_same_ticks(figure):
 
 
 @pytest.mark.parametrize(("width", "media"), [(1280, "screen"), (390, "screen"), (700, "print")])
+@pytest.mark.slow
 def test_every_panel_is_in_view_with_legible_text(browser, report, figure, width, media):
     page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
     page.set_content(render_html(report))

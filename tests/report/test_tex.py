@@ -10,10 +10,13 @@ from nashcheck.claims.papers import Paper
 from nashcheck.report.folder import read_report
 from nashcheck.report.tex import render_tex
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")),
-    reason="pdflatex or pdftotext is not on PATH",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        not (shutil.which("pdflatex") and shutil.which("pdftotext")),
+        reason="pdflatex or pdftotext is not on PATH",
+    ),
+]
 
 ROOT = Path(__file__).parents[2]
 ORDINARY = r"5% of R&D_costs: #1 {a} ~b ^c <d> |e| \input{f} \end{document} [g] $5 or $6"
