@@ -68,7 +68,10 @@ class Output:
         return path.exists() and any(one.exists() and one.samefile(path) for one in paths)
 
     def require_free(self, *names: str) -> None:
-        """Raise InputError unless the folder can be written, and each name is unused or our own."""
+        """Raise InputError if the folder cannot be written, or anything has taken a name.
+
+        This command's own files take no name, since it may replace them.
+        """
         nearest = next(one for one in (self.folder, *self.folder.parents) if os.path.lexists(one))
         if not nearest.is_dir():
             raise InputError(
@@ -84,7 +87,7 @@ class Output:
             raise InputError(f"{self.folder / first} is in the way: {obstacles[first]}{also}")
 
     def write(self, name: str, content: str | bytes, *, growing: bool = False) -> None:
-        """Write a file. Text goes in UTF-8, with escapes for what cannot be encoded."""
+        """Write a file as `writing` does. Text goes in UTF-8, with escapes where it must."""
         if isinstance(content, str):
             content = content.encode(errors="backslashreplace")
         with self.writing(name, growing=growing) as scratch:
@@ -182,7 +185,7 @@ def _as_json(entries: dict[str, Entry]) -> str:
 
 @contextmanager
 def naming_failures(path: Path) -> Iterator[None]:
-    """Make an OSError in the block name `path`, where it named a scratch file or none."""
+    """Give any OSError in the block a message that says why `path` cannot be written."""
     try:
         yield
     except OSError as error:

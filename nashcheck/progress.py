@@ -14,7 +14,7 @@ SECONDS_BETWEEN_LINES = 10.0
 
 @contextmanager
 def progress() -> Iterator[Progress]:
-    """Rich's `Progress`, whose unfinished tasks also show in a log of standard error."""
+    """Yield Rich's progress bars. Off a terminal, unfinished tasks print a line now and then."""
     console = Console(stderr=True)
     bars = Progress(
         *Progress.get_default_columns(),

@@ -11,12 +11,17 @@ from pathlib import Path
 
 
 class Profile(StrEnum):
+    """How much work a run does."""
+
     QUICK = "quick"
     FULL = "full"
 
 
 def seed_of(*coordinates: object) -> int:
-    """A 64-bit seed that depends on the printed form of the coordinates and on nothing else."""
+    """A 64-bit seed made from the printed form of the arguments alone.
+
+    So a result depends neither on the order of the work nor on the number of workers.
+    """
     return int.from_bytes(hashlib.blake2b(repr(coordinates).encode(), digest_size=8).digest())
 
 
@@ -26,6 +31,8 @@ CHECKOUT = Path(__file__).parent.parent
 
 @dataclass(frozen=True)
 class Provenance:
+    """The code and the settings that made a result."""
+
     version: str
     commit: str | None
     python: str
@@ -35,18 +42,19 @@ class Provenance:
 
 
 def provenance(seed: int, profile: Profile) -> Provenance:
+    """The record of this installation, for a run with this seed and profile."""
     return Provenance(
         version=version("nashcheck"),
         commit=_commit(),
         python=platform.python_version(),
         libraries={name: version(name) for name in LIBRARIES},
-        seed=seed,
-        profile=profile,
+        seed=int(seed),
+        profile=Profile(profile),
     )
 
 
 def _commit() -> str | None:
-    """The checkout's commit, marked if the code differs from it. Or the one installed by URL."""
+    """nashcheck's commit, if it is known. It ends in "-edited" if a checkout has changes."""
     if not (CHECKOUT / ".git").exists():
         origin = json.loads(distribution("nashcheck").read_text("direct_url.json") or "{}")
         commit: str | None = origin.get("vcs_info", {}).get("commit_id")

@@ -9,7 +9,7 @@ Status = Literal["passed", "vacuous", "failed"]
 
 
 class ControlResult(BaseModel):
-    """Whether the check failed, as it should, on a broken variant, and by which comparison."""
+    """The outcome of a control: whether the check `caught` it, and `by` which comparison."""
 
     name: str
     caught: bool
@@ -17,7 +17,11 @@ class ControlResult(BaseModel):
 
 
 class BinomialTest(BaseModel):
-    """More than `allowed` failures would reject the claim. `detectable_rate` very likely would."""
+    """A test of a claim that may fail with probability `delta`, on `trials` datasets.
+
+    More than `allowed` failures reject the claim, which happens to a true one with probability
+    `false_alarm`. A true failure rate of `detectable_rate` is rejected 99 times in 100.
+    """
 
     trials: int
     failures: int
@@ -28,7 +32,14 @@ class BinomialTest(BaseModel):
 
 
 class Fit(BaseModel):
-    """A log-log slope with its 95% interval, and the slope that the theory predicts, if any."""
+    """A log-log slope that was fitted to measurements.
+
+    Args:
+        name: Which line it is for, such as "error:samples".
+        slope: The fitted slope.
+        interval: Its 95% interval.
+        predicted: The slope that the theory predicts, if any.
+    """
 
     name: str
     slope: float
@@ -42,6 +53,8 @@ class Fit(BaseModel):
 
 
 class LegendEntry(BaseModel):
+    """One line of a plot's legend. `fitted` says whether a slope was asked of that line."""
+
     mark: str
     colour: str = Field(pattern="^#[0-9A-Fa-f]{6}$")
     text: str
@@ -59,9 +72,17 @@ class FigurePanel(BaseModel):
 
 
 class Figure(BaseModel):
-    """A plot: the text of one SVG file or, from an experiment, its `panels`.
+    """A plot that a check adds to the report.
 
-    `notes` explain slopes that are not as predicted, and `key` says what the marks mean.
+    Args:
+        id: The name by which the report links to it.
+        caption: A sentence on what it shows.
+        svg: The picture, as the text of an SVG file.
+        fits: The slopes that were fitted in it.
+        title: Its heading.
+        panels: An experiment's panels, which take the place of `svg`.
+        notes: Explanations of slopes that are not as predicted.
+        key: What the marks mean.
     """
 
     id: str
@@ -83,10 +104,10 @@ class Witness(BaseModel):
 
 
 class Sharpness(BaseModel):
-    """The largest share of a bound that any case used, less the terms common to both sides.
+    """The largest part of a bound that any case used, and the `witness` that used it.
 
-    In a sampled check it is the share that all but δ of one setting's datasets stay within.
-    A check without arguments has no `witness`.
+    Terms common to both sides are taken off first. In a sampled check, it is the part that all but
+    δ of one setting's datasets stay within. A check without arguments has no `witness`.
     """
 
     ratio: float
@@ -106,9 +127,9 @@ class ImpliedConstant(BaseModel):
 
 
 class Assumption(BaseModel):
-    """What a proof takes without proving it. A claim's `name` is its id.
+    """Something that a proof uses without proving it. If it is a claim, `name` is its id.
 
-    `cases` counts the times that a fact about the definitions was seen to hold on the code.
+    For a fact about the definitions, `cases` counts the times that it was seen to hold on the code.
     """
 
     kind: Literal["claim", "textbook", "definition"]
@@ -118,7 +139,10 @@ class Assumption(BaseModel):
 
 
 class Derivation(BaseModel):
-    """A proof of a claim's whole `statement`, or of its correction, in `steps` for the solver."""
+    """A proof of a claim's formal `statement`, which is the correction's if it is `corrected`.
+
+    `steps` counts the steps that the solver checked.
+    """
 
     statement: str
     corrected: bool = False
@@ -127,14 +151,21 @@ class Derivation(BaseModel):
 
 
 class Evidence(BaseModel):
-    """`message` says why the status is not "passed". `violation` is what a refutation shows.
+    """What one run of one check found. report.json has one for each check of each claim.
 
-    A check that `broke` failed by raising an error, and so found nothing against its claim.
-
-    `cases` are distinct inputs, or datasets from so many `settings`. They count for the claim
-    `counted_for` alone. The search's `evaluations` are no cases, and on `undefined` of them the
-    check's arithmetic broke down. A `stronger` check is of more than the claim states, so its
-    sharpness is not the claim's.
+    Attributes:
+        message: Why the status is not "passed".
+        broke: Whether it failed by raising an error, and so found nothing against its claim.
+        cases: The number of distinct inputs, or of datasets from so many `settings`.
+        non_vacuous: How many of the cases could have failed.
+        counted_for: The one claim for which the cases count, if several share the check.
+        evaluations: The further points that the search tried, which do not count as cases.
+        undefined: On how many of those the check's arithmetic broke down.
+        stronger: Whether it checks more than the claim states, so its sharpness is not the claim's.
+        proves: Whether it covers the whole statement, by algebra or by enumeration.
+        refutes: Whether it shows a counterexample to the printed statement.
+        violation: The comparison that this counterexample breaks.
+        replay: The command that runs the check again.
     """
 
     kind: Kind
@@ -179,6 +210,7 @@ def readable(inputs: dict[str, Any], indent: str = "") -> str:
 
 
 def _untagged(value: Any) -> Any:
+    """A saved value without the tags, such as "$array", that give its parts' types."""
     match value:
         case list():
             return [_untagged(item) for item in value]

@@ -13,10 +13,27 @@ from reference_impl import InputError
 
 
 class Claim(BaseModel):
-    """A statement as printed. Its checks test `correction` instead, if there is one.
+    """One statement of a paper, as printed. Its checks test its `correction`, if it has one.
 
-    `maths` and `corrected_maths` are LaTeX. The other texts are plain, with formulas in `$…$`.
-    docs/papers.md describes each field.
+    Texts are plain, with formulas between dollar signs, unless they are said to be LaTeX.
+
+    Args:
+        id: The name by which checks and other claims refer to it.
+        statement: What it says, in words.
+        title: A short heading.
+        source: The paper that it is from.
+        place: Where it stands there, such as "Lemma 3".
+        maths: The statement in LaTeX.
+        hypotheses: What it assumes.
+        rests_on: The ids of the claims that its proof uses.
+        reading: How an ambiguity in the printed statement was settled.
+        correction: The statement that holds, if the printed one is false.
+        corrected_maths: The correction in LaTeX.
+        counterexample: A case that breaks the printed statement, in words.
+        remark: Anything else that a reader should know.
+        why_loose: Why no case comes near to its bound.
+        why_not_checkable: Why no computation bears on it, if it has no check.
+        headline: Whether the report shows it among the main results.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -61,7 +78,7 @@ class Finding(BaseModel):
 
 
 def require_errata(findings: Sequence[tuple[str, Finding]], claims: Mapping[str, Claim]) -> None:
-    """Each finding names claims that have a correction, and that no other finding names."""
+    """Refuse a finding unless each of its claims has a correction and is in no other finding."""
     causes: dict[str, str] = {}
     for finding, table in findings:
         if finding in causes.values():
@@ -82,11 +99,11 @@ QUICK_CASES = 400
 """The non-vacuous cases that a quick search wants, unless the paper says otherwise."""
 
 QUICK_EVALUATIONS = 10_000
-"""The further cases that its optimiser may then try."""
+"""The further cases that a quick search may then try, as it climbs towards the worst."""
 
 
 class Paper(BaseModel):
-    """paper.toml. docs/papers.md describes each field."""
+    """The contents of a paper.toml. docs/papers.md describes each field."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -105,11 +122,12 @@ class Paper(BaseModel):
 
     @property
     def name(self) -> str:
-        """What its claims give as their `source`."""
+        """The paper's short name or else its title, which its claims give as their `source`."""
         return self.short_name or self.title
 
 
 def read_paper(folder: Path) -> Paper:
+    """Read the folder's paper.toml."""
     path = folder / "paper.toml"
     if not path.is_file():
         raise InputError(
@@ -119,7 +137,7 @@ def read_paper(folder: Path) -> Paper:
 
 
 def read_claims(folder: Path) -> list[Claim]:
-    """Those in claims.toml and in claims/*.toml, each of which has one table for each claim."""
+    """Read the folder's claims.toml and claims/*.toml, which have a table for each claim."""
     source = read_paper(folder).name
     claims = []
     for path in sorted([*folder.glob("claims.toml"), *folder.glob("claims/[!.]*.toml")]):
@@ -157,12 +175,12 @@ def shipped_folders() -> tuple[Path, ...]:
 
 @cache
 def shipped_claims() -> dict[str, Claim]:
-    """Their claims by id. Any other paper may rest on them."""
+    """The claims of the installed papers, by id. Any other paper may rest on them."""
     return {claim.id: claim for folder in shipped_folders() for claim in read_claims(folder)}
 
 
 def _test_files(top: Path) -> list[Path]:
-    """Hidden folders, virtual environments and other papers are passed over."""
+    """Every test_*.py under a folder, but for hidden folders, environments and other papers."""
     found: list[Path] = []
     for folder, inner, _ in os.walk(top):
         found += Path(folder).glob("test_*.py")

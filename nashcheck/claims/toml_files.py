@@ -27,6 +27,7 @@ QUOTE_LATEX = "Write LaTeX between single quotes, where a backslash stays a back
 
 
 def read_tables(path: Path) -> dict[str, Any]:
+    """Parse a TOML file. One that is invalid, or too large or deep to parse, is refused."""
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path} is larger than {MOST_BYTES:,} bytes")
     try:
@@ -43,7 +44,7 @@ def read_tables(path: Path) -> dict[str, Any]:
 
 
 def record(kind: type[Record], table: dict[str, Any], place: str) -> Record:
-    """The table as a record. A misspelt field is named before the one that it leaves missing."""
+    """Validate a TOML table as a `kind`. An error starts with `place`, and names the field."""
     for field, value in table.items():
         if field not in kind.model_fields:
             dotted = '. An id with a dot needs quotes, as ["lemma-3.1"]' if field.isdigit() else ""
@@ -60,7 +61,7 @@ def record(kind: type[Record], table: dict[str, Any], place: str) -> Record:
 
 
 def nearest(name: str, names: Iterable[str]) -> str:
-    """The end of a message about an unknown name."""
+    """The words "the nearest are …" with the three closest `names`, for an unknown `name`."""
     return f"the nearest are {', '.join(get_close_matches(name.lower(), list(names), 3, 0))}"
 
 
@@ -73,7 +74,7 @@ def _lost_a_backslash(value: object) -> bool:
 
 
 def _explained(error: str, text: str) -> str:
-    """With the line at fault, in which a curly quote or an odd space then shows."""
+    """The parser's error, with the faulty line in ASCII so that a curly quote or such shows."""
     found = re.search(r"line (\d+)", error)
     line = "\n  " + ascii(text.split("\n")[int(found[1]) - 1][:100]) if found else ""
     hint = f". {QUOTE_LATEX}" if re.search("Unescaped|hex value", error) else ""

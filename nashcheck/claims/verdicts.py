@@ -10,7 +10,7 @@ from nashcheck.claims.papers import Claim, Paper, Severity
 
 
 class ProofStatus(BaseModel):
-    """It is `complete` unless it assumes claims that are `unproved`, and conditional otherwise.
+    """What a claim's proof shows. It is `complete` unless it assumes `unproved` claims.
 
     A `corrected` proof is of the claim's correction, and says nothing for the printed statement.
     """
@@ -49,6 +49,7 @@ def proofs_of(evidence: Mapping[str, Sequence[Evidence]]) -> dict[str, ProofStat
 
 
 def _unproved(derivation: Derivation, proved: Collection[tuple[str, str]]) -> list[str]:
+    """The ids of the claims that a proof assumes, and that are not among the `proved`."""
     premises = (one for one in derivation.assumes if one.kind == "claim")
     names = (one.name for one in premises if (one.name, one.statement) not in proved)
     return list(dict.fromkeys(names))
@@ -77,7 +78,7 @@ AS_PRINTED = "the statement as printed"
 def verdict(
     claim: Claim, evidence: Sequence[Evidence], planned: int, proof: ProofStatus | None = None
 ) -> Verdict:
-    """What the evidence earns, when `planned` checks should have given some."""
+    """A claim's verdict, from its evidence and its proof. `planned` checks should have run."""
     statuses = {item.status for item in evidence}
     if "failed" in statuses:
         return "failed"
@@ -101,7 +102,7 @@ def is_against_printed(item: Evidence) -> bool:
 
 
 def lack(claim: Claim, evidence: Sequence[Evidence], proof: ProofStatus | None) -> str | None:
-    """Why checks that all passed earn no verdict, if they do not."""
+    """What a claim whose checks all passed still lacks for a verdict, in words, or None."""
     against = any(map(is_against_printed, evidence))
     if claim.correction and not against:
         return (
@@ -121,16 +122,17 @@ def lack(claim: Claim, evidence: Sequence[Evidence], proof: ProofStatus | None) 
 
 
 class FindingRef(BaseModel):
-    """The key of a table in the paper's `findings`."""
+    """The finding that an erratum belongs to, by its id in the paper's `findings`."""
 
     id: str
     severity: Severity
 
 
 class JudgedClaim(Claim):
-    """`lacks` says why checks that passed earned no verdict.
+    """A claim with its evidence, and the verdict that this earns.
 
-    `failed_premises` are the failed claims that it rests on, however indirectly.
+    `lacks` says why checks that passed earned no verdict. `failed_premises` are the failed claims
+    that it rests on, however indirectly.
     """
 
     verdict: Verdict
@@ -153,17 +155,18 @@ class JudgedClaim(Claim):
 
     @property
     def checked_premises(self) -> list[str]:
-        """The claims from which its proof derives it."""
+        """The ids of the claims that its machine-checked proof assumes."""
         assumes = self.proof.assumes if self.proof else []
         return list(dict.fromkeys(one.name for one in assumes if one.kind == "claim"))
 
     @property
     def premises(self) -> list[str]:
+        """The ids of the claims that it rests on, by the paper or by its machine-checked proof."""
         return list(dict.fromkeys([*self.rests_on, *self.checked_premises]))
 
     @property
     def own_evidence(self) -> list[Evidence]:
-        """A check that several claims share counts for one of them."""
+        """The evidence whose cases count for this claim. A shared check counts for only one."""
         return [item for item in self.evidence if item.counted_for in (None, self.id)]
 
     @property
@@ -185,7 +188,7 @@ def judge(
     planned: Mapping[str, int],
     papers: Sequence[Paper],
 ) -> list[JudgedClaim]:
-    """`planned` is the number of checks that should have given each claim some evidence."""
+    """Each claim with its verdict. `evidence` and `planned`, its number of checks, go by its id."""
     proofs = proofs_of(evidence)
     findings = {
         name: FindingRef(id=key, severity=finding.severity)
@@ -214,13 +217,13 @@ def judge(
 
 
 def _symbolic_proof(claim: Claim, evidence: Sequence[Evidence]) -> ProofStatus | None:
-    """Algebra or enumeration that covers the whole statement assumes nothing."""
+    """A complete proof, if algebra or enumeration covered the whole statement, or else None."""
     covered = any(item.proves for item in evidence)
     return ProofStatus(complete=True, corrected=bool(claim.correction)) if covered else None
 
 
 def _sharpest(evidence: Sequence[Evidence]) -> Sharpness | None:
-    """Of the claim's own bound, which for an erratum is the corrected one."""
+    """The largest sharpness that a check found for the claim's own bound, or its correction's."""
     own = (item for item in evidence if not (item.stronger or item.refutes))
     found = (item.sharpness for item in own if item.sharpness)
     return max(found, key=lambda sharpness: sharpness.ratio, default=None)

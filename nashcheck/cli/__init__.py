@@ -16,7 +16,7 @@ READER_GONE = 141
 
 
 class Commands(click.Group):
-    """Lists its commands in the order of their adding, and refuses an option given twice."""
+    """The group of commands. It lists them as they were added, and refuses a repeated option."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -54,7 +54,7 @@ for command in (*verify.COMMANDS, rates.rates, *oracle.COMMANDS, *logs.COMMANDS)
 
 
 def main() -> None:
-    """Run a command. Bad input ends with one message and status 2, and a signal with 128 + it."""
+    """Run a command. Bad input ends with one message and status 2, and signal N with 128 + N."""
     _prepare_streams()
     signals = _interrupt_on_signals()
     try:
@@ -71,7 +71,7 @@ def main() -> None:
 
 
 def _prepare_streams() -> None:
-    """A closed stream becomes the null device, and text that cannot be encoded is escaped."""
+    """Open the null device for any closed stream, and escape text that cannot be encoded."""
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
@@ -81,9 +81,9 @@ def _prepare_streams() -> None:
 
 
 def _interrupt_on_signals() -> list[int]:
-    """Let a request to end unwind as Ctrl-C does, so that scratch files and workers go too.
+    """Make SIGTERM and SIGHUP act as Ctrl-C does, so that scratch files and workers go too.
 
-    The list fills with the signals that arrive. One that the caller ignores stays ignored.
+    Returns a list to which each signal is added when it arrives. An ignored signal stays ignored.
     """
     arrived: list[int] = []
 
@@ -99,7 +99,10 @@ def _interrupt_on_signals() -> list[int]:
 
 
 def _status(ending: BaseException) -> int | str | None:
-    """The exit status. An error that is no fault of the input or the machine is raised again."""
+    """Print the exception that ended a command, and return the exit status.
+
+    An exception that is no fault of the input or the machine is raised again.
+    """
     if isinstance(ending, click.ClickException):
         ending.show()
     if isinstance(ending, click.ClickException | click.exceptions.Exit):

@@ -27,6 +27,7 @@ json_option = click.option("--json", is_flag=True, help="Print JSON alone on sta
 
 
 def out_option(default: Path = DEFAULT_OUT) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The option `--out DIR`, with this default."""
     return click.option(
         "--out", type=FOLDER, default=default, metavar="DIR", help="Folder for the results."
     )

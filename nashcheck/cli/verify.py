@@ -71,7 +71,7 @@ def verify(
 def tight(
     claim: str, suite: tuple[Path, ...], seconds: float, seed: int, out: Path, json: bool
 ) -> None:
-    """Search for a claim's worst case, save it, and print the share of the bound that it uses.
+    """Search for a claim's worst case, save it, and print its sharpness.
 
     CLAIM is a claim's id. With --suite the case is saved beside the checks, where verify replays
     it. It goes to --out for a shipped claim, or if a file of your own is stored there.
@@ -97,6 +97,7 @@ COMMANDS = verify, tight, init
 
 
 def _papers(suite: tuple[Path, ...]) -> tuple[Path, ...]:
+    """The paths given to --suite, each once. A paper.toml stands for its folder."""
     paths = (path.parent if path.name == "paper.toml" else path for path in suite)
     return tuple(dict.fromkeys(paths))
 

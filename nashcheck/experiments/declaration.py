@@ -25,7 +25,14 @@ Measure = Callable[..., Mapping[str, Any]]
 
 
 def grid(**axes: Any) -> list[Point]:
-    """Every combination of the axes' values. A single value stands for an axis of one."""
+    """The points of an experiment, as every combination of some coordinates' values.
+
+    Args:
+        **axes: The values of each coordinate, by its name. One value needs no list.
+
+    Returns:
+        A dict of coordinates for each point, with the last axis changing fastest.
+    """
     options = [
         axis if isinstance(axis, Iterable) and not isinstance(axis, str) else [axis]
         for axis in axes.values()
@@ -35,10 +42,16 @@ def grid(**axes: Any) -> list[Point]:
 
 @dataclass(frozen=True)
 class Line:
-    """The mean of `y` over seeds, at the points that match `where`.
+    """One line of a plot: the mean of a measurement over seeds, with its log-log slope.
 
-    Its log-log slope is fitted where x lies in `fit`; None means no fit. A slope outside
-    `accepted` fails the run. `why` explains a slope that differs from `predicted`.
+    Args:
+        y: The name of the measurement or coordinate on the y axis.
+        label: What the legend calls it.
+        predicted: The slope that the theory predicts, which is drawn dotted.
+        accepted: The range outside which the slope fails the run.
+        where: Keeps only the points with these values, as in `{"players": 2}`.
+        fit: The range of x in which the slope is fitted, or None for no fit.
+        why: A note on why the slope differs from the prediction.
     """
 
     y: str
@@ -51,17 +64,24 @@ class Line:
 
     @property
     def name(self) -> str:
-        """What a legend calls it."""
+        """What a legend calls this line: its label, or else its `y` and `where`."""
         conditions = [f"{name} = {value}" for name, value in self.where.items()]
         return self.label or ", ".join([self.y, *conditions])
 
 
 @dataclass(frozen=True)
 class Panel:
-    """Lines against `x`, at the points that match `where`.
+    """One pair of logarithmic axes in an experiment's plot.
 
-    `holding` names a second regressor, whose fitted effect is divided out of the plot.
-    `crossing` names two lines' `y`, and marks where they change places.
+    Args:
+        x: The name of the coordinate or measurement on the x axis.
+        lines: The lines to draw against it.
+        x_label: The words on the x axis. By default they are `x`.
+        y_label: The words on the y axis. By default they are the lines' `y`.
+        title: The words above the panel.
+        where: Keeps only the points with these values, as in `{"players": 2}`.
+        holding: A second name to fit against, whose effect is divided out of the plot.
+        crossing: The `y` of two lines, whose crossing is marked.
     """
 
     x: str
@@ -76,10 +96,22 @@ class Panel:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Each point is measured with `repeats` seeds.
+    """A measurement, the points at which to make it, and the panels that plot it.
 
-    `title` heads the plot, and `caption` says in a sentence what it shows.
-    The full profile has `full_repeats` seeds, if given, and adds `full_points` to the grid.
+    Args:
+        id: Its name, which also names its files.
+        caption: A sentence on what the plot shows.
+        measure: Called as `measure(rng, **point)`. It returns numbers by name, and draws only from
+            `rng`.
+        points: The coordinates of each point, as `grid` makes them.
+        panels: The panels of its plot.
+        repeats: The number of seeds for each point.
+        full_points: Further points for the full profile.
+        full_repeats: The number of seeds in the full profile, if it is not `repeats`.
+        title: The plot's heading.
+
+    Raises:
+        InputError: If the id cannot name a file, or the points or repeats cannot give a fit.
     """
 
     id: str
@@ -108,10 +140,12 @@ class Experiment:
                 raise InputError(f"{self.id} has the point {point} twice")
 
     def points_in(self, profile: Profile) -> list[Point]:
+        """The points that this profile measures."""
         points = [*self.points, *(self.full_points if profile == Profile.FULL else ())]
         return [{name: _plain(name, value) for name, value in point.items()} for point in points]
 
     def repeats_in(self, profile: Profile) -> int:
+        """The number of seeds that this profile gives each point."""
         return (self.full_repeats if profile == Profile.FULL else None) or self.repeats
 
     @property
@@ -124,10 +158,18 @@ class Experiment:
         return names
 
     def on(self, family: Family, id: str, **changes: Any) -> Self:
-        """This experiment on other games, and with any other fields changed.
+        """This experiment on another family of games.
 
         The title, the caption and all that is expected of the slopes describe the original games,
         and are dropped.
+
+        Args:
+            family: A function from `Sizes` and a random generator to a `Game` or a `Problem`.
+            id: The new experiment's id.
+            **changes: New values for other fields of the experiment, such as `points`.
+
+        Returns:
+            The new experiment.
         """
         unexpecting = partial(replace, predicted=None, accepted=None, why="")
         panels = [replace(one, lines=list(map(unexpecting, one.lines))) for one in self.panels]

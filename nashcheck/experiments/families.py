@@ -17,9 +17,14 @@ MOST_DENSE = 10**6
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A game, one of its equilibria, the data's distribution, and features for PMVI.
+    """A game, with what an experiment needs to know about it.
 
-    By default the data are uniform, the features one-hot, and a zero-sum game is solved.
+    Args:
+        game: The true game.
+        equilibrium: One of its Nash equilibria. A zero-sum game is solved if none is given.
+        distribution: The chance that a sample falls in each cell, [H, S, J]. By default it is
+            uniform.
+        features: PMVI's features. By default they are one-hot.
     """
 
     game: Game
@@ -28,6 +33,7 @@ class Problem:
     features: Array | None = None
 
     def nash(self) -> Strategy:
+        """The given equilibrium, once it is seen to be one, or else that of a zero-sum game."""
         if self.equilibrium is None:
             if self.game.is_zero_sum:
                 return ref.zero_sum_equilibrium(self.game)
@@ -37,15 +43,16 @@ class Problem:
         return self.equilibrium
 
     def data_distribution(self) -> Array:
+        """The given distribution of the data, or else the uniform one."""
         uniform = ref.uniform_distribution(self.game.sizes)
         return uniform if self.distribution is None else self.distribution
 
     def coefficient(self) -> float:
-        """C(π*)."""
+        """The unilateral coefficient C(π*): how thinly the data cover lone deviations from π*."""
         return float(ref.unilateral_coefficient(self.game, self.nash(), self.data_distribution()))
 
     def sample(self, samples: float, rng: Generator, batch: tuple[int, ...] = ()) -> Model:
-        """The empirical game of n tuples at each step."""
+        """The empirical game of `samples` random tuples at each step, or a `batch` of them."""
         distribution = self.data_distribution()
         if self.game.transitions.size > MOST_DENSE:
             return sample_model(self.game, distribution, round(samples), rng, batch)
@@ -63,7 +70,7 @@ def draw(
     horizon: int = 1,
     states: int = 1,
 ) -> Problem:
-    """One member of a family, in which every player has the same number of actions."""
+    """Draw one game of a family, in which every player has the same number of actions."""
     made = family(Sizes(horizon, states, (actions,) * players), rng)
     if not isinstance(made, Problem | Game):
         raise InputError(f"a family must return a Game or a Problem, not {type(made).__name__}")
@@ -71,7 +78,7 @@ def draw(
 
 
 def draw_zero_sum(family: Family, rng: Generator, **sizes: int) -> Problem:
-    """`draw`, for SBMM and PMVI, which would silently ignore the second player's rewards."""
+    """As `draw`, but refuse a game that is not zero-sum, which SBMM and PMVI would misread."""
     problem = draw(family, rng, **sizes)
     if not problem.game.is_zero_sum:
         raise InputError("the family's games must have two players whose rewards sum to 1")
@@ -79,7 +86,7 @@ def draw_zero_sum(family: Family, rng: Generator, **sizes: int) -> Problem:
 
 
 def coin_flips(sizes: Sizes, rng: Generator) -> Problem:
-    """Every reward is a fair coin, the noisiest case."""
+    """A one-step game in which every reward is a fair coin, which is the noisiest case."""
     return _solved_by_uniform(ref.one_shot_game(np.full((*sizes.actions, sizes.players), 0.5)))
 
 
@@ -106,13 +113,16 @@ def planted(sizes: Sizes, rng: Generator) -> Problem:
 
 
 def planted_zero_sum(sizes: Sizes, rng: Generator) -> Problem:
-    """`planted`, with the second player paid 1 less what the first is."""
+    """A `planted` game made zero-sum: the second player gets 1 minus the first's reward."""
     game = planted(sizes, rng).game
     return _solved_by_uniform(_zero_sum(sizes, game.rewards[..., :1], game.transitions))
 
 
 def sticky(sizes: Sizes, rng: Generator) -> Problem:
-    """Zero-sum. States pay from 0.8 down to 0.2 and are seldom left, so V spans about H/2."""
+    """A zero-sum game whose states pay from 0.8 down to 0.2, and are seldom left.
+
+    So the values of its states span about H/2.
+    """
     pay = np.linspace(0.8, 0.2, sizes.states)[:, None, None]
     leaving = 1 / (2 * sizes.horizon)
     moves = (1 - leaving) * np.eye(sizes.states) + leaving / sizes.states
@@ -122,9 +132,10 @@ def sticky(sizes: Sizes, rng: Generator) -> Problem:
 
 
 def lopsided(sizes: Sizes, rng: Generator) -> Problem:
-    """A cycle of two-action players whose equilibrium is not uniform. All zeros has Gap 0.1.
+    """A cycle of two-action players, whose equilibrium is not uniform.
 
-    A strategy-wise bonus is least at uniform play, and would find a uniform equilibrium unaided.
+    If all play action 0, the Gap is 0.1. A strategy-wise bonus is least at uniform play, so it
+    would find a uniform equilibrium without any data.
     """
     chance = np.full(sizes.players, 0.5)
     chance[1:3] = 0.7
@@ -135,14 +146,14 @@ def lopsided(sizes: Sizes, rng: Generator) -> Problem:
 
 
 def decoy(sizes: Sizes, rng: Generator) -> Problem:
-    """`lopsided`, with half of the data on all zeros and its m neighbours."""
+    """A `lopsided` game with half of its data where all play action 0, or all but one do."""
     problem = lopsided(sizes, rng)
     near = np.indices(problem.game.sizes.actions).sum(0).ravel() <= 1
     return replace(problem, distribution=(problem.data_distribution() + near / near.sum()) / 2)
 
 
 def padded(sizes: Sizes, rng: Generator) -> Problem:
-    """Matching pennies on each player's first two actions. The others lose against those two."""
+    """Matching pennies on each player's first two actions. Any further actions lose to those."""
     rewards = rng.uniform(0, 1, sizes.actions)
     rewards[2:, :2] *= 0.3
     rewards[:2, 2:] = 1 - 0.3 * rewards[:2, 2:]
@@ -152,9 +163,10 @@ def padded(sizes: Sizes, rng: Generator) -> Problem:
 
 
 def circulant(sizes: Sizes, rng: Generator) -> Problem:
-    """A linear game with d = A, not S A B: a cell mostly acts as latent cell s + a + b mod d.
+    """A linear zero-sum game whose features have dimension d = A, far below S A B.
 
-    The rest of its features are random. Without that, uniform play would solve every estimate.
+    The features of (s, a, b) are 0.8 of the unit vector s + a + b mod d, and 0.2 random. Without
+    the random part, uniform play would solve every estimate of the game.
     """
     dimension = sizes.actions[0]
     latent = np.indices((sizes.states, *sizes.actions)).sum(0) % dimension

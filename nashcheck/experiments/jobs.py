@@ -17,7 +17,10 @@ Values = dict[str, float]
 
 @dataclass(frozen=True)
 class Job:
-    """`needs` are the names that the plot will read, so that a misspelt one shows at once."""
+    """One point of an experiment, with one seed.
+
+    `needs` are the names that the plot will read, so that a misspelt one shows at once.
+    """
 
     experiment: str
     point: Point
@@ -26,6 +29,7 @@ class Job:
     needs: frozenset[str]
 
     def measure(self, measure: Measure) -> Values:
+        """Call the measurement. Any error becomes an InputError that names the point."""
         try:
             return self._as_values(measure(np.random.default_rng(self.seed), **self.point))
         except Exception as error:
@@ -33,7 +37,7 @@ class Job:
             raise InputError(f"{self.experiment} at {place}: {describe_error(error)}") from error
 
     def _as_values(self, measured: object) -> Values:
-        """A masked number is missing, and becomes NaN."""
+        """Validate what the measurement returned, and make floats of it. A masked one is NaN."""
         if not isinstance(measured, Mapping):
             raise InputError(f"measure must return a dict, not {type(measured).__name__}")
         for name, value in measured.items():
@@ -54,7 +58,7 @@ class Job:
 
 
 def jobs_of(experiment: Experiment, profile: Profile, seed: int) -> list[Job]:
-    """Point by point. A job's seed depends on its coordinates, and not on the rest of the grid."""
+    """An experiment's jobs, point by point. No job's seed depends on the rest of the grid."""
     name = experiment.id
     needs = frozenset(experiment.names)
     return [
@@ -66,13 +70,13 @@ def jobs_of(experiment: Experiment, profile: Profile, seed: int) -> list[Job]:
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    """Each coordinate and each measurement as an array [points, repeats]."""
+    """An experiment's coordinates and measurements by name, each as an array [points, repeats]."""
 
     columns: Mapping[str, Array]
 
     @classmethod
     def of(cls, jobs: Sequence[Job], values: Sequence[Values]) -> "Measurements":
-        """A measurement that some jobs lack is NaN there."""
+        """Gather the values that each job gave. A measurement that a job lacks is NaN there."""
         rows = [
             {**job.point, "repeat": job.repeat, **measured}
             for job, measured in zip(jobs, values, strict=True)
@@ -94,7 +98,7 @@ class Measurements:
         return Measurements({name: column[kept] for name, column in self.columns.items()})
 
     def csv(self) -> str:
-        """One row for each job."""
+        """The text of a CSV file with one row for each job."""
         text = io.StringIO()
         rows = zip(*(column.ravel().tolist() for column in self.columns.values()), strict=True)
         csv.writer(text, lineterminator="\n").writerows([list(self.columns), *rows])

@@ -31,7 +31,7 @@ def shipped_experiments() -> dict[str, Experiment]:
 
 
 def find_experiments(name: str) -> list[Experiment]:
-    """A built-in ID, FILE.py:NAME, or FILE.py for every experiment that the file declares."""
+    """The experiments that a name stands for: a shipped ID, FILE.py:NAME, or all in FILE.py."""
     shipped = shipped_experiments()
     if name in shipped:
         return [shipped[name]]
@@ -66,6 +66,7 @@ def is_own(file: str) -> bool:
 
 
 def own_modules() -> list[ModuleType]:
+    """The imported modules whose source is the user's own."""
     return [
         module
         for name, module in list(sys.modules.items())
@@ -77,14 +78,17 @@ def own_modules() -> list[ModuleType]:
 
 @cache
 def package_digest() -> str:
-    """Of the source of nashcheck and reference_impl, less the checks that a wheel adds."""
+    """A hash of the source of nashcheck and reference_impl, by which to compare two installs.
+
+    It leaves out the checks, which lie inside the package only in a wheel.
+    """
     files = [file for package in PACKAGES for file in sorted(package.rglob("[!.]*.py"))]
     sources = [file.read_text("utf-8") for file in files if not file.name.startswith("test_")]
     return hashlib.sha256("".join(sources).encode()).hexdigest()
 
 
 def pickled(measure: object) -> bytes:
-    """The user's functions go in whole and not by name, so a worker needs no copy of them."""
+    """Pickle a measurement with the code of the user's functions, which a worker may not have."""
     with ExitStack() as registered:
         for module in own_modules():
             if module.__name__ not in cloudpickle.list_registry_pickle_by_value():

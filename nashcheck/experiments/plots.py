@@ -45,10 +45,10 @@ LETTERS_PER_INCH = 14
 LEGEND_LETTERS = 80
 
 REPORT_PANEL = 3.75, 2.8
-"""In inches. That is 360 CSS pixels, so a phone shows the text at its full size."""
+"""A panel's size in the report, in inches. It is 360 CSS pixels wide, to suit a phone."""
 
 AXIS_LETTERS = 36
-"""The digits that fit along the x axis of such a panel."""
+"""The number of digits that fit along the x axis of a panel in the report."""
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -60,7 +60,7 @@ def picture(result: Result, kind: str) -> bytes:
 
 
 def report_figure(result: Result) -> evidence.Figure:
-    """The plot for report.json, whose reader lays out the panels and the words."""
+    """The plot as report.json holds it: an SVG for each panel, and the words as text."""
     return evidence.Figure(
         id=result.experiment.id,
         title=result.experiment.title,
@@ -104,7 +104,7 @@ def _saved(figure: Figure, kind: str) -> bytes:
 
 
 def _compact(svg: str) -> str:
-    """Without the indentation, the groups' names and all but two decimals of each coordinate."""
+    """A smaller SVG, without indentation or groups' names, and with coordinates to two decimals."""
 
     def short(tag: re.Match[str]) -> str:
         return re.sub(r'(?<=\.\d\d)\d+|(?<=<g) id="\w+\.?\w*"', "", " ".join(tag[0].split()))
@@ -113,7 +113,7 @@ def _compact(svg: str) -> str:
 
 
 def _draw(result: Result) -> Figure:
-    """Panels two to a row, between the title and the caption."""
+    """The whole picture: the title, the panels two to a row, and the caption."""
     rows = [result.panels[first : first + 2] for first in range(0, len(result.panels), 2)]
     pitch = LEFT + AXES_WIDTH + RIGHT
     width = pitch * len(rows[0])
@@ -151,7 +151,10 @@ def _draw_legend(axes: Axes, handles: Sequence[Any], entries: Sequence[str]) -> 
 
 
 def _draw_panel(axes: Axes, result: Result, panel: Panel, curves: Sequence[Curve]) -> list[Any]:
-    """Returns a handle for each curve. Panels of the same lines share the range of their y axes."""
+    """Draw a panel's curves, and return the legend's handle for each.
+
+    Panels of the same lines share the range of their y axes.
+    """
     y_label = panel.y_label or ", ".join(dict.fromkeys(curve.line.y for curve in curves))
     axes.set(xscale="log", yscale="log")
     axes.set_xlabel(panel.x_label or panel.x, wrap=True)
@@ -198,7 +201,7 @@ def _bars(curve: Curve) -> tuple[Array, Array]:
 
 
 def _slopes(curve: Curve) -> dict[str, tuple[Array, Array]]:
-    """The x and y of the fitted and the predicted line, by their dashes."""
+    """The x and y of the fitted line under the key "-", and of the predicted one under ":"."""
     if curve.fit is None:
         return {}
     log_x = np.log(curve.x[curve.fitted])
@@ -212,7 +215,7 @@ def _slopes(curve: Curve) -> dict[str, tuple[Array, Array]]:
 
 
 def _tick(axis: Axis, values: Sequence[float]) -> None:
-    """Ticks at the values if they are few, round and apart, and else at round numbers."""
+    """Put ticks at the `values` if they are a few whole numbers, and else at round numbers."""
     low, high = axis.get_view_interval()
     if 0 < len(values) <= 8 and all(value == round(value) for value in values):
         axis.set_major_locator(FixedLocator(_apart(values, math.log(high / low))))
@@ -224,7 +227,7 @@ def _tick(axis: Axis, values: Sequence[float]) -> None:
 
 
 def _apart(values: Sequence[float], span: float) -> list[float]:
-    """Those of the values whose labels have room, on an axis whose logs have this span."""
+    """The values whose labels do not overlap, on an axis where log(high/low) is `span`."""
     kept = [values[0]]
     for value in values[1:]:
         letters = (len(_number(kept[-1])) + len(_number(value))) / 2 + 0.4
@@ -244,11 +247,11 @@ def _number(value: float) -> str:
 UNEXPLAINED = "The slope is far from the prediction, and the experiment gives no reason."
 
 HIDING = 0.012
-"""A line hides another that stays this near to it, as a share of the panel's height."""
+"""A line hides another that stays this near to it, as a fraction of the panel's height."""
 
 
 def _legend_entries(result: Result, curves: Sequence[Curve]) -> list[str]:
-    """An entry for each of one panel's curves."""
+    """The legend's text for each of one panel's curves."""
     reasons = _reasons(result)
     entries = []
     for curve in curves:
@@ -263,12 +266,12 @@ def _legend_entries(result: Result, curves: Sequence[Curve]) -> list[str]:
 
 
 def notes(result: Result) -> list[str]:
-    """The notes that the legends refer to."""
+    """The numbered notes under a plot, which say why a slope is not the one predicted."""
     return [f"Note {k}. {reason}" for k, reason in enumerate(_reasons(result), 1)]
 
 
 def _key(result: Result) -> str:
-    """What the marks mean."""
+    """The sentences under a plot that say what its marks mean."""
     seeds = result.table["repeat"].shape[1]
     return (
         f"Points are means over {seeds} seeds. Bars and brackets are 95% intervals. "
@@ -285,7 +288,7 @@ def _reason(curve: Curve) -> str:
 
 
 def _drawn_over(curve: Curve, curves: Sequence[Curve]) -> Curve | None:
-    """The last of the later curves that hides this one."""
+    """The topmost of the curves that are drawn after this one and hide it, if any is."""
     if not len(curve.x):
         return None
     height = np.ptp(np.log(np.concatenate([one.y for one in curves])))

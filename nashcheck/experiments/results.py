@@ -35,11 +35,12 @@ class Curve:
 
     @property
     def slope(self) -> float:
-        """NaN if none could be fitted, which no range accepts."""
+        """The fitted slope. It is NaN if there is none, which no accepted range holds."""
         return np.nan if self.fit is None else self.fit.slope
 
     @property
     def rejected(self) -> bool:
+        """Whether the line has an accepted range, and its slope is not in it."""
         accepted = self.line.accepted
         return accepted is not None and not accepted[0] <= self.slope <= accepted[1]
 
@@ -51,7 +52,7 @@ class Curve:
         return not low - FAR <= self.line.predicted <= high + FAR
 
     def describe(self) -> str:
-        """The slope with its interval and its prediction, and what the plot cannot show."""
+        """The slope with its interval and its prediction in words, and any points left out."""
         facts = []
         if self.fit is not None:
             low, high = self.fit.interval
@@ -67,7 +68,10 @@ class Curve:
 
 
 def curve_of(table: Measurements, panel: Panel, line: Line) -> Curve:
-    """Least squares on the logs of the means. A line that meets 0 or infinity gets no slope."""
+    """Average a line's measurements over seeds, and fit its slope by least squares on the logs.
+
+    There is no slope if a mean in the range to be fitted is not positive and finite.
+    """
     where = {**panel.where, **line.where}
     name = f"{line.y}:{panel.x}" + "".join(f"@{key}={value}" for key, value in where.items())
     names = [line.y, panel.x, *filter(None, [panel.holding])]
@@ -123,7 +127,7 @@ def _numbers(table: Measurements, name: str) -> Array:
 
 
 class Fits(dict[str, Fit]):
-    """The fits of some curves, by name. Asked for another, it says why there is none."""
+    """The fits of some curves, by name. For a missing name, the KeyError says why it is missing."""
 
     def __init__(self, curves: Sequence[Curve]) -> None:
         super().__init__({curve.name: curve.fit for curve in curves if curve.fit})
@@ -138,7 +142,13 @@ class Fits(dict[str, Fit]):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`panels` holds each panel that has points, with its curves."""
+    """What one experiment found. Printing it gives a line for each slope.
+
+    Args:
+        experiment: The experiment that was run.
+        table: Each coordinate and measurement by name, as an array [points, repeats].
+        panels: Each panel that has points, with its measured lines.
+    """
 
     experiment: Experiment
     table: Measurements
@@ -146,6 +156,7 @@ class Result:
 
     @classmethod
     def of(cls, experiment: Experiment, table: Measurements) -> "Result":
+        """Fit every line of the experiment to these measurements."""
         panels = []
         for panel in experiment.panels:
             curves = [curve_of(table, panel, line) for line in panel.lines]
@@ -157,10 +168,12 @@ class Result:
 
     @property
     def curves(self) -> list[Curve]:
+        """The measured lines of all the panels."""
         return [curve for _, curves in self.panels for curve in curves]
 
     @property
     def fits(self) -> dict[str, Fit]:
+        """The slopes, by names of the form "Y:X", with "@NAME=VALUE" for each `where`."""
         return Fits(self.curves)
 
     def __str__(self) -> str:

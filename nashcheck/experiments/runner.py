@@ -24,7 +24,10 @@ from reference_impl import InputError
 
 
 class Journal:
-    """The file .cells/ID.jsonl of one experiment, with a line for each job's seed and values."""
+    """The finished jobs of one experiment, kept until the run ends so that it can be resumed.
+
+    Its file is .cells/ID.jsonl, with a line for each job's seed and values.
+    """
 
     def __init__(self, output: Output, experiment: str) -> None:
         self.output = output.subfolder(".cells")
@@ -161,7 +164,7 @@ def _move(names: Sequence[str], source: Output, destination: Output) -> None:
 
 
 def _write_results(results: Sequence[Result], origin: Provenance, output: Output) -> None:
-    """Nothing is written until all is drawn, and rates.json comes last."""
+    """Draw every result, then write each one's CSV, SVG and PNG, and last rates.json."""
     from nashcheck.experiments.plots import picture  # workers have no use for matplotlib
 
     contents = {}
@@ -176,7 +179,10 @@ def _write_results(results: Sequence[Result], origin: Provenance, output: Output
 
 
 def _summary(result: Result) -> dict[str, object]:
-    """`rejected` names the slopes that lie outside their accepted ranges, or have no fit."""
+    """One experiment's entry in rates.json.
+
+    `rejected` names the slopes that lie outside their accepted ranges, or have no fit.
+    """
     points, repeats = result.table["repeat"].shape
     return {
         "id": result.experiment.id,

@@ -29,7 +29,10 @@ RESUME = "the finished jobs are kept. To go on, add --resume (in Python, resume=
 
 @contextmanager
 def local_workers(processes: int | None) -> Iterator[Workers]:
-    """So many processes, by default one for each core. With 1, this process does the work."""
+    """Yield workers that are local processes, by default one for each core.
+
+    With `processes` 1, this process does the work.
+    """
     with Parallel(
         processes or -1,
         return_as="generator_unordered",
@@ -49,9 +52,10 @@ def local_workers(processes: int | None) -> Iterator[Workers]:
 
 
 def _start_worker(parent: int, run: uuid.UUID) -> None:
-    """Leave Ctrl-C to the parent, and end when it does, even if it is killed.
+    """Make a new worker ignore Ctrl-C, and end when its parent does, even if that is killed.
 
-    `run` keeps joblib from reusing an earlier run's workers, with the modules that they imported.
+    `run` differs for each run, so that joblib reuses no old worker with the modules that it
+    imported.
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent(parent)
@@ -70,7 +74,7 @@ def end_with_parent(parent: int) -> None:
 
 @contextmanager
 def dask_workers(address: str) -> Iterator[Workers]:
-    """The workers of a running cluster. Dask gives a lost worker's jobs to the others."""
+    """Yield the workers of the Dask cluster at `address`. A lost worker's jobs go to the others."""
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError:

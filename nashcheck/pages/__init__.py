@@ -8,7 +8,7 @@ from jinja2.ext import Extension
 
 
 class Unindented(Extension):
-    """A template's indentation stays out of the page, which would repeat it thousands of times."""
+    """Strips a template's indentation, which a page would repeat thousands of times."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return "\n".join(line.lstrip() for line in source.splitlines())

@@ -27,7 +27,7 @@ Cell = tuple[int, int, int]
 
 @dataclass(frozen=True)
 class DrawnTable:
-    """Each row has its label. A cell is a few short lines."""
+    """A small table for the page. Each row is a label and its cells, and a cell is a few lines."""
 
     columns: list[str]
     rows: list[tuple[str, list[list[str]]]]
@@ -36,7 +36,10 @@ class DrawnTable:
 
 @dataclass(frozen=True)
 class DrawnGame:
-    """`key` says how to read the `stages`. `data` are the samples from it, laid out alike."""
+    """A game as a table for each step and state, in `stages`. `key` says how to read them.
+
+    `data` are the samples from the game, in tables of the same shape.
+    """
 
     summary: str
     stages: Sequence[DrawnTable] = ()
@@ -46,7 +49,7 @@ class DrawnGame:
 
 @dataclass(frozen=True)
 class DrawnCase:
-    """`left_out` counts the inputs that there was no room for."""
+    """A case's games, and its other inputs by name. `left_out` counts those with no room."""
 
     games: list[DrawnGame]
     others: list[tuple[str, str | DrawnTable]]
@@ -65,7 +68,7 @@ def draw_case(inputs: dict[str, Json]) -> DrawnCase:
 
 
 def _parts(name: str, value: Json) -> Iterator[tuple[str, str | DrawnTable | DrawnGame]]:
-    """What there is to show, each under the path of names and positions that leads to it."""
+    """Yield the parts of a saved value, each under the names and positions that lead to it."""
     match value:
         case {"$Game": game}:
             yield name, _game(game, None)
@@ -92,7 +95,7 @@ def _parts(name: str, value: Json) -> Iterator[tuple[str, str | DrawnTable | Dra
 def _children(
     name: str, children: dict[str, Json]
 ) -> Iterator[tuple[str, str | DrawnTable | DrawnGame]]:
-    """A game and a dataset of its shape that stand side by side are drawn as one."""
+    """As `_parts`, for named values. A game and a dataset of its shape are drawn together."""
     games = _tagged(children, "$Game")
     datasets = _tagged(children, "$Dataset")
     if len(games) == len(datasets) == 1:
@@ -105,6 +108,7 @@ def _children(
 
 
 def _tagged(children: dict[str, Json], tag: str) -> dict[str, Json]:
+    """Those of the named values that are of the type `tag`, without the tag."""
     return {key: one[tag] for key, one in children.items() if isinstance(one, dict) and tag in one}
 
 
@@ -171,7 +175,7 @@ def _stages(
 
 
 def _where(places: Sequence[tuple[int, int]], states: int) -> str:
-    """Such as "Steps 1 and 2, state 3"."""
+    """Words for some (step, state) pairs, such as "Steps 1 and 2, state 3"."""
     steps_of = defaultdict(list)
     for step, state in places:
         steps_of[state].append(step)
@@ -189,7 +193,7 @@ def _named(noun: str, numbers: Sequence[int]) -> str:
 
 
 def _as_strategy(items: list[Json]) -> list[Array]:
-    """The items as arrays, if they are a small strategy: mixes [H, S, A_j] for each player."""
+    """The items as arrays [H, S, A_j] if they are a small strategy, and otherwise no arrays."""
     try:
         mixes = [_floats(item) for item in items]
     except (KeyError, TypeError, ValueError):
@@ -211,7 +215,7 @@ def _strategy(mixes: Sequence[Array]) -> DrawnTable:
 
 
 def _array(entries: Json) -> str | DrawnTable:
-    """A table's columns run along the last axis, and its rows along all the others."""
+    """An array as text, or as a table with the last axis across and the other axes down."""
     array = np.array(entries, dtype=object)
     shape = " × ".join(map(str, array.shape))
     if array.size == 0:
@@ -238,7 +242,7 @@ def _numbers(values: Array) -> str:
 
 
 def _entry(value: Json) -> str:
-    """A number to four digits, or a whole one in full if it is short."""
+    """One saved value as text: a number to four digits, or in full if it is whole and short."""
     match value:
         case dict():  # what JSON has no number for, such as {"$float": "inf"}
             return _entry(next(iter(value.values()), ""))

@@ -21,6 +21,7 @@ from nashcheck.report.wording import summarise, tally
 
 
 def render_html(report: Report) -> str:
+    """The text of report.html, one page that works offline."""
     summary = summarise(report)
     assumptions = report.assumptions()
     return render(
@@ -46,7 +47,7 @@ def render_html(report: Report) -> str:
 
 
 def _as_image(svg: str) -> Markup:
-    """An image's address, to stand in single quotes. As an image, an SVG can run no script."""
+    """An SVG as a data URL for an `img`, where it can run no script. It goes in single quotes."""
     return Markup("data:image/svg+xml," + quote(svg, safe=' "=/:;,()>'))
 
 
@@ -61,6 +62,8 @@ Link = tuple[str, str]
 
 @dataclass(frozen=True)
 class Node:
+    """A claim's box in the graph, with its top left corner in pixels."""
+
     claim: JudgedClaim
     x: int
     y: int
@@ -78,7 +81,7 @@ class Edge:
 
     @property
     def path(self) -> str:
-        """As SVG. It crosses other columns in the lane above its conclusion's row, past no box."""
+        """The edge as an SVG path. It crosses other columns between two rows, so it hits no box."""
         gap = COLUMN - NODE_WIDTH
         x, y = self.premise.x + NODE_WIDTH, self.premise.y + NODE_HEIGHT / 2
         path = f"M{x},{y}"
@@ -104,7 +107,7 @@ class Graph:
 
 
 def lay_out(claims: Sequence[JudgedClaim]) -> Graph:
-    """The claims that rest on another or bear one, in one band for each source."""
+    """Place the linked claims: premises to the left, and a band of rows for each paper."""
     known = {claim.id: claim for claim in claims}
     links = [(premise, c.id) for c in claims for premise in c.premises if premise in known]
     links = _without_circles(links)
@@ -132,7 +135,7 @@ def lay_out(claims: Sequence[JudgedClaim]) -> Graph:
 
 
 def _without_circles(links: list[Link]) -> list[Link]:
-    """A proof may assume a claim that rests on it. One link of each such circle is not drawn."""
+    """The links less one of each circle. A proof that assumes its own consequence makes one."""
     while True:
         try:
             _depths(links)
@@ -143,7 +146,10 @@ def _without_circles(links: list[Link]) -> list[Link]:
 
 
 def _depths(links: Sequence[Link]) -> dict[str, int]:
-    """Each claim right of its premises, and one with no premise just left of its first use."""
+    """The column of each claim, which is to the right of its premises.
+
+    A claim with no premise stands just left of its first use.
+    """
     premises = {name: [a for a, b in links if b == name] for _, name in links}
     depth: dict[str, int] = {}
     for name in TopologicalSorter(premises).static_order():
@@ -154,7 +160,7 @@ def _depths(links: Sequence[Link]) -> dict[str, int]:
 
 
 def _rows(columns: list[list[str]], links: Sequence[Link]) -> dict[str, int]:
-    """Rows that put each claim near the mean of its neighbours."""
+    """The row of each claim, chosen to be near the mean row of the claims that it is linked to."""
     row = {name: k for column in columns for k, name in enumerate(column)}
     near = {name: [n for link in links if name in link for n in link if n != name] for name in row}
     tallest = max(map(len, columns))

@@ -11,6 +11,7 @@ from nashcheck.report.wording import Cause, excerpt, summarise, tally
 
 
 def render_markdown(report: Report) -> str:
+    """The text of report.md."""
     summary = summarise(report)
     blocks = [
         f"# {_text(summary.title)}",
@@ -112,7 +113,7 @@ def _code(lines: Iterable[str]) -> str:
 
 
 def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """A section without its empty columns, or nothing if it would have no rows."""
+    """A table under a heading, without its empty columns. With no rows, it is the empty string."""
     body = [list(map(_text, row)) for row in rows]
     if not body:
         return ""
@@ -124,7 +125,7 @@ def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) 
 
 
 def _text(value: object) -> str:
-    """One line in which no character has a meaning for Markdown, but formulas are typeset."""
+    """A value as one line of Markdown, with special characters escaped and formulas typeset."""
     line = " ".join(("" if value is None else str(value)).split())
     return "".join(_escaped(plain) + _formula(latex) for plain, latex in split_formulas(line))
 
@@ -134,7 +135,7 @@ def _escaped(text: str) -> str:
 
 
 def _formula(latex: str) -> str:
-    """As GitHub and GitLab read it. A bar would end a table's cell."""
+    """A formula in the syntax of GitHub and GitLab, with no `|`, which would end a table's cell."""
     if "`" in latex or not is_formula(latex):
         return _escaped(latex)
     return "$`" + latex.replace(r"\|", r"\Vert ").replace("|", r"\vert ") + "`$"

@@ -10,7 +10,7 @@ from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
 INLINE = re.compile(r"(?<![\\$])\$\$?(?![\s$])((?:\\.|[^\\$])+?)(?<!\s)\$\$?(?!\d)", re.DOTALL)
-"""Pandoc's rule: no space just inside the dollars, and no digit after. So "$5 or $6" is text."""
+"""A formula in text: no space just inside its dollars, and no digit after. "$5 or $6" is none."""
 
 REFUSED_BY_TEX = re.compile(
     r"""\\(?:def|newcommand|newenvironment|DeclareMathOperator|verb|href|tag)(?![a-zA-Z])
@@ -19,10 +19,10 @@ REFUSED_BY_TEX = re.compile(
     | (?<!\\)\\[()\[\]] | \^\^ | [\0-\b\v\f]""",
     re.VERBOSE,
 )
-"""What the converter would take, but TeX would not within a line, or not harmlessly."""
+"""LaTeX that the converter accepts, but that would break or subvert report.tex."""
 
 STYLED = {"′": "prime", "″": "prime", "log": "function", "ln": "function", "exp": "function"}
-"""Classes for what a browser would set too small or too close."""
+"""The CSS class of each symbol that a browser would set too small or too close."""
 
 LETTER = re.compile("[A-Za-zΑ-ωϑϕϖϱϵ]")
 
@@ -38,7 +38,7 @@ def split_formulas(text: str) -> list[tuple[str, str]]:
 
 @cache
 def is_formula(latex: str) -> bool:
-    """Whether it is well-formed mathematics with known commands. All else is shown as typed."""
+    """Whether the LaTeX is well-formed mathematics, with only known commands."""
     braces = re.findall(r"[{}]", re.sub(r"\\.", "", latex, flags=re.DOTALL))
     depths = [0, *accumulate(1 if brace == "{" else -1 for brace in braces)]
     if min(depths) < 0 or depths[-1] or REFUSED_BY_TEX.search(latex):
@@ -48,12 +48,12 @@ def is_formula(latex: str) -> bool:
 
 
 def prose(text: str) -> Markup:
-    """Text in which only the formulas are markup."""
+    """Text as HTML: the formulas between dollars become MathML, and the rest is escaped."""
     return Markup("").join(escape(plain) + _formula(latex) for plain, latex in split_formulas(text))
 
 
 def typeset(latex: str) -> Markup:
-    """The formula in pieces, since a browser breaks a line only between `math` elements."""
+    """LaTeX as MathML, in several `math` elements so that a browser can break the line."""
     pieces = [""]
     for part in re.split(r"(?= \\le | \+ |\\quad)", latex):
         if is_formula(pieces[-1]) and r"\begin" not in latex:
@@ -64,6 +64,7 @@ def typeset(latex: str) -> Markup:
 
 
 def _formula(latex: str) -> Markup:
+    """One `math` element, or the LaTeX as it was typed if it is not well formed."""
     root = _converted(latex) if is_formula(latex) else None
     if root is None:
         return Markup("<code>{}</code>").format(latex) if latex else Markup()
@@ -93,7 +94,7 @@ def _is_italic_letter(element: Element) -> bool:
 
 
 def _is_broken(element: Element) -> bool:
-    """An unknown command is left in the text, and a fraction may lack a part."""
+    """Whether a MathML element holds an unknown command, or lacks one of its two parts."""
     unknown = re.search(r"\\(?![%&#_$])", element.text or "")
     return bool(unknown) or (element.tag in TWO_PARTS and len(element) != 2)
 
@@ -106,5 +107,5 @@ def _converted(latex: str) -> Element | None:
 
 
 def _with_literal_signs(latex: str) -> str:
-    """A % is a per cent sign, and starts no comment."""
+    """The LaTeX with each % escaped, so that it is a per cent sign and starts no comment."""
     return re.sub(r"\\.|%", lambda found: r"\%" if found[0] == "%" else found[0], latex)

@@ -21,10 +21,13 @@ class Failure(BaseModel):
 
 
 class Report(BaseModel):
-    """`complete` if every check of every claim ran. If not, `why_partial` gives the reason.
+    """All that one run of `verify` found.
 
-    `chosen` are the claims that the run was asked for, if not all. `failures` follow from `claims`.
-    `plots` has each picture once, and a figure in the evidence names its plot by its id.
+    Attributes:
+        failures: The failed checks. They are worked out from `claims`.
+        complete: Whether every check of every claim ran. If not, `why_partial` says why.
+        chosen: The ids of the claims that the run was asked for, if it was not for all.
+        plots: Each picture once. A figure in the evidence names its picture by its id.
     """
 
     format: Literal[1] = 1
@@ -40,6 +43,7 @@ class Report(BaseModel):
 
     @model_validator(mode="after")
     def _gather_plots(self) -> Self:
+        """Move the pictures out of the evidence and into `plots`."""
         plots = {plot.id: plot for plot in self.plots}
         figures = (one for claim in self.claims for item in claim.evidence for one in item.figures)
         for figure in filter(lambda one: one.svg or one.panels, figures):
@@ -52,6 +56,7 @@ class Report(BaseModel):
 
     @model_validator(mode="after")
     def _trace_failures(self) -> Self:
+        """Fill in `failures`, and each claim's `failed_premises`."""
         failed = [claim for claim in self.claims if claim.verdict == "failed"]
         affects = {claim.id: self._resting_on(claim.id) for claim in failed}
         for claim in self.claims:
@@ -65,6 +70,7 @@ class Report(BaseModel):
         return self
 
     def _resting_on(self, name: str) -> list[str]:
+        """The ids of the claims that rest on this one, however indirectly."""
         conclusions = defaultdict(list)
         for claim in self.claims:
             for premise in claim.premises:
@@ -78,6 +84,7 @@ class Report(BaseModel):
         return next(claim for claim in self.claims if claim.id == name)
 
     def claims_of(self, plot: Figure) -> list[JudgedClaim]:
+        """The claims whose evidence has this plot."""
         return [
             claim
             for claim in self.claims

@@ -14,6 +14,7 @@ LONGEST_REMARK = 160
 
 
 def render_text(report: Report, *, each_claim: bool) -> str:
+    """What `verify` prints. It describes the chosen or troubled claims, or else `each_claim`."""
     summary = summarise(report)
     claims = report.chosen_claims() or [
         claim
@@ -50,7 +51,7 @@ def _lead(summary: Summary, *, whole: bool) -> Iterator[str]:
 
 
 def _opening(remark: str | None) -> str:
-    """Pages have room for the whole remark."""
+    """The start of a remark, cut to a length that suits a terminal."""
     return textwrap.shorten(
         remark or "", LONGEST_REMARK, placeholder=" … (the report has the rest)"
     )

@@ -40,6 +40,7 @@ LIKES = {"mathscr": r"\mathcal", "mathbbm": r"\mathbf", "bm": r"\boldsymbol", "c
 
 
 def render_tex(report: Report) -> str:
+    """The text of report.tex."""
     summary = summarise(report)
     blocks = [
         r"\section{Numerical checks}",
@@ -130,7 +131,7 @@ def _evidence(item: Evidence) -> str:
 
 
 def _experiment(plot: Figure) -> Iterator[str]:
-    """What its legends say. A plot that is one picture has only its fits to say it."""
+    """A plot in words: its caption, and the slopes from its legends or else from its fits."""
     yield rf"\subsubsection*{{{text(plot.title or plot.id)}}}"
     yield text(plot.caption)
     for panel in plot.panels:
@@ -149,7 +150,10 @@ def _items(lines: Iterable[str]) -> str:
 
 
 def _stand_ins(body: str) -> Iterator[str]:
-    """A mathematical command from a package that is not loaded prints its like, or its name."""
+    """Fallback definitions for the commands in the body's formulas, in case a package is missing.
+
+    Each prints a similar command from `LIKES`, or else its own name.
+    """
     formulas = " ".join(re.findall(r"\\\(.*?\\\)|\\ensuremath\{\\\w+", body))
     for name in sorted(set(re.findall(r"\\([a-zA-Z]+)", formulas))):
         like = LIKES.get(name, rf"\mathrm{{{name}}}")
@@ -165,7 +169,7 @@ def _bold(value: str) -> str:
 
 
 def _display(latex: str) -> str:
-    """Centred, but in running text, so that a long formula breaks."""
+    """A centred formula. It is set as running text, so that a long one can break."""
     return latex and rf"{{\centering\everymath{{\displaystyle}}{formula(latex)}\par}}"
 
 
@@ -196,7 +200,7 @@ ACCENTS = {
     "\N{COMBINING CARON}": "check",
     "\N{COMBINING LOW LINE}": "underline",
 }
-"""For the accented letters that the table lacks, which are mostly symbols such as π̂."""
+"""LaTeX's command for each accent, to spell symbols such as π̂ that `SPELLINGS` lacks."""
 
 LETTER = re.compile(r".[\u0300-\u036f]*", re.DOTALL)
 TEXT_IN_MATHS = (
@@ -206,13 +210,13 @@ TEXT_IN_MATHS = (
 
 
 def text(value: str) -> str:
-    """One paragraph, in which only what stands between dollars is LaTeX."""
+    """A user's text as one paragraph of LaTeX. All is escaped but the formulas between dollars."""
     pairs = split_formulas(" ".join(value.split()))
     return "".join(_plain(words) + (latex and formula(latex)) for words, latex in pairs)
 
 
 def code(value: str) -> str:
-    """Typewriter text with no ligatures, which may break at a space or a punctuation mark."""
+    """Text in typewriter type with no ligatures, which may break at a space or punctuation."""
     special = {" ": "\\ ", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}"}
     letters = (
         special.get(letter, _spelt(letter))
@@ -224,7 +228,7 @@ def code(value: str) -> str:
 
 
 def formula(latex: str) -> str:
-    """Mathematics within a line. What is not well formed is shown as it was typed."""
+    """A user's LaTeX as an inline formula. If it is not well formed, it is shown as typed."""
     if not is_formula(latex):
         return code(latex)
 
@@ -248,7 +252,7 @@ def _plain(words: str) -> str:
 
 
 def _spelt(letter: str) -> str:
-    """One character with its accents. One that TeX's own fonts lack is given by its number."""
+    """The LaTeX for one character with its accents, or its number if TeX's own fonts lack it."""
     if letter in SPELLINGS:
         return f"{{{SPELLINGS[letter]}}}"
     if letter.isascii() and letter.isprintable():

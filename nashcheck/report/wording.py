@@ -18,7 +18,10 @@ NO_PROOF = (
 
 @dataclass(frozen=True)
 class Cause:
-    """A finding, with the errata that this run showed. One that no finding names stands alone."""
+    """A cause of errata, with the claims that this run showed it to break.
+
+    It is one of a paper's findings, or else a single erratum that no finding names.
+    """
 
     id: str
     severity: Severity | None
@@ -34,10 +37,17 @@ class Cause:
 
 @dataclass(frozen=True)
 class Summary:
-    """`counts` leave out the supplements, which have theirs in `supplements`, by name.
+    """What every format says first about a run.
 
-    `major` are the substantive causes and those with no severity, and `minor` the rest. `bounds`
-    are the claims with a sharpness, sharpest first, and `bands` counts them.
+    Attributes:
+        answer: A sentence or two on how many claims hold.
+        origin: The version, profile and seed, in words.
+        counts: The number of claims with each verdict, leaving out the supplements.
+        supplements: The same for each supplementary paper, by its name.
+        major: The causes of errata that are substantive, or have no severity.
+        minor: The other causes.
+        bounds: The claims that have a sharpness, sharpest first.
+        bands: The number of those in each range of sharpness.
     """
 
     title: str
@@ -60,6 +70,7 @@ class Summary:
 
 
 def summarise(report: Report) -> Summary:
+    """Count and sort a report's claims for the opening of each format."""
     papers = report.papers
     origin = report.provenance
     alone = len(papers) == 1
@@ -96,11 +107,12 @@ def summarise(report: Report) -> Summary:
 
 
 def tally(counts: dict[Verdict, int]) -> str:
+    """Counts of verdicts in words, such as "3 proved, 1 not run"."""
     return ", ".join(f"{count} {verdict.replace('_', ' ')}" for verdict, count in counts.items())
 
 
 def excerpt(witness: Witness, width: int = 80, most_lines: int = 40) -> list[str]:
-    """The lines of a witness that fit on a page."""
+    """A witness's inputs as lines of text, wrapped and cut to fit a page."""
     lines = [
         piece
         for line in readable(witness.inputs).splitlines()
@@ -121,7 +133,7 @@ def _credit(paper: Paper, *, with_title: bool) -> str:
 
 
 def _source(paper: Paper, *, alone: bool) -> str:
-    """A credit that is short enough for the head of a page."""
+    """A paper's credit, in a form that is short enough for the head of a page."""
     if alone:
         return _credit(paper, with_title=False)
     return " · ".join(filter(None, [paper.name, paper.source]))
@@ -133,7 +145,7 @@ def _ratio(claim: JudgedClaim) -> float:
 
 
 def _causes(report: Report) -> Iterator[Cause]:
-    """The gravest first, and otherwise in the papers' own order."""
+    """The causes of the report's errata, the gravest first and otherwise in the papers' order."""
     errata = [claim for claim in report.claims if claim.is_erratum]
     findings = [pair for paper in report.papers for pair in paper.findings.items()]
     for key, one in sorted(findings, key=lambda pair: list(SEVERITIES).index(pair[1].severity)):
@@ -225,26 +237,29 @@ BANDS = {"0.9 or more": 0.9, "0.5 to 0.9": 0.5, "0.1 to 0.5": LOOSE, "under 0.1"
 
 
 def counted(count: int, noun: str) -> str:
+    """A count with its noun, such as "1 case" or "1,200 cases"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(parts: Sequence[str]) -> str:
+    """The parts as a list in a sentence, such as "a, b and c"."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def rounded(ratio: float) -> str:
-    """Two digits, or up to four if it would else pass for 1, or for the edge of a better band."""
+    """A sharpness to two digits, or up to four if two would round it to 1 or a higher band."""
     edges = [1, *(least for least in BANDS.values() if ratio < least)]
     texts = [f"{ratio:.{digits}g}" for digits in (2, 3, 4)]
     return next((text for text in texts if float(text) not in edges), texts[-1])
 
 
 def band(ratio: float) -> str:
-    """Of the ratio as it is printed."""
+    """The name of the range in `BANDS` that holds this sharpness, once it is rounded."""
     return next(words for words, least in BANDS.items() if not float(rounded(ratio)) < least)
 
 
 def heading(claim: JudgedClaim) -> str:
+    """A claim's place and title, or its id if it has neither."""
     return ": ".join(filter(None, [claim.place, claim.title])) or claim.id
 
 
@@ -263,13 +278,14 @@ def standing(claim: JudgedClaim) -> str:
 
 
 def outcome(claim: JudgedClaim) -> str:
-    """The standing, the proof and the sharpness, in a few words."""
+    """A claim's verdict, proof and sharpness, in a few words."""
     proved = claim.verdict != "proved" and proof(claim)
     sharp = claim.sharpness and f"sharpness {rounded(claim.sharpness.ratio)}"
     return "; ".join(filter(None, [standing(claim), proved or None, sharp or None]))
 
 
 def proof(claim: JudgedClaim) -> str:
+    """Whether a claim's proof is complete or conditional, in words. Empty if there is none."""
     if claim.proof is None:
         return ""
     what = "proof of the correction" if claim.proof.corrected else "proof"
@@ -279,7 +295,7 @@ def proof(claim: JudgedClaim) -> str:
 
 
 def assumptions(claim: JudgedClaim) -> dict[str, str]:
-    """The names of what its proof assumes, under the heading of each kind."""
+    """The names of what a claim's proof assumes, under a heading for each kind of assumption."""
     assumes = claim.proof.assumes if claim.proof else []
     return {
         title: "; ".join(dict.fromkeys(one.name for one in assumes if one.kind == kind))
@@ -288,6 +304,7 @@ def assumptions(claim: JudgedClaim) -> dict[str, str]:
 
 
 def sharpness(claim: JudgedClaim) -> str:
+    """A claim's sharpness in words, with the reason if it is low. It is empty if there is none."""
     if claim.sharpness is None:
         return ""
     bound = "the corrected bound" if claim.correction else "the bound"
@@ -295,7 +312,7 @@ def sharpness(claim: JudgedClaim) -> str:
 
 
 def why_loose(claim: JudgedClaim) -> str:
-    """For a bound that is loose by more than 10 times: why, and how sharp a stronger form is."""
+    """If a claim's sharpness is under 0.1, the reason, and how sharp a stronger statement is."""
     if claim.sharpness is None or claim.sharpness.ratio >= LOOSE:
         return ""
     stronger = [item.sharpness.ratio for item in claim.evidence if item.stronger and item.sharpness]
@@ -310,7 +327,10 @@ def against(claim: JudgedClaim) -> str:
 
 
 def cases(claim: JudgedClaim) -> str:
-    """What could have failed. A check that several claims share is counted for one of them."""
+    """A claim's non-vacuous cases and datasets, counted in words.
+
+    Those of a check that several claims share are counted for only one of them.
+    """
     own = claim.own_evidence
     sampled = [item for item in own if item.kind == "monte_carlo"]
     computed = sum(item.non_vacuous for item in own if item.kind != "monte_carlo")
@@ -326,7 +346,7 @@ def cases(claim: JudgedClaim) -> str:
 
 
 def extent(item: Evidence) -> str:
-    """How much one check covered."""
+    """How much one check covered, in words: its non-vacuous cases, or the steps of its proof."""
     if item.broke:
         return "It stopped on an error"
     if item.derivation:
@@ -346,6 +366,7 @@ def controls(item: Evidence) -> str:
 
 
 def measurements(item: Evidence) -> Iterator[str]:
+    """Sentences on the sharpness, the implied constant and the undefined points of one check."""
     if item.sharpness and not item.refutes:
         bound = "a stronger bound than the claim's" if item.stronger else "the bound"
         yield f"The worst case used a share {rounded(item.sharpness.ratio)} of {bound}."

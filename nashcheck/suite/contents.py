@@ -31,7 +31,10 @@ IMPORT_ROOT = Path(__file__).resolve().parents[2]
 
 @dataclass
 class Suite:
-    """`checks` gives the file of each check, and `paper_of` the paper of each claim."""
+    """Papers with their claims and checks.
+
+    `checks` gives the file of each check, and `paper_of` the paper of each claim by its id.
+    """
 
     papers: list[Paper] = field(default_factory=list)
     claims: dict[str, Claim] = field(default_factory=dict)
@@ -44,7 +47,7 @@ class Suite:
         self.paper_of.setdefault(claim.id, paper)
 
     def claims_of(self, check: Check) -> list[str]:
-        """A shared check may also name claims of papers that are not in this suite."""
+        """The ids of a check's claims that are in this suite. A shared one may name others."""
         return [name for name in check.claim_ids if name in self.claims]
 
 
@@ -73,6 +76,7 @@ def load_suite(paths: Paths) -> Suite:
 
 @cache
 def files_of(paths: Paths) -> list[Path]:
+    """The files of checks that these papers or lone files have, each once."""
     found = (
         papers.check_files(path) if path.is_dir() else [path] for path in map(Path.resolve, paths)
     )
@@ -110,6 +114,7 @@ def _import_shipped(file: Path) -> ModuleType:
 
 
 def _add_paper(suite: Suite, path: Path) -> None:
+    """Add a paper's folder or a lone file to the suite, with its claims and its checks."""
     paper = papers.read_paper(path) if path.is_dir() else Paper(title=f"The claims in {path.name}")
     suite.papers.append(paper)
     for claim in papers.read_claims(path) if path.is_dir() else ():
@@ -130,7 +135,10 @@ def _add_paper(suite: Suite, path: Path) -> None:
 
 
 def _attach(suite: Suite, check: Check, citable: dict[str, Claim], *, own: bool) -> None:
-    """A paper's own check brings in the claims that it cites. A shared one may be for others."""
+    """Refuse a check that names an unknown claim, and drop one that is for no claim of the suite.
+
+    A check that is the suite's `own` adds any `citable` claim that it names to the suite.
+    """
     for name in check.claim_ids:
         if name not in suite.claims and name not in citable:
             known = nearest(name, suite.claims or citable)
@@ -144,6 +152,7 @@ def _attach(suite: Suite, check: Check, citable: dict[str, Claim], *, own: bool)
 
 
 def _require_premises(claims: dict[str, Claim], citable: dict[str, Claim]) -> None:
+    """Refuse a claim that rests on an unknown claim, or on itself."""
     for claim in claims.values():
         for name in claim.rests_on:
             if name not in claims and name not in citable:
@@ -157,7 +166,7 @@ def _require_premises(claims: dict[str, Claim], citable: dict[str, Claim]) -> No
 
 
 def _require_distinct_siblings(files: Sequence[Path]) -> None:
-    """Python imports one module of a name, so a second paper would get the first one's."""
+    """Refuse two papers' helper modules of the same name, since Python would import only one."""
     folders = {file.parent for file in files}
     siblings = [path for folder in folders for path in folder.glob("*.py") if path not in files]
     for name, times in Counter(path.stem for path in siblings).items():
@@ -174,10 +183,11 @@ class Selection:
     replay: Path | None = None
 
     def planned(self, suite: Suite) -> list[Check]:
-        """The checks that the verdicts wait for."""
+        """The profile's checks, all of which must run for the verdicts to be complete."""
         return [one for one in suite.checks if self.profile is Profile.FULL or not one.full_only]
 
     def checks(self, suite: Suite) -> list[Check]:
+        """The checks to run. An unknown claim, or a witness that fits no check, is refused."""
         for name in self.claims:
             if name not in suite.claims:
                 raise InputError(f"there is no claim {name!r}; {nearest(name, suite.claims)}")
@@ -188,6 +198,7 @@ class Selection:
 
 
 def _replayed(path: Path, checks: Sequence[Check]) -> list[Check]:
+    """Those of the checks that the witness in this file is for."""
     witness = read_witness(path)
     found = [check for check in checks if check.name == witness.check]
     if not found:

@@ -67,7 +67,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> Any:
-    """A paper's files are imported as the suite imports them, so that they see their siblings."""
+    """Import a paper's file as `load_suite` does, so that it can import the modules beside it."""
     file = module_path.resolve()
     with as_usage_error():
         if not (file in files_of(tuple(parent.config.option.suite)) or papers_of(file)):
@@ -79,7 +79,7 @@ def pytest_pycollect_makemodule(module_path: Path, parent: pytest.Collector) -> 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> Any:
-    """A check's id names its claims, with _ for what `-k` would not take as part of a word."""
+    """Collect a check as a test. Its id names its claims, with _ for - so that `-k` finds them."""
     if not isinstance(obj, Check):
         return None
     if not isinstance(collector, pytest.Module):  # the suite would not know of it
@@ -144,7 +144,7 @@ class CheckItem(pytest.Item):
             pytest.fail(self._explain(evidence), pytrace=False)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        """For a check that broke, the frames from its own file down, without the harness's."""
+        """What pytest prints for a failure. A traceback starts at the check's own file."""
         if excinfo.errisinstance(pytest.fail.Exception):
             return str(excinfo.value)
         frames = traceback.extract_tb(excinfo.tb)
@@ -155,6 +155,7 @@ class CheckItem(pytest.Item):
         return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
 
     def _record(self, evidence: Evidence) -> None:
+        """Add the replay command to the evidence, and attach it to this test's report."""
         options, paths = self.config.option, self.config.stash[SUITE]
         claims = load_suite(paths).claims_of(self.check)
         folder = options.out or Path("nashcheck-out")
@@ -207,6 +208,8 @@ def as_usage_error() -> Iterator[None]:
 
 
 class Recorder:
+    """Gathers each check's evidence, and writes the report when the session ends."""
+
     def __init__(self, config: pytest.Config) -> None:
         self.options = config.option
         self.selection = selection_of(config)
@@ -220,7 +223,7 @@ class Recorder:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self, report: pytest.TestReport) -> tuple[str, str, str] | None:
-        """A refutation passes when the paper's statement fails, which "PASSED" would hide."""
+        """Mark a refutation that passes as a counterexample, which the word "PASSED" would hide."""
         outcome = _outcome_in(report)
         if outcome and outcome.evidence.refutes and report.passed:
             return "passed", "r", "COUNTEREXAMPLE REPRODUCED"

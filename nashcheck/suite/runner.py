@@ -53,6 +53,7 @@ def _shield() -> None:
 
 
 def _pytest(files: list[Path], arguments: list[str]) -> int:
+    """Run pytest on these files with nashcheck's own settings, and return its exit status."""
     root = os.path.commonpath([file.parent for file in files])
     settings = ["-c", str(Path(__file__).with_name("pytest.ini")), f"--rootdir={root}"]
     settings += [f"--confcutdir={root}", "-q" if sys.stderr.isatty() else "-qq"]

@@ -9,7 +9,7 @@ FILES = "paper.toml", "claims.toml", "test_claims.py"
 
 
 def write_starter(folder: Path) -> list[Path]:
-    """Write all of its files, or none if another file is in the way. Return their paths."""
+    """Copy the starter paper into a folder, unless a file is in the way. Return the new paths."""
     output = Output(folder, "init")
     output.require_free(*FILES)
     for name in FILES:

@@ -24,7 +24,10 @@ from reference_impl import InputError
 
 
 class Found(BaseModel):
-    """The worst case of one check. A check that draws nothing has no `witness` file."""
+    """The worst case found for one check. `ratio` is its sharpness, and `witness` its file.
+
+    A check that draws no cases has no file. `failure` describes a counterexample, if there is one.
+    """
 
     check: str
     ratio: float | None
@@ -43,7 +46,7 @@ class Found(BaseModel):
 
 
 class Tightest(Found):
-    """That of the claim: of a check that failed, or else of the one with the largest ratio."""
+    """The worst case found for a claim: that of a check that failed, or else of the sharpest."""
 
     claim: str
     checks: list[Found]
@@ -53,7 +56,10 @@ class Tightest(Found):
 
 
 def tighten(own: Paths, claim: str, seconds: float, seed: int, out: Path) -> Tightest:
-    """The claim's checks share the time. Those of the shipped papers save their cases in `out`."""
+    """Search for a claim's worst case, in the papers `own` or else in the shipped ones.
+
+    The claim's checks share the `seconds`, and each saves the worst case that it finds.
+    """
     if not math.isfinite(seconds):
         raise InputError(f"--seconds is {seconds}, but it must be a finite number")
     sys.dont_write_bytecode = True

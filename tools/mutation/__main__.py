@@ -27,7 +27,7 @@ LIBRARIES = "clarabel", "cma", "hypothesis.extra.numpy", "matplotlib.figure", "s
 
 @contextmanager
 def in_scratch_copy() -> Iterator[str]:
-    """Work in, and import from, a temporary copy of HEAD. Gives its commit."""
+    """Work in, and import from, a temporary copy of HEAD. Yields its commit."""
     git = ["git", "-C", str(Path(__file__).parents[2])]
     commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
     with TemporaryDirectory(prefix="mutation-") as folder, chdir(folder):
@@ -41,7 +41,7 @@ def in_scratch_copy() -> Iterator[str]:
 
 
 def effect(truth: Sequence[np.ndarray]) -> str:
-    """What the mutant in place does to the probe's arrays."""
+    """Whether the applied mutant "breaks" the probe, "changes nothing" or "changes a number"."""
     found = forked(probe)
     if [one.shape for one in found] != [one.shape for one in truth]:
         return "breaks"
@@ -50,7 +50,7 @@ def effect(truth: Sequence[np.ndarray]) -> str:
 
 
 def surveyed() -> dict[str, Reach]:
-    """The reach of the import and of each check, cheapest first."""
+    """The lines that importing the checks runs, and those that each check runs, cheapest first."""
     found = forked(survey)
     failures = [kill for *_, kill in found if kill]
     if failures or not found:
@@ -59,7 +59,7 @@ def surveyed() -> dict[str, Reach]:
 
 
 def checks_for(mutant: Mutant, reaches: dict[str, Reach]) -> list[str]:
-    """Those that run its statement, and then all others if importing the checks runs it too."""
+    """The checks that run a mutant's statement, and then all others if importing them runs it."""
     scope = mutant.scope()
     names = [name for name, reach in reaches.items() if scope & reach.lines[mutant.file]]
     if "import" in names:
@@ -68,7 +68,7 @@ def checks_for(mutant: Mutant, reaches: dict[str, Reach]) -> list[str]:
 
 
 def judge(names: Sequence[str], cap: float) -> dict[str, Any]:
-    """The fate of the mutant in place."""
+    """Run these checks on the applied mutant for `cap` CPU-seconds, and say if one killed it."""
     results = forked(hunt, names, cap) if names else []
     kill = next((asdict(one) for one in results if one), None)
     return {"checks": len(names), "passed": results.count(None), "kill": kill}

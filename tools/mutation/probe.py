@@ -43,7 +43,7 @@ def arrays_in(result: Any) -> Iterator[ref.Array]:
 
 
 def draw_game(sizes: ref.Sizes, rng: Generator) -> ref.Game:
-    """It is zero-sum if it has two players."""
+    """A random game, which is zero-sum if it has two players."""
     cells = sizes.horizon, sizes.states, *sizes.actions
     moves = rng.dirichlet([0.5] * sizes.states, cells)
     if sizes.players == 2:
@@ -81,7 +81,7 @@ def about_games(game: ref.Game, rng: Generator) -> Iterator[Any]:
 
 
 def about_data(game: ref.Game, samples: float, rng: Generator) -> Iterator[Any]:
-    """One dataset is drawn from all cells. The other misses some, and its steps are unequal."""
+    """The results of calls on two datasets: one from all cells, and one that misses some."""
     sizes = game.sizes
     whole = ref.sample_dataset(game, ref.uniform_distribution(sizes), samples, rng)
     holed = ref.sample_outcomes(game, whole.counts * (rng.random(sizes.cells) < 0.85), rng)

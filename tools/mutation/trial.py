@@ -32,13 +32,15 @@ class Reach:
 
 @dataclass(frozen=True)
 class Kill:
+    """The check that noticed a mutant, and how it did."""
+
     check: str
     how: Literal["comparison", "control", "error"]
     message: str
 
 
 def forked(job: Callable[..., Iterator[Any]], *arguments: Any) -> list[Any]:
-    """What the job yields until it ends, or its process does."""
+    """Run a generator in a forked process, and return what it yields until the process ends."""
 
     def work() -> None:
         gc.freeze()  # or the collector would copy every inherited page
@@ -71,7 +73,7 @@ def probe() -> Iterator[Any]:
 
 
 def survey() -> Iterator[tuple[str, Reach, Kill | None]]:
-    """The reach of importing the checks, and then of each, with its failure if it has one."""
+    """Yield the lines that importing the checks runs, and then each check's, with any failure."""
 
     def alone(name: str) -> Iterator[tuple[str, Reach, Kill | None]]:
         yield name, *traced(checks[name])
@@ -84,7 +86,7 @@ def survey() -> Iterator[tuple[str, Reach, Kill | None]]:
 
 
 def hunt(names: Sequence[str], seconds: float) -> Iterator[Kill | None]:
-    """None for each check that passes within the time, and then the first kill."""
+    """Run checks for so many CPU-seconds. Yield None for each pass, and stop at the first kill."""
     end_after(IMPORT_SECONDS)
     try:
         checks = load_checks()
@@ -129,11 +131,12 @@ def load_checks() -> dict[str, Callable[[], Kill | None]]:
 
 
 def described(error: Exception) -> str:
-    """With files named by their place in the project, and not in the scratch copy."""
+    """An error as text, with files named by their place in the project and not in the copy."""
     return repr(error).replace(f"{Path.cwd()}/", "")
 
 
 def traced(work: Callable[[], Any]) -> tuple[Reach, Any]:
+    """Call `work`, and return the lines of the formulas that it ran, with its result."""
     files = list(Path().glob(FORMULAS))
     coverage = Coverage(data_file=None, config_file=False, include=list(map(str, files)))
     coverage.set_option("run:disable_warnings", ["no-data-collected"])

@@ -45,7 +45,7 @@ def test_greedy_loss(bandit):
     """Any means and any estimates. Only a case in which greedy play loses could fail."""
     loss = greedy_loss(bandit.means, bandit.estimates)
     error = abs(bandit.estimates - bandit.means).max()
-    yield at_most(loss, 2 * error, live=loss > 0)  # `live` marks the cases that count
+    yield at_most(loss, 2 * error, live=loss > 0)  # `live` marks the non-vacuous cases
     yield control("the bound without its factor 2", at_most(loss, error))
 
 
