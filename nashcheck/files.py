@@ -61,17 +61,8 @@ class Output:
         """Remove all of this command's own files."""
         self.remove(self.own_files())
 
-    def is_input(self, name: str) -> bool:
-        """Whether the run reads this file, under any name."""
-        path = self.folder / name
-        paths = [Path(one) for one in self.inputs if isinstance(one, str | os.PathLike)]
-        return path.exists() and any(one.exists() and one.samefile(path) for one in paths)
-
     def require_free(self, *names: str) -> None:
-        """Raise InputError if the folder cannot be written, or anything has taken a name.
-
-        This command's own files take no name, since it may replace them.
-        """
+        """Raise InputError unless this command may write each of these names in the folder."""
         nearest = next(one for one in (self.folder, *self.folder.parents) if os.path.lexists(one))
         if not nearest.is_dir():
             raise InputError(
@@ -131,6 +122,12 @@ class Output:
             else:
                 manifest.unlink(missing_ok=True)
 
+    def _is_input(self, name: str) -> bool:
+        """Whether the run reads this file, under any name."""
+        path = self.folder / name
+        paths = [Path(one) for one in self.inputs if isinstance(one, str | os.PathLike)]
+        return path.exists() and any(one.exists() and one.samefile(path) for one in paths)
+
     def _is_own(self, name: str, entries: dict[str, Entry]) -> bool:
         listed = name in entries and entries[name].command == self.command
         return listed and not self._obstacle(name, entries)
@@ -142,7 +139,7 @@ class Output:
             return "that name is kept for the list of nashcheck's files. Write elsewhere"
         if not os.path.lexists(path):
             return None
-        if self.is_input(name):
+        if self._is_input(name):
             return "writing it would overwrite an input. Write elsewhere"
         if path.is_symlink() or not path.is_file():
             return f"it is a folder, a link or a device. {advice}"

@@ -100,11 +100,11 @@ def run(
     pool = local_workers(jobs) if scheduler is None else dask_workers(scheduler)
     try:
         with pool as workers, progress() as bars:
-            _set_aside(
-                output, [one for one in output.own_files() if one in names or not keep_others]
-            )
-            for journal in [] if resume else journals:
-                journal.remove()
+            outdated = [name for name in output.own_files() if name in names or not keep_others]
+            _set_aside(output, outdated)
+            if not resume:
+                for journal in journals:
+                    journal.remove()
             results = [
                 _measure(one, measure, jobs_of(one, profile, seed), journal, workers, bars)
                 for one, measure, journal in zip(experiments, measures, journals, strict=True)

@@ -92,6 +92,11 @@ def test_a_file_of_the_users_is_not_taken_for_a_result(experiment, tmp_path, nam
     assert (tmp_path / name).read_text() == '{"EUR": 1.1}'
 
 
+def test_an_unknown_profile_is_refused(experiment, tmp_path):
+    with pytest.raises(ValueError, match="ful"):
+        run(experiment(), out=tmp_path, profile="ful")
+
+
 def test_two_experiments_cannot_share_files(experiment, tmp_path):
     with pytest.raises(InputError, match="two experiments have the id 'square'"):
         run(experiment(), experiment(id="Square"), out=tmp_path)
