@@ -5,9 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 PAPER = Path(__file__).parents[1] / "examples" / "bernstein"
 
 
+@pytest.mark.slow
 def test_the_bernstein_paper_is_supported(tmp_path):
     command = [sys.executable, "-m", "nashcheck", "verify", "--suite", PAPER, "--out", tmp_path]
     run = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -46,7 +46,7 @@ def test_good_event(run):
 
 @generated("pessimism", case=cases(MDPS), controls=[halved])
 def test_pessimism(case):
-    """With the least multiple of Γ that covers the seen cells' errors. Unseen cells keep Γ."""
+    """With the least multiple of Γ that covers the played cells' errors. Unplayed cells keep Γ."""
     game, model, start = case.game, case.model, case.game.initial_state
 
     def attempt(scale):

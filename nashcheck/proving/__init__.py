@@ -1,6 +1,23 @@
 """Machine-checked proofs, for every size at once. docs/proofs.md shows how to write one."""
 
 from nashcheck.checking.controls import wrong
+from nashcheck.proving.formulas import (
+    All,
+    Exists,
+    Max,
+    Min,
+    Pr,
+    Sum,
+    arg,
+    between,
+    finite,
+    implies,
+    sqrt,
+    substitute,
+    symbol,
+    variables,
+    where,
+)
 from nashcheck.proving.proofs import proof, variant
 from nashcheck.proving.rules import (
     Induction,
@@ -14,28 +31,7 @@ from nashcheck.proving.rules import (
     textbook,
     written_out,
 )
-from nashcheck.proving.terms import (
-    BOOL,
-    REAL,
-    All,
-    Exists,
-    Max,
-    Min,
-    Pr,
-    Sort,
-    Sum,
-    Symbol,
-    Term,
-    arg,
-    between,
-    finite,
-    implies,
-    sqrt,
-    substitute,
-    symbol,
-    variables,
-    where,
-)
+from nashcheck.proving.terms import BOOL, REAL, Sort, Symbol, Term
 
 __all__ = [
     "BOOL",

@@ -2,16 +2,10 @@
 
 import math
 
-from nashcheck.proving.rules import Theorem, textbook
-from nashcheck.proving.terms import (
-    COUNT,
-    REAL,
+from nashcheck.proving.formulas import (
     All,
-    Operand,
     Pr,
     Sum,
-    Symbol,
-    Term,
     Variables,
     between,
     implies,
@@ -19,6 +13,8 @@ from nashcheck.proving.terms import (
     substitute,
     variables,
 )
+from nashcheck.proving.rules import Theorem, textbook
+from nashcheck.proving.terms import COUNT, REAL, Operand, Symbol, Term
 
 u, v, w = variables("u v w")
 
@@ -52,14 +48,14 @@ floor_is_near = textbook(
 
 
 def is_whole(size: Term) -> Theorem:
-    """Of the size of a finite sort: it is 1, or at least 2."""
+    """The theorem that the size of a finite sort is 1, or at least 2."""
     if size.sort is not COUNT:
         raise TypeError(f"{size} is not the size of a sort")
     return textbook("a size is a whole number", (size == 1) | (size >= 2))
 
 
 def cauchy_schwarz(over: Variables, weight: Term, f: Term, g: Operand) -> Theorem:
-    """(Σ w f g)² ≤ Σ w f² · Σ w g², given that no weight w is negative."""
+    """The theorem (Σ w f g)² ≤ Σ w f² · Σ w g², given that no weight w is negative."""
     squares = Sum(over, weight * f**2) * Sum(over, weight * g**2)
     return textbook(
         "the Cauchy–Schwarz inequality",
@@ -69,7 +65,7 @@ def cauchy_schwarz(over: Variables, weight: Term, f: Term, g: Operand) -> Theore
 
 
 def term_of_sum(over: Variables, term: Term) -> Theorem:
-    """Given that no term is negative, each is at most their sum."""
+    """The theorem that a term is at most its sum, given that no term is negative."""
     return textbook(
         "a sum of non-negative terms is at least each of them",
         term <= Sum(over, term),
@@ -78,7 +74,7 @@ def term_of_sum(over: Variables, term: Term) -> Theorem:
 
 
 def telescoping(over: Term, term: Term) -> Theorem:
-    """Σ_h f(h) − f(h + 1) = f(1) − f(H + 1)."""
+    """The theorem Σ_h [f(h) − f(h + 1)] = f(1) − f(H + 1), where `term` is f and `over` is h."""
     assert over.sort.size is not None
     places = over + 1, 1, over.sort.size + 1
     following, first, last = (substitute(term, {over: place}) for place in places)
@@ -86,7 +82,7 @@ def telescoping(over: Term, term: Term) -> Theorem:
 
 
 def union_bound(random: Term, over: Variables, event: Term) -> Theorem:
-    """The chance that the event fails somewhere is at most the sum of its chances to fail."""
+    """The theorem that the chance of the event failing somewhere is at most the sum of chances."""
     if random in set(listed(over)):
         raise TypeError(f"the union cannot be over {random}, which is random")
     anywhere = Pr(random, ~All(over, event))
@@ -94,12 +90,13 @@ def union_bound(random: Term, over: Variables, event: Term) -> Theorem:
 
 
 def union_of_two(random: Term, first: Term, second: Term) -> Theorem:
+    """The theorem that the chance of either event failing is at most the sum of their chances."""
     either = Pr(random, ~(first & second))
     return textbook("the union bound", either <= Pr(random, ~first) + Pr(random, ~second))
 
 
 def never_fails(random: Term, event: Term) -> Theorem:
-    """Given that the event always holds, the chance that it fails is 0."""
+    """The theorem that the event fails with probability 0, given that it always holds."""
     return textbook(
         "an impossible event has probability 0",
         Pr(random, ~event) == 0,

@@ -1,24 +1,23 @@
-"""Arguments about sums and roots that many proofs share. They go by the rules, so need no trust."""
+"""Arguments about sums and roots that many proofs use. They follow the rules, so need no trust.
+
+Each function returns a theorem. `by` holds the reasons for the conditions that it names.
+"""
 
 from collections.abc import Iterable
 
-from nashcheck.proving.known import cauchy_schwarz, term_of_sum
-from nashcheck.proving.rules import Reason, Theorem, have, suppose
-from nashcheck.proving.terms import (
-    BOOL,
+from nashcheck.proving.formulas import (
     All,
-    Operand,
     Sum,
-    Term,
     Variables,
-    as_term,
     between,
     implies,
     listed,
-    make,
     sqrt,
     variables,
 )
+from nashcheck.proving.known import cauchy_schwarz, term_of_sum
+from nashcheck.proving.rules import Reason, Theorem, have, suppose
+from nashcheck.proving.terms import BOOL, Operand, Term, as_term, make
 
 u, v, w = variables("u v w")
 
@@ -31,7 +30,7 @@ _same = have(implies(u == v, w * u == w * v))
 
 
 def times(factor: Operand, theorem: Theorem, *by: Reason) -> Theorem:
-    """Both sides of an equation or inequality, times a factor that the reasons show is ≥ 0."""
+    """Multiply both sides of f = g or f ≤ g by a factor. For f ≤ g, `by` must show it is ≥ 0."""
     left, right = theorem.formula.parts
     if theorem.formula.head == "=":
         return have(factor * left == factor * right, theorem, _same(u=left, v=right, w=factor))
@@ -39,15 +38,21 @@ def times(factor: Operand, theorem: Theorem, *by: Reason) -> Theorem:
 
 
 def squared(equation: Theorem) -> Theorem:
-    """From f = g, that f² = g²."""
+    """From f = g, derive f² = g²."""
     left, right = equation.formula.parts
     return have(left**2 == right**2, times(left, equation), times(right, equation))
 
 
 def averaged(theorem: Theorem, over: Term, weight: Term, *by: Reason) -> Theorem:
-    """From f ≤ g or f = g, the same of their means. The reasons show that w ≥ 0 and Σ w = 1.
+    """From f ≤ g or f = g, derive the same of their weighted means.
 
     A term of f or g that does not vary is its own mean, and stays as it is.
+
+    Args:
+        theorem: The inequality or equation.
+        over: The variable over which the mean is taken.
+        weight: The weight w of each of its values.
+        *by: Reasons for w ≥ 0 and Σ w = 1.
     """
     total = have(Sum(over, weight) == 1, by)
     left, right = theorem.formula.parts
@@ -61,22 +66,23 @@ def averaged(theorem: Theorem, over: Term, weight: Term, *by: Reason) -> Theorem
 
 
 def each_term(over: Variables, term: Term, *by: Reason) -> Theorem:
-    """That a term is at most its sum, where the reasons show that no term is negative."""
+    """Derive that a term is at most its sum. `by` must show that no term is negative."""
     return term_of_sum(over, term).provided(have(term >= 0, by).for_all(over))
 
 
 def squares(over: Variables, weight: Term, f: Term, *by: Reason) -> Theorem:
-    """That Σ w f² ≥ 0, where the reasons show that w ≥ 0."""
+    """Derive Σ w f² ≥ 0. `by` must show w ≥ 0."""
     term = have(implies(w >= 0, w * u**2 >= 0))(w=weight, u=f)
     return have(weight * f**2 >= 0, term, by).summed(over)
 
 
 def norm(over: Variables, weight: Term, f: Term) -> Term:
+    """The weighted norm ‖f‖ = √Σ w f², as a term."""
     return sqrt(Sum(over, weight * f**2))
 
 
 def triangle(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -> Theorem:
-    """Minkowski's inequality, ‖f + g‖ ≤ ‖f‖ + ‖g‖, where the reasons show that w ≥ 0."""
+    """Derive Minkowski's inequality, ‖f + g‖ ≤ ‖f‖ + ‖g‖. `by` must show w ≥ 0."""
     positive = have(weight >= 0, by)
     bounded = cauchy_schwarz(over, weight, f, g).provided(positive.for_all(over))
     product = have(implies((u >= 0) & (v >= 0) & (w**2 <= u * v), w <= sqrt(u) * sqrt(v)))
@@ -92,7 +98,7 @@ def triangle(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -> Th
 
 
 def norms_differ(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -> Theorem:
-    """That |‖f‖ − ‖g‖| ≤ ‖f − g‖."""
+    """Derive |‖f‖ − ‖g‖| ≤ ‖f − g‖. `by` must show w ≥ 0."""
     return have(
         abs(norm(over, weight, f) - norm(over, weight, g)) <= norm(over, weight, f - g),
         triangle(over, weight, g, f - g, by),
@@ -103,7 +109,7 @@ def norms_differ(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -
 def norm_is_convex(
     over: Variables, weight: Term, share: Term, f: Term, g: Term, *by: Reason
 ) -> Theorem:
-    """That ‖λ f + (1 − λ) g‖ ≤ λ ‖f‖ + (1 − λ) ‖g‖, given that λ is in [0, 1]."""
+    """Derive ‖λ f + (1 − λ) g‖ ≤ λ ‖f‖ + (1 − λ) ‖g‖, given that λ, `share`, is in [0, 1]."""
     chord = share * norm(over, weight, f) + (1 - share) * norm(over, weight, g)
     return have(
         norm(over, weight, share * f + (1 - share) * g) <= chord,
@@ -115,12 +121,12 @@ def norm_is_convex(
 
 
 def inner(formula: Term) -> Term:
-    """What an `All` says of each value."""
+    """The formula without the `All`s at its front."""
     return inner(formula.parts[0]) if formula.head == "∀" else formula
 
 
 def example(over: Term, formula: Term, value: Term) -> Theorem:
-    """That if the formula holds at this value, then `Exists(over, formula)`."""
+    """Derive that if the formula holds at this value, then `Exists(over, formula)` holds."""
     [variable] = listed(over)
     nowhere = All(variable, ~formula)
     return suppose(nowhere)(**{str(variable): value}).discharge(nowhere)
@@ -131,6 +137,7 @@ def _total(terms: Iterable[Term]) -> Term:
 
 
 def _addends(term: Term) -> list[Term]:
+    """The terms that a term adds up, each with its sign."""
     if term.head == "+":
         return [one for part in term.parts for one in _addends(part)]
     if term.head == "−":

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache, reduce
 
-from nashcheck.proving.printing import text
-from nashcheck.proving.terms import Name, Term, make, substitute, unused
+from nashcheck.proving.formulas import substitute, unused
+from nashcheck.proving.terms import Name, Term, make, text
 
 Product = tuple[Term, ...]
 Polynomial = dict[Product, Fraction]
@@ -20,7 +20,7 @@ Polynomial = dict[Product, Fraction]
 
 @cache
 def normal(term: Term) -> Term:
-    """A term that has the same value as this one, whatever its symbols and variables are."""
+    """The term in normal form, which has the same value whatever its symbols and variables are."""
     if not term.sort.is_number:
         return _atom(term)
     polynomial = _polynomial(term)
@@ -30,6 +30,7 @@ def normal(term: Term) -> Term:
 
 @cache
 def _polynomial(term: Term) -> Polynomial:
+    """A number multiplied out: the coefficient of each product of factors."""
     if isinstance(term.head, Fraction):
         return _total([((), term.head)])
     if term.head == "+":
@@ -47,6 +48,7 @@ def _polynomial(term: Term) -> Polynomial:
 
 
 def _total(items: Iterable[tuple[Product, Fraction]]) -> Polynomial:
+    """The polynomial that adds up these products, with like ones collected and zeros dropped."""
     total: Polynomial = defaultdict(Fraction)
     for factors, weight in items:
         total[tuple(sorted(factors, key=text))] += weight
@@ -66,7 +68,7 @@ def _summed(polynomial: Polynomial, index: Term) -> Polynomial:
 
 
 def _sum_of(factors: Product, index: Term) -> Product:
-    """Σ over the index of a product: the factors that are constant, times one sum."""
+    """The sum of a product over an index, as the constant factors times one sum of the others."""
     constant = tuple(factor for factor in factors if index not in factor.free)
     varying = [factor for factor in factors if index in factor.free]
     if not varying:
@@ -89,13 +91,17 @@ def _sum_of(factors: Product, index: Term) -> Product:
 
 
 def _atom(term: Term) -> Term:
+    """The term with its parts in normal form, and standard names for the variables it binds."""
     tidy = make(term.head, map(normal, term.parts), term.sort, term.bound)
     return _standard(tidy) if term.bound else tidy
 
 
 @cache
 def _standard(binder: Term) -> Term:
-    """The binder with standard names for its variables: of all namings, the first in print."""
+    """A sum or other binder with its variables renamed in a standard way.
+
+    Of all the ways to assign the standard names, it takes the one whose text sorts first.
+    """
     [body] = binder.parts
     indices = sorted(binder.bound, key=lambda one: one.sort.name)
     taken = set(binder.free)
@@ -113,7 +119,7 @@ def _standard(binder: Term) -> Term:
 
 @cache
 def _depth(term: Term) -> int:
-    """How deeply binders are nested in it."""
+    """How deeply sums and other binders are nested in the term."""
     return bool(term.bound) + max(map(_depth, term.parts), default=0)
 
 

@@ -1,4 +1,4 @@
-"""A proof as a kind of check: its steps, its assumptions and its controls are each put to test."""
+"""A proof as a kind of check, which tests its steps, its assumptions and its controls."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ from nashcheck.checking.controls import WrongArguments
 from nashcheck.checking.run import Run, Tally
 from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence
 from nashcheck.claims.papers import Paper
-from nashcheck.proving import worlds as running
 from nashcheck.proving.rules import Reason, RuleError, Source, Theorem, have, history, unmet
 from nashcheck.proving.solver import LINEAR, decide
 from nashcheck.proving.terms import Term, as_term
+from nashcheck.proving.worlds import ASSERTED, FactResult, can_run, draw, occasions, try_out
 from nashcheck.reproducibility import Profile, seed_of
 
 MOST_WORLDS = 400
@@ -36,12 +36,22 @@ _STATED: dict[tuple[str, str], Source] = {}
 
 @dataclass(frozen=True, eq=False)
 class Variant:
+    """A false conclusion, and the name under which the report shows it."""
+
     name: str
     formula: Term
 
 
 def variant(name: str, formula: Term) -> Variant:
-    """A control: a false conclusion, which the proof's reasons must fail to give."""
+    """A control for a proof: a false conclusion, which the proof's reasons must fail to give.
+
+    Args:
+        name: What is wrong with it. The report shows this.
+        formula: The false conclusion.
+
+    Returns:
+        The control, for a proof's `controls=[...]`.
+    """
     return Variant(name, formula)
 
 
@@ -51,9 +61,18 @@ def proof(
     *,
     controls: Sequence[Variant | WrongArguments],
 ) -> Callable[[Body], "Proof"]:
-    """A proof of a `statement`. The body returns the reasons from which the solver concludes it.
+    """Declare the decorated function as the proof of a statement.
 
-    Its facts about the definitions are run on `worlds`, in one of which its hypotheses must hold.
+    The function returns the reasons from which the solver is to derive the statement.
+
+    Args:
+        statement: What is proved, as made by `statement(...)`.
+        worlds: A Hypothesis strategy for the cases on which the proof's definitions are run. The
+            statement's hypotheses must hold in one of them.
+        controls: Each `variant(...)` or `wrong(...)` for which the proof must fail.
+
+    Returns:
+        A decorator that turns the function into a check.
     """
     claim = getattr(statement, "source", None)
     if claim is None or claim.kind != "claim":
@@ -75,6 +94,8 @@ def proof(
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Proof(Check):
+    """The check that `proof` declares: a statement, worlds for its definitions, and controls."""
+
     statement: Source
     worlds: Worlds
     variants: Sequence[Variant | WrongArguments]
@@ -83,29 +104,31 @@ class Proof(Check):
         """Unlike another check's, its body is no generator."""
 
     def theorem(self) -> Theorem:
+        """The statement as a theorem, derived in one last step from the body's reasons."""
         return have(self.statement.formula, self.body())
 
     def run(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Evidence:
+        """Check each step, run each definition on the code, and try the controls."""
         theorem = self.theorem()
         sources = list(dict.fromkeys(one.source for one in history(theorem) if one.source))
         drawn = self.worlds, WORLDS[profile], seed_of(seed, "worlds")
-        trials = {one: _trial(one, *drawn) for one in sources if one.kind == "definition"}
+        results = {one: _run_fact(one, *drawn) for one in sources if one.kind == "definition"}
 
-        failure = next(self._faults(theorem, trials), None)
+        failure = next(self._faults(theorem, results), None)
         controls = [] if failure else [self._try(control) for control in self.variants]
-        shortfall = None if failure else next(self._doubts(theorem, trials, controls, drawn), None)
+        shortfall = None if failure else next(self._doubts(theorem, results, controls, drawn), None)
 
         evidence = self.evidence(Tally(failure=failure), controls, shortfall)
         evidence.derivation = Derivation(
             statement=str(self.statement),
             corrected=self.statement.corrected,
-            assumes=_assumptions(sources, trials),
+            assumes=_assumptions(sources, results),
             steps=len(_steps(theorem)),
         )
         return evidence
 
-    def _faults(self, theorem: Theorem, trials: dict[Source, running.Trial]) -> Iterator[str]:
-        """Why it is no proof."""
+    def _faults(self, theorem: Theorem, results: dict[Source, FactResult]) -> Iterator[str]:
+        """A message for each reason why the proof is wrong."""
         for one in history(theorem):
             if one.source and one.source.kind == "claim":
                 if one.source.name in self.claim_ids:
@@ -115,18 +138,18 @@ class Proof(Check):
         for hypothesis in unmet(theorem, self.statement.given):
             yield f"it needs a hypothesis that the statement lacks: {hypothesis}"
         yield from _unproved(theorem)
-        for fact, trial in trials.items():
-            if trial.failure:
-                yield f"the code breaks “{fact.name}”: {trial.failure}"
+        for fact, result in results.items():
+            if result.failure:
+                yield f"the code breaks “{fact.name}”: {result.failure}"
 
     def _doubts(
         self,
         theorem: Theorem,
-        trials: dict[Source, running.Trial],
+        results: dict[Source, FactResult],
         controls: Sequence[ControlResult],
         drawn: tuple[Worlds, int, int],
     ) -> Iterator[str]:
-        """Why it would show nothing, although every step goes through."""
+        """A message for each reason why the proof shows nothing, although every step follows."""
         for step in _steps(theorem):
             if step.premises and _follows(FALSE, *step.premises):
                 yield f"the reasons for this step contradict each other: {step.formula}"
@@ -136,9 +159,9 @@ class Proof(Check):
             is_taken = source and source.kind != "claim" and goal.symbols <= one.formula.symbols
             if source and is_taken and _follows(goal, one) and not _follows(goal):
                 yield f"the assumption “{source.name}” restates the goal"
-        for fact, trial in trials.items():
-            if trial.cases < FEWEST_CASES:
-                yield f"“{fact.name}” was seen to hold on the code in only {trial.cases} cases"
+        for fact, result in results.items():
+            if result.cases < FEWEST_CASES:
+                yield f"“{fact.name}” was seen to hold on the code in only {result.cases} cases"
         if not _can_be_met(self.statement.given, *drawn):
             yield "no world meets its hypotheses"
         if not controls:
@@ -148,6 +171,7 @@ class Proof(Check):
                 yield f"it also proves a control: {control.name}"
 
     def _try(self, control: Variant | WrongArguments) -> ControlResult:
+        """Run the proof with a control, which is caught if some step then fails."""
         if isinstance(control, Variant):
             goal, body = control.formula, self.body
         else:
@@ -161,40 +185,45 @@ class Proof(Check):
 
 _NO_WORLD = st.none()
 
-_drawn = cache(running.draw)
+_drawn = cache(draw)
 
 
 @cache
-def _trial(fact: Source, worlds: Worlds, count: int, seed: int) -> running.Trial:
-    """Many proofs share a fact, and it is run once for them all."""
-    if not all(map(running.can_run, [fact.formula, *fact.given])):
-        return running.Trial(cases=0)
-    trial = running.try_out(fact, _drawn(worlds, count, seed), seed)
-    if trial.cases < FEWEST_CASES and not trial.failure and count < MOST_WORLDS:
-        return _trial(fact, worlds, MOST_WORLDS, seed)
-    return trial
+def _run_fact(fact: Source, worlds: Worlds, count: int, seed: int) -> FactResult:
+    """Run a definition on the code, in more worlds if few met its conditions.
+
+    The result is cached, because many proofs use the same definition.
+    """
+    if not all(map(can_run, [fact.formula, *fact.given])):
+        return FactResult(cases=0)
+    result = try_out(fact, _drawn(worlds, count, seed), seed)
+    if result.cases < FEWEST_CASES and not result.failure and count < MOST_WORLDS:
+        return _run_fact(fact, worlds, MOST_WORLDS, seed)
+    return result
 
 
 def _only_looks_proved(cited: Source) -> bool:
-    """Whether it prints like a statement that has a proof, and is another."""
+    """Whether a cited statement prints like one that has a proof, but has other symbols."""
     proved = _STATED.get((cited.name, str(cited)), cited)
     return cited.formula is not proved.formula or set(cited.given) != set(proved.given)
 
 
 def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) -> bool:
-    if not all(map(running.can_run, given)):
+    """Whether some drawn world meets all these hypotheses."""
+    if not all(map(can_run, given)):
         return False
     draws = (_drawn(worlds, some, seed) for some in (count, MOST_WORLDS))
-    return any(any(running.occasions(given, FALSE, one, seed, running.ASSERTED)) for one in draws)
+    return any(any(occasions(given, FALSE, one, seed, ASSERTED)) for one in draws)
 
 
 def _steps(theorem: Theorem) -> list[Theorem]:
-    """Each step once, however often it was written."""
+    """The solver's steps behind a theorem, each once however often it was written."""
     steps = (one for one in history(theorem) if one.is_step)
     return list({(one.formula, _formulas(one.premises)): one for one in steps}.values())
 
 
 def _unproved(theorem: Theorem) -> Iterator[str]:
+    """A message for each step behind the theorem that the solver does not confirm."""
     for step in _steps(theorem):
         answer = decide(_formulas(step.premises), step.formula)
         if answer.outcome == "unknown":
@@ -205,7 +234,7 @@ def _unproved(theorem: Theorem) -> Iterator[str]:
 
 
 def _follows(goal: Term, *premises: Theorem) -> bool:
-    """By logic and linear arithmetic alone, which the solver always decides."""
+    """Whether the goal follows by logic and linear arithmetic, which the solver always decides."""
     return decide(_formulas(premises), goal, (LINEAR,)).outcome == "proved"
 
 
@@ -214,16 +243,14 @@ def _formulas(theorems: Sequence[Theorem]) -> tuple[Term, ...]:
 
 
 def _origin(theorem: Theorem) -> Source | None:
-    """The assumption that it is, or that it comes from with no help from the solver."""
+    """The assumption that the theorem is, or comes from without the solver. Otherwise None."""
     while len(theorem.premises) == 1 and not theorem.is_step:
         [theorem] = theorem.premises
     return theorem.source
 
 
-def _assumptions(
-    sources: Sequence[Source], trials: dict[Source, running.Trial]
-) -> list[Assumption]:
-    """One entry for each, but the instances of one textbook result share an entry."""
+def _assumptions(sources: Sequence[Source], results: dict[Source, FactResult]) -> list[Assumption]:
+    """The report's list of what a proof assumes, with one entry for each textbook result."""
     groups: dict[object, list[Source]] = {}
     for one in sources:
         groups.setdefault(one.name if one.kind == "textbook" else one, []).append(one)
@@ -232,7 +259,7 @@ def _assumptions(
             kind=first.kind,
             name=first.name,
             statement="\n\n".join(dict.fromkeys(map(str, [first, *others]))),
-            cases=trials[first].cases if first in trials else None,
+            cases=results[first].cases if first in results else None,
         )
         for first, *others in groups.values()
     ]

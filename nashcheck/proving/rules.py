@@ -10,25 +10,19 @@ from functools import reduce
 from operator import add, and_
 from typing import Literal
 
-from nashcheck.proving.normal_form import normal
-from nashcheck.proving.printing import lines
-from nashcheck.proving.terms import (
-    BOOL,
+from nashcheck.proving.formulas import (
     All,
-    Operand,
     Pr,
     Sum,
-    Term,
     Variables,
     arg,
-    as_term,
     between,
-    fits,
     implies,
     listed,
-    make,
     substitute,
 )
+from nashcheck.proving.normal_form import normal
+from nashcheck.proving.terms import BOOL, Operand, Term, as_term, fits, lines, make
 
 
 class RuleError(Exception):
@@ -51,7 +45,15 @@ class Source:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Theorem:
-    """It is made from `premises` by a rule, or by the solver if `is_step`, or has a `source`."""
+    """A formula that holds wherever its hypotheses do. Make one with the rules, and not by hand.
+
+    Attributes:
+        formula: What it says.
+        hypotheses: The formulas that it needs.
+        premises: The theorems that it was made from.
+        is_step: Whether the solver must derive it from those, since no rule did.
+        source: The claim, definition or textbook result that it is, if it is assumed.
+    """
 
     formula: Term
     hypotheses: tuple[Term, ...] = ()
@@ -63,7 +65,11 @@ class Theorem:
         return f"{', '.join(map(str, self.hypotheses))} ⊢ {self.formula}"
 
     def __call__(self, **values: Operand) -> "Theorem":
-        """An instance, with terms for the variables of these names, in the hypotheses too."""
+        """An instance of the theorem, with the same replacements in its hypotheses.
+
+        Args:
+            **values: A term for each variable that is replaced, by the variable's name.
+        """
         free = {one for term in (self.formula, *self.hypotheses) for one in term.free}
         chosen = {one: as_term(values[str(one)]) for one in free if str(one) in values}
         if absent := values.keys() - set(map(str, chosen)):
@@ -78,7 +84,11 @@ class Theorem:
         return Theorem(formula, _distinct(hypotheses), (self,))
 
     def summed(self, over: Variables) -> "Theorem":
-        """From f ≤ g or f = g, the same of their sums."""
+        """From f ≤ g or f = g, derive the same of their sums.
+
+        Args:
+            over: The variables of the sum, which no hypothesis may mention.
+        """
         self._require_arbitrary(over)
         if self.formula.head not in ("≤", "="):
             raise RuleError(f"only an inequality or an equation can be summed: {self.formula}")
@@ -86,7 +96,11 @@ class Theorem:
         return self._then(make(self.formula.head, sides, BOOL))
 
     def in_probability(self, over: Term) -> "Theorem":
-        """From A ⇒ B, that Pr(A) ≤ Pr(B)."""
+        """From A ⇒ B, derive Pr(A) ≤ Pr(B).
+
+        Args:
+            over: The random variable, which no hypothesis may mention.
+        """
         self._require_arbitrary(over)
         if self.formula.head != "⇒":
             raise RuleError(f"only an implication compares probabilities: {self.formula}")
@@ -94,17 +108,29 @@ class Theorem:
         return self._then(Pr(over, first) <= Pr(over, second))
 
     def for_all(self, over: Variables) -> "Theorem":
-        """From a formula, that it holds for all values of these variables."""
+        """Derive that the formula holds for all values of some variables.
+
+        Args:
+            over: The variables, which no hypothesis may mention.
+        """
         self._require_arbitrary(over)
         return self._then(All(over, self.formula))
 
     def discharge(self, *hypotheses: Term) -> "Theorem":
-        """That these hypotheses imply the formula. They are hypotheses no longer."""
+        """Turn some hypotheses into a condition: derive that they imply the formula.
+
+        Args:
+            *hypotheses: The formulas that become the condition, and are hypotheses no longer.
+        """
         formula = implies(reduce(and_, hypotheses), self.formula)
         return Theorem(formula, _without(self.hypotheses, hypotheses), (self,))
 
     def provided(self, *proved: "Theorem") -> "Theorem":
-        """The same formula, without the hypotheses that these theorems prove."""
+        """Remove the hypotheses that other theorems prove.
+
+        Args:
+            *proved: Theorems whose formulas are hypotheses of this one. Their own take their place.
+        """
         rest = _without(self.hypotheses, [one.formula for one in proved])
         return Theorem(self.formula, _distinct([*rest, *_hypotheses(proved)]), (self, *proved))
 
@@ -122,7 +148,15 @@ Reason = Theorem | Sequence["Reason"]
 
 
 def have(goal: Term, *by: Reason) -> Theorem:
-    """A step: the solver is to derive the goal from these theorems, just as they are written."""
+    """One step of a proof: the solver is to derive the goal from the reasons.
+
+    Args:
+        goal: The formula that is claimed.
+        *by: The reasons, as theorems or nested lists of them. Each is used just as it is written.
+
+    Returns:
+        The goal as a theorem, with all the hypotheses of its reasons.
+    """
     if not (isinstance(goal, Term) and goal.sort is BOOL):
         raise RuleError(f"{goal} is not a formula")
     premises = tuple(_flat(by))
@@ -130,24 +164,59 @@ def have(goal: Term, *by: Reason) -> Theorem:
 
 
 def suppose(hypothesis: Term) -> Theorem:
-    """The hypothesis holds, given itself. What it says for all x may be used at any x."""
+    """Use a formula as a hypothesis.
+
+    Args:
+        hypothesis: The formula. What it says for all x may be used at any x.
+
+    Returns:
+        The theorem that it holds, with itself as the hypothesis.
+    """
     return Theorem(_opened(hypothesis), (hypothesis,))
 
 
 def statement(
     claim: str, formula: Term, given: Sequence[Term] = (), *, corrected: bool = False
 ) -> Theorem:
-    """A claim's whole statement, or its correction: what its proof shows, and others may cite."""
+    """State a claim formally, so that a proof can show it and other proofs can cite it.
+
+    Args:
+        claim: The claim's id.
+        formula: Its whole conclusion. A variable that is not bound stands for any value.
+        given: Its hypotheses.
+        corrected: Whether this is the claim's correction, and not its printed form.
+
+    Returns:
+        The statement as a theorem. A proof that uses it as a reason rests on the claim.
+    """
     return _assume(Source("claim", claim, formula, tuple(given), corrected))
 
 
 def definition(name: str, formula: Term, given: Sequence[Term] = ()) -> Theorem:
-    """A fact about the definitions. Each proof that uses it also runs it on the code."""
+    """Assume a fact about the symbols. Each proof that uses it also runs it on the code.
+
+    Args:
+        name: What the report calls it.
+        formula: The fact, for all values of its variables.
+        given: The conditions under which it holds.
+
+    Returns:
+        The fact as a theorem.
+    """
     return _assume(Source("definition", name, formula, tuple(given)))
 
 
 def textbook(name: str, formula: Term, given: Sequence[Term] = ()) -> Theorem:
-    """An instance of a known result, under that result's name. It is taken on trust."""
+    """Assume an instance of a known result. It is taken on trust, and the report shows it.
+
+    Args:
+        name: The name of the result, such as "Hoeffding's inequality".
+        formula: The instance.
+        given: The conditions under which it holds.
+
+    Returns:
+        The instance as a theorem.
+    """
     return _assume(Source("textbook", name, formula, tuple(given)))
 
 
@@ -156,7 +225,11 @@ def _assume(source: Source) -> Theorem:
 
 
 def extreme(term: Term) -> Theorem:
-    """Of a `Max` or a `Min`: it bounds the value at any place, and is the value at its `arg`."""
+    """The theorem that a maximum or minimum bounds its term, and equals it at its `arg`.
+
+    Args:
+        term: A term made by `Max` or `Min`.
+    """
     place = arg(term)
     [index], [value] = term.bound, term.parts
     bounds = value <= term if term.head == "max" else term <= value
@@ -164,7 +237,13 @@ def extreme(term: Term) -> Theorem:
 
 
 def written_out(over: Term, term: Term, size: int) -> Theorem:
-    """If the variable's sort has this size, the sum over it is these few terms."""
+    """The theorem that a sum is f(1) + … + f(size), if its variable's sort has that size.
+
+    Args:
+        over: The variable of the sum.
+        term: The term f that is added up.
+        size: The number of terms.
+    """
     total = Sum(over, term)
     terms = [substitute(term, {over: place}) for place in range(1, size + 1)]
     assert over.sort.size is not None
@@ -172,9 +251,14 @@ def written_out(over: Term, term: Term, size: int) -> Theorem:
 
 
 class Induction:
-    """Backward induction on h, from one past the last of its sort down to 1.
+    """A proof by backward induction on h, from one past the last of its sort down to 1.
 
-    `hypothesis` is the formula at h + 1, for all values of the variables in `for_all`.
+    Its attribute `hypothesis` is the theorem that the formula holds at h + 1.
+
+    Args:
+        formula: What is to be proved at each h.
+        on: The variable h, of a finite sort.
+        for_all: Other variables, for all values of which the hypothesis holds.
     """
 
     def __init__(self, formula: Term, on: Term, for_all: Variables = ()) -> None:
@@ -188,7 +272,15 @@ class Induction:
         self.hypothesis = suppose(All(self.others, self.next))
 
     def conclude(self, base: Reason, step: Reason) -> Theorem:
-        """The formula at h and at h + 1, given reasons for it past the end and for the step."""
+        """Finish the induction.
+
+        Args:
+            base: Reasons for the formula one past the last h.
+            step: Reasons for the formula at h, which may use `hypothesis`.
+
+        Returns:
+            The theorem that the formula holds at h and at h + 1.
+        """
         first = have(self.last, base)
         then = have(self.formula, step)
         rest = _without(then.hypotheses, self.hypothesis.hypotheses)
@@ -212,12 +304,12 @@ def history(theorem: Theorem) -> list[Theorem]:
 
 
 def unmet(theorem: Theorem, given: Sequence[Term]) -> tuple[Term, ...]:
-    """Its hypotheses that are not among these."""
+    """The theorem's hypotheses that are not among those given."""
     return _without(theorem.hypotheses, given)
 
 
 def _opened(formula: Term) -> Term:
-    """A consequence of the formula: it without the `All`s that it asserts."""
+    """The formula without the `All`s that it asserts, which follows from it."""
     if formula.head == "∀":
         return _opened(formula.parts[0])
     if formula.head == "and":
@@ -244,5 +336,6 @@ def _distinct(formulas: Iterable[Term]) -> tuple[Term, ...]:
 
 
 def _without(formulas: Iterable[Term], removed: Iterable[Term]) -> tuple[Term, ...]:
+    """The formulas, less those that have the same normal form as one of the removed."""
     gone = set(map(normal, removed))
     return tuple(one for one in formulas if normal(one) not in gone)

@@ -12,8 +12,9 @@ from functools import cache, reduce
 from itertools import count
 from typing import Any, Literal
 
+from nashcheck.proving.formulas import between, implies, where
 from nashcheck.proving.normal_form import normal
-from nashcheck.proving.terms import BOOL, COUNT, Name, Symbol, Term, between, implies, where
+from nashcheck.proving.terms import BOOL, COUNT, Name, Symbol, Term
 
 EFFORT = 500_000
 """Z3's resource limit for one attempt. It counts work and not time, so it is the same anywhere."""
@@ -33,7 +34,13 @@ OPERATORS = {
 
 @dataclass(frozen=True)
 class Method:
-    """What an attempt knows: what a product is, and that equal arguments give equal values."""
+    """One way to call Z3.
+
+    Attributes:
+        tactic: Z3's name for the procedure.
+        products: Whether it knows what a product of unknowns is.
+        functions: Whether it knows that equal arguments give equal values.
+    """
 
     tactic: str
     products: bool
@@ -50,7 +57,13 @@ METHODS = (
 
 @dataclass(frozen=True)
 class Answer:
-    """`effort` is what the attempts used in all. A countermodel gives the values of some terms."""
+    """What the solver made of a step.
+
+    Attributes:
+        outcome: Whether the step follows, has a countermodel, or was not decided.
+        effort: Z3's count of its work, over all attempts.
+        countermodel: The values of some of the goal's terms, for which the step fails.
+    """
 
     outcome: Literal["proved", "countermodel", "unknown"]
     effort: int
@@ -59,7 +72,7 @@ class Answer:
 
 @cache
 def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = METHODS) -> Answer:
-    """Try each method in turn. Each knows only true things, so any of them may prove the goal."""
+    """Whether the goal follows from the premises. Each method is sound, and is tried in turn."""
     import z3
 
     effort = 0
@@ -96,11 +109,12 @@ class _Script:
         self.functions: dict[Hashable, str] = {}
 
     def state(self, formula: Term) -> None:
+        """Assert a formula, in its normal form."""
         line = f"(assert {self._written(normal(formula))})"
         self.lines.append(line)
 
     def values(self, model: Any, goal: Term) -> str:
-        """What the model gives to the named numbers of the goal."""
+        """The values that a countermodel gives to the goal's named numbers, as text."""
         given = {one.name(): model[one] for one in model.decls()}
         return ", ".join(
             f"{term} = {given[name]}"
@@ -109,6 +123,7 @@ class _Script:
         )
 
     def _written(self, term: Term) -> str:
+        """The term in SMT-LIB. Any constant that it needs is declared first."""
         head = term.head
         if isinstance(head, Fraction):
             size = f"(/ {abs(head.numerator)}.0 {head.denominator}.0)"
@@ -128,6 +143,7 @@ class _Script:
         return reduce(lambda left, right: f"({times} {left} {right})", map(self._written, factors))
 
     def _declare(self, term: Term) -> None:
+        """Declare a constant for the term, and assert what the solver may know of it."""
         name = self.constants[term] = f"t{len(self.constants)}"
         self.lines.append(f"(declare-const {name} {_kind(term)})")
         shape, arguments = _lifted(term) if term.bound else (term.head, term.parts)
@@ -155,7 +171,7 @@ def _is_named_number(term: Term) -> bool:
 
 @cache
 def _built_in(term: Term) -> list[Term]:
-    """All that the solver is told unasked."""
+    """The facts that the solver gets about a term unasked: its range, or what |x|, √x or 1/x is."""
     if term.sort.size is not None:
         return [between(1, term, term.sort.size)]
     if term.sort is COUNT:
@@ -174,10 +190,13 @@ def _built_in(term: Term) -> list[Term]:
 
 @cache
 def _lifted(binder: Term) -> tuple[Hashable, tuple[Term, ...]]:
-    """A binder as a function and its arguments, which are its largest parts that do not vary."""
+    """A sum or other binder as an unknown function, and the arguments that it is applied to.
+
+    The arguments are its largest parts that do not depend on the bound variables.
+    """
 
     def split(term: Term, levels: dict[Term, int]) -> tuple[Hashable, str, tuple[Term, ...]]:
-        """Its shape, a text to order shapes by, and its arguments. Bound variables are numbered."""
+        """The term's shape, a text to sort shapes by, and its arguments."""
         if term in levels:
             return levels[term], str(levels[term]), ()
         if term is not binder and levels.keys().isdisjoint(term.free):

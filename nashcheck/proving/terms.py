@@ -1,9 +1,9 @@
-"""The formulas that proofs are made of. They are written with Python's own operators.
+"""The terms that proofs are made of, which are written with Python's own operators, and their text.
 
 Every function is total: x/0 is 0, and so is the root of a negative number.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
@@ -15,9 +15,12 @@ Meaning = Callable[..., Any]
 
 @dataclass(frozen=True, eq=False)
 class Sort:
-    """A set that is not empty. `samples(world)` gives some of its elements, to try facts on.
+    """A set that is not empty, over which variables can range.
 
-    With a `size` it is finite: it is the numbers from 1 to that size.
+    Args:
+        name: What an element is called in messages, such as "strategy".
+        samples: Takes a world, and gives some elements on which definitions are tried.
+        size: If given, the sort is the numbers from 1 to this size. `finite` makes such a sort.
     """
 
     name: str
@@ -30,6 +33,7 @@ class Sort:
 
     @property
     def is_number(self) -> bool:
+        """Whether its elements are numbers, on which arithmetic is allowed."""
         return self is REAL or self is COUNT or self.size is not None
 
 
@@ -41,7 +45,14 @@ BOOL = Sort("truth value")
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """A function of which the solver knows only what it is told. Call it to make a term."""
+    """A function of which the solver knows only what it is told. Call it to make a term.
+
+    Args:
+        name: How it is printed.
+        domain: The sort of each argument. A constant has none.
+        sort: The sort of its value.
+        meaning: The code that computes it, from a world and the arguments' values.
+    """
 
     name: str
     domain: tuple[Sort, ...] = ()
@@ -59,7 +70,7 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Name:
-    """The head of a variable."""
+    """The name of a variable, which is the `head` of its term."""
 
     text: str
 
@@ -69,9 +80,15 @@ Head = str | Symbol | Name | Fraction
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Term:
-    """An operator with its `parts`, in which it binds the variables in `bound`.
+    """An expression or a formula. Terms come from `variables`, symbols and operators.
 
     Terms that are written alike are one object. `==` makes a formula, so compare terms by `is`.
+
+    Attributes:
+        head: Its outermost operator, or the symbol, name or number that it is.
+        parts: The terms that the head is applied to.
+        sort: The sort of its value, which is `BOOL` for a formula.
+        bound: The variables that it binds, if it is a sum, an extreme, an `All` or a probability.
     """
 
     head: Head
@@ -89,12 +106,11 @@ class Term:
 
     @cached_property
     def symbols(self) -> frozenset[Symbol]:
+        """The symbols that occur anywhere in it."""
         own = [self.head] if isinstance(self.head, Symbol) else []
         return frozenset(own).union(*(part.symbols for part in self.parts))
 
     def __repr__(self) -> str:
-        from nashcheck.proving.printing import text
-
         return text(self)
 
     def __bool__(self) -> bool:
@@ -112,10 +128,10 @@ class Term:
         return ~(self == other)
 
     def __le__(self, other: "Operand") -> "Term":
-        return make("≤", _numbers(self, other), BOOL)
+        return make("≤", as_numbers(self, other), BOOL)
 
     def __lt__(self, other: "Operand") -> "Term":
-        return make("<", _numbers(self, other), BOOL)
+        return make("<", as_numbers(self, other), BOOL)
 
     def __ge__(self, other: "Operand") -> "Term":
         return as_term(other) <= self
@@ -124,13 +140,13 @@ class Term:
         return as_term(other) < self
 
     def __add__(self, other: "Operand") -> "Term":
-        return make("+", _numbers(self, other))
+        return make("+", as_numbers(self, other))
 
     def __radd__(self, other: "Operand") -> "Term":
         return as_term(other) + self
 
     def __neg__(self) -> "Term":
-        return make("−", _numbers(self))
+        return make("−", as_numbers(self))
 
     def __sub__(self, other: "Operand") -> "Term":
         return self + -as_term(other)
@@ -139,13 +155,13 @@ class Term:
         return as_term(other) - self
 
     def __mul__(self, other: "Operand") -> "Term":
-        return make("·", _numbers(self, other))
+        return make("·", as_numbers(self, other))
 
     def __rmul__(self, other: "Operand") -> "Term":
         return as_term(other) * self
 
     def __truediv__(self, other: "Operand") -> "Term":
-        return self * make("1/", _numbers(other))
+        return self * make("1/", as_numbers(other))
 
     def __rtruediv__(self, other: "Operand") -> "Term":
         return as_term(other) / self
@@ -153,30 +169,30 @@ class Term:
     def __pow__(self, power: int) -> "Term":
         if not (isinstance(power, int) and power >= 1):
             raise TypeError(f"a power must be a whole number from 1 up, and not {power}")
-        return make("·", _numbers(self) * power)
+        return make("·", as_numbers(self) * power)
 
     def __abs__(self) -> "Term":
-        return make("abs", _numbers(self))
+        return make("abs", as_numbers(self))
 
     def sqrt(self) -> "Term":
-        """numpy's `sqrt` calls this, so a formula in the code can be applied to terms."""
-        return make("√", _numbers(self))
+        """Its square root. numpy's `sqrt` calls this, so a formula in the code can take terms."""
+        return make("√", as_numbers(self))
 
     def __and__(self, other: "Term") -> "Term":
-        return make("and", _formulas(self, other), BOOL)
+        return make("and", as_formulas(self, other), BOOL)
 
     def __or__(self, other: "Term") -> "Term":
-        return make("or", _formulas(self, other), BOOL)
+        return make("or", as_formulas(self, other), BOOL)
 
     def __invert__(self) -> "Term":
-        return make("not", _formulas(self), BOOL)
+        return make("not", as_formulas(self), BOOL)
 
 
 Operand = Term | int | float | Fraction
-Variables = Term | Sequence[Term]
 
 
 def make(head: Head, parts: Iterable[Term], sort: Sort = REAL, bound: Iterable[Term] = ()) -> Term:
+    """The term with this head and these parts. Equal arguments give the same object."""
     return _interned(head, tuple(parts), sort, tuple(bound))
 
 
@@ -184,115 +200,22 @@ _interned = cache(Term)
 
 
 def as_term(value: Operand) -> Term:
-    """A float stands for the decimal that it prints as."""
+    """A number as a term, or a term as it is. A float stands for the decimal that it prints as."""
     return value if isinstance(value, Term) else make(Fraction(str(value)), ())
 
 
-def variables(names: str, sort: Sort = REAL) -> list[Term]:
-    """One variable for each of the names, which spaces separate."""
-    return [make(Name(name), (), sort) for name in names.split()]
-
-
-def finite(name: str, size: str, meaning: Meaning | None = None) -> tuple[Sort, Term]:
-    """A finite sort and its size, which may be any whole number from 1 up."""
-    count = Symbol(size, (), COUNT, meaning)()
-    return Sort(name, size=count), count
-
-
-def symbol(name: str, *domain: Sort, sort: Sort = REAL) -> Callable[[Meaning], Symbol]:
-    """Declare a symbol that means the decorated function."""
-    return lambda meaning: Symbol(name, domain, sort, meaning)
-
-
-def sqrt(value: Operand) -> Term:
-    return as_term(value).sqrt()
-
-
-def between(low: Operand, value: Term, high: Operand) -> Term:
-    return (as_term(low) <= value) & (value <= high)
-
-
-def implies(condition: Term, consequence: Term) -> Term:
-    return make("⇒", _formulas(condition, consequence), BOOL)
-
-
-def where(condition: Term, then: Operand, otherwise: Operand) -> Term:
-    return make("if", _formulas(condition) + _numbers(then, otherwise))
-
-
-def Sum(over: Variables, term: Operand) -> Term:
-    return _bind("Σ", _finite(over), _numbers(term)[0], REAL)
-
-
-def Max(over: Term, term: Term) -> Term:
-    return _bind("max", _finite(over), _numbers(term)[0], REAL)
-
-
-def Min(over: Term, term: Term) -> Term:
-    return _bind("min", _finite(over), _numbers(term)[0], REAL)
-
-
-def arg(extreme: Term) -> Term:
-    """The first place at which a `Max` or a `Min` is reached."""
-    if extreme.head not in ("max", "min"):
-        raise TypeError(f"{extreme} is no Max or Min")
-    return make(f"arg{extreme.head}", extreme.parts, extreme.bound[0].sort, extreme.bound)
-
-
-def All(over: Variables, formula: Term) -> Term:
-    return _bind("∀", listed(over), _formulas(formula)[0], BOOL)
-
-
-def Exists(over: Variables, formula: Term) -> Term:
-    return ~All(over, ~formula)
-
-
-def Pr(over: Term, event: Term) -> Term:
-    """The probability of the event, where the variable is drawn by the one law of its sort."""
-    return _bind("Pr", listed(over), _formulas(event)[0], REAL)
-
-
-def listed(over: Variables) -> list[Term]:
-    found = [over] if isinstance(over, Term) else list(over)
-    for one in found:
-        if not isinstance(one.head, Name):
-            raise TypeError(f"{one} is not a variable")
-    return found
-
-
 def fits(term: Term, sort: Sort) -> bool:
-    """Whether it may stand for an element. In a finite sort so may h + 1, which can lie outside."""
+    """Whether the term may be an argument of this sort.
+
+    In a finite sort h + 1 may be one too, although it can lie outside the sort.
+    """
     if sort is REAL:
         return term.sort.is_number
     return term.sort is sort or (sort.size is not None and _is_whole(term, sort))
 
 
-def substitute(term: Term, chosen: Mapping[Term, Operand]) -> Term:
-    """Replace free variables, all at once. A bound variable that would capture is renamed."""
-    values = {one: as_term(value) for one, value in chosen.items() if one in term.free}
-    if not values:
-        return term
-    if isinstance(term.head, Name):
-        return values[term]
-    incoming = {one for value in values.values() for one in value.free}
-    taken = {*incoming, *term.free, *term.bound}
-    for one in term.bound:
-        if one in incoming:
-            values[one] = unused(one, taken)
-            taken.add(values[one])
-    parts = [substitute(part, values) for part in term.parts]
-    return make(term.head, parts, term.sort, [values.get(one, one) for one in term.bound])
-
-
-def unused(variable: Term, taken: set[Term]) -> Term:
-    """The variable, with as many primes as it needs to differ from all of these."""
-    while variable in taken:
-        assert isinstance(variable.head, Name)
-        variable = make(Name(variable.head.text + "′"), (), variable.sort)
-    return variable
-
-
 def _is_whole(term: Term, sort: Sort) -> bool:
+    """Whether the term only adds and subtracts whole numbers, the sort's elements and its size."""
     if isinstance(term.head, Fraction):
         return term.head.denominator == 1
     if term.head in ("+", "−"):
@@ -300,20 +223,8 @@ def _is_whole(term: Term, sort: Sort) -> bool:
     return term.sort is sort or term is sort.size
 
 
-def _bind(head: str, over: Sequence[Term], body: Term, sort: Sort) -> Term:
-    for one in reversed(over):
-        body = make(head, (body,), sort, (one,))
-    return body
-
-
-def _finite(over: Variables) -> list[Term]:
-    for one in listed(over):
-        if one.sort.size is None:
-            raise TypeError(f"sums and extremes are over finite sorts, and {one} has none")
-    return listed(over)
-
-
-def _numbers(*operands: Operand) -> tuple[Term, ...]:
+def as_numbers(*operands: Operand) -> tuple[Term, ...]:
+    """The operands as terms. One that is not a number raises `TypeError`."""
     terms = tuple(map(as_term, operands))
     for term in terms:
         if not term.sort.is_number:
@@ -321,8 +232,74 @@ def _numbers(*operands: Operand) -> tuple[Term, ...]:
     return terms
 
 
-def _formulas(*terms: Term) -> tuple[Term, ...]:
+def as_formulas(*terms: Term) -> tuple[Term, ...]:
+    """The terms themselves. One that is not a formula raises `TypeError`."""
     for term in terms:
         if not (isinstance(term, Term) and term.sort is BOOL):
             raise TypeError(f"{term} is not a formula")
     return terms
+
+
+# Printing
+
+BINDING = {"∀": 0, "⇒": 1, "or": 2, "and": 3, "=": 4, "≤": 4, "<": 4, "+": 5, "−": 5, "·": 6}
+TIGHTEST = 7
+
+
+@cache
+def text(term: Term) -> str:
+    """The term as plain text, for the report and for messages."""
+    head, parts = term.head, term.parts
+    inner = ", ".join(map(text, parts))
+    if isinstance(head, Fraction):
+        return str(head)
+    if isinstance(head, Name):
+        return head.text
+    if isinstance(head, Symbol):
+        return f"{head.name}({inner})" if parts else head.name
+    if head == "not" and parts[0].head == "∀" and parts[0].parts[0].head == "not":
+        return f"(∃{parts[0].bound[0]}: {parts[0].parts[0].parts[0]})"
+    if term.bound:
+        over = ",".join(map(text, term.bound))
+        if head != "∀":
+            return f"{head}_{over}[{inner}]"
+        return f"∀{over},{inner[1:]}" if parts[0].head == "∀" else f"∀{over}: {inner}"
+    if head == "abs":
+        return f"|{inner}|"
+    if head in ("−", "1/"):
+        return head + _within(parts[0], 6 if head == "−" else TIGHTEST)
+    if head not in BINDING:
+        return f"{head}({inner})"
+    if head == "·" and len(parts) == 2 and parts[0] is parts[1]:
+        return _within(parts[0], TIGHTEST) + "²"
+    level = BINDING[head] + (head in ("⇒", "=", "≤", "<"))
+    return _within(parts[0], level) + "".join(_joined(head, part, level) for part in parts[1:])
+
+
+def lines(formula: Term) -> list[str]:
+    """The text of a formula, with each part of a conjunction on a line of its own."""
+    if formula.head != "and":
+        return [text(formula)]
+    first, second = map(lines, formula.parts)
+    return [*first, f"and {second[0]}", *second[1:]]
+
+
+def _joined(head: str, part: Term, level: int) -> str:
+    """The text of a later operand, with the operator that joins it to the one before."""
+    if head == "+" and part.head == "−":
+        return " − " + _within(part.parts[0], 6)
+    if head == "·" and part.head == "1/":
+        return "/" + _within(part.parts[0], TIGHTEST)
+    return (head if head == "·" else f" {head} ") + _within(part, level)
+
+
+def _within(term: Term, level: int) -> str:
+    """The term's text, in brackets if its operator binds less tightly than `level`."""
+    head = term.head
+    if isinstance(head, Fraction):
+        own = TIGHTEST if head >= 0 and head.denominator == 1 else 5
+    elif head == "1/":
+        own = BINDING["·"]
+    else:
+        own = BINDING.get(head, TIGHTEST) if isinstance(head, str) else TIGHTEST
+    return text(term) if own >= level else f"({text(term)})"

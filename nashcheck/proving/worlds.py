@@ -49,7 +49,10 @@ class Interpretation:
         self.known: dict[tuple[Any, ...], Any] = {}
 
     def holds(self, formula: Term, at: Values, stance: int = ASSERTED) -> bool:
-        """Rounding is forgiven in what is asserted. What is denied must hold exactly to count."""
+        """Whether the formula is true at these values of its variables.
+
+        Rounding is forgiven in what is asserted. A condition, which is denied, must hold exactly.
+        """
         parts = formula.parts
         match formula.head:
             case "and":
@@ -75,6 +78,7 @@ class Interpretation:
         return bool(self.value(formula, at))
 
     def value(self, term: Term, at: Values) -> Any:
+        """The term's value at these values of its variables."""
         head = term.head
         if isinstance(head, Name):
             return at[term]
@@ -86,6 +90,7 @@ class Interpretation:
         return self.known[key]
 
     def elements(self, sort: Sort) -> Sequence[Any]:
+        """All the elements of a finite sort in this world, or the samples of any other."""
         if sort.size is not None:
             return range(1, self.value(sort.size, {}) + 1)
         assert sort.samples is not None
@@ -125,6 +130,7 @@ class Interpretation:
         return sort.size is None or bool(value % 1 == 0 and int(value) in self.elements(sort))
 
     def _each(self, binder: Term, at: Values) -> Iterator[Values]:
+        """The values `at`, extended by each choice of values for the binder's variables."""
         places = [at]
         for one in binder.bound:
             places = [
@@ -134,8 +140,8 @@ class Interpretation:
 
 
 @dataclass(frozen=True)
-class Trial:
-    """The `cases` in which a fact's conditions held, and the first in which the fact did not."""
+class FactResult:
+    """The result of running a fact: the `cases` in which it held, and its first `failure`."""
 
     cases: int
     failure: str | None = None
@@ -143,7 +149,7 @@ class Trial:
 
 @cache
 def can_run(term: Term) -> bool:
-    """Whether a world gives it a value. One world gives none to a probability."""
+    """Whether a world can give the term a value. It gives none to a probability."""
     if term.head == "Pr" or (isinstance(term.head, Symbol) and term.head.meaning is None):
         return False
     if isinstance(term.head, Name) and term.sort.size is None:
@@ -153,7 +159,7 @@ def can_run(term: Term) -> bool:
 
 
 def draw(worlds: SearchStrategy[Any], count: int, seed: int) -> list[Interpretation]:
-    """Some worlds from hypothesis. It runs in short rounds, since long ones repeat themselves."""
+    """Draw about this many worlds, in short runs of Hypothesis, as long ones repeat themselves."""
     found: list[Interpretation] = []
 
     def keep(world: Any) -> None:
@@ -181,7 +187,10 @@ def occasions(
     seed: int,
     stance: int = DENIED,
 ) -> Iterator[tuple[Interpretation, Values]]:
-    """Worlds, and values for the variables of all these formulas, that meet the conditions."""
+    """Yield each world with random values for the variables, wherever the conditions hold.
+
+    The variables of the formula `rest` get values too.
+    """
     chance = random.Random(seed)
     free = list({one: None for term in (*conditions, rest) for one in term.free})
     for world in worlds:
@@ -193,7 +202,8 @@ def occasions(
                 yield world, at
 
 
-def try_out(fact: Source, worlds: Sequence[Interpretation], seed: int) -> Trial:
+def try_out(fact: Source, worlds: Sequence[Interpretation], seed: int) -> FactResult:
+    """Run a fact in each world, wherever its conditions hold, until it fails."""
     conditions = list(fact.given)
     formula = fact.formula
     while formula.head == "⇒":
@@ -205,8 +215,8 @@ def try_out(fact: Source, worlds: Sequence[Interpretation], seed: int) -> Trial:
             if not world.holds(formula, at):
                 numbers = ", ".join(f"{one} = {at[one]}" for one in at if one.sort.is_number)
                 place = f" at {numbers}" if numbers else ""
-                return Trial(cases, f"{formula} is false{place} in the world {world.world}")
+                return FactResult(cases, f"{formula} is false{place} in the world {world.world}")
             cases += 1
     except OutsideSort as error:
-        return Trial(cases, str(error))
-    return Trial(cases)
+        return FactResult(cases, str(error))
+    return FactResult(cases)

@@ -5,7 +5,10 @@ from scipy.optimize import brentq
 
 
 def averaged_iterate(payoffs, weights, steps, step_size):
-    """Projected gradient ascent on min_b μ · payoffs[:, b] − ‖μ ∘ weights[:, b]‖, from uniform."""
+    """The mean iterate of projected gradient ascent from the uniform mix.
+
+    It maximises min_b μ · payoffs[:, b] − ‖μ ∘ weights[:, b]‖ over the mixes μ.
+    """
     iterates = [np.full(len(payoffs), 1 / len(payoffs))]
     while len(iterates) < steps:
         mu = iterates[-1]

@@ -10,8 +10,8 @@ def uncertainty_without_factor_two(true, model, bonus):
     return true(model, scaled(bonus, 0.5))
 
 
-@mistake("an uncertainty b̂ that ignores unseen cells", guarantees.unseen_mass)
-def uncertainty_without_unseen_cells(true, model):
+@mistake("an uncertainty b̂ that ignores unplayed cells", guarantees.unseen_mass)
+def uncertainty_without_unplayed_cells(true, model):
     return lambda step, play: 0 * true(model)(step, play)
 
 

@@ -48,6 +48,6 @@ def test_best_response_is_the_best_deviation(case, scale):
         [pure] = ref.DETERMINISTIC.members(ref.Sizes(size.horizon, size.states, (count,)))
         tried = ref.deviate(case.strategy, j, np.concatenate([pure, case.members[1][j][None]]))
         upper = ref.evaluate(case.model, tried, bonus).upper[..., j]
-        live = (best[..., j] < steps_left(size)) & (count > 1)
-        yield equal(upper[:-1].max(0), best[..., j], live)
-        yield at_most(upper[-1], best[..., j], live, is_bound=False)
+        non_vacuous = (best[..., j] < steps_left(size)) & (count > 1)
+        yield equal(upper[:-1].max(0), best[..., j], non_vacuous)
+        yield at_most(upper[-1], best[..., j], non_vacuous, is_bound=False)

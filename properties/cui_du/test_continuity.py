@@ -13,7 +13,7 @@ from reference_impl.numerics.arrays import divide
 
 @st.composite
 def close_pairs(draw):
-    """Two product distributions, the largest ℓ1 distance of their marginals, and a table."""
+    """Draw two product distributions, the largest ℓ1 distance of their marginals, and a table."""
     actions = draw(sizes()).actions
     share = draw(st.sampled_from([1, 0.1, 1e-3]))
     first = [draw(simplex_arrays((count,))) for count in actions]
@@ -24,7 +24,7 @@ def close_pairs(draw):
 
 @generated("cd-lemma-29", pair=close_pairs())
 def test_means_move_little(pair):
-    """With H = 1 and the worst function, the sign of the difference."""
+    """The means differ by at most m ε, with H = 1 and the worst function, the difference's sign."""
     first, second, distance, _ = pair
     change = abs(ref.joint(first) - ref.joint(second)).sum()
     yield at_most(change, len(first) * distance, live=0 < len(first) * distance < 2)
@@ -32,7 +32,7 @@ def test_means_move_little(pair):
 
 
 def change_in_root(first, second, table):
-    """How far √W moves, with counts of 0, 1 and 2."""
+    """How much √W differs between the two distributions, with counts of 0, 1 and 2."""
     weights = divide(1, np.round(2 * table))
     before, after = (np.sqrt(ref.joint(mixes) ** 2 @ weights) for mixes in (first, second))
     return abs(before - after)
@@ -40,7 +40,7 @@ def change_in_root(first, second, table):
 
 @generated("cd-lemma-30", pair=close_pairs())
 def test_bonus_moves_little(pair):
-    """A case counts if the bound is below 1, which √W never exceeds."""
+    """√W moves by at most √(2 m ε). A case counts if that is below 1, which √W never exceeds."""
     first, second, distance, table = pair
     change = change_in_root(first, second, table)
     bound = np.sqrt(2 * len(first) * distance)

@@ -23,7 +23,7 @@ def below_chord(function, start, end, share):
 
 
 def chords(function, start, end, share):
-    """The function lies below its chord when one player moves, but not when all do."""
+    """Compare the function with its chord as each player moves. As a control, all move at once."""
     for j, mix in enumerate(end):
         yield below_chord(function, start, ref.deviate(start, j, mix), share)
     yield control("convexity in all the mixes at once", below_chord(function, start, end, share))
@@ -50,7 +50,7 @@ def test_values_are_concave_and_convex(case, share):
     controls=[mistakes.bonuses.square_dropped],
 )
 def test_bonus_is_convex(case, share):
-    """Chords of eq. 13, for two to four players."""
+    """The bonus of eq. 13 lies below its chords, for two to four players."""
     width = width_of(case.model, case.bonus(zero_sum=False))
     start, end = (at_step(member, 0) for member in case.members)
     yield from chords(lambda play: width(0, play), start, end, share)
@@ -66,7 +66,7 @@ def weighted_norms(draw):
 
 @generated("cd-lemma-3", inputs=weighted_norms())
 def test_norm_is_convex_and_lipschitz(inputs):
-    """In each argument, for any weights."""
+    """The norm lies below its chords and has a bounded slope in each argument, for any weights."""
     c, mu, nu = inputs
     f = ref.Cone(c.reshape(1, -1), np.zeros((1, c.size)))
     start, end = ([mu[k, None], nu[k, None]] for k in (0, 1))

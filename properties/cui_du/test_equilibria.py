@@ -54,7 +54,7 @@ def two_by_two_equilibrium(first, second):
 
 
 def stage_equilibria(game, values_of):
-    """Backward induction in a 2×2 game, where a strategy's future is worth `values_of` it."""
+    """A strategy of a 2×2 game by backward induction, where `values_of` gives the next values."""
     strategy = ref.uniform_strategy(game.sizes)
     for h in reversed(range(game.sizes.horizon)):
         values = values_of(game, strategy)
@@ -84,10 +84,10 @@ def test_equilibria_exist(game, zero_sum):
     controls=[mistakes.truth.gap_is_largest_gain],
 )
 def test_zero_sum_gap(case):
-    """With r₂ = 1 − r₁, and both best responses found by listing every pure strategy."""
+    """Gap is the distance between the two best responses, found by listing every pure strategy."""
     most, least = (pure_deviation_values(case.game, case.strategy, j)[:, 0] for j in (0, 1))
-    live = has_choices(case.game, case.strategy)
-    yield equal(ref.gap(case.game, case.strategy), most.max() - least.min(), live)
+    non_vacuous = has_choices(case.game, case.strategy)
+    yield equal(ref.gap(case.game, case.strategy), most.max() - least.min(), non_vacuous)
 
 
 def gap_of_pure_minimax(game):

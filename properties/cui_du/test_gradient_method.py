@@ -23,7 +23,7 @@ def printed_constant(case):
 
 @generated("cd-prop-6", case=cases(ZERO_SUM_GAMES, sample_sizes(0, 3), ["full"]))
 def test_value_is_lipschitz(case):
-    """In the ℓ1 norm. Moving between two actions costs 2 in that norm, so half of G is the most."""
+    """V̲ has slope at most G in the ℓ1 norm. Two actions are 2 apart, so half of G is the most."""
     lower, _ = stage_values(case, case.bonus(zero_sum=True))
     start, end = (at_step(member, 0) for member in case.members)
     for j in (0, 1):

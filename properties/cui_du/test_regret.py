@@ -17,7 +17,7 @@ from nashcheck.papers.cui_du.instances import (
     misleading_data,
 )
 
-from .mistakes import uncertainty_without_factor_two, uncertainty_without_unseen_cells
+from .mistakes import uncertainty_without_factor_two, uncertainty_without_unplayed_cells
 
 zero_sum_cases = cases(ZERO_SUM_GAMES, st.one_of(sample_sizes(1, 4), sample_sizes(4, 8)))
 
@@ -28,12 +28,15 @@ zero_sum_cases = cases(ZERO_SUM_GAMES, st.one_of(sample_sizes(1, 4), sample_size
     hard_cases=[{"case": misleading_data()}],
     controls=[
         uncertainty_without_factor_two,
-        uncertainty_without_unseen_cells,
+        uncertainty_without_unplayed_cells,
         mistakes.backups.next_value_dropped,
     ],
 )
 def test_regret_against_a_member(case):
-    """With the least bonus for which G holds. A case counts if the bound excludes some value."""
+    """Each player's regret is within the member's uncertainty, with the least bonus for G.
+
+    A case counts if the bound excludes some value.
+    """
     bonus, run = calibrated_sbmm(case)
     horizon = case.sizes.horizon
     start = 0, case.game.initial_state
@@ -59,15 +62,15 @@ def test_regret_against_a_member(case):
     ],
 )
 def test_sbmm_gap_on_the_good_event(case):
-    """Against some members of the class, and for the full class against an equilibrium too."""
+    """SBMM's Gap is within U₁ + U₂ of each member's, and in the full class of an equilibrium's."""
     bonus, run = calibrated_sbmm(case)
     gap = ref.gap(case.game, run.strategy)
     own_gap, term = gaps_and_terms(
         case.game, sbmm_rivals(case), lambda one: sbmm_excess(case.game, one, case.model, bonus)
     )
     error = 2 * case.sizes.horizon * run.eps_opt
-    live = (own_gap + term < case.sizes.horizon) & (max(case.sizes.actions) > 1)
-    yield at_most(gap, own_gap + term + error, live, common=own_gap + error)
+    non_vacuous = (own_gap + term < case.sizes.horizon) & (max(case.sizes.actions) > 1)
+    yield at_most(gap, own_gap + term + error, non_vacuous, common=own_gap + error)
     yield control("a bound without the member's own Gap", at_most(gap, term + error))
 
 
@@ -76,12 +79,12 @@ def test_sbmm_gap_on_the_good_event(case):
     case=cases(ANY_GAMES, members=1),
     controls=[
         uncertainty_without_factor_two,
-        uncertainty_without_unseen_cells,
+        uncertainty_without_unplayed_cells,
         mistakes.backups.bonus_doubled,
     ],
 )
 def test_estimates_are_within_the_uncertainty(case):
-    """Algorithm 2, with the least bonus for which Lemma 19's event holds."""
+    """Algorithm 2's values are within U_0 of the truth, with the least bonus for Lemma 19."""
     bonus = calibrated_bonus(case, deviations=False)
     first = 0, case.game.initial_state
     bounds = ref.evaluate(case.model, case.strategy, bonus)
@@ -98,10 +101,10 @@ def test_estimates_are_within_the_uncertainty(case):
     controls=[uncertainty_without_factor_two, mistakes.backups.bonus_doubled],
 )
 def test_surrogate_is_close_to_the_gap(case):
-    """Each member's surrogate, with the least bonus for which the event G+ holds."""
+    """A member's surrogate exceeds its Gap by at most Σ_j U_j + m U_0, on the event G+."""
     bonus = calibrated_bonus(case)
     members = case.strategy_class.members(case.sizes)
     own_gap = ref.gap(case.game, members)
     bound = own_gap + sbsm_excess(case.game, members, case.model, bonus)
-    live = bound < case.sizes.players * case.sizes.horizon
-    yield at_most(ref.surrogate(case.model, members, bonus), bound, live, common=own_gap)
+    non_vacuous = bound < case.sizes.players * case.sizes.horizon
+    yield at_most(ref.surrogate(case.model, members, bonus), bound, non_vacuous, common=own_gap)

@@ -26,7 +26,10 @@ BACKUP_MISTAKES = [
 
 @generated("cd-lemma-7", case=zero_sum_cases, controls=BACKUP_MISTAKES)
 def test_one_step_pessimism(case):
-    """A member of the class against each pure action, with the least bonus for which G holds."""
+    """One estimated backup errs on the safe side, for a member's mix against each pure action.
+
+    The bonus is the least multiple of eq. 4 for which the event G holds.
+    """
     bonus, run = calibrated_sbmm(case)
     for h in range(case.sizes.horizon):
         ahead = next_values(h, run.lower), next_values(h, run.upper)
@@ -54,7 +57,10 @@ def test_one_step_pessimism(case):
     ],
 )
 def test_zero_sum_sandwich(case):
-    """SBMM over each class, with the least bonus for which G holds, at every step and state."""
+    """SBMM's V̲ and V̄ enclose what its strategies guarantee, at every step and state.
+
+    The bonus is the least multiple of eq. 4 for which the event G holds.
+    """
     _, run = calibrated_sbmm(case)
     plain = ref.sbmm(case.model, ref.no_bonus, ref.Finite([run.strategy]))
     secured, conceded = exploited_values(case.game, run.strategy)
@@ -73,7 +79,10 @@ def test_zero_sum_sandwich(case):
     ],
 )
 def test_general_sum_sandwich(case):
-    """Algorithm 2 with the least bonus for which Lemma 19's event holds, for every player."""
+    """Algorithm 2's V̲ and V̄ enclose each player's true value, at every step and state.
+
+    The bonus is the least multiple of eq. 13 for which Lemma 19's event holds.
+    """
     bounds = ref.evaluate(case.model, case.strategy, calibrated_bonus(case, deviations=False))
     plain = ref.evaluate(case.model, case.strategy, ref.no_bonus)
     value = ref.values(case.game, case.strategy)
@@ -93,7 +102,7 @@ def test_general_sum_sandwich(case):
     ],
 )
 def test_gap_below_surrogate(case):
-    """Each player's gain for one member, and the Gap of SBSM's choice, on the event G+."""
+    """On the event G+, the surrogate bounds each player's gain, and the Gap of SBSM's choice."""
     bonus = calibrated_bonus(case)
     bound = ref.surrogates(case.model, case.strategy, bonus)
     gains = ref.gaps(case.game, case.strategy)

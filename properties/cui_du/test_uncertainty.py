@@ -1,4 +1,4 @@
-"""The unilateral coefficient bounds the bonus and the unseen mass that a deviation can meet."""
+"""The unilateral coefficient bounds the bonus and the unplayed mass that a deviation can meet."""
 
 from dataclasses import replace
 
@@ -39,7 +39,7 @@ general_sum_cases = cases(ANY_GAMES, members=1)
 
 
 def worst_step(case, gain):
-    """The most of E gain_h over the steps h, for each player's deviations: [..., m]."""
+    """The largest expected gain at any one step, over each player's deviations: [..., m]."""
     steps = np.eye(case.sizes.horizon)
     only = steps.reshape(*steps.shape, *[1] * (case.model.samples.ndim + 1))
 
@@ -60,12 +60,12 @@ def terms(case, zero_sum):
 
 
 def has_two_points(case):
-    """The hypothesis N(Π) ≥ 2. Only a game with nothing to choose can lack it."""
+    """Whether the hypothesis N(Π) ≥ 2 holds. Only a game with nothing to choose can lack it."""
     return case.strategy_class.log_size(case.sizes, resolution=1) >= np.log(2)
 
 
 def expected_bonus(case, zero_sum):
-    """The most of E b_h over all steps and deviations."""
+    """The largest expected bonus at any one step, over all deviations."""
     return worst_step(case, width_of(case.model, case.bonus(zero_sum=zero_sum))).max(-1)
 
 
@@ -82,7 +82,7 @@ COEFFICIENT_CONTROLS = [mistakes.truth.deviations_ignored, mistakes.bonuses.squa
 
 
 def scarce(players):
-    """Cases that attain the sharp bounds below, or for S > 1 do so after the first step."""
+    """Hard cases that attain the sharp bounds below, or for S > 1 do so after the first step."""
     game = indifferent_game(ref.Sizes(1, 1, (2, 2)))
     pure = ref.pure_strategy(game.sizes, [0, 0])
     return [
@@ -101,13 +101,13 @@ def printed_bound_holds(case, zero_sum):
 
 @generated("cd-lemma-10", case=zero_sum_cases, hard_cases=scarce(2))
 def test_expected_zero_sum_bonus(case):
-    """The printed bound, where N ≥ 2."""
+    """A deviation's expected bonus is within the printed bound, where N ≥ 2."""
     yield from printed_bound_holds(case, zero_sum=True)
 
 
 @generated("cd-lemma-24", case=general_sum_cases, hard_cases=scarce(4))
 def test_expected_general_sum_bonus(case):
-    """The printed bound, where N ≥ 2."""
+    """A deviation's expected bonus is within the printed bound, where N ≥ 2."""
     yield from printed_bound_holds(case, zero_sum=False)
 
 
@@ -150,7 +150,7 @@ def test_sharp_general_sum_bonus(case):
     controls=[mistakes.truth.deviations_ignored],
 )
 def test_total_zero_sum_uncertainty(case):
-    """With the lower-order term restored."""
+    """U₁ + U₂ is within the bound once its lower-order term is restored, and not before."""
     total = sum(total_uncertainties(case, zero_sum=True))
     leading, constant = terms(case, zero_sum=True)
     yield at_most(total, 4 * case.sizes.horizon * (leading + constant), tolerance=1e-13)
@@ -164,7 +164,7 @@ def test_total_zero_sum_uncertainty(case):
     controls=[mistakes.truth.deviations_ignored],
 )
 def test_total_general_sum_uncertainty(case):
-    """With the lower-order term restored."""
+    """Each U_j is within the bound once its lower-order term is restored, and not before."""
     each = total_uncertainties(case, zero_sum=False)
     leading, constant = terms(case, zero_sum=False)
     yield at_most(each, 2 * case.sizes.horizon * (leading + constant), tolerance=1e-13)
@@ -177,7 +177,7 @@ def test_total_general_sum_uncertainty(case):
     controls=[mistakes.truth.deviations_ignored, mistakes.truth.deviator_cannot_steer],
 )
 def test_covered_deviations_meet_no_unseen_cell(case):
-    """On the least data for which Ĉ is finite. A case counts if some cell is then unseen."""
+    """On the least data for which Ĉ is finite. A case counts if some cell is then unplayed."""
     needed = ref.unilateral_occupancy(case.game, case.strategy) > 0
     model = noiseless_model(case.game, needed)
     assert ref.empirical_coefficient(case.game, case.strategy, model) < np.inf
@@ -188,11 +188,11 @@ def test_covered_deviations_meet_no_unseen_cell(case):
 
 @st.composite
 def cases_with_holes(draw):
-    """Data drawn as the deviations are, so that C is small, with the rarest cells then unseen."""
+    """Draw a case whose data follow the deviations, so C is small, but lack the rarest cells."""
     case = draw(cases(ZERO_SUM_GAMES, sample_sizes(1, 6), ["full"], members=1))
     distribution = like_the_deviations(case.game, case.strategy)
-    seen = distribution > draw(st.sampled_from([1e-2, 1e-3]))
-    counts = np.floor(case.samples * distribution) * seen
+    is_played = distribution > draw(st.sampled_from([1e-2, 1e-3]))
+    counts = np.floor(case.samples * distribution) * is_played
     counts[:, 0, 0] += case.samples - counts.sum(axis=(1, 2))
     data = ref.sample_outcomes(case.game, counts, np.random.default_rng(0))
     return replace(case, distribution=distribution, data=data)
@@ -204,7 +204,7 @@ def least_iota(case):
 
 
 def population_term(case):
-    """H √(S L C ι/n)."""
+    """Lemma 15's term with one factor ι, which is H √(S L C ι/n)."""
     coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
     complexity = case.sizes.states * case.log_cover(zero_sum=True)
     iota = ref.zero_sum_iota(case.model, DELTA)
@@ -213,7 +213,7 @@ def population_term(case):
 
 @monte_carlo("cd-lemma-15", case=zero_sum_cases, hard_cases=[{"case": SBMM_DECOYS}])
 def test_expected_bonus_by_population(run, case):
-    """With the paper's ι, for n from 1, where N ≥ 2."""
+    """On sampled data of any size, the expected bonus is within the bound, where N ≥ 2."""
     case = redrawn(case, run)
     bonus = expected_bonus(case, zero_sum=True)
     term = population_term(case)
@@ -247,7 +247,7 @@ def mass_per_iota(case):
     hard_cases=[{"case": rare_actions(sample_sizes(4, 7), "finite")}],
 )
 def test_unseen_mass_by_population(run, case):
-    """At t = 1, which gives every other t, as the mass is at most 1."""
+    """The bound holds on sampled data at t = 1. That gives every t, as the mass is at most 1."""
     case = redrawn(case, run)
     mass = worst_step(case, unseen_mass(case.model))
     bound = mass_per_iota(case) * ref.zero_sum_iota(case.model, DELTA)[:, None]
@@ -257,11 +257,11 @@ def test_unseen_mass_by_population(run, case):
 
 @generated(["cd-theorem-2", "cd-theorem-6"], case=cases_with_holes(), stronger=True)
 def test_lower_order_term(case):
-    """The part of U₁ + U₂ from unseen cells, against the corrected H² S (A + B) C ι/n."""
+    """The part of U₁ + U₂ from unplayed cells, against the corrected H² S (A + B) C ι/n."""
     size = case.sizes
-    unseen = unseen_mass(case.model)
+    unplayed = unseen_mass(case.model)
     coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
-    cost = size.horizon * sum(from_start(case.game, case.strategy, unseen, j) for j in (0, 1))
+    cost = size.horizon * sum(from_start(case.game, case.strategy, unplayed, j) for j in (0, 1))
     term = size.horizon**2 * size.states * sum(size.actions) * coefficient / case.samples
     bound = term * least_iota(case)
     yield at_most(cost, bound, live=cost > 0 and bound < 2 * size.horizon**2)
@@ -287,7 +287,7 @@ def test_coefficients_differ_as_counts_do(case):
     stronger=True,
 )
 def test_unseen_mass_by_shortfall(case):
-    """With the least ι for which Lemma 14's event holds. A case counts if the bound is below 1."""
+    """The bound holds with the least ι for Lemma 14's event. A case counts if it is below 1."""
     mass = worst_step(case, unseen_mass(case.model))
     bound = mass_per_iota(case) * least_iota(case)
     yield at_most(mass, bound, live=(mass > 0) & (bound < 1))

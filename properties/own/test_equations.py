@@ -31,7 +31,7 @@ SCALES = st.sampled_from([1e-3, 1, 3e-2])
 
 @st.composite
 def uneven_cases(draw, of, classes=("full", "deterministic", "finite")):
-    """Any counts: cells may be unseen, and the steps differ in their number of samples."""
+    """Any counts: cells may be unplayed, and the steps differ in their number of samples."""
     case = draw(cases(of, st.just(0), classes, members=3))
     most = draw(st.sampled_from([1e3, 1e9, 4, 1e14]))
     counts = np.round(most ** draw(unit_arrays(case.sizes.cells))) - draw(st.sampled_from([0, 1]))
@@ -101,11 +101,11 @@ def reference_bonus(case, delta, zero_sum):
     )
 
 
-def q_values(case, h, s, player, values, unseen):
-    """r̂ + ⟨P̂, V_{h+1}⟩ for each joint action (eq. 1, 2 and 10), or `unseen`."""
+def q_values(case, h, s, player, values, unplayed):
+    """r̂ + ⟨P̂, V_{h+1}⟩ for each joint action (eq. 1, 2 and 10), or `unplayed`."""
     ahead = values[h + 1] if h + 1 < len(values) else 0 * values[h]
     cells = zip(case.data.reward_sums[h, s, :, player], case.data.next_counts[h, s], strict=True)
-    return np.array([(paid + n @ ahead) / n.sum() if n.any() else unseen for paid, n in cells])
+    return np.array([(paid + n @ ahead) / n.sum() if n.any() else unplayed for paid, n in cells])
 
 
 def projected(value, size, h):
@@ -130,14 +130,16 @@ def test_bonuses_follow_the_paper(case, delta):
         p = joint(case.strategy, h, s)
         play = ref.Play(at_step(case.strategy, h))
         counts = case.data.next_counts[h, s].sum(-1)
-        seen = counts > 0
+        is_played = counts > 0
         for zero_sum in True, False:
             b = strategy_wise(case, delta, zero_sum)(h, s, p)
             bonus = reference_bonus(case, delta, zero_sum)
-            b_hat = 2 * b + size.horizon * p[~seen].sum()
+            b_hat = 2 * b + size.horizon * p[~is_played].sum()
             yield equal(width_of(model, bonus)(h, play)[s], b)
             yield equal(uncertainty(model, bonus)(h, play)[s], b_hat)
-        point_wise = size.horizon * p[seen] @ np.sqrt(iota(case, delta, True) / counts[seen])
+        point_wise = (
+            size.horizon * p[is_played] @ np.sqrt(iota(case, delta, True) / counts[is_played])
+        )
         yield equal(width_of(model, ref.point_wise_bonus(delta))(h, play)[s], point_wise)
 
     coefficient = 7

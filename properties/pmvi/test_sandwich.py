@@ -20,7 +20,7 @@ from ..cui_du.mistakes import first_transitions_only
     ],
 )
 def test_pmvi_sandwich(inputs):
-    """With the least β for which E holds, at every step and state."""
+    """V̲ and V̄ enclose the guarantees at every step and state, with the least β for E."""
     case, features = inputs
     _, run = calibrated_pmvi(case, features)
     plain = ref.pmvi(case.model, features, beta=0)

@@ -46,7 +46,7 @@ def cases_with_q(draw):
 
 @generated("pmvi-decomposition", inputs=cases_with_q())
 def test_value_difference_decomposes(inputs):
-    """For any table Q̄ and any three strategies."""
+    """The decomposition is an equality for any table Q̄ and any three strategies."""
     case, q = inputs
     played = ref.deviate(case.strategy, 1, case.members[1][1])
     visits = ref.occupancy(case.game, played)

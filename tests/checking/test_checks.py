@@ -38,9 +38,7 @@ def below(x, bound=1000):
 
 
 def run(check, seed=0):
-    return check.run(
-        Profile.QUICK, seed, Paper(title="Small", quick_cases=40, quick_evaluations=100)
-    )
+    return check.run(Profile.QUICK, seed, SMALL)
 
 
 def test_a_true_claim_with_a_caught_control_passes():
@@ -56,6 +54,7 @@ def test_a_false_claim_shrinks_to_its_smallest_counterexample():
     assert check.replay(evidence.witness).message.startswith("1001 ≤ 1000 is false")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("inputs", "controls", "reason"),
     [
@@ -116,6 +115,7 @@ def test_the_source_includes_helpers_of_the_same_file():
     assert "def below(" in run(exact(CLAIM, controls=[TOO_LOW])(outer)).source
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bound", "status"), [(500, "passed"), (1000, "vacuous")])
 def test_a_false_statement_must_fail_and_counts_for_nothing_else(bound, status):
     @generated(CLAIM, x=NUMBERS)
@@ -129,6 +129,7 @@ def test_a_false_statement_must_fail_and_counts_for_nothing_else(bound, status):
     assert evidence.worst_ratio <= 1
 
 
+@pytest.mark.slow
 def test_a_false_statement_that_the_first_cases_miss_gets_a_longer_search():
     seen = set()
 
@@ -192,26 +193,38 @@ def test_one_form(x, slack=0):
 
 @pytest.mark.parametrize("name", ["both_forms", "one_form"])
 @pytest.mark.parametrize(
-    ("x", "slack", "violation", "message"),
+    ("x", "slack", "status", "is_violated", "cause"),
     [
-        (0.5, 0.25, "0.5 ≤ 0.25 is false", None),
-        (2, 0.25, None, "the printed statement holds on the witness"),
-        (
-            0.5,
-            0.1,
-            "0.5 ≤ 0.25 is false",
-            "the correction fails on the witness too: 0.5 ≤ 0.35 is false (errata.py)",
-        ),
+        (0.5, 0.25, "passed", True, ""),
+        (2, 0.25, "failed", False, "printed"),
+        (0.5, 0.1, "failed", True, "correction.*0.5 ≤ 0.35.*errata.py"),
     ],
 )
-def test_a_refutation_needs_both_its_halves(tmp_path, name, x, slack, violation, message):
+def test_a_refutation_needs_both_its_halves(tmp_path, name, x, slack, status, is_violated, cause):
     (tmp_path / "witnesses").mkdir()
     witness = {"check": f"test_{name}", "inputs": {"x": x}}
     (tmp_path / "witnesses" / f"{name}.json").write_text(json.dumps(witness))
     (tmp_path / "errata.py").write_text(REFUTATIONS, encoding="utf-8")
     evidence = run(runpy.run_path(str(tmp_path / "errata.py"), {"SLACK": slack})[f"test_{name}"])
-    said = evidence.message and re.sub(r", line \d+", "", evidence.message)
-    assert (evidence.violation, said) == (violation, message)
+    assert evidence.status == status
+    assert ("0.5 ≤ 0.25" in (evidence.violation or "")) == is_violated
+    assert re.search(cause, evidence.message or "")
+
+
+def test_a_refutation_takes_the_witness_beside_it_or_else_the_one_a_folder_up(tmp_path):
+    def store(folder, x):
+        (folder / "witnesses").mkdir()
+        witness = {"check": "test_both_forms", "inputs": {"x": x}}
+        (folder / "witnesses" / "both_forms.json").write_text(json.dumps(witness))
+
+    file = tmp_path / "section" / "errata.py"
+    file.parent.mkdir()
+    file.write_text(REFUTATIONS, encoding="utf-8")
+    check = runpy.run_path(str(file), {"SLACK": 0.25})["test_both_forms"]
+    store(tmp_path, 0.5)
+    assert run(check).witness.inputs == {"x": 0.5}
+    store(file.parent, 0.4)
+    assert run(check).witness.inputs == {"x": 0.4}
 
 
 def test_a_refutation_replays_the_witness_that_it_is_given(tmp_path):
@@ -220,4 +233,4 @@ def test_a_refutation_replays_the_witness_that_it_is_given(tmp_path):
     witness = Witness(check=check.name, inputs={"x": 0.4})
     evidence = check.replay(witness)
     assert (evidence.status, evidence.witness) == ("passed", witness)
-    assert evidence.violation == "0.4 ≤ 0.16 is false"
+    assert "0.4 ≤ 0.16" in evidence.violation

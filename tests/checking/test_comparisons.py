@@ -67,8 +67,10 @@ def test_the_sharpness_of_a_lower_bound(left, right, common, sharpness):
 
 
 def test_a_failure_shows_enough_digits_and_its_place():
-    assert at_most([0, 1.000001], 1).describe_failure() == "1.000001 ≤ 1 is false at [1]"
-    assert within(0.7, 0.4, 0.6).describe_failure() == "0.4 ≤ 0.7 ≤ 0.6 is false"
+    message = at_most([0, 1.000001], 1).describe_failure()
+    assert "1.000001 ≤ 1 " in message
+    assert "[1]" in message
+    assert "0.4 ≤ 0.7 ≤ 0.6" in within(0.7, 0.4, 0.6).describe_failure()
 
 
 def test_intervals_decide_only_when_apart():

@@ -44,7 +44,7 @@ def is_turn_based(case):
 
 
 HARD_CASES = {
-    "unseen cells beside seen ones": lambda c: 0 < (c.data.counts == 0).mean() < 1,
+    "unplayed cells beside played ones": lambda c: 0 < (c.data.counts == 0).mean() < 1,
     "counts of 1": lambda c: (c.data.counts == 1).any(),
     "counts beyond 2^31": lambda c: c.data.counts.max() > 2**31,
     "ties": lambda c: 1 < len(np.unique(c.game.rewards)) < c.game.rewards.size / 2,
@@ -60,11 +60,13 @@ HARD_CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HARD_CASES)
 def test_hard_cases_are_common(drawn, name):
     assert sum(map(HARD_CASES[name], drawn)) >= len(drawn) / 50
 
 
+@pytest.mark.slow
 def test_cases_survive_being_saved(drawn):
     for case in drawn[::20]:
         again = decode(json.loads(json.dumps(encode(case))))

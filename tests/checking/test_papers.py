@@ -35,6 +35,7 @@ def pages_in(folder):
     return {name: (folder / name).read_text(encoding="utf-8") for name in PAGES}
 
 
+@pytest.mark.slow
 def test_a_new_paper_passes_and_its_report_is_wholly_its_own(nashcheck_command, tmp_path):
     tmp_path = tmp_path / "drafts [2]"
     tmp_path.mkdir()
@@ -61,6 +62,7 @@ def test_init_overwrites_nothing(nashcheck_command, tmp_path):
     assert (tmp_path / "claims.toml").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_failed_claim_leads_each_page_and_its_dataclass_replays(nashcheck_command, paper):
     edit(paper / "test_claims.py", "at_most(loss, 2 * error", "at_most(loss, 1.9 * error")
     with (paper / "claims.toml").open("a") as claims:
@@ -86,6 +88,7 @@ def test_a_failed_claim_leads_each_page_and_its_dataclass_replays(nashcheck_comm
     assert nashcheck_command(*replay, cwd=paper.parent).returncode == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["papers.md", "search.md"])
 def test_the_manuals_examples_are_a_paper_that_passes(nashcheck_command, tmp_path, page):
     manual = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
@@ -96,6 +99,7 @@ def test_the_manuals_examples_are_a_paper_that_passes(nashcheck_command, tmp_pat
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_plain_pytest_finds_the_paper(paper):
     command = [sys.executable, "-m", "pytest", "-p", "nashcheck.suite.plugin", "-k", "hoeffding"]
     done = subprocess.run(command, cwd=paper, capture_output=True, text=True)

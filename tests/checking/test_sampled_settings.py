@@ -31,6 +31,7 @@ def bernstein_event(width):
     return check
 
 
+@pytest.mark.slow
 def test_an_event_that_is_too_narrow_is_refuted_with_its_setting():
     check = bernstein_event(0.7)
     evidence = check.run(Profile.QUICK, 0, SMALL)
@@ -39,6 +40,7 @@ def test_an_event_that_is_too_narrow_is_refuted_with_its_setting():
     assert bernstein_event(1).replay(evidence.witness).status == "passed"
 
 
+@pytest.mark.slow
 def test_a_claim_that_fails_with_exactly_delta_in_every_setting_passes():
     """The search finds settings that were unlucky, and fresh datasets clear them."""
 

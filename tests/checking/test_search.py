@@ -34,6 +34,7 @@ def search(body, evaluations=600, **options):
     return check, check.evidence(check.measure(body, run))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["smoothed_regrets", "alternating_steps", "doeblin"])
 def test_a_bound_that_is_five_percent_too_small_is_refuted(name):
     check = check_of(name, 0.95)
@@ -104,6 +105,7 @@ DOMAINS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DOMAINS)
 def test_every_case_is_in_the_strategys_domain(name):
     strategy, allowed = DOMAINS[name]
@@ -141,6 +143,7 @@ def test_the_choices_of_a_drawn_case_build_the_same_case(strategy):
         assert encode(search.candidate(drawn.recipe).case) == encode(drawn.case)
 
 
+@pytest.mark.slow
 def test_a_filter_is_pressed_to_its_edge():
     def body(x):
         yield at_most(x.sum(), 2)
@@ -188,6 +191,7 @@ def test_the_optimiser_does_not_wait_for_all_of_hypothesiss_cases():
     assert tally.cases < run.cases / 2
 
 
+@pytest.mark.slow
 def test_a_true_bound_gets_every_case_and_evaluation_and_a_seed_repeats_them():
     check = peaked(1)
     run = replace(check.plan(Profile.QUICK, 0), cases=60, evaluations=2000)
@@ -235,7 +239,7 @@ def test_a_tight_comparison_does_not_hide_a_false_one():
     assert evidence.status == "failed"
 
 
-def test_sharpness_is_the_share_of_a_bounds_own_term():
+def test_sharpness_is_the_used_part_of_a_bounds_own_term():
     def body(shared, x):
         yield at_most(shared + x / 4, shared + 1, common=shared)
         yield at_most(x, 1, is_bound=False)
@@ -246,6 +250,7 @@ def test_sharpness_is_the_share_of_a_bounds_own_term():
     assert check.replay(evidence.sharpness.witness).sharpness == evidence.sharpness
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("common", [0, 3], ids=["above the common term", "below it"])
 def test_a_lower_bound_is_searched_like_an_upper_one(common):
     """2 − near(x) is least at the peak, where it is 1."""
@@ -295,6 +300,7 @@ def test_peak(x, y):
 """
 
 
+@pytest.mark.slow
 def test_tight_stores_a_case_that_verify_replays_within_the_domain(nashcheck_command, tmp_path):
     (tmp_path / "paper.toml").write_text('title = "T"\nquick_cases = 30\nquick_evaluations = 0')
     (tmp_path / "claims.toml").write_text('[peak]\nstatement = "It is low."')

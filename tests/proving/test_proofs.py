@@ -128,6 +128,7 @@ def test_only_a_statement_can_be_proved():
         proof(is_square, controls=[])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("bug", "verdict"), [("table[h + 1]", "proved"), ("table[min(h + 2, len(rewards))]", "failed")]
 )

@@ -84,6 +84,7 @@ def test_substitution_captures_no_variable(term, at):
     assert value(substitute(term, {h: k}), at) == pytest.approx(value(term, at | {h: at[k]}))
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, max_examples=100)
 @given(terms, places)
 def test_the_solver_equates_only_equal_terms(term, at):

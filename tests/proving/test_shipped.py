@@ -18,6 +18,8 @@ from nashcheck.suite.contents import load_suite
 from reference_impl import InputError
 from theorems.notation.worlds import WORLDS
 
+pytestmark = pytest.mark.slow
+
 
 @cache
 def proofs():

@@ -59,6 +59,7 @@ from .test_counts import coefficients_within
 
 
 def for_members(inequality, *conditions):
+    """The formula that the inequality holds for every member π of Π that meets the conditions."""
     for condition in (*conditions, member(pi)):
         inequality = implies(condition, inequality)
     return All(pi, inequality)
@@ -77,18 +78,23 @@ gap_is_bounded = have(
 
 
 def at_theta(theorem, part):
-    """The theorem at θ = part."""
+    """The theorem with this number for θ."""
     return theorem(theta=part).provided(have(substitute(is_fraction, {theta: part})))
 
 
 def for_every_member(theorem, *conditions):
+    """From a theorem about a member π, derive its formula in the form of `for_members`."""
     for condition in (*conditions, member(pi)):
         theorem = theorem.discharge(condition)
     return theorem.for_all(pi)
 
 
 def or_one_member(event, output, is_member, is_positive, *by):
-    """That the event is likely: by the reasons if N(Π) ≥ 2, and surely if Π has one member."""
+    """Reasons for a guarantee failing with probability at most δ, for any size of the class.
+
+    `by` must show it for N(Π) ≥ 2. If Π has one member, the guarantee is sure: `is_member` must
+    show that the algorithm's output is that member, and `is_positive` that the bound's term is ≥ 0.
+    """
     large = have(fails(event) <= delta, by).discharge(is_large)
     sure = have(inner(event), members_are_one(rho=output), is_member, is_positive)
     single = never_fails(D, event).provided(sure.for_all([D, pi])).discharge(is_single)
@@ -96,7 +102,7 @@ def or_one_member(event, output, is_member, is_positive, *by):
 
 
 def uncertainty_is_positive():
-    """That U_0 ≥ 0, and so U_j ≥ 0, which is the U_0 of the greedy deviation."""
+    """Derive U_0 ≥ 0, and so U_j ≥ 0, since that is the U_0 of the greedy deviation."""
     costs = b_hat(theta)
     own = total_is_positive(costs, pi, cost_is_positive(x=here))(h=1, s=s1)
     strategy = substitute(deviate(pi, j, greedy), {g: costs})
@@ -105,9 +111,9 @@ def uncertainty_is_positive():
 
 
 def small_or_trivial(root, inner):
-    """The lower-order term is at most a third of the root, or else the root is at least 1.
+    """Derive that the term √ι/n is at most a third of `root`, or else that `root` is at least 1.
 
-    The root is at least √(inner ι/n), where inner ≥ log 2 because Ĉ ≥ 1.
+    `root` must be at least √(inner ι/n). Here inner ≥ log 2, because Ĉ ≥ 1.
     """
     scalar = have(
         implies(
@@ -124,7 +130,11 @@ def small_or_trivial(root, inner):
 
 
 def spare(root, inner, excess, scale):
-    """That an excess of at most 2 scale and 3 scale (H root + √ι/n) is at most 4 scale H root."""
+    """Reasons for absorbing the term √ι/n into the theorems' constant 4.
+
+    If `excess` is at most 2 scale, and at most 3 scale (H root + √ι/n), they show that it is at
+    most 4 scale H root.
+    """
     scalar = have(
         implies(
             ((3 * v <= u) | (u >= 1))
@@ -143,13 +153,13 @@ def spare(root, inner, excess, scale):
 
 
 def both_events(first, second, conclusion):
-    """Reasons for a conclusion from two events failing no more often than the two together."""
+    """Reasons for a consequence of two events failing at most with the sum of their chances."""
     contrary = implies(~conclusion.formula, ~(first & second))
     likelier = have(contrary, conclusion.discharge(first, second)).in_probability(D)
     return [likelier, union_of_two(D, first, second)]
 
 
 def C_hat_is_near(factor):
-    """Given `coefficients_within(factor)` and a finite C: that Ĉ is finite, and its bound."""
+    """Derive that Ĉ is finite, and that Ĉ ≤ factor · C, on the event `coefficients_within`."""
     reasons = [suppose(coefficients_within(factor)), suppose(C_is_finite(pi))]
     return have(covered(pi), reasons), have(C_hat(pi) <= factor * C(pi), reasons)

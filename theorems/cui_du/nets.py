@@ -63,10 +63,10 @@ from ..notation.estimates import (
     iota,
     iota_is,
     iota_is_large,
+    is_played,
     kappa,
     n,
     over_estimates,
-    seen,
     union_is_large,
     union_size,
     visits,
@@ -104,10 +104,11 @@ kappa_is_large = have((kappa >= L) & (L >= 0.69), large_class, log_of_two, scali
 
 
 def half_the_bonus_suffices():
-    """The algebra of a step to the net, where the error there is within Hoeffding's radius.
+    """Derive, for plain numbers, that half the bonus covers an error one step from the net.
 
-    If little mass is on seen cells, the bonus's last term covers the error. If not, √W is at
-    least twice the step, so the step adds at most half to the radius.
+    The error at the net's point is within Hoeffding's radius. If little mass is on played cells,
+    the bonus's last term covers the error. If not, √W is at least twice the step, so the step adds
+    at most half to the radius.
     """
     error, mass, root, near, radius, wide, last = variables("error mass root near radius wide last")
     few = H * mass <= last / n / 2
@@ -147,7 +148,7 @@ def half_the_bonus_suffices():
 
 
 def from_the_net(player, ahead, in_range):
-    """That b/2 covers the error of x, if y is a step away and within its radius."""
+    """Derive that b/2 covers the error of x, if y is a step away and within Hoeffding's radius."""
     guess = estimate(player, ahead)
     top = times(H - h, have(Sum(t, P_hat(h, s, a, t)) <= 1, estimates_are_bounded))
     guess_range = have(
@@ -157,13 +158,17 @@ def from_the_net(player, ahead, in_range):
     )
     miss = r(player, h, s, a) + PV(ahead) - guess
     bounded = have(
-        implies(abs(u) <= H, (abs(seen * u) <= H) & between(-H * seen, seen * u, H * seen))
+        implies(
+            abs(u) <= H,
+            (abs(is_played * u) <= H) & between(-H * is_played, is_played * u, H * is_played),
+        )
     )
     errors = [bounded(u=miss), guess_range, q_range(player, ahead, in_range)]
     error = cell_error(player, ahead)
-    mass = E(x, seen)
-    on_seen = [
-        times(p(x, a), have(side <= H * seen, errors), mixes_are_laws) for side in (error, -error)
+    mass = E(x, is_played)
+    on_played = [
+        times(p(x, a), have(side <= H * is_played, errors), mixes_are_laws)
+        for side in (error, -error)
     ]
 
     counts = have(visits >= 0, counts_are_whole)
@@ -173,7 +178,7 @@ def from_the_net(player, ahead, in_range):
     spread = have(
         mass**2 <= n * sqrt(W(x)) ** 2,
         cauchy_schwarz(a, visits, p(x, a) / visits, 1).provided(counts.for_all(a)),
-        squared(have(visits * p(x, a) / visits == p(x, a) * seen, counts).summed(a)),
+        squared(have(visits * p(x, a) / visits == p(x, a) * is_played, counts).summed(a)),
         times(
             Sum(a, visits),
             have(visits * (p(x, a) / visits) ** 2 == p(x, a) ** 2 / visits).summed(a),
@@ -207,7 +212,7 @@ def from_the_net(player, ahead, in_range):
             last=sqrt(iota),
         ),
         [means_are_close(error, errors), scaling(u=apart(x, y), v=step_size, w=H)],
-        [roots_are_close(1 / visits, weights_are_bounded), [one.summed(a) for one in on_seen]],
+        [roots_are_close(1 / visits, weights_are_bounded), [one.summed(a) for one in on_played]],
         [spread, radii, have(sqrt(iota) >= 4, iota_is_large), bonus_is],
         [apart_from(x, kappa * iota), apart_from(y, on_net / 2)],
     )
@@ -218,7 +223,10 @@ neighbour = mix_of(point)
 
 
 def is_a_step_away(first, second, *by):
-    """That the laws of two mixes are within the step, from reasons for each player's being near."""
+    """Derive that two sets of mixes are within `step_size` in ℓ1 distance.
+
+    `by` must show that each player's two mixes are within ε_cover.
+    """
     near = have(distance(j, first, second) <= eps_cover, by).for_all(j)
     actions = Sum(j, A(j))
     ratio = have(implies((u >= m) & (v >= 1), m / (v * u) <= 1))
@@ -241,19 +249,27 @@ resolution_is_positive = have(
 
 
 def at_point(term):
+    """The term at the step, state and mixes of the net's point i."""
     return substitute(term, {h: step_of(i), s: state_of(i), x: mix_of(i)})
 
 
 def exceeds(number):
-    """That a number is at most exp κ, if its logarithm is at most κ."""
+    """Reasons for a number being at most exp κ, if its logarithm is at most κ."""
     return [exp_of_log(u=number), exp_increases(u=log(number), v=kappa)]
 
 
 def likely_on_net(over, player, plays, others, parts, enough):
-    """The event that two plays are within their radius at each point. It fails with δ/parts.
+    """An event about the whole net, and the theorem that it fails with at most δ/parts.
 
-    `plays` has a mix, a next value and the reasons for that being one, twice. The union is also
-    over `others` values of the variables in `over`; `enough` are the reasons for their number.
+    The event says that at each point the errors of two plays are within Hoeffding's radius.
+
+    Args:
+        over: Further variables, for all values of which the event holds.
+        player: Whose errors they are.
+        plays: For each play, its mix, its next value, and the reasons for `hoeffding_for`.
+        others: How many values the variables in `over` have together.
+        parts: The number by which δ is divided.
+        enough: Reasons for ι being large enough to pay for `others` and `parts`.
     """
     events, chances = [], []
     for mix, ahead, by in plays:
@@ -297,7 +313,7 @@ def likely_on_net(over, player, plays, others, parts, enough):
 
 
 def odds_are():
-    """Reasons for δ times the size in ι being at least 2 J, or 16 m J."""
+    """Reasons for δ · `union_size` being at least 2 J in a zero-sum game, and otherwise 16 m J."""
     scale = where(zero_sum, 2, 16 * m) * J
     exact = times(scale * S * H * n, have(delta / delta == 1, constants))
     return [exact, times(scale, have(S * H * n >= 1, constants), have(scale >= 0))]

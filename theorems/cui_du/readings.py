@@ -9,9 +9,9 @@ from reference_impl import Cone, Margin
 
 
 def both_readings(bonus):
-    """The reference's b = H √(W L ι) + √ι/n, and the printed b = H √(W L ι + √ι/n).
+    """The bonus as the reference reads it, H √(W L ι) + √ι/n, and as printed, H √(W L ι + √ι/n).
 
-    The second is right for pure strategies alone, where Σ π(a)² = 1.
+    The second is computed correctly only for pure strategies, where Σ π(a)² = 1.
     """
 
     def under_the_root(backup):

@@ -31,7 +31,7 @@ from ..notation.algorithms import (
     upper_is,
 )
 from ..notation.coverage import deviant, deviation
-from ..notation.estimates import b, estimate, optimistic, over_estimates, seen
+from ..notation.estimates import b, estimate, is_played, optimistic, over_estimates
 from ..notation.games import (
     E,
     H,
@@ -77,7 +77,7 @@ vertex = statement(
 
 
 def below_best_action(mix, own, q):
-    """That E q + b, where player j mixes by `own`, is at most its greatest over pure actions."""
+    """Derive that E q + b, where player j mixes by `own`, is at most its most over pure actions."""
     convex = is_convex(b(h, s, x))
     jensen = textbook(
         "Jensen's inequality",
@@ -110,7 +110,7 @@ def test_worst_reply_is_pure():
     negated = Max(c, -least.parts[0])
     return [
         [below_best_action(x, y, -below), extreme(negated), extreme(least)(c=arg(negated))],
-        below_best_action(x, y, estimate(1, sbmm_upper(h + 1, t)) + H * (1 - seen)),
+        below_best_action(x, y, estimate(1, sbmm_upper(h + 1, t)) + H * (1 - is_played)),
     ]
 
 
@@ -122,7 +122,7 @@ lemma_17 = statement("cd-lemma-17", no_deviation_is_better & Exists(rho, is_best
 
 
 def estimates_ahead(mix, theorem):
-    """From f(t) ≤ g(t), that E P̂ f ≤ E P̂ g."""
+    """From f(t) ≤ g(t), derive E P̂ f ≤ E P̂ g."""
     return over_actions(mix, over_estimates(theorem))
 
 
@@ -134,7 +134,7 @@ def estimates_ahead(mix, theorem):
 def test_algorithm_3_finds_the_best_deviation(other=None):
     """By induction no deviation has a greater V̄, and the greedy pure one has the same."""
     values = [upper_is(pi=deviation), best_upper_is]
-    q = estimate(j, best_upper(pi, j, h + 1, t)) + H * (1 - seen)
+    q = estimate(j, best_upper(pi, j, h + 1, t)) + H * (1 - is_played)
     steps = Induction(upper(deviation, j, h, s) <= best_upper(pi, j, h, s), on=h, for_all=s)
     ahead = estimates_ahead(deviant, steps.hypothesis(s=t))
     at_most = steps.conclude(

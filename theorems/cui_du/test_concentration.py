@@ -51,6 +51,7 @@ sbmm_ahead = [sbmm_lower(h + 1, t), sbmm_upper(h + 1, t)]
 
 
 def both_within(player, values, events):
+    """The event that the errors of two next values are within the lemmas' radius."""
     radius = H * sqrt(2 * W(x) * log(events / delta))
     first, second = (abs(err(x, player, one)) <= radius for one in values)
     return first & second
@@ -66,13 +67,13 @@ lemma_18 = statement("cd-lemma-18", fails(both_within(j, sbsm_ahead, 4)) <= delt
 
 
 def hoeffding_for(player, ahead, *by):
-    """Hoeffding's inequality, from reasons for the value being in range and reading later data."""
+    """Hoeffding's inequality for a next value. `by` must show that it meets `is_next_value`."""
     is_fit = have(between(0, ahead, H - h) & reads_later_data(ahead), by).for_all([D, t])
     return hoeffding(player, ahead).provided(is_fit)
 
 
 def one_mix(player, values, events, *by):
-    """Hoeffding's inequality for two next values, at 4 log(events/δ), where it needs far less."""
+    """Reasons for `both_within` failing with at most δ: Hoeffding's inequality for each value."""
     odds = events / delta
     exponent = 4 * log(odds)
     large = have(odds >= 2, constants)
@@ -103,7 +104,7 @@ def one_mix(player, values, events, *by):
     controls=[variant("a chance of δ/2", fails(both_within(1, sbmm_ahead, 2)) <= delta / 2)],
 )
 def test_one_pair_of_mixes():
-    """Both inequalities hold at once."""
+    """Hoeffding's inequality for each of SBMM's two next values, and a union bound."""
     return one_mix(1, sbmm_ahead, 2, sbmm_lower_range(s=t), sbmm_upper_range(s=t), sbmm_looks_ahead)
 
 
@@ -113,7 +114,7 @@ def test_one_pair_of_mixes():
     controls=[variant("that it never fails", fails(both_within(j, sbsm_ahead, 4)) == 0)],
 )
 def test_one_joint_mix():
-    """The same for any player."""
+    """Hoeffding's inequality for each of a player's two next values, and a union bound."""
     return one_mix(j, sbsm_ahead, 4, lower_range(s=t), upper_range(s=t), sbsm_looks_ahead)
 
 
@@ -151,7 +152,7 @@ def test_exact_tails_for_one_strategy():
 
 
 def coin_case(rows, horizon, count):
-    """The noisiest game, where the first player has this many actions and the second has one."""
+    """A case of `coin_game`, where the first player has `rows` actions and the second has one."""
     game = coin_game((rows, 1), horizon)
     members = [ref.pure_strategy(game.sizes, [row, 0]) for row in range(rows)]
     return with_counts(game, np.full(game.sizes.cells, count), "finite", members)
@@ -175,7 +176,7 @@ def root_w(radius):
 
 
 def first_step_is_covered(run, case, tests):
-    """|err| ≤ H √(2 W log(tests/δ)) at s_1, for V̲ and V̄ estimated from the later steps' data."""
+    """Compare the first step's |err| with H √(2 W log(tests/δ)), for Algorithm 2's V̲ and V̄."""
     case = redrawn(case, run)
     averages = Averages(case.data)
     bonus = root_w(np.sqrt(2 * np.log(tests / DELTA)))
@@ -197,5 +198,5 @@ def test_error_of_one_pair(run, case):
 
 @monte_carlo("cd-lemma-18", case=GENERAL_SUM, hard_cases=COINS)
 def test_error_of_one_strategy(run, case):
-    """Lemma 5's check, for the first of two to four players."""
+    """The first player's error is within the radius, in games of two to four players."""
     yield from first_step_is_covered(run, case, tests=4)

@@ -29,7 +29,7 @@ apart_is_positive = have(abs(change) >= 0).summed(a)
 
 
 def laws_are_close():
-    """That ‖x − y‖₁ ≤ m ε, given that each player's mixes are within ε."""
+    """Derive ‖x − y‖₁ ≤ m ε for the joint action, given that each player's mixes are within ε."""
     mixed, following = hybrid(j, x, y), hybrid(j + 1, x, y)
     steps = Induction(apart(mixed, y) <= (m - j + 1) * eps, on=j)
     last = have(abs(p(hybrid(m + 1, x, y), a) - p(y, a)) == 0, hybrids)
@@ -51,7 +51,7 @@ lemma_29 = statement(
 
 
 def means_are_close(term, *by):
-    """That |E_x f − E_y f| ≤ H ‖x − y‖₁, from reasons for |f| ≤ H."""
+    """Derive |E_x f − E_y f| ≤ H ‖x − y‖₁. `by` must show |f| ≤ H."""
     product = have(implies(abs(v) <= w, (u * v <= w * abs(u)) & (-u * v <= w * abs(u))))
     cell = product(u=change, v=term, w=H)
     sides = [have(sign * change * term <= H * abs(change), cell, by) for sign in (1, -1)]
@@ -77,7 +77,7 @@ lemma_30 = statement(
 
 
 def roots_are_close(weight, *by):
-    """That √Σ w p² moves by at most ‖x − y‖₁, from reasons for w being in [0, 1]."""
+    """Derive that √Σ w p² differs by at most ‖x − y‖₁ at x and y. `by` must show w in [0, 1]."""
     product = have(implies(between(0, w, 1) & (abs(u) <= v), w * u**2 <= abs(u) * v))
     cell = have(
         weight * change**2 <= abs(change) * apart(x, y),

@@ -37,11 +37,11 @@ from ..notation.estimates import (
     bonus_is,
     estimate,
     iota,
+    is_played,
     kappa,
     n,
     optimistic,
     pessimistic,
-    seen,
     visits,
     weights_are_bounded,
 )
@@ -135,7 +135,7 @@ def test_weighted_norm():
 
 
 def is_convex(f):
-    """That f, a term in the mix x, is convex in player j's part of x."""
+    """The formula that f, a term in the mixes x, is convex in player j's part of x."""
     ends = [substitute(f, {x: swap(x, j, one)}) for one in (y, z)]
     middle = substitute(f, {x: swap(x, j, blend(share, y, z))})
     return middle <= share * ends[0] + (1 - share) * ends[1]
@@ -190,5 +190,5 @@ prop_2 = statement("cd-prop-2", is_convex(-stage_lower) & is_convex(stage_upper)
 def test_stage_values_are_concave_and_convex():
     """The mean is linear, and the bonus convex."""
     below = estimate(1, sbmm_lower(h + 1, t))
-    above = estimate(1, sbmm_upper(h + 1, t)) + H * (1 - seen)
+    above = estimate(1, sbmm_upper(h + 1, t)) + H * (1 - is_played)
     return [lemma_4, [times(q, mixes_are_linear).summed(a) for q in (below, above)]]

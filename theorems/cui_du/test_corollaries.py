@@ -34,7 +34,10 @@ WASTE = [1, 10, 100]
 
 
 def covering(size, star, samples, waste=1):
-    """The empirical game and C, if all but 1/waste of the data are spent on the last cell."""
+    """An empirical game that covers the deviations from `star`, and its coefficient C.
+
+    All but 1/waste of the data are spent on the last cell, which raises C.
+    """
     game = indifferent_game(size)
     distribution = like_the_deviations(game, star) / waste
     distribution[:, -1, -1] += 1 - 1 / waste
@@ -92,7 +95,7 @@ def test_order_of_sbmm_on_the_deterministic_class(run, H, S, A, waste, n):
 
 @st.composite
 def turn_based_cases(draw):
-    """The deterministic class, whose member is a pure equilibrium."""
+    """Draw a turn-based game, with the deterministic class and a pure equilibrium as its member."""
     case = draw(cases(GAMES.flatmap(turn_based), SAMPLES, ["deterministic"], members=1))
     choices = [part.argmax(-1) for part in ref.zero_sum_equilibrium(case.game)]
     return replace(case, members=[ref.pure_strategy(case.sizes, choices)])
@@ -114,8 +117,8 @@ def test_gap_with_no_lower_order_term(run, case):
 
     def term(strategy):
         inflated = population(case, strategy) * iota
-        unseen = np.sqrt(supports).sum() * np.sqrt(size.states * inflated / case.samples)
-        return statistical_term(case, inflated) + size.horizon**2 * unseen
+        unplayed = np.sqrt(supports).sum() * np.sqrt(size.states * inflated / case.samples)
+        return statistical_term(case, inflated) + size.horizon**2 * unplayed
 
     yield within_term(case, np.maximum(gap, certificate), error, term)
     slip = within_term(case, certificate, error, lambda one: term(one) / (4 * np.sqrt(iota)))
@@ -124,7 +127,7 @@ def test_gap_with_no_lower_order_term(run, case):
 
 @big_o("cd-corollary-5", n=[10**10, 10**11, 10**12, 10**13])
 def test_optimisation_error_does_not_fall_with_n(run, n):
-    """With ε_opt = 0.1. The counts are equal, so C = Ĉ."""
+    """With ε_opt = 0.1 the Gap stays above the printed rate. The counts are equal, so C = Ĉ."""
     gap, rate = roughly_solved(n, steps=100, eps_opt=0.1)
     yield as_printed(at_most(gap, rate))
     yield at_most(gap, rate + 2 * 0.1)
@@ -162,20 +165,20 @@ def test_order_of_sbsm(run, H, S, m, A, n):
 
 @exact("cd-no-curse")
 def test_the_surrogate_needs_most_cells_seen():
-    """SBSM's surrogate concedes each unseen cell, however many samples the others have.
+    """SBSM's surrogate concedes each unplayed cell, however many samples the others have.
 
-    With half unseen it is at least m/2. That is a fact about this surrogate, not about the problem.
+    With half unplayed it is at least m/2. That is a fact about this surrogate alone.
     """
     for m in (4, 8, 12):
         game = indifferent_game(ref.Sizes(1, 1, (2,) * m))
         cell = np.arange(2**m)
         every, half, few = (
-            surrogate_of_uniform_play(noiseless_model(game, 1e11 * seen))
-            for seen in (cell >= 0, cell % 2, cell < 2 * m)
+            surrogate_of_uniform_play(noiseless_model(game, 1e11 * is_played))
+            for is_played in (cell >= 0, cell % 2, cell < 2 * m)
         )
         yield at_most(every, 0.1, is_bound=False)
         yield at_least(half, m / 2, is_bound=False)
-        yield control("only ΣA_j cells seen", at_most(few, 0.1))
+        yield control("only ΣA_j cells played", at_most(few, 0.1))
 
 
 # As printed, Corollaries 3 and 4 drop Theorem 3's factor m, and SBSM's true Gap has it.
@@ -190,7 +193,7 @@ def test_the_surrogate_needs_most_cells_seen():
 
 
 def lured(players):
-    """SBSM's Gap, under the kinder reading of the bonus, and the corollaries' rate u."""
+    """SBSM's Gap in the game described above, under the kinder reading of the bonus, and u."""
     actions = np.moveaxis(np.indices((2,) * players), 0, -1)
     first, others = actions[..., :1], actions[..., 1:]
     counts = (others.sum(-1) <= 1) * np.where(first[..., 0], 1e12, 1e8)

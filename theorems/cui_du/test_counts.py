@@ -84,6 +84,7 @@ after_burn_in = n >= 8 * log_cells / p_min
 
 
 def coefficients_within(factor):
+    """The event that Ĉ(π) ≤ factor · C(π) for every π whose C is finite."""
     return All(pi, implies(C_is_finite(pi), covered(pi) & (C_hat(pi) <= factor * C(pi))))
 
 
@@ -105,7 +106,10 @@ many_cells = have(cell_count / delta >= 1, constants)
 
 
 def by_cases(event, chance, certain, always, *otherwise):
-    """That the event fails with at most this chance, where it is sure if `certain` holds."""
+    """Derive that the event fails with at most this chance, by cases on the formula `certain`.
+
+    Where it holds, `always` must show the event. Elsewhere, `otherwise` must bound the chance.
+    """
     sure = never_fails(D, event).provided(have(event, suppose(certain), always).for_all(D))
     return have(
         fails(event) <= chance, sure.discharge(certain), have(chance >= 0, constants), otherwise
@@ -113,7 +117,10 @@ def by_cases(event, chance, certain, always, *otherwise):
 
 
 def in_every_cell(event, chance, each):
-    """By the union bound, from the chance over the number of cells for each."""
+    """Derive that the event fails in some cell with at most this chance, by the union bound.
+
+    `each` must show that it fails in one cell with at most the chance over the number of cells.
+    """
     anywhere = holds_everywhere([h, s, a], event, chance / cell_count, each)
     return have(
         fails(All([h, s, a], event)) <= chance,
@@ -123,7 +130,7 @@ def in_every_cell(event, chance, each):
 
 
 def tail(exponent, odds):
-    """That 1/exp(exponent) ≤ 1/odds, if log(odds) ≤ exponent."""
+    """Reasons for 1/exp(exponent) ≤ 1/odds, if log(odds) ≤ exponent."""
     inverse = have(implies((v > 0) & (v <= u), 1 / u <= 1 / v))
     return [
         inverse(u=exp(exponent), v=odds),
@@ -133,7 +140,7 @@ def tail(exponent, odds):
 
 
 def coefficients_follow(event, factor, *by):
-    """That Ĉ ≤ factor · C for all π, from reasons for each count being n d/factor or more."""
+    """Derive Ĉ ≤ factor · C on the event. `by` must show each count is at least its mean/factor."""
     counted = have(law <= factor * visits / n, by, suppose(event), constants)
     bounded = have(need <= factor * C(pi) * visits / n, C_bounds, times(C(pi), counted, C_bounds))
     least = C_hat_is_least(bound=factor * C(pi)).provided(bounded.for_all([h, s, a]))
@@ -141,7 +148,7 @@ def coefficients_follow(event, factor, *by):
 
 
 def within_factor(factor, part):
-    """That after the burn-in Ĉ ≤ factor · C, but for this part of δ."""
+    """Derive that after the burn-in, Ĉ ≤ factor · C fails with probability at most part · δ."""
     loss = 1 - Fraction(1, factor)
     enough = visits >= (1 - loss) * n * law
 
@@ -247,7 +254,7 @@ lemma_13 = statement("cd-lemma-13", as_the_paper_states, [zero_sum, iid])
 
 @proof(lemma_13, WORLDS, controls=[variant("that it never fails", fails(counts_are_close) == 0)])
 def test_counts_of_two_players():
-    """It is a case of Lemma 27."""
+    """The statement is Lemma 27 for two players."""
     return lemma_27
 
 
@@ -256,7 +263,10 @@ CELLS_AND_DELTAS = list(itertools.product([2, 4, 27, 4096], [0.9, 0.1, 1e-4]))
 
 
 def chance_below(threshold, cells):
-    """A union bound, of exact binomial tails, on some count of uniform data being below it."""
+    """A bound on the chance that some count of uniform data is below the threshold, for each n.
+
+    It is the sum of the cells' exact binomial tails.
+    """
     return cells * binom.cdf(np.ceil(threshold) - 1, SAMPLES, 1 / cells)
 
 
@@ -287,7 +297,7 @@ def counts_and_means(run, distribution, samples):
 
 @monte_carlo(["cd-lemma-13", "cd-lemma-27"], distribution=DISTRIBUTIONS, samples=sample_sizes(1, 9))
 def test_counts_fall_short_by_little(run, distribution, samples):
-    """In every cell at once. A setting counts if the bound on the counts is above 0."""
+    """Every count is near its mean at once. A setting counts if the bound is above 0."""
     counts, means = counts_and_means(run, distribution, samples)
     share = np.sqrt(2 * np.log(means.size / DELTA) / means[means > 0].min())
     yield rarely_above(means - counts, share * means, DELTA, live=share < 1 < means[0].size)
@@ -357,7 +367,7 @@ def test_counts_are_within_iota():
 
 @monte_carlo("cd-lemma-14", case=cases(ZERO_SUM_GAMES, sample_sizes(2, 6), ["full"], members=1))
 def test_counts_are_within_a_factor(run, case):
-    """A cell counts if its mean is above ι, since the left side is never more than the mean."""
+    """No count is below its mean over ι. Only a cell whose mean is above ι could fail."""
     model = redrawn(case, run).model
     means = case.samples * case.distribution
     iota = ref.zero_sum_iota(case.model, DELTA)

@@ -56,7 +56,10 @@ from ..notation.worlds import WORLDS
 
 
 def definition_1_is_small(size, log_bound, *by):
-    """That log Σ_{h,s} ∏_j size ≤ log(S H) + Σ_j log_bound, from reasons for each log size."""
+    """Reasons for log Σ_{h,s} ∏_j size ≤ log(S H) + Σ_j log_bound.
+
+    `by` must show log size ≤ log_bound.
+    """
     logs = Sum(j, log(size))
     ceiling = Sum(j, log_bound)
     product = have(
@@ -240,5 +243,5 @@ cover_sum = statement("cd-cover-sum", lemma_1.formula.parts[0], lemma_1.hypothes
 
 @proof(cover_sum, WORLDS, controls=[variant("no logarithms", full_cover <= Sum(j, A(j)))])
 def test_any_class():
-    """It is Lemma 1."""
+    """The statement is the first part of Lemma 1."""
     return lemma_1

@@ -85,10 +85,10 @@ from ..notation.estimates import (
     indicator,
     is_fraction,
     is_likelier,
+    is_played,
     kappa,
     member,
     members_are_allowed,
-    seen,
     states_where,
     theta,
     union_size,
@@ -214,12 +214,12 @@ def test_general_sum_event_is_likely():
     enough = [times(corners, wide), times(union_size * delta, few_corners, wide, have(m * J >= 0))]
     event, likely = likely_on_net([j, c, corner], j, plays, m * J * corners, 4, enough)
 
-    slope = E(y, seen * (P(h, s, a, t) - P_hat(h, s, a, t)))
+    slope = E(y, is_played * (P(h, s, a, t) - P_hat(h, s, a, t)))
     signs = {1: states_where("rising", slope > 0), -1: states_where("falling", -slope > 0)}
     product = have(implies(between(0, u, w) & (tau == where(v > 0, 1, 0)), v * u <= v * w * tau))
 
     def covered_play(play, near, ahead, in_range):
-        """For a play that depends on the mix x, here a member's, and a value in range."""
+        """Derive that b/2 covers the error of a play that depends on x, for a value in range."""
         other = substitute(play, {x: neighbour})
         at_corners = []
         for sign, (chosen, defined) in signs.items():
@@ -258,7 +258,10 @@ def test_general_sum_event_is_likely():
 
 
 def chance_uncovered(bonus, count, horizon=1):
-    """The union of the exact tails of two actions, whose r + V is 0 or H by a fair coin."""
+    """A bound, from exact tails, on the chance that the bonus misses the error of either action.
+
+    The game has two actions, for each of which r + V is 0 or H by a fair coin.
+    """
     game = coin_game((2, 1), horizon)
     play = ref.Play(at_step(ref.uniform_strategy(game.sizes), 0), deviator=0)
     radius = width_of(noiseless_model(game, count), bonus)(0, play).max()
@@ -291,7 +294,7 @@ def could_fail(case, bonus):
 
 @monte_carlo("cd-lemma-6", case=ZERO_SUM, hard_cases=COINS)
 def test_zero_sum_event(run, case):
-    """The event G itself, for each class."""
+    """The event G holds on sampled data, for each class."""
     case = redrawn(case, run)
     bonus = case.bonus(zero_sum=True)
     excess = zero_sum_event(case, bonus)
@@ -301,7 +304,7 @@ def test_zero_sum_event(run, case):
 
 
 def general_sum_event(case, bonus):
-    """The same in G+, over the listed members and all their pure deviations."""
+    """The largest |error|/bonus in G+, over the listed members and all their pure deviations."""
     averages = Averages(case.data)
     each = [
         general_sum_excess(case.game, averages, bonus, one, bonus, True) for one in case.members
@@ -311,7 +314,7 @@ def general_sum_event(case, bonus):
 
 @monte_carlo("cd-lemma-19", case=GENERAL_SUM, hard_cases=COINS)
 def test_general_sum_event(run, case):
-    """The event G+ itself."""
+    """The event G+ holds on sampled data, for each class."""
     case = redrawn(case, run)
     bonus = case.bonus(zero_sum=False)
     excess = general_sum_event(case, bonus)
@@ -321,7 +324,7 @@ def test_general_sum_event(run, case):
 
 
 def hoeffding_bonus(events):
-    """H √(W log(2 · events/δ)/2): Hoeffding's inequality, with a union over so many errors."""
+    """The bonus H √(W log(2 · events/δ)/2), from Hoeffding's inequality and a union bound."""
     return root_w(np.sqrt(np.log(2 * events / DELTA) / 2))
 
 
@@ -344,7 +347,7 @@ def test_zero_sum_event_needs_one_logarithm(run, case):
 
 @monte_carlo("cd-lemma-19", case=GENERAL_SUM, hard_cases=COINS, stronger=True)
 def test_general_sum_event_needs_one_logarithm(run, case):
-    """The same for listed members, whose values need no net and so no factor S."""
+    """For listed members one logarithm is enough, and no factor S, as their values need no net."""
     case = redrawn(case, run)
     size = case.sizes
     errors = len(case.members) * (2 * size.players + sum(size.actions))
@@ -357,7 +360,10 @@ def test_general_sum_event_needs_one_logarithm(run, case):
 
 
 def first_cells_bonus(counts, formula, points):
-    """b for the first of some fair coins, in a class with N = `points`, under each reading."""
+    """The empirical game of fair coins with these counts, and the first coin's bonus.
+
+    The class has N = `points`, and the bonus is given under each of its two readings.
+    """
     game = ref.matrix_game(np.full((1, len(counts)), 0.5))
     model = noiseless_model(game, np.array(counts))
     play = ref.Play(at_step(ref.pure_strategy(game.sizes, [0, 0]), 0))

@@ -8,7 +8,7 @@ from nashcheck.experiments.jobs import Measurements
 
 
 def misread(result, **instead):
-    """The result, had some of its measurements been the columns named in `instead`."""
+    """The result with some columns replaced by others, as a control. `instead` names the others."""
     exchanged = {name: result.table[other] for name, other in instead.items()}
     return Result.of(result.experiment, Measurements({**result.table.columns, **exchanged}))
 
@@ -30,15 +30,15 @@ def test_samples_follow_the_sum(result):
     yield control("no factor m²", *accepted_slopes(misread(result, grid_scaled="grid")))
 
 
-@mistake("unseen cells valued at 1/2", bonuses.unseen_value)
-def unseen_cells_worth_half(true, backup):
+@mistake("unplayed cells valued at 1/2", bonuses.unseen_value)
+def unplayed_cells_worth_half(true, backup):
     return 0.5
 
 
 @rate(
     "cd-no-curse",
     EXPERIMENTS["unseen-floor"],
-    controls=[unseen_cells_worth_half],
+    controls=[unplayed_cells_worth_half],
     full_only=True,
 )
 def test_unseen_cells_keep_the_product(result):
@@ -64,7 +64,7 @@ def test_error_follows_the_log_of_the_class(result):
     controls=[mistakes.bonuses.counts_squared],
 )
 def test_sbmm_falls_like_root_n(result):
-    """Theorem 1's bound, both certificates and the true Gap."""
+    """Theorem 1's bound, both certificates and the true Gap all fall like 1/√n."""
     yield from accepted_slopes(result)
 
 

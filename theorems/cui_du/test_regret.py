@@ -136,7 +136,7 @@ lemma_9 = statement(
 
 
 def along_a_pure_deviation(player, picked, picks):
-    """That the total uncertainty of a pure deviation is at most U."""
+    """Derive that the total uncertainty of the pure deviation `picked` is at most U."""
     strategy = deviate(pi, player, picked)
     action = picks.formula.parts[1].parts[0]
     totals = [total_bellman(g=costs, pi=strategy), most_bellman(g=costs, j=player), two_players]
@@ -155,7 +155,7 @@ def test_regret_against_a_member(event=G(theta)):
     in_class = [members_are_allowed(j=1), members_are_allowed(j=2), suppose(member(pi))]
 
     def by_induction(sign, estimated, stage, replier, picked, picks, truth, true_stage, facts):
-        """The two arguments are one, but for the sign of each value."""
+        """One player's half of the lemma. The halves differ only in the sign of each value."""
         strategy = deviate(pi, replier, picked)
         action = arg(stage(here))
         mix = swap(here, replier, pure(action))
@@ -228,6 +228,7 @@ def test_exchanged_values(payoffs, count):
 
 
 def sbmm_guarantee(part):
+    """The formula Gap(SBMM) ≤ Gap(π) + U_1 + U_2 + 2 H ε_opt, at θ = `part`."""
     return Gap(sbmm) <= Gap(pi) + U(1, pi, part) + U(2, pi, part) + 2 * H * eps_opt
 
 
@@ -258,7 +259,7 @@ lemma_22 = statement(
 
 @proof(lemma_22, WORLDS, controls=[wrong("errors beyond θ b", event=G_marl(theta + 1))])
 def test_estimates_are_within_the_uncertainty(event=G_marl(theta)):
-    """Each step loses the bonus, the error, and at most H on unseen cells."""
+    """Each step loses the bonus, the error, and at most H on unplayed cells."""
     cost = total(costs, pi, h, s)
 
     def by_induction(loss, estimated, values, in_range):
@@ -283,6 +284,7 @@ def test_estimates_are_within_the_uncertainty(event=G_marl(theta)):
 
 
 def sbsm_guarantee(part):
+    """The bound Gap(π) + Σ_j U_j + m U_0, at θ = `part`."""
     return Gap(pi) + Sum(j, U(j, pi, part)) + m * U0(pi, part)
 
 

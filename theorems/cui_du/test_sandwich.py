@@ -108,7 +108,7 @@ lemma_7 = statement(
 
 @proof(lemma_7, WORLDS, controls=[wrong("errors of twice the bonus", event=G(2))])
 def test_one_step_of_pessimism(event=G()):
-    """Unseen cells count as 0 in V̲ and as H in V̄, and the bonus covers the rest."""
+    """Unplayed cells count as 0 in V̲ and as H in V̄, and the bonus covers the rest."""
     return [
         suppose(event),
         estimate_is_close(reply(x, 2), 1, sbmm_lower(h + 1, t), sbmm_lower_range(s=t)),
@@ -242,16 +242,16 @@ BONUS = ref.general_sum_bonus(math.log(2), DELTA)
 
 
 def misestimated(true_rewards, estimates, count):
-    """One player has three actions, and Π the first two. Those are estimated with no error, so
-    Lemma 19's event holds whatever the bonus.
+    """A game, a member, the empirical game, and the least multiple of the bonus for which G+ holds.
 
-    Also gives the least multiple of the bonus that covers the third action too, as G+ does.
+    One player has three actions, and Π holds the first two. Those are estimated with no error, so
+    Lemma 19's event holds whatever the bonus. G+ must cover the third action too.
     """
-    game, seen = (
+    game, estimated = (
         ref.one_shot_game(np.stack([rewards, np.zeros(3)], axis=-1)[:, None])
         for rewards in (true_rewards, estimates)
     )
-    model = noiseless_model(seen, count)
+    model = noiseless_model(estimated, count)
     errors = abs(true_rewards - estimates)
     assert not errors[:2].any()
     member = ref.pure_strategy(game.sizes, [0, 0])

@@ -82,7 +82,7 @@ error_is_positive = times(H, have(eps_opt >= 0, sbmm_maximises))
     controls=[variant("half of the uncertainty", fails(for_members(sbmm_guarantee(0))) <= delta)],
 )
 def test_sbmm_with_no_assumption():
-    """Proposition 7, on the event of Lemma 6."""
+    """Proposition 7 gives the bound on the event G, which Lemma 6 shows to be likely."""
     likely = [lemma_6, is_likelier(G(), for_every_member(at_theta(prop_7, 1)))]
     each = uncertainty_is_positive()
     is_positive = [each(j=1), each(j=2), two_players(j=1), error_is_positive]
@@ -96,23 +96,23 @@ DECOYS = [{"case": SBMM_DECOYS}, {"case": sbmm_decoy(ref.Sizes(1, 1, (2, 2)), ST
 
 
 def learned(case, solver=batched_maximin):
-    """SBMM's true Gap, its certificate V̄ − V̲, and 2 H ε_opt."""
+    """Run SBMM, and return its true Gap, its certificate V̄ − V̲, and 2 H ε_opt."""
     run = ref.sbmm(case.model, case.bonus(zero_sum=True), case.strategy_class, solver)
     certificate = (run.upper - run.lower)[..., 0, case.game.initial_state]
     return ref.gap(case.game, run.strategy), certificate, 2 * case.sizes.horizon * run.eps_opt
 
 
 def within_term(case, gap, error, term):
-    """gap ≤ Gap(π) + term(π) + error for every rival π, with probability 1 − δ."""
+    """The comparison gap ≤ Gap(π) + term(π) + error for every rival π, with probability 1 − δ."""
     own_gaps, terms = gaps_and_terms(case.game, sbmm_rivals(case), term)
     rest = own_gaps + error[:, None]
-    live = own_gaps + terms < case.sizes.horizon
-    return rarely_above(gap[:, None], rest + terms, DELTA, live, common=rest)
+    non_vacuous = own_gaps + terms < case.sizes.horizon
+    return rarely_above(gap[:, None], rest + terms, DELTA, non_vacuous, common=rest)
 
 
 @monte_carlo("cd-prop-3", case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_uncertainty(run, case):
-    """Against U₁ + U₂."""
+    """SBMM's true Gap is within U₁ + U₂ of each rival's, on sampled data."""
     case = redrawn(case, run)
     gap, _, error = learned(case)
     term = partial(sbmm_excess, case.game, model=case.model, bonus=case.bonus(zero_sum=True))
@@ -125,6 +125,7 @@ def test_gap_in_the_uncertainty(run, case):
 
 
 def kindest(sides):
+    """Compare the pair of sides, of one for each reading, that comes nearest to holding."""
     return at_most(*min(sides, key=lambda pair: pair[0] - pair[1]))
 
 
@@ -195,7 +196,7 @@ def test_sbmm_sample_complexity_restated():
 
 
 def statistical_term(case, coefficient):
-    """4 H² √(S L ι/n) times the root of the coefficient."""
+    """Theorem 1's term, 4 H² √(S L C ι/n), with this coefficient for C."""
     return ref.sbmm_bound(case.model, coefficient, case.log_cover(zero_sum=True), DELTA)
 
 
@@ -205,7 +206,7 @@ def empirical_term(case, strategy):
 
 @monte_carlo(["cd-theorem-1", "cd-theorem-5"], case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_empirical_coefficient(run, case):
-    """The true Gap, for each class."""
+    """SBMM's true Gap is within Theorem 1's term of each rival's, for each class."""
     case = redrawn(case, run)
     gap, _, error = learned(case)
     term = partial(empirical_term, case)
@@ -238,9 +239,9 @@ def test_sbmm_loses_half_the_term():
             output = ref.sbmm(model, case.bonus(zero_sum=True), case.strategy_class).strategy
             gap = ref.gap(case.game, output)
             term = empirical_term(case, case.strategy)
-            share = (horizon - 1 + 1 / np.sqrt(states)) / (2 * horizon)
+            sharpness = (horizon - 1 + 1 / np.sqrt(states)) / (2 * horizon)
             yield at_most(gap, term)
-            yield equal(gap / term, lure * share if lure < 1 else 0)
+            yield equal(gap / term, lure * sharpness if lure < 1 else 0)
             yield control("H for H²", at_most(gap, term / horizon))
 
 
@@ -267,7 +268,7 @@ def test_half_the_term_suffices_without_noise(case):
 
 @monte_carlo(["cd-theorem-1", "cd-theorem-5"])
 def test_gap_with_a_rough_solver(run):
-    """With 150 steps of the paper's gradient method, whose error is far from 0."""
+    """The bound holds after 150 steps of the paper's gradient method, whose error is far from 0."""
     game = ref.matrix_game(np.diag(run.rng.uniform([0.9, 0.1], [1, 0.2])))
     case = sampled_case(run, game, ref.uniform_distribution(game.sizes), 1e14, "full")
     gap, _, error = learned(case, partial(ref.projected_gradient, steps=150))
@@ -296,7 +297,7 @@ def roughly_solved(samples, steps, eps_opt):
 
 @refutation("cd-theorem-5")
 def test_optimisation_error_left_out(samples, steps, eps_opt):
-    """At the equilibrium, whose own Gap is 0."""
+    """A rough solver's Gap exceeds the printed bound at the equilibrium, whose own Gap is 0."""
     gap, term = roughly_solved(samples, steps, eps_opt)
     yield as_printed(at_most(gap, term))
     yield at_most(gap, term + 2 * eps_opt)

@@ -65,8 +65,8 @@ def sbmm_within(term):
 
 
 # J/A_2 + J/A_1 is A + B. Theorem 6's correction is the case ε_opt = 0.
-unseen_term = H**2 * S * (J / A(2) + J / A(1)) * C(pi) * iota / n
-first_part = sbmm_within(4 * H**2 * Z + unseen_term)
+unplayed_term = H**2 * S * (J / A(2) + J / A(1)) * C(pi) * iota / n
+first_part = sbmm_within(4 * H**2 * Z + unplayed_term)
 both_parts = first_part & sbmm_within(8 * H**2 * Z)
 theorem_6 = statement(
     "cd-theorem-6",
@@ -84,7 +84,7 @@ theorem_2 = statement("cd-theorem-2", theorem_6.formula, theorem_6.hypotheses, c
     controls=[
         variant(
             "the lower-order term as printed",
-            fails(for_members(sbmm_within(4 * H**2 * Z + 2 * unseen_term / H), C_is_finite(pi)))
+            fails(for_members(sbmm_within(4 * H**2 * Z + 2 * unplayed_term / H), C_is_finite(pi)))
             <= delta,
         )
     ],
@@ -131,7 +131,7 @@ def test_sbmm_in_the_population():
     nearer = have(X <= Z, roots, times(S * L * iota / n, below, positive))
     masses = [times(H**2, is_mass)(j=player) for player in (1, 2)]
     terms = have(
-        (H**2 * Z >= 0) & (unseen_term >= 0), masses, have(H**2 * Z >= 0), two_players(j=1)
+        (H**2 * Z >= 0) & (unplayed_term >= 0), masses, have(H**2 * Z >= 0), two_players(j=1)
     )
     second = have(
         both_parts,
@@ -165,7 +165,7 @@ def test_sbmm_in_the_population():
     ],
 )
 def test_sbmm_in_the_population_restated():
-    """It is Theorem 6."""
+    """The corrected statement is that of Theorem 6."""
     return theorem_6
 
 
@@ -221,23 +221,26 @@ def test_one_logarithm_suffices_after_the_burn_in(run, case):
 # action and A rare ones, which all pay 1, and a safe one that pays less. At each step her class
 # offers the safe action, or the equilibrium μ, which spreads a mass 1/x over the rare actions.
 # The data have just the mass that makes C = A + 4 + 1/x, and n = x A C. So each rare action meets
-# the second column once on average, a mass u ≈ 1/(e x) of μ is unseen there, and μ's pessimistic
+# the second column once on average, a mass u ≈ 1/(e x) of μ is unplayed there, and μ's pessimistic
 # value is at most (1 − u)(1 + V̲). Once u (1 + V̲) exceeds the safe action's loss, SBMM plays safe.
 
 
-def least_gap(horizon, safe_reward, unseen, bonus):
-    """A lower bound on SBMM's Gap, for u ≥ `unseen` and every bonus at most `bonus`.
+def least_gap(horizon, safe_reward, unplayed, bonus):
+    """A lower bound on SBMM's Gap, for u ≥ `unplayed` and every bonus at most `bonus`.
 
     Playing safe shows that V̲ ≥ t (safe − bonus) with t steps to follow. So SBMM plays safe at
     every step with t beyond the threshold, and loses 1 − safe at each.
     """
-    threshold = ((1 - safe_reward + bonus) / unseen - 1) / (safe_reward - bonus)
+    threshold = ((1 - safe_reward + bonus) / unplayed - 1) / (safe_reward - bonus)
     return (1 - safe_reward) * (horizon - threshold - 1)
 
 
 def quantities(horizon, rare_actions, x, safe_reward):
-    """A Gap that SBMM exceeds with probability 0.999. Then, at the equilibrium, the theorems'
-    leading term, S (A + B) C/n, and ι."""
+    """Four intervals for the game described above.
+
+    They are a Gap that SBMM exceeds with probability 0.999 and then, at the equilibrium, the
+    theorems' leading term, S (A + B) C/n, and ι.
+    """
     actions, x, safe_reward = (iv.mpf(str(one)) for one in (rare_actions, x, safe_reward))
     coefficient = actions + 4 + 1 / x
     samples = x * actions * coefficient
@@ -245,7 +248,7 @@ def quantities(horizon, rare_actions, x, safe_reward):
     iota = 32 * iv.log(2 * (actions + 2) * 2 * horizon * samples / iv.mpf(str(DELTA)))
 
     # Two events fail with probability 1/2000 each. The first is Hoeffding's, for the negatively
-    # associated indicators of the unseen cells. The second is Chernoff's: all other cells have
+    # associated indicators of the unplayed cells. The second is Chernoff's: all other cells have
     # half their mean count.
     share = iv.exp(-1) * (1 - 1 / samples) - iv.sqrt(iv.log(2000 * horizon) / (2 * actions))
     assert horizon * (actions + 4) * iv.exp(-(x - 1) * actions / 8) < 1 / 2000
@@ -261,22 +264,22 @@ def quantities(horizon, rare_actions, x, safe_reward):
 @refutation("cd-theorem-2")
 def test_unseen_mass_over_a_hundred_steps(horizon, **witness):
     """The printed factor of the lower-order term is H."""
-    gap, leading, unseen, iota = quantities(horizon, **witness)
-    yield as_printed(certainly_at_most(gap, leading + horizon * unseen))
-    yield certainly_at_most(gap, leading + horizon**2 * iota * unseen)
+    gap, leading, unplayed, iota = quantities(horizon, **witness)
+    yield as_printed(certainly_at_most(gap, leading + horizon * unplayed))
+    yield certainly_at_most(gap, leading + horizon**2 * iota * unplayed)
 
 
 @refutation("cd-theorem-6")
 def test_unseen_mass_over_a_million_steps(horizon, **witness):
     """The printed factor of the lower-order term is 2 H ι."""
-    gap, leading, unseen, iota = quantities(horizon, **witness)
-    yield as_printed(certainly_at_most(gap, leading + 2 * horizon * iota * unseen))
-    yield certainly_at_most(gap, leading + horizon**2 * iota * unseen)
+    gap, leading, unplayed, iota = quantities(horizon, **witness)
+    yield as_printed(certainly_at_most(gap, leading + 2 * horizon * iota * unplayed))
+    yield certainly_at_most(gap, leading + horizon**2 * iota * unplayed)
 
 
 @exact(["cd-theorem-2", "cd-theorem-6"])
 def test_the_mechanism_in_a_small_game():
-    """The witnesses' lower bound against SBMM itself, with four of ten rare actions unseen."""
+    """The witnesses' lower bound against SBMM itself, with four of ten rare actions unplayed."""
     for horizon, x, safe_reward in ((100, 4, 0.3), (60, 2, 0.5), (200, 10, 0.5)):
         rewards = np.ones((horizon, 1, 12, 2))
         rewards[:, :, -1] = safe_reward
@@ -290,4 +293,4 @@ def test_the_mechanism_in_a_small_game():
         gap = ref.gap(game, output)
         least, overstated = (least_gap(horizon, safe_reward, u / x, 0) for u in (0.4, 0.8))
         yield at_least(gap, least, is_bound=False)
-        yield control("twice the unseen mass", at_least(gap, overstated))
+        yield control("twice the unplayed mass", at_least(gap, overstated))

@@ -100,7 +100,7 @@ def sbsm_on_the_event(part):
     controls=[variant("no uncertainty", fails(for_members(Gap(sbsm) <= Gap(pi))) <= delta)],
 )
 def test_sbsm_with_no_assumption():
-    """Lemmas 21 and 23, on the event G+."""
+    """Lemmas 21 and 23 give the bound on the event G+, which Lemma 19 shows to be likely."""
     likely = [lemma_19, is_likelier(G_plus(), for_every_member(sbsm_on_the_event(1)))]
     each = uncertainty_is_positive()
     is_positive = [have(U(j, pi, 1) >= 0, each).summed(j), times(m, have(U0(pi, 1) >= 0, each))]
@@ -118,15 +118,15 @@ def learned(case, model):
 
 
 def within_term(case, gap, term):
-    """gap ≤ Gap(π) + term(π) for every member π, with probability 1 − δ."""
+    """The comparison gap ≤ Gap(π) + term(π) for every member π, with probability 1 − δ."""
     own_gaps, terms = gaps_and_terms(case.game, case.members, term)
-    live = own_gaps + terms < case.sizes.players * case.sizes.horizon
-    return rarely_above(gap[:, None], own_gaps + terms, DELTA, live, common=own_gaps)
+    non_vacuous = own_gaps + terms < case.sizes.players * case.sizes.horizon
+    return rarely_above(gap[:, None], own_gaps + terms, DELTA, non_vacuous, common=own_gaps)
 
 
 @monte_carlo("cd-prop-5", case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_uncertainty_for_m_players(run, case):
-    """Against Σ_j U_j + m U_0, with deviations from the member itself."""
+    """SBSM's true Gap is within Σ_j U_j + m U_0 of each member's, on sampled data."""
     case = redrawn(case, run)
     gap = ref.gap(case.game, learned(case, case.model).strategy)
     bonus = case.bonus(zero_sum=False)
@@ -173,7 +173,7 @@ theorem_7 = statement("cd-theorem-7", theorem_3.formula, theorem_3.hypotheses)
 
 
 def sbsm_gap_is_small(part):
-    """Lemma 26 bounds each U_j, and U_0 too, as the deviation to π itself."""
+    """Derive a bound on SBSM's Gap from Lemma 26, which bounds each U_j and also U_0."""
     each = at_theta(lemma_26, part)
     ceiling = (1 + part) * H * (H * Y + last_term)
     own = have(U0(pi, part) <= ceiling, each(rho=pi), own_deviation)
@@ -185,7 +185,7 @@ def sbsm_gap_is_small(part):
 
 @proof(theorem_7, WORLDS, controls=[wrong("the event G+ with the whole bonus", part=1)])
 def test_sbsm_sample_complexity(part=0.5):
-    """As for Theorem 1."""
+    """Half of the bonus covers the errors, which leaves room for Lemma 26's lower-order term."""
     bound = have(
         Gap(sbsm) <= Gap(pi) + theorem_3_term,
         sbsm_gap_is_small(part),
@@ -200,12 +200,12 @@ def test_sbsm_sample_complexity(part=0.5):
     theorem_3, WORLDS, controls=[variant("a chance of δ/2", fails(theorem_3_event) <= delta / 2)]
 )
 def test_sbsm_sample_complexity_restated():
-    """It is Theorem 7."""
+    """The statement is that of Theorem 7."""
     return theorem_7
 
 
 def statistical_term(case, coefficient):
-    """4 m H² S √(L ι/n) times the root of the coefficient."""
+    """Theorem 3's term, 4 m H² S √(L C ι/n), with this coefficient for C."""
     return ref.sbsm_bound(case.model, coefficient, case.log_cover(zero_sum=False), DELTA)
 
 
@@ -215,7 +215,7 @@ def empirical_term(case, strategy):
 
 @monte_carlo(["cd-theorem-3", "cd-theorem-7"], case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_empirical_coefficient_for_m_players(run, case):
-    """The true Gap, for two to four players."""
+    """SBSM's true Gap is within Theorem 3's term of each member's, for two to four players."""
     case = redrawn(case, run)
     gap = ref.gap(case.game, learned(case, case.model).strategy)
     term = partial(empirical_term, case)
@@ -248,9 +248,9 @@ def test_sbsm_loses_half_the_term():
             output = learned(case, noiseless_model(case.game, case.model.counts)).strategy
             gap = ref.gap(case.game, output)
             term = empirical_term(case, case.strategy)
-            share = (horizon - 1 + 1 / np.sqrt(states)) / (2 * horizon)
+            sharpness = (horizon - 1 + 1 / np.sqrt(states)) / (2 * horizon)
             yield at_most(gap, term)
-            yield equal(gap / term, lure * share if lure < 1 else 0)
+            yield equal(gap / term, lure * sharpness if lure < 1 else 0)
             yield control("no factor m", at_most(gap, term / players))
             yield control("√S for S", at_most(gap, term / np.sqrt(states)))
 

@@ -102,7 +102,7 @@ def test_sbsm_in_the_population(factor=3):
     theorem_4, WORLDS, controls=[variant("a chance of δ/2", fails(theorem_4_event) <= delta / 2)]
 )
 def test_sbsm_in_the_population_restated():
-    """It is Theorem 8."""
+    """The statement is that of Theorem 8."""
     return theorem_8
 
 
@@ -110,7 +110,7 @@ def test_sbsm_in_the_population_restated():
 
 
 def with_a_rare_cell(case):
-    """One cell that the equilibrium's deviations miss is so rare that n is just the burn-in."""
+    """The case with a cell that no deviation reaches made so rare that n is just the burn-in."""
     distribution = case.distribution.copy()
     rare = 8 * np.log(distribution.size / DELTA) / (case.samples - 1)
     distribution[0, 0, 1] += distribution[0, 0, -1] - rare
@@ -124,7 +124,7 @@ def with_a_rare_cell(case):
     hard_cases=[*DECOYS, {"case": SBSM_DECOYS.map(with_a_rare_cell)}],
 )
 def test_gap_in_the_population_coefficient_for_m_players(run, case):
-    """At the burn-in, and beyond it."""
+    """SBSM's true Gap is within Theorem 4's term of each member's, at the burn-in and beyond."""
     case = redrawn(case, run, max(case.samples, burn_in(case.distribution, DELTA)))
     gap = ref.gap(case.game, learned(case, case.model).strategy)
 

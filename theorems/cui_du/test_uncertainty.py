@@ -48,7 +48,7 @@ from ..notation.coverage import (
     last_term,
     law,
     mean_bonus,
-    mean_unseen,
+    mean_unplayed,
     need,
     pure_replies_are_single,
     replies_are_few,
@@ -70,12 +70,12 @@ from ..notation.estimates import (
     iota_is_large,
     is_fraction,
     is_likelier,
+    is_played,
     kappa,
     n,
-    seen,
     theta,
-    unseen,
-    unseen_is_positive,
+    unplayed,
+    unplayed_is_positive,
     visits,
 )
 from ..notation.games import (
@@ -112,6 +112,7 @@ Y = S * sqrt(C_hat(pi) * L * iota / n)
 
 
 def sharp_and_printed_bounds(root):
+    """The formula E b ≤ H root + √ι/n, and the printed E b ≤ 2 H root if n ≥ 2 and N(Π) ≥ 2."""
     printed = implies((log(2) <= L) & (n >= 2), mean_bonus <= 2 * H * root)
     return (mean_bonus <= H * root + last_term) & printed
 
@@ -130,7 +131,10 @@ laws = [visits_are_laws(pi=deviation), mixes_are_laws(x=deviant)]
 
 
 def mean_bonus_is_small(coefficient, *by):
-    """E b ≤ H √(S κ K ι/n) + √ι/n, from reasons for d(s, a) ≤ K n(s, a)/n on seen cells, K ≥ 0."""
+    """Derive E b ≤ H √(S κ K ι/n) + √ι/n, where K is the coefficient.
+
+    `by` must show K ≥ 0, and d(s, a) ≤ K n(s, a)/n on the played cells.
+    """
     covers_cell = (ratio >= 0) & implies(w > 0, u * v <= ratio * w)
     cell = have(implies(covers_cell & (v >= 0) & (w >= 0), u * v**2 / w <= ratio * v))
     each_cell = have(
@@ -162,7 +166,7 @@ def mean_bonus_is_small(coefficient, *by):
 
 
 def last_term_is_lower(coefficient):
-    """That √ι/n is at most the root, if S κ K n ≥ 1."""
+    """Reasons for √ι/n ≤ √(S κ K ι/n), if S κ K n ≥ 1. K is the coefficient."""
     scalar = have(implies((u * n >= 1) & (v >= 0) & (n >= 1), sqrt(v) / n <= sqrt(u * v / n)))
     return [scalar(u=S * kappa * coefficient, v=iota), constants, iota_is_large]
 
@@ -171,7 +175,7 @@ kappa_is_large = have(S * kappa >= L, constants)
 
 
 def sharp_and_printed(root, same_root):
-    """The last term is at most the first if n ≥ 2 and N(Π) ≥ 2, because Ĉ ≥ 1."""
+    """Reasons for both forms of the bound. As Ĉ ≥ 1, the root exceeds √ι/n if n, N(Π) ≥ 2."""
     sharp = mean_bonus_is_small(C_hat(pi), deviations_need, C_hat_bounds)
     product = have(implies((u >= 0.5) & (v >= 1) & (n >= 2), u * v * n >= 1))
     large = [product(u=S * kappa, v=C_hat(pi)), kappa_is_large, C_hat_is_large, log_of_two]
@@ -198,7 +202,7 @@ def test_mean_bonus_of_two_players():
     controls=[variant("the bound as printed, for N = 1 too", mean_bonus <= 2 * H * Y)],
 )
 def test_mean_bonus_of_many_players():
-    """The same, with the bonus's further S."""
+    """Lemma 10's argument, with the further factor S of the general-sum bonus."""
     inner = C_hat(pi) * L * iota / n
     radicand = have(
         S * kappa * C_hat(pi) * iota / n == S**2 * inner,
@@ -209,7 +213,7 @@ def test_mean_bonus_of_many_players():
 
 
 def expected_bonus(samples, formula, iota_of):
-    """b ≤ 2 √(L Ĉ ι/n) on a single cell, where C = Ĉ = 1: with N = 1, and then with N = 2."""
+    """Compare b with 2 √(L Ĉ ι/n) on a single cell: as printed with N = 1, and then with N = 2."""
     _, printed = first_cells_bonus([samples], formula, points=1)
     model, corrected = first_cells_bonus([samples], formula, points=2)
     iota = iota_of(model, DELTA)
@@ -231,22 +235,22 @@ def test_vanishing_general_sum_bound(samples):
 
 # Lemmas 25 and 11
 
-lemma_25 = statement("cd-lemma-25", mean_unseen == 0, [covered(pi)])
-lemma_11 = statement("cd-lemma-11", mean_unseen == 0, [zero_sum, covered(pi)])
+lemma_25 = statement("cd-lemma-25", mean_unplayed == 0, [covered(pi)])
+lemma_11 = statement("cd-lemma-11", mean_unplayed == 0, [zero_sum, covered(pi)])
 
 
 @proof(lemma_25, WORLDS, controls=[wrong("a finite C in place of Ĉ", coverage=C_bounds)])
-def test_no_unseen_cell_is_met(coverage=C_hat_bounds):
-    """An unseen cell that a deviation reached would make Ĉ infinite."""
+def test_no_unplayed_cell_is_met(coverage=C_hat_bounds):
+    """An unplayed cell that a deviation reached would make Ĉ infinite."""
     unreached = have(
-        presence * chance * (1 - seen) == 0, deviations_need, coverage, laws, counts_are_whole
+        presence * chance * (1 - is_played) == 0, deviations_need, coverage, laws, counts_are_whole
     )
     return unreached.summed([s, a])
 
 
-@proof(lemma_11, WORLDS, controls=[variant("that no cell is unseen", unseen(deviant) == 0)])
-def test_two_players_meet_no_unseen_cell():
-    """It is a case of Lemma 25."""
+@proof(lemma_11, WORLDS, controls=[variant("that no cell is unplayed", unplayed(deviant) == 0)])
+def test_two_players_meet_no_unplayed_cell():
+    """The statement is Lemma 25 for two players."""
     return lemma_25
 
 
@@ -292,7 +296,10 @@ def test_uncertainty_of_many_players():
 
 
 def near_tie(samples, formula, inside_log):
-    """U_j ≤ 2 √(L Ĉ ι/n) for a pure pair on equal 2×2 counts, where Ĉ = N = 4 and U_j = 2b."""
+    """Compare U_j with the printed bound 2 √(L Ĉ ι/n), and then with the corrected one.
+
+    The strategy is a pure pair on equal 2×2 counts, so that Ĉ = N = 4 and U_j = 2 b.
+    """
     game = ref.matrix_game(np.zeros((2, 2)))
     model = noiseless_model(game, samples / 4)
     pure = ref.pure_strategy(game.sizes, [0, 0])
@@ -317,7 +324,7 @@ def test_zero_sum_near_tie(samples):
 
 @refutation("cd-lemma-26")
 def test_general_sum_near_tie(samples):
-    """One player's uncertainty, in interval arithmetic."""
+    """One player's uncertainty exceeds the printed bound, as interval arithmetic shows."""
     yield from near_tie(samples, ref.general_sum_bonus, inside_log=16 * 4 * 2)
 
 
@@ -327,7 +334,7 @@ Z = sqrt(S * L * C(pi) * iota**2 / n)
 
 
 def on_lemma_14s_event(over, formula):
-    """That the formula holds on that event, and so everywhere with probability 1 − δ."""
+    """The statement that a formula holds on Lemma 14's event, and so with probability 1 − δ."""
     return implies(counts_are_large, formula) & implies(iid, fails(All(over, formula)) <= delta)
 
 
@@ -354,7 +361,7 @@ is_covered_loosely = have(
 
 
 def is_likely_too(over, formula, conditions, *by):
-    """From reasons for the formula's consequence on Lemma 14's event, the statement of both."""
+    """Reasons for `on_lemma_14s_event`. `by` must show the formula's conclusion on that event."""
     holds = have(formula.parts[1], by).discharge(*conditions)
     likely = [lemma_14.discharge(iid), is_likelier(counts_are_large, holds.for_all(over))]
     return [holds.discharge(counts_are_large), likely, constants]
@@ -372,7 +379,7 @@ def is_likely_too(over, formula, conditions, *by):
 )
 def test_mean_bonus_in_the_population():
     """Lemma 10's argument, with C ι for Ĉ."""
-    on_seen = have(
+    on_played = have(
         implies(visits > 0, need <= inflated * visits / n) & (inflated >= 0),
         [is_covered_loosely, counts_are_whole],
     )
@@ -384,7 +391,7 @@ def test_mean_bonus_in_the_population():
         [kappa_is_large, suppose(log(2) <= L), log_of_two, constants],
     )
     reasons = [
-        mean_bonus_is_small(inflated, deviations_need, on_seen),
+        mean_bonus_is_small(inflated, deviations_need, on_played),
         [large, last_term_is_lower(inflated), have(H * root >= root)],
         times(H, have(root == sqrt(S * L * C(pi) * iota**2 / n), suppose(zero_sum))),
     ]
@@ -398,8 +405,8 @@ def test_mean_bonus_in_the_population():
 is_exponent = between(0, exponent, 1)
 small_mass = implies(
     C_is_finite(pi) & is_pure(rho) & is_exponent,
-    (mean_unseen <= power(S * (J / A(j)) * C(pi) * iota / n, exponent))
-    & implies(is_pure(pi), mean_unseen <= power(S * C(pi) * iota / n, exponent)),
+    (mean_unplayed <= power(S * (J / A(j)) * C(pi) * iota / n, exponent))
+    & implies(is_pure(pi), mean_unplayed <= power(S * C(pi) * iota / n, exponent)),
 )
 lemma_16 = statement(
     "cd-lemma-16", on_lemma_14s_event([pi, j, rho, h, exponent], small_mass), [zero_sum]
@@ -414,49 +421,53 @@ lemma_16 = statement(
             "no factor A for a mixed strategy",
             implies(
                 counts_are_large & small_mass.parts[0],
-                mean_unseen <= power(S * C(pi) * iota / n, exponent),
+                mean_unplayed <= power(S * C(pi) * iota / n, exponent),
             ),
         )
     ],
 )
-def test_unseen_mass_of_a_pure_deviation():
-    """Each unseen cell has a mass of at most C ι/n, and min(1, x) ≤ x^t."""
+def test_unplayed_mass_of_a_pure_deviation():
+    """Each unplayed cell has a mass of at most C ι/n, and min(1, x) ≤ x^t."""
     cell_mass = inflated / n
     positive = have(cell_mass >= 0, is_covered_loosely, constants)
     reached = where(chance > 0, 1, 0)
-    unseen_cell = have(
+    unplayed_cell = have(
         implies(visits <= 0, presence * chance <= cell_mass), is_covered_loosely, deviations_need
     )
     cell = have(
         implies(
             (v >= 0) & (w >= 0) & implies(visits <= 0, u * v <= w),
-            u * v * (1 - seen) <= w * where(v > 0, 1, 0),
+            u * v * (1 - is_played) <= w * where(v > 0, 1, 0),
         )
     )(u=presence, v=chance, w=cell_mass)
     each_state = have(
-        presence * chance * (1 - seen) <= cell_mass * reached, cell, unseen_cell, positive, laws
+        presence * chance * (1 - is_played) <= cell_mass * reached,
+        cell,
+        unplayed_cell,
+        positive,
+        laws,
     ).summed(a)
     probability = have(
-        between(0, mean_unseen, 1),
-        over_states(deviation, unseen_is_positive(x=deviant)),
+        between(0, mean_unplayed, 1),
+        over_states(deviation, unplayed_is_positive(x=deviant)),
         over_states(
             deviation,
-            have(unseen(deviant) <= 1, laws, times(chance, have(seen >= 0), laws).summed(a)),
+            have(unplayed(deviant) <= 1, laws, times(chance, have(is_played >= 0), laws).summed(a)),
         ),
     )
 
     def at_most(cells, *by):
         few = have(Sum(a, reached) <= cells, deviations, by)
         mass = have(
-            presence * unseen(deviant) <= cell_mass * cells,
+            presence * unplayed(deviant) <= cell_mass * cells,
             each_state,
             times(cell_mass, few, positive),
         )
         ceiling = S * cells * C(pi) * iota / n
         return have(
-            mean_unseen <= power(ceiling, exponent),
+            mean_unplayed <= power(ceiling, exponent),
             [mass.summed(s), probability, suppose(is_exponent)],
-            power_is_larger(u=mean_unseen, v=ceiling, w=exponent),
+            power_is_larger(u=mean_unplayed, v=ceiling, w=exponent),
         )
 
     is_reply = suppose(is_pure(rho))

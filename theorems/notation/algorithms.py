@@ -53,22 +53,24 @@ from .games import (
     x,
     zero_sum,
 )
-from .worlds import Profile, World, value_at
+from .worlds import HashableStrategy, World, value_at
 
 # Algorithm 1, SBMM
 
 
 @on_data("V̲", Step, State)
 def sbmm_lower(world: World, h: int, s: int) -> float:
+    """SBMM's pessimistic value V̲_h(s)."""
     return value_at(world.sbmm.lower, h, s)
 
 
 @on_data("V̄", Step, State)
 def sbmm_upper(world: World, h: int, s: int) -> float:
+    """SBMM's optimistic value V̄_h(s)."""
     return value_at(world.sbmm.upper, h, s)
 
 
-sbmm = on_data("SBMM", sort=Strategy)(lambda world: Profile.of(world.sbmm.strategy))()
+sbmm = on_data("SBMM", sort=Strategy)(lambda world: HashableStrategy.of(world.sbmm.strategy))()
 eps_opt = on_data("ε_opt")(lambda world: float(world.sbmm.eps_opt))()
 
 
@@ -105,7 +107,10 @@ sbmm_upper_range = stays_in_range(sbmm_upper(h, s), sbmm_upper_is)
 
 
 def G(part: Term | float = 1) -> Term:
-    """The event of Lemma 6: each mix of the class, against each pure reply."""
+    """The good event of Lemma 6: the bonus covers each mix of the class against each pure reply.
+
+    With `part`, that fraction of the bonus does.
+    """
     first = implies(allowed(1, h, s, x), covers(reply(x, 2), 1, sbmm_lower(h + 1, t), part))
     second = implies(allowed(2, h, s, x), covers(reply(x, 1), 1, sbmm_upper(h + 1, t), part))
     return All([h, s, x, c], first & second)
@@ -115,33 +120,37 @@ def G(part: Term | float = 1) -> Term:
 
 
 @on_data("V̲", Strategy, Player, Step, State)
-def lower(world: World, pi: Profile, j: int, h: int, s: int) -> float:
+def lower(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
+    """Algorithm 2's pessimistic value of π for player j."""
     return value_at(world.once(ref.evaluate, world.model, pi, world.bonus).lower, h, s, j)
 
 
 @on_data("V̄", Strategy, Player, Step, State)
-def upper(world: World, pi: Profile, j: int, h: int, s: int) -> float:
+def upper(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
+    """Algorithm 2's optimistic value of π for player j."""
     return value_at(world.once(ref.evaluate, world.model, pi, world.bonus).upper, h, s, j)
 
 
 @on_data("V̄*", Strategy, Player, Step, State)
-def best_upper(world: World, pi: Profile, j: int, h: int, s: int) -> float:
+def best_upper(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
+    """Algorithm 3's optimistic value of player j's best response to π."""
     return value_at(world.once(ref.optimistic_best_response, world.model, pi, world.bonus), h, s, j)
 
 
 @on_data("surrogate", Strategy)
-def surrogate(world: World, pi: Profile) -> float:
+def surrogate(world: World, pi: HashableStrategy) -> float:
+    """Algorithm 4's upper bound on the Gap of π."""
     return float(ref.surrogate(world.model, pi.parts, world.bonus))
 
 
 @on_data("SBSM", sort=Strategy)
-def _sbsm(world: World) -> Profile:
-    return Profile.of(ref.sbsm(world.model, world.bonus, world.strategy_class).strategy)
+def _sbsm(world: World) -> HashableStrategy:
+    return HashableStrategy.of(ref.sbsm(world.model, world.bonus, world.strategy_class).strategy)
 
 
 @symbol("SBSM is exact", sort=BOOL)
 def _is_exact(world: World) -> bool:
-    """The paper assumes it. The facts are run where the class is short enough to list."""
+    """Whether SBSM finds the least surrogate, as the paper assumes. On a listed class it does."""
     return isinstance(world.strategy_class, ref.Finite)
 
 
@@ -177,12 +186,12 @@ def _on_members(part: Term | float) -> Term:
 
 
 def G_marl(part: Term | float = 1) -> Term:
-    """The event of Lemma 19, as printed."""
+    """The good event of Lemma 19 as printed: the bonus covers each member's own mixes."""
     return All([pi, j, h, s], implies(member(pi), _on_members(part)))
 
 
 def G_plus(part: Term | float = 1) -> Term:
-    """G+: the same, and each pure deviation from a member, with Algorithm 3's values."""
+    """The event G+: that of Lemma 19, and the bonus also covers each pure deviation of a member."""
     deviation = covers(reply(here, j), j, best_upper(pi, j, h + 1, t), part)
     return All([pi, j, h, s, c], implies(member(pi), _on_members(part) & deviation))
 
@@ -210,7 +219,7 @@ sbmm_is_the_member = definition(
 
 
 def entails(stronger: Term, weaker: Term, *by: Reason) -> Theorem:
-    """That the weaker event holds, given the stronger, whose variables have the same names."""
+    """Derive the weaker event, given the stronger. Their variables must have the same names."""
     over: list[Term] = []
     inside = weaker
     while inside.head == "∀":
@@ -220,7 +229,7 @@ def entails(stronger: Term, weaker: Term, *by: Reason) -> Theorem:
 
 
 def _within_bonus(*mixes: Term) -> Reason:
-    """θ b ≤ b."""
+    """Reasons for θ b ≤ b at each of these mixes."""
     fraction = suppose(is_fraction)
     return [
         [scaling(u=theta, v=1, w=b(h, s, mix)), bonus_is_positive(x=mix), fraction] for mix in mixes

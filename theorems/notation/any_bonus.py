@@ -25,7 +25,7 @@ from nashcheck.proving import (
     variables,
 )
 
-from .estimates import P_hat, err, estimate, on_data, reads_later_data, seen, visits
+from .estimates import P_hat, err, estimate, is_played, on_data, reads_later_data, visits
 from .games import (
     Action,
     E,
@@ -54,7 +54,7 @@ from .games import (
     x,
     zero_sum,
 )
-from .worlds import Profile, World, entry
+from .worlds import HashableStrategy, World, entry
 
 Row = tuple[float, ...]
 
@@ -97,24 +97,29 @@ def _margin(world: World, name: str, sign: int, j: int, h: int, *ahead: Row) -> 
 
 @on_data("b", Bonus, REAL, Player, Step, Value, Value, State, Mix)
 def width(world: World, *shown: Any) -> float:
+    """The bonus B of the mixes x, in the backup that the other arguments describe."""
     *backup, s, x = shown
     return entry(_margin(world, *backup).width(world.play(x)), s, 1)
 
 
-@on_data("Q_if_unseen", Bonus, REAL, Player, Step, Value, Value, State, Action)
+@on_data("Q_if_unplayed", Bonus, REAL, Player, Step, Value, Value, State, Action)
 def filler(world: World, *shown: Any) -> float:
+    """The value that the bonus B gives to the cell a if it is unplayed."""
     *backup, s, a = shown
     return entry(np.broadcast_to(_margin(world, *backup).unseen, world.sizes.cells[1:]), s, a)
 
 
 def span(ahead: Term) -> Term:
-    """R, the length of an interval that holds r + V(t)."""
+    """R, the length of an interval that holds r + V(t) whatever the reward and the next state."""
     return 1 + Max(t, ahead) - Min(t, ahead)
 
 
 @dataclass(frozen=True, eq=False)
-class Backup:
-    """One estimate at step h and state s, like the reference's record of the same name."""
+class FormalBackup:
+    """One estimated backup at step h and state s, as terms. It mirrors the reference's `Backup`.
+
+    `sign` is −1 for V̲ and 1 for V̄, and `below` and `above` are the two next values.
+    """
 
     bonus: Term
     sign: int
@@ -124,33 +129,38 @@ class Backup:
 
     @property
     def ahead(self) -> Term:
+        """The next value that this side backs up."""
         return val(self.below if self.sign < 0 else self.above, t)
 
     @property
-    def unseen(self) -> Term:
+    def unplayed(self) -> Term:
+        """The value that an unplayed cell gets."""
         return filler(self.bonus, self.sign, self.player, h, self.below, self.above, s, a)
 
     @property
     def worst(self) -> Term:
-        """The worst that r + V(t) can be, for this side."""
+        """The least that r + V(t) can be for V̲, or the most for V̄."""
         return Min(t, self.ahead) if self.sign < 0 else 1 + Max(t, self.ahead)
 
     @property
     def q(self) -> Term:
-        return seen * estimate(self.player, self.ahead) + (1 - seen) * self.unseen
+        """The cell's estimate r̂ + ⟨P̂, V⟩, or the value that it gets if it is unplayed."""
+        return is_played * estimate(self.player, self.ahead) + (1 - is_played) * self.unplayed
 
     def width(self, mix: Term) -> Term:
         return width(self.bonus, self.sign, self.player, h, self.below, self.above, s, mix)
 
     def value(self, mix: Term) -> Term:
+        """The mean estimate under these mixes, less the bonus for V̲ or plus the bonus for V̄."""
         return E(mix, self.q) + self.sign * self.width(mix)
 
     def covers(self, mix: Term) -> Term:
-        """The bonus is at least the error, in the direction that matters."""
+        """The formula that the bonus is at least the error, in the direction that matters."""
         return self.sign * err(mix, self.player, self.ahead) <= self.width(mix)
 
     def is_safe(self, mix: Term) -> Term:
-        return self.covers(mix) & All(a, self.sign * self.worst <= self.sign * self.unseen)
+        """The formula that the bonus covers the error, and unplayed cells get their worst value."""
+        return self.covers(mix) & All(a, self.sign * self.worst <= self.sign * self.unplayed)
 
 
 # The algorithms
@@ -166,7 +176,7 @@ def _sbmm(world: World, name: str) -> ref.ZeroSumSolution:
 
 
 @cache
-def _bounds(world: World, name: str, pi: Profile) -> list[ref.Array]:
+def _bounds(world: World, name: str, pi: HashableStrategy) -> list[ref.Array]:
     bonus = _BONUSES[name](world.delta)
     own = ref.evaluate(world.model, pi.parts, bonus)
     best = ref.optimistic_best_response(world.model, pi.parts, bonus, own.lower)
@@ -174,7 +184,7 @@ def _bounds(world: World, name: str, pi: Profile) -> list[ref.Array]:
 
 
 def _bound(name: str, place: int) -> Callable[..., Term]:
-    def meaning(world: World, bonus: str, pi: Profile, j: int, h: int) -> Row:
+    def meaning(world: World, bonus: str, pi: HashableStrategy, j: int, h: int) -> Row:
         return _row(_bounds(world, bonus, pi)[place][..., j - 1], h)
 
     return on_data(name, Bonus, Strategy, Player, Step, sort=Value)(meaning)
@@ -183,26 +193,27 @@ def _bound(name: str, place: int) -> Callable[..., Term]:
 lower, upper, best_upper = _bound("V̲", 0), _bound("V̄", 1), _bound("V̄*", 2)
 sbmm_lower = on_data("V̲", Bonus, Step, sort=Value)(lambda *at: _row(_sbmm(*at[:2]).lower, at[2]))
 sbmm_upper = on_data("V̄", Bonus, Step, sort=Value)(lambda *at: _row(_sbmm(*at[:2]).upper, at[2]))
-sbmm = on_data("SBMM", Bonus, sort=Strategy)(lambda *at: Profile.of(_sbmm(*at).strategy))
+sbmm = on_data("SBMM", Bonus, sort=Strategy)(lambda *at: HashableStrategy.of(_sbmm(*at).strategy))
 
 
 @on_data("surrogate", Bonus, Strategy)
-def surrogate(world: World, name: str, pi: Profile) -> float:
+def surrogate(world: World, name: str, pi: HashableStrategy) -> float:
     return float(ref.surrogate(world.model, pi.parts, _BONUSES[name](world.delta)))
 
 
-def sbmm_backups(bonus: Term) -> list[Backup]:
+def sbmm_backups(bonus: Term) -> list[FormalBackup]:
+    """Algorithm 1's two backups with this bonus, for V̲ and V̄."""
     ahead = sbmm_lower(bonus, h + 1), sbmm_upper(bonus, h + 1)
-    return [Backup(bonus, sign, 1, *ahead) for sign in (-1, 1)]
+    return [FormalBackup(bonus, sign, 1, *ahead) for sign in (-1, 1)]
 
 
-def sbsm_backups(bonus: Term) -> list[Backup]:
-    """Algorithm 2's two, and Algorithm 3's."""
+def sbsm_backups(bonus: Term) -> list[FormalBackup]:
+    """The three backups with this bonus: Algorithm 2's for V̲ and V̄, and Algorithm 3's."""
     low, high, highest = (one(bonus, pi, j, h + 1) for one in (lower, upper, best_upper))
     return [
-        Backup(bonus, -1, j, low, high),
-        Backup(bonus, 1, j, low, high),
-        Backup(bonus, 1, j, low, highest),
+        FormalBackup(bonus, -1, j, low, high),
+        FormalBackup(bonus, 1, j, low, high),
+        FormalBackup(bonus, 1, j, low, highest),
     ]
 
 
@@ -240,43 +251,47 @@ sbmm_looks_ahead = definition(
     reads_later_data(val(sbmm_lower(B, h + 1), t)) & reads_later_data(val(sbmm_upper(B, h + 1), t)),
     suits_sbmm,
 )
-seen_cells_lead_somewhere = definition(
-    "P̂ is a distribution on a seen cell", implies(visits > 0, Sum(t, P_hat(h, s, a, t)) == 1)
+played_cells_lead_somewhere = definition(
+    "P̂ is a distribution on a played cell", implies(visits > 0, Sum(t, P_hat(h, s, a, t)) == 1)
 )
 
 # Events
 
 
 def encloses_sbmm(bonus: Term) -> Term:
+    """The event that SBMM's values enclose what its strategies guarantee, everywhere."""
     first = val(sbmm_lower(bonus, h), s) <= guaranteed(sbmm(bonus), h, s)
     return All([h, s], first & (best(sbmm(bonus), 1, h, s) <= val(sbmm_upper(bonus, h), s)))
 
 
 def certifies(bonus: Term) -> Term:
-    """Algorithms 2 and 3 enclose π's values and bound its best responses, and so its Gap."""
+    """The event that Algorithms 2 and 3 bound π's values and best responses, and so its Gap."""
     low, high, highest = (val(one(bonus, pi, j, h), s) for one in (lower, upper, best_upper))
     values = between(low, V(pi, j, h, s), high) & (best(pi, j, h, s) <= highest)
     return All([j, h, s], values) & (Gap(pi) <= surrogate(bonus, pi))
 
 
 def sbmm_is_safe(bonus: Term) -> Term:
+    """The event that both of SBMM's backups are safe for its output, against each pure reply."""
     first, second = sbmm_backups(bonus)
     output = at(sbmm(bonus), h, s)
     return All([h, s, c], first.is_safe(reply(output, 2)) & second.is_safe(reply(output, 1)))
 
 
 def sbsm_is_safe(bonus: Term) -> Term:
+    """The event that the backups are safe for π, and for each pure deviation from it."""
     first, second, third = sbsm_backups(bonus)
     own = first.is_safe(here) & second.is_safe(here)
     return All([j, h, s, c], own & third.is_safe(reply(here, j)))
 
 
 def covers_every_reply(bonus: Term) -> Term:
+    """The event that the bonus covers SBMM's errors for every mix against every pure reply."""
     first, second = sbmm_backups(bonus)
     return All([h, s, x, c], first.covers(reply(x, 2)) & second.covers(reply(x, 1)))
 
 
 def covers_everything(bonus: Term) -> Term:
-    """Every mix and every next value, in both directions."""
-    first, second = (Backup(bonus, sign, j, below, above).covers(x) for sign in (-1, 1))
+    """The event that the bonus covers the error of every mix and next value, in both directions."""
+    first, second = (FormalBackup(bonus, sign, j, below, above).covers(x) for sign in (-1, 1))
     return All([j, h, s, x, below, above], first & second)

@@ -40,7 +40,7 @@ from .estimates import (
     on_data,
     theta,
     uncertainty_is,
-    unseen,
+    unplayed,
     visits,
 )
 from .games import (
@@ -80,38 +80,42 @@ from .games import (
     unrolled,
     x,
 )
-from .worlds import Profile, World, entry
+from .worlds import HashableStrategy, World, entry
 
 
 @symbol("d_D", Step, State, Action)
 def data_law(world: World, h: int, s: int, a: int) -> float:
+    """The probability of this cell under the data distribution."""
     return entry(world.distribution, h, s, a)
 
 
 @symbol("needed", Strategy, Step, State, Action)
-def needed(world: World, pi: Profile, h: int, s: int, a: int) -> float:
+def needed(world: World, pi: HashableStrategy, h: int, s: int, a: int) -> float:
     """The most probability that a unilateral deviation from π gives to the cell."""
     return entry(world.once(ref.unilateral_occupancy, world.game, pi), h, s, a)
 
 
 @symbol("C", Strategy)
-def C(world: World, pi: Profile) -> float:
+def C(world: World, pi: HashableStrategy) -> float:
+    """The unilateral coefficient of π (Definition 2)."""
     return float(ref.unilateral_coefficient(world.game, pi.parts, world.distribution))
 
 
 @on_data("Ĉ", Strategy)
-def C_hat(world: World, pi: Profile) -> float:
+def C_hat(world: World, pi: HashableStrategy) -> float:
+    """The empirical unilateral coefficient of π (Definition 3)."""
     return float(world.once(ref.empirical_coefficient, world.game, pi, world.model))
 
 
 @symbol("C_is_finite", Strategy, sort=BOOL)
-def C_is_finite(world: World, pi: Profile) -> bool:
-    """Where it is not, `C` is a number of which nothing is known."""
+def C_is_finite(world: World, pi: HashableStrategy) -> bool:
+    """Whether C(π) is finite. Where it is not, nothing is known of the term `C`."""
     return math.isfinite(ref.unilateral_coefficient(world.game, pi.parts, world.distribution))
 
 
 @on_data("Ĉ_is_finite", Strategy, sort=BOOL)
-def covered(world: World, pi: Profile) -> bool:
+def covered(world: World, pi: HashableStrategy) -> bool:
+    """Whether Ĉ(π) is finite, so that the data hold every cell that a deviation can reach."""
     return math.isfinite(world.once(ref.empirical_coefficient, world.game, pi, world.model))
 
 
@@ -148,7 +152,7 @@ law_is_a_law = definition("d_D is a distribution", (law >= 0) & (Sum([s, a], law
 
 
 def _is_at_least_one(coefficient: Term, held: Term, *by: Reason) -> Theorem:
-    """A deviation's cells have a mass of 1 in all, and so do those that the data hold."""
+    """Derive that a coefficient is at least 1, since a deviation and the data both have mass 1."""
     cells = have(d(deviation, h, s) * p(deviant, a) <= coefficient * held, deviations_need, by)
     mass = have(Sum(a, p(deviant, a)) == 1, mixes_are_laws(x=deviant))
     return have(
@@ -163,11 +167,13 @@ C_hat_is_large = _is_at_least_one(C_hat(pi), visits / n, C_hat_bounds, counts_ad
 
 
 @symbol("action", Strategy, Step, State, sort=Action)
-def action_of(world: World, pi: Profile, h: int, s: int) -> int:
+def action_of(world: World, pi: HashableStrategy, h: int, s: int) -> int:
+    """The joint action that π is likeliest to play in this step and state."""
     return 1 + int(ref.joint([part[h - 1, s - 1] for part in pi.parts]).argmax())
 
 
 def is_pure(strategy: Term) -> Term:
+    """The formula that the strategy is deterministic in every step and state."""
     return All([h, s], at(strategy, h, s) == pure(action_of(strategy, h, s)))
 
 
@@ -195,14 +201,14 @@ chernoff = textbook(
 # What a deviation meets
 
 mean_bonus = along(deviation, b(h, s, deviant))
-mean_unseen = along(deviation, unseen(deviant))
+mean_unplayed = along(deviation, unplayed(deviant))
 last_term = sqrt(iota) / n
 
 
 def total_uncertainty(root: Term, mass: Term | int, *by: Reason) -> tuple[Theorem, Theorem]:
-    """That E Σ b̂ ≤ (1 + θ) H (H root + √ι/n) + H² mass, for any deviation and for U_j.
+    """Derive E Σ b̂ ≤ (1 + θ) H (H root + √ι/n) + H² mass, for any deviation and then for U_j.
 
-    The reasons show E b ≤ H root + √ι/n, and that the unseen cells have at most this mass.
+    `by` must show E b ≤ H root + √ι/n, and that the unplayed cells have at most this mass.
     """
     costs = b_hat(theta)
     cost = gain(costs, h, s, deviant)
@@ -211,7 +217,7 @@ def total_uncertainty(root: Term, mass: Term | int, *by: Reason) -> tuple[Theore
         along(deviation, cost) <= ceiling,
         over_states(deviation, uncertainty_is(x=deviant)),
         times(1 + theta, have(mean_bonus <= H * root + last_term, by), suppose(is_fraction)),
-        times(H, have(mean_unseen <= mass, by)),
+        times(H, have(mean_unplayed <= mass, by)),
     )
     totals = total_bellman(g=costs, pi=deviation)
     steps = unrolled(deviation, total(costs, deviation, h, s), cost, totals)

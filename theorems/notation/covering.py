@@ -55,18 +55,18 @@ from .worlds import Mixes, World
 
 @symbol("distance", Player, Mix, Mix)
 def distance(world: World, j: int, x: Mixes, y: Mixes) -> float:
-    """‖x_j − y_j‖₁."""
+    """The ℓ1 distance ‖x_j − y_j‖₁ of one player's two mixes."""
     return float(abs(np.subtract(x[j - 1], y[j - 1])).sum())
 
 
 @symbol("hybrid", Player, Mix, Mix, sort=Mix)
 def hybrid(world: World, j: int, x: Mixes, y: Mixes) -> Mixes:
-    """The players from j on use x, and the others y."""
+    """The mixes in which the players from j on use x, and the others use y."""
     return y[: j - 1] + x[j - 1 :]
 
 
 def apart(first: Term, second: Term) -> Term:
-    """The ℓ1 distance of the two laws of the joint action."""
+    """The ℓ1 distance between the joint action's distributions under two sets of mixes."""
     return Sum(a, abs(p(first, a) - p(second, a)))
 
 
@@ -96,7 +96,7 @@ class_size = Symbol("|Π|", meaning=lambda world: len(world.members))()
 
 @cache
 def _options(world: World, j: int, h: int, s: int) -> list[tuple[float, ...]]:
-    """Π_{h,j}(s), or for the full class the mixes of the few members at hand."""
+    """The mixes in Π_{h,j}(s). For the full class they are those of the few drawn members."""
     listed = ref.Finite(world.members) if world.strategy_class is ref.FULL else world.strategy_class
     assert not isinstance(listed, ref.classes.Full)
     return sorted(set(map(tuple, listed.options(world.sizes, j - 1)[:, h - 1, s - 1].tolist())))
@@ -104,11 +104,12 @@ def _options(world: World, j: int, h: int, s: int) -> list[tuple[float, ...]]:
 
 @symbol("options", Player, Step, State)
 def options(world: World, j: int, h: int, s: int) -> int:
+    """How many mixes player j has in this step and state."""
     return len(_options(world, j, h, s))
 
 
 def log_of_definition_1(size: Term) -> Term:
-    """log Σ_{h,s} ∏_j size. The product is written as exp Σ log."""
+    """log N(Π) = log Σ_{h,s} ∏_j size, for nets of this size. The product is written exp Σ log."""
     return log(Sum([h, s], exp(Sum(j, log(size)))))
 
 
@@ -146,6 +147,8 @@ eps_cover = Symbol("ε_cover", meaning=lambda world: world.resolution)()
 
 @symbol("nearest", Step, State, Mix, sort=Point)
 def nearest(world: World, h: int, s: int, x: Mixes) -> int:
+    """The point of the net, in this step and state, that is nearest to the mixes x."""
+
     def miss(point: tuple[int, int, Mixes]) -> tuple[bool, float]:
         return point[:2] != (h, s), sum(map(math.dist, point[2], x))
 
@@ -176,15 +179,17 @@ players_have_actions = definition("Each player has an action", A(j) >= 1)
 
 
 def is_next_value(ahead: Term) -> Term:
+    """The formula that a value lies in [0, H − h], and depends on later steps' data alone."""
     return All([D, t], between(0, ahead, H - h) & reads_later_data(ahead))
 
 
 def within_radius(mix: Term, player: Term | int, ahead: Term, exponent: Term = tau) -> Term:
+    """The formula that |err| is within Hoeffding's radius H √(W τ/2), where τ is `exponent`."""
     return abs(err(mix, player, ahead)) <= H * sqrt(W(mix) * exponent / 2)
 
 
 def hoeffding(player: Term | int, ahead: Term) -> Theorem:
-    """For a mix x that is chosen without the data.
+    """Hoeffding's inequality for the error of a mix x that is chosen without the data.
 
     Given the counts of step h and all later data, err is a sum of independent terms with mean 0.
     A sample of the cell a adds one that lies in an interval of length H x(a)/n(a).

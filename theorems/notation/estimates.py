@@ -1,4 +1,8 @@
-"""The data, the bonus, and one estimated backup (Cui & Du, eq. 1 to 4 and 10 to 13)."""
+"""The data, the bonus, and one estimated backup (Cui & Du, eq. 1 to 4 and 10 to 13).
+
+A statement writes "with probability 1 − δ" as `fails(event) <= delta`. Where θ appears in one, the
+paper's own statement is the case θ = 1 (see `covers`).
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -68,7 +72,7 @@ from .games import (
     x,
     zero_sum,
 )
-from .worlds import Mixes, Profile, World, entry
+from .worlds import HashableStrategy, Mixes, World, entry
 
 Data = Sort("dataset of n tuples a step", lambda world: [world])
 [D] = variables("D", Data)
@@ -77,7 +81,7 @@ Data = Sort("dataset of n tuples a step", lambda world: [world])
 def on_data(
     name: str, *domain: Sort, sort: Sort = REAL
 ) -> Callable[[Meaning], Callable[..., Term]]:
-    """Like `symbol`, for something that depends on the data. Its first argument is always D."""
+    """Like `symbol`, for something that depends on the data. The dataset D is passed for you."""
 
     def declare(meaning: Meaning) -> Callable[..., Term]:
         return partial(Symbol(name, (Data, *domain), sort, lambda _, *rest: meaning(*rest)), D)
@@ -91,13 +95,16 @@ def fails(event: Term) -> Term:
 
 
 def is_likelier(event: Term, consequence: Theorem) -> Theorem:
-    """That a consequence of the event fails no more often than the event does."""
+    """Derive that a consequence of the event fails no more often than the event does."""
     contrary = implies(~consequence.formula, ~event)
     return have(contrary, consequence.discharge(event)).in_probability(D)
 
 
 def holds_everywhere(over: list[Term], event: Term, chance: Term, *by: Reason) -> Theorem:
-    """By the union bound, from reasons for the event failing with at most this chance at each."""
+    """Derive by the union bound how often the event fails for some value of the variables.
+
+    `by` must show that for each value it fails with at most this chance.
+    """
     each = have(fails(event) <= chance, by)
     bound = fails(All(over, event)) <= Sum(over, chance)
     return have(bound, union_bound(D, over, event), each.summed(over))
@@ -132,59 +139,65 @@ iota_is_large = have(
 
 @on_data("n", Step, State, Action)
 def count(world: World, h: int, s: int, a: int) -> float:
+    """n_h(s, a): how often the data hold this cell."""
     return entry(world.model.counts, h, s, a)
 
 
 @on_data("r̂", Player, Step, State, Action)
 def r_hat(world: World, j: int, h: int, s: int, a: int) -> float:
+    """The empirical mean of player j's reward in this cell."""
     return entry(world.model.rewards, h, s, a, j)
 
 
 @on_data("P̂", Step, State, Action, State)
 def P_hat(world: World, h: int, s: int, a: int, t: int) -> float:
+    """The empirical frequency of the next state t in this cell."""
     return entry(world.model.expected_next(h - 1, np.eye(world.sizes.states)[t - 1]), s, a)
 
 
 @on_data("b", Step, State, Mix)
 def b(world: World, h: int, s: int, x: Mixes) -> float:
+    """The paper's bonus for the mixes x, in this step and state."""
     return entry(width_of(world.model, world.bonus)(h - 1, world.play(x)), s, 1)
 
 
 visits = count(h, s, a)
-seen = where(visits > 0, 1, 0)
+is_played = where(visits > 0, 1, 0)
 
 
 def W(mix: Term) -> Term:
-    """Σ π(a)²/n(a). An unseen cell adds nothing, as x/0 is 0."""
+    """W = Σ π(a)²/n(a) for these mixes. An unplayed cell adds nothing, as x/0 is 0."""
     return Sum(a, p(mix, a) ** 2 / visits)
 
 
-def unseen(mix: Term) -> Term:
-    return E(mix, 1 - seen)
+def unplayed(mix: Term) -> Term:
+    """The probability that these mixes put on unplayed cells."""
+    return E(mix, 1 - is_played)
 
 
 def estimate(player: Term | int, ahead: Term) -> Term:
-    """r̂ + ⟨P̂, V⟩."""
+    """One cell's estimated backup, r̂ + ⟨P̂, V⟩."""
     return r_hat(player, h, s, a) + Sum(t, P_hat(h, s, a, t) * ahead)
 
 
 def cell_error(player: Term | int, ahead: Term) -> Term:
-    return seen * (r(player, h, s, a) + PV(ahead) - estimate(player, ahead))
+    """One cell's true backup less its estimate, or 0 if the cell is unplayed."""
+    return is_played * (r(player, h, s, a) + PV(ahead) - estimate(player, ahead))
 
 
 def err(mix: Term, player: Term | int, ahead: Term) -> Term:
-    """The left side of Lemmas 5, 6, 18 and 19, without its bars."""
+    """The mean of `cell_error` under the mixes. Lemmas 5, 6, 18 and 19 bound its absolute value."""
     return E(mix, cell_error(player, ahead))
 
 
 def pessimistic(mix: Term, player: Term | int, ahead: Term) -> Term:
-    """Eq. 2 and 3, or 11 and 12, before the projection."""
+    """The estimated backup less the bonus, before it is clipped (eq. 2 and 3, or 11 and 12)."""
     return E(mix, estimate(player, ahead)) - b(h, s, mix)
 
 
 def optimistic(mix: Term, player: Term | int, ahead: Term) -> Term:
-    """Eq. 6 and 7, or 14 and 15."""
-    return E(mix, estimate(player, ahead) + H * (1 - seen)) + b(h, s, mix)
+    """The estimated backup, with H on unplayed cells, plus the bonus (eq. 6, 7, 14 and 15)."""
+    return E(mix, estimate(player, ahead) + H * (1 - is_played)) + b(h, s, mix)
 
 
 counts_are_whole = definition("A count is 0, or at least 1", (visits == 0) | (visits >= 1))
@@ -193,8 +206,8 @@ estimates_are_bounded = definition(
     "r̂ lies in [0, 1], and P̂ has a mass of at most 1",
     between(0, r_hat(j, h, s, a), 1) & (P_hat(h, s, a, t) >= 0) & (Sum(t, P_hat(h, s, a, t)) <= 1),
 )
-unseen_are_zero = definition(
-    "Eq. 1: r̂ and P̂ are 0 on unseen cells",
+unplayed_are_zero = definition(
+    "Eq. 1: r̂ and P̂ are 0 on unplayed cells",
     implies(visits <= 0, (r_hat(j, h, s, a) == 0) & (P_hat(h, s, a, t) == 0)),
 )
 bonus_is = definition(
@@ -204,41 +217,45 @@ bonus_is = definition(
 weights_are_bounded = have(between(0, 1 / visits, 1), counts_are_whole)
 W_is_positive = squares(a, 1 / visits, p(x, a), weights_are_bounded)
 bonus_is_positive = have(b(h, s, x) >= 0, bonus_is, constants)
-unseen_is_positive = times(p(x, a), have(1 - seen >= 0), mixes_are_laws).summed(a)
+unplayed_is_positive = times(p(x, a), have(1 - is_played >= 0), mixes_are_laws).summed(a)
 
 
 def over_estimates(theorem: Theorem) -> Theorem:
-    """From f(t) ≤ g(t), that P̂ f ≤ P̂ g."""
+    """From f(t) ≤ g(t), derive P̂ f ≤ P̂ g."""
     return times(P_hat(h, s, a, t), theorem, estimates_are_bounded).summed(t)
 
 
 def estimate_is_close(mix: Term, player: Term | int, ahead: Term, *by: Reason) -> Theorem:
-    """E [r̂ + P̂ V] is the true backup less the error, and less at most H on the unseen cells.
+    """Derive that E [r̂ + P̂ V] is the true backup less `err`, and less at most H on unplayed cells.
 
-    The reasons show that V(t) lies in [0, H − h].
+    `by` must show that V(t) lies in [0, H − h].
     """
     truth = r(player, h, s, a) + PV(ahead)
     guess = estimate(player, ahead)
-    is_unseen = suppose(visits <= 0)
-    zeros = unseen_are_zero(j=player)
-    nothing = times(ahead, have(P_hat(h, s, a, t) == 0, zeros, is_unseen)).summed(t)
-    blank = have(guess == 0, nothing, zeros, is_unseen).discharge(visits <= 0)
+    has_no_data = suppose(visits <= 0)
+    zeros = unplayed_are_zero(j=player)
+    nothing = times(ahead, have(P_hat(h, s, a, t) == 0, zeros, has_no_data)).summed(t)
+    blank = have(guess == 0, nothing, zeros, has_no_data).discharge(visits <= 0)
 
     q, e = variables("q e")
-    missed = q - seen * (q - e) - e
+    missed = q - is_played * (q - e) - e
     cell = have(
-        implies(between(0, q, H) & implies(visits <= 0, e == 0), between(0, missed, H * (1 - seen)))
+        implies(
+            between(0, q, H) & implies(visits <= 0, e == 0), between(0, missed, H * (1 - is_played))
+        )
     )
     reasons = [cell(q=truth, e=guess), blank, q_range(player, ahead, by)]
     rest = truth - cell_error(player, ahead) - guess
     return have(
-        between(0, E(mix, rest), H * unseen(mix)),
+        between(0, E(mix, rest), H * unplayed(mix)),
         over_actions(mix, have(rest >= 0, reasons)),
-        times(p(mix, a), have(rest <= H * (1 - seen), reasons), mixes_are_laws(x=mix)).summed(a),
+        times(p(mix, a), have(rest <= H * (1 - is_played), reasons), mixes_are_laws(x=mix)).summed(
+            a
+        ),
     )
 
 
-# The papers' events say that the bonus covers the error. Here a share θ of it does, and the
+# The papers' events say that the bonus covers the error. Here a fraction θ of it does, and the
 # papers' own case is θ = 1. Theorems 1 and 3 get their constants from θ = 1/2.
 
 [theta] = variables("theta")
@@ -246,34 +263,34 @@ is_fraction = between(0, theta, 1)
 
 
 def covers(mix: Term, player: Term | int, ahead: Term, part: Term | float) -> Term:
-    """|err| ≤ θ b."""
+    """The formula |err| ≤ θ b, that the fraction θ of the bonus covers the error. θ is `part`."""
     return abs(err(mix, player, ahead)) <= part * b(h, s, mix)
 
 
 @on_data("b̂", REAL, sort=Gain)
 def b_hat(world: World, theta: float) -> ref.exact.Gain:
-    """The uncertainty, (1 + θ) b + H u."""
+    """The uncertainty b̂ = (1 + θ) b + H u, where u is the mass on unplayed cells."""
     return uncertainty(world.model, ref.scaled(world.bonus, (1 + theta) / 2))
 
 
 uncertainty_is = definition(
     "The uncertainty b̂",
-    gain(b_hat(theta), h, s, x) == (1 + theta) * b(h, s, x) + H * unseen(x),
+    gain(b_hat(theta), h, s, x) == (1 + theta) * b(h, s, x) + H * unplayed(x),
     [is_fraction],
 )
 cost_is_positive = have(
     gain(b_hat(theta), h, s, x) >= 0,
-    [uncertainty_is, suppose(is_fraction), bonus_is_positive, unseen_is_positive],
+    [uncertainty_is, suppose(is_fraction), bonus_is_positive, unplayed_is_positive],
 )
 
 
 def U0(strategy: Term, part: Term | float = theta) -> Term:
-    """E_π Σ_h b̂."""
+    """U_0: the expected sum of the uncertainty b̂ over all steps, under the strategy."""
     return total(b_hat(part), strategy, 1, s1)
 
 
 def U(player: Term | int, strategy: Term, part: Term | float = theta) -> Term:
-    """The most of E Σ_h b̂ over the player's pure deviations."""
+    """U_j: the largest expected sum of the uncertainty b̂ over the player's pure deviations."""
     return most(b_hat(part), strategy, player, 1, s1)
 
 
@@ -283,7 +300,8 @@ _alike = partial(np.allclose, rtol=0, atol=1e-12)  # the reference normalises wh
 
 
 @symbol("member", Strategy, sort=BOOL)
-def member(world: World, pi: Profile) -> bool:
+def member(world: World, pi: HashableStrategy) -> bool:
+    """Whether π belongs to the class Π."""
     if isinstance(world.strategy_class, ref.Finite):
         return any(all(map(_alike, pi.parts, one)) for one in world.members)
     return world.strategy_class is ref.FULL or all((part.max(-1) == 1).all() for part in pi.parts)
@@ -309,7 +327,7 @@ later = on_data("later", Step, sort=Data)(World.after)
 
 
 def reads_later_data(ahead: Term) -> Term:
-    """That the value ahead does not depend on the data of step h, or of an earlier one."""
+    """The formula that the next value does not depend on the data of step h or an earlier one."""
     return ahead == substitute(ahead, {D: later(h)})
 
 
@@ -328,7 +346,7 @@ counting = textbook(
 
 
 def states_where(name: str, condition: Term) -> tuple[Term, Theorem]:
-    """The set of the states t that meet the condition, and that it is so."""
+    """The set of the states t that meet the condition, and the theorem that says so."""
     others = [one for one in condition.free if one is not t]
     chosen = Symbol(name, tuple(one.sort for one in others), Corner)(*others)
     return chosen, textbook("a condition on states defines a set", contains(t, chosen) == condition)

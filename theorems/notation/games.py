@@ -1,4 +1,8 @@
-"""Markov games, strategies and their true values (Cui & Du, section 2)."""
+"""Markov games, strategies and their true values (Cui & Du, section 2).
+
+In every statement, a variable that is not bound stands for any value. A function that derives a
+theorem takes in `by` the reasons for the conditions that its docstring names.
+"""
 
 from functools import cache
 
@@ -33,7 +37,7 @@ from nashcheck.proving.known import telescoping
 from nashcheck.proving.lemmas import averaged, times
 from reference_impl.exact import expected_total, reward_of
 
-from .worlds import Mixes, Profile, World, entry, value_at
+from .worlds import HashableStrategy, Mixes, World, entry, value_at
 
 Step, H = finite("step", "H", lambda world: world.sizes.horizon)
 State, S = finite("state", "S", lambda world: world.sizes.states)
@@ -62,11 +66,13 @@ zero_sum = Symbol("zero-sum", (), BOOL, lambda world: world.zero_sum)()
 
 @symbol("r", Player, Step, State, Action)
 def r(world: World, j: int, h: int, s: int, a: int) -> float:
+    """Player j's mean reward for the joint action a."""
     return entry(world.game.rewards, h, s, a, j)
 
 
 @symbol("P", Step, State, Action, State)
 def P(world: World, h: int, s: int, a: int, t: int) -> float:
+    """The probability of moving from s to t under the joint action a."""
     return entry(world.game.transitions, h, s, a, t)
 
 
@@ -90,42 +96,44 @@ def _joint(x: Mixes) -> ref.Array:
 
 @symbol("p", Mix, Action)
 def p(world: World, x: Mixes, a: int) -> float:
-    """The probability of the joint action."""
+    """The probability of the joint action a under the mixes x."""
     return entry(world.once(_joint, x), a)
 
 
 @symbol("pure", Action, sort=Mix)
 def pure(world: World, c: int) -> Mixes:
+    """The mixes that play the joint action c for sure."""
     own = np.unravel_index(c - 1, world.sizes.actions)
     return tuple(tuple(np.eye(count)[i]) for count, i in zip(world.sizes.actions, own, strict=True))
 
 
 @symbol("swap", Mix, Player, Mix, sort=Mix)
 def swap(world: World, x: Mixes, j: int, y: Mixes) -> Mixes:
-    """(y_j, x_−j)."""
+    """The mixes x with player j's taken from y, which is (y_j, x_−j)."""
     return (*x[: j - 1], y[j - 1], *x[j:])
 
 
 @symbol("blend", REAL, Mix, Mix, sort=Mix)
 def blend(world: World, share: float, y: Mixes, z: Mixes) -> Mixes:
-    """λ y_j + (1 − λ) z_j, for each player."""
+    """The mixes λ y_j + (1 − λ) z_j, where λ is `share`."""
     pairs = zip(y, z, strict=True)
     return tuple(tuple(share * np.array(one) + (1 - share) * np.array(two)) for one, two in pairs)
 
 
 @symbol("at", Strategy, Step, State, sort=Mix)
-def at(world: World, pi: Profile, h: int, s: int) -> Mixes:
+def at(world: World, pi: HashableStrategy, h: int, s: int) -> Mixes:
+    """The mixes that π plays in this step and state."""
     return pi.at(h, s)
 
 
 @symbol("deviate", Strategy, Player, Strategy, sort=Strategy)
-def deviate(world: World, pi: Profile, j: int, rho: Profile) -> Profile:
-    """(ρ_j, π_−j)."""
-    return Profile.of(ref.deviate(pi.parts, j - 1, rho.parts[j - 1]))
+def deviate(world: World, pi: HashableStrategy, j: int, rho: HashableStrategy) -> HashableStrategy:
+    """The strategy π with player j's part taken from ρ, which is (ρ_j, π_−j)."""
+    return HashableStrategy.of(ref.deviate(pi.parts, j - 1, rho.parts[j - 1]))
 
 
 def reply(mix: Term, player: Term | int) -> Term:
-    """The mix in which one player instead plays their own part of the joint action c."""
+    """The mixes in which one player instead plays their own part of the joint action c."""
     return swap(mix, player, pure(c))
 
 
@@ -152,7 +160,7 @@ own_deviation = definition("A deviation to oneself changes nothing", deviate(pi,
 
 @cache
 def picking(name: str, action: Term) -> tuple[Term, Theorem]:
-    """The pure strategy that plays this action, which may depend on h and s, and that it does."""
+    """A pure strategy that plays this action in each h and s, and the theorem that it does."""
     others = [one for one in action.free if one not in {h, s}]
     strategy = Symbol(name, tuple(one.sort for one in others), Strategy)(*others)
     exists = "a strategy may pick any action in each step and state"
@@ -163,39 +171,42 @@ def picking(name: str, action: Term) -> tuple[Term, Theorem]:
 
 
 def E(mix: Term, term: Term) -> Term:
+    """The mean of a term over the joint action a, under these mixes."""
     return Sum(a, p(mix, a) * term)
 
 
 def PV(ahead: Term) -> Term:
+    """⟨P, V⟩: the mean of a value over the next state t."""
     return Sum(t, P(h, s, a, t) * ahead)
 
 
 def backup(mix: Term, player: Term | int, ahead: Term) -> Term:
+    """E [r + P V]: one player's true backup of the next value, under these mixes."""
     return E(mix, r(player, h, s, a) + PV(ahead))
 
 
 def over_actions(mix: Term, theorem: Theorem, action: Term = a) -> Theorem:
-    """From f(a) ≤ g(a), that E f ≤ E g."""
+    """From f(a) ≤ g(a), derive E f ≤ E g."""
     return averaged(theorem, action, p(mix, action), mixes_are_laws(x=mix, a=action))
 
 
 def over_next_states(theorem: Theorem) -> Theorem:
-    """From f(t) ≤ g(t), that P f ≤ P g."""
+    """From f(t) ≤ g(t), derive P f ≤ P g."""
     return averaged(theorem, t, P(h, s, a, t), transitions_are_laws)
 
 
 def one_step_on(mix: Term, theorem: Theorem) -> Theorem:
-    """From f(t) ≤ g(t), that E P f ≤ E P g."""
+    """From f(t) ≤ g(t), derive E P f ≤ E P g."""
     return over_actions(mix, over_next_states(theorem))
 
 
 def mean_of_replies(mix: Term, player: Term | int, own: Term, term: Term) -> Theorem:
-    """That E f under (own_j, mix_−j) is the mean over c of E f under the pure replies."""
+    """Derive that E f under (own_j, mix_−j) is the mean, under `own`, of each pure reply's E f."""
     return times(term, mixes_average_actions(x=mix, j=player, y=own)).summed(a)
 
 
 def q_range(player: Term | int, ahead: Term, *by: Reason) -> Theorem:
-    """That r + P V lies in [0, H − h + 1], from reasons for V(t) in [0, H − h]."""
+    """Derive that r + P V lies in [0, H − h + 1]. `by` must show that V(t) lies in [0, H − h]."""
     return have(
         between(0, r(player, h, s, a) + PV(ahead), left),
         over_next_states(have(ahead >= 0, by)),
@@ -205,31 +216,34 @@ def q_range(player: Term | int, ahead: Term, *by: Reason) -> Theorem:
 
 
 def backup_range(mix: Term, player: Term | int, ahead: Term, *by: Reason) -> list[Theorem]:
+    """Derive both bounds of 0 ≤ E [r + P V] ≤ H − h + 1, with `by` as for `q_range`."""
     q = r(player, h, s, a) + PV(ahead)
     cells = q_range(player, ahead, by)
     return [over_actions(mix, have(side, cells)) for side in (q >= 0, q <= left)]
 
 
 def following(value: Term) -> Term:
-    """V_{h+1}(t), from V_h(s)."""
+    """The next value V_{h+1}(t), from the term V_h(s)."""
     return substitute(value, {h: h + 1, s: t})
 
 
 def finally_zero(value: Term) -> Term:
+    """The formula V_{H+1}(s) = 0, from the term V_h(s)."""
     return substitute(value, {h: H + 1}) == 0
 
 
 def at_start(value: Term) -> Term:
+    """The first value V_1(s_1), from the term V_h(s)."""
     return substitute(value, {h: 1, s: s1})
 
 
 def proj(value: Term) -> Term:
-    """proj_[0, H − h + 1]."""
+    """The value clipped to [0, H − h + 1], which the paper calls its projection."""
     return where(value <= 0, 0, where(value <= left, value, left))
 
 
 def stays_in_range(value: Term, *by: Reason) -> Theorem:
-    """That V_h(s) and V_{h+1}(s) are in range, from a definition that projects V_h."""
+    """Derive that V_h(s) and V_{h+1}(s) are in range. `by` must define V_h as a clipped value."""
     return Induction(between(0, value, left), on=h).conclude(base=by, step=by)
 
 
@@ -246,35 +260,37 @@ reward = Symbol("reward", (Player,), Gain, lambda world, j: reward_of(world.game
 
 @symbol("gain", Gain, Step, State, Mix)
 def gain(world: World, g: ref.exact.Gain, h: int, s: int, x: Mixes) -> float:
+    """What the mixes x earn of the gain g in this step and state."""
     return entry(g(h - 1, world.play(x)), s, 1)
 
 
 @symbol("total", Gain, Strategy, Step, State)
-def total(world: World, g: ref.exact.Gain, pi: Profile, h: int, s: int) -> float:
-    """E_π of the gains from (h, s) on."""
+def total(world: World, g: ref.exact.Gain, pi: HashableStrategy, h: int, s: int) -> float:
+    """The expected sum of the gain g from (h, s) on, under π."""
     return value_at(world.once(expected_total, world.game, pi, g, None), h, s)
 
 
 @symbol("most", Gain, Strategy, Player, Step, State)
-def most(world: World, g: ref.exact.Gain, pi: Profile, j: int, h: int, s: int) -> float:
-    """The largest total that a pure deviation of player j has."""
+def most(world: World, g: ref.exact.Gain, pi: HashableStrategy, j: int, h: int, s: int) -> float:
+    """The largest expected sum of the gain g over player j's pure deviations from π."""
     return value_at(world.once(expected_total, world.game, pi, g, j - 1), h, s)
 
 
 @symbol("V", Strategy, Player, Step, State)
-def V(world: World, pi: Profile, j: int, h: int, s: int) -> float:
+def V(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
+    """Player j's true value under π, from step h and state s."""
     return value_at(world.once(ref.values, world.game, pi), h, s, j)
 
 
 @symbol("V*", Strategy, Player, Step, State)
-def best(world: World, pi: Profile, j: int, h: int, s: int) -> float:
+def best(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
     """V^{*,π_−j}, the value of player j's best response."""
     return value_at(world.once(ref.best_response_values, world.game, pi), h, s, j)
 
 
 @symbol("V^{μ,*}", Strategy, Step, State)
-def guaranteed(world: World, pi: Profile, h: int, s: int) -> float:
-    """The first player's value, where the second plays to make it least."""
+def guaranteed(world: World, pi: HashableStrategy, h: int, s: int) -> float:
+    """V^{μ,*}: the first player's value when the second plays to make it least."""
     earned = reward_of(world.game, 0)
     return -value_at(expected_total(world.game, pi.parts, lambda *at: -earned(*at), 1), h, s)
 
@@ -283,7 +299,7 @@ Gap = Symbol("Gap", (Strategy,), meaning=lambda world, pi: float(ref.gap(world.g
 
 
 def recursion(name: str, value: Term, formula: Term, *given: Term) -> Theorem:
-    """The definition of a value by backward induction, from 0 after the last step."""
+    """Define a value by backward induction: it equals the formula, and is 0 after the last step."""
     return definition(name, (value == formula) & finally_zero(value), given)
 
 
@@ -311,6 +327,7 @@ gap = definition("Gap", Gap(pi) == Sum(j, best(pi, j, 1, s1) - V(pi, j, 1, s1)))
 
 
 def range_by_backups(value: Term, mix: Term, player: Term | int, *by: Reason) -> Theorem:
+    """Derive that a value lies in [0, H − h + 1]. `by` must show that it is a true backup."""
     steps = Induction(between(0, value, left), on=h, for_all=s)
     ahead = backup_range(mix, player, following(value), steps.hypothesis(s=t))
     return steps.conclude(base=by, step=[by, ahead])
@@ -332,7 +349,7 @@ guaranteed_range = range_by_backups(
 
 
 def no_deviation_beats_best() -> Theorem:
-    """V^{ρ_j,π_−j} ≤ V^{*,π_−j} for every ρ: so pure actions do give the best response."""
+    """Derive V^{ρ_j,π_−j} ≤ V^{*,π_−j} for every ρ, so that pure actions give the best response."""
     deviation = deviate(pi, j, rho)
     own = at(rho, h, s)
     q = r(j, h, s, a) + PV(best(pi, j, h + 1, t))
@@ -359,7 +376,7 @@ greedy, picks_greedily = picking("greedy", arg(most_backup))
 
 
 def most_is_reached() -> Theorem:
-    """That the greedy deviation's total is the most."""
+    """Derive that the greedy deviation's `total` equals `most`."""
     deviation = deviate(pi, j, greedy)
     steps = Induction(total(g, deviation, h, s) == most(g, pi, j, h, s), on=h, for_all=s)
     totals = [total_bellman(pi=deviation), most_bellman]
@@ -369,7 +386,7 @@ def most_is_reached() -> Theorem:
 
 
 def total_is_positive(gains: Term, strategy: Term, *by: Reason) -> Theorem:
-    """That a total is ≥ 0, from reasons for its gain being so."""
+    """Derive that a `total` is at least 0. `by` must show that each step's gain is."""
     steps = Induction(total(gains, strategy, h, s) >= 0, on=h, for_all=s)
     totals = total_bellman(g=gains, pi=strategy)
     ahead = one_step_on(at(strategy, h, s), steps.hypothesis(s=t))
@@ -380,7 +397,7 @@ def total_is_positive(gains: Term, strategy: Term, *by: Reason) -> Theorem:
 
 
 @symbol("d", Strategy, Step, State)
-def d(world: World, pi: Profile, h: int, s: int) -> float:
+def d(world: World, pi: HashableStrategy, h: int, s: int) -> float:
     """The probability that π is in state s at step h."""
     cells = world.once(ref.occupancy, world.game, pi)
     if h <= world.sizes.horizon:
@@ -389,7 +406,7 @@ def d(world: World, pi: Profile, h: int, s: int) -> float:
 
 
 def along(strategy: Term, term: Term) -> Term:
-    """E_π f(s_h)."""
+    """E_π f(s_h): the mean of a term over the state that the strategy is in at step h."""
     return Sum(s, d(strategy, h, s) * term)
 
 
@@ -399,12 +416,12 @@ visits_flow = definition("A play moves by P", d(pi, h + 1, t) == along(pi, E(her
 
 
 def over_states(strategy: Term, theorem: Theorem) -> Theorem:
-    """From f(s) ≤ g(s), that E_π f ≤ E_π g at step h."""
+    """From f(s) ≤ g(s), derive E_π f ≤ E_π g at step h."""
     return averaged(theorem, s, d(strategy, h, s), visits_are_laws(pi=strategy))
 
 
 def unrolled(strategy: Term, value: Term, term: Term, *by: Reason) -> Theorem:
-    """That V_1(s_1) = Σ_h E_π f, from reasons for V_h = f + E P V_{h+1} and V_{H+1} = 0."""
+    """Derive V_1(s_1) = Σ_h E_π f. `by` must show V_h = f + E P V_{h+1} and V_{H+1} = 0."""
     mean = along(strategy, value)
     ahead = following(value)
     step = have(value == term + E(at(strategy, h, s), PV(ahead)), by)

@@ -38,7 +38,7 @@ from .games import (
     x,
     zero_sum,
 )
-from .worlds import Profile, World, entry, value_at
+from .worlds import HashableStrategy, World, entry, value_at
 
 
 def _beta(world: World) -> float:
@@ -46,7 +46,7 @@ def _beta(world: World) -> float:
         return 0
     dimension = world.features.shape[-1]
     whole = ref.pmvi_beta(dimension, world.sizes.horizon, world.samples, world.delta)
-    return world.beta_share * whole
+    return world.beta_fraction * whole
 
 
 @cache
@@ -67,7 +67,7 @@ def _regression(world: World, h: int) -> Ridge | OneHotRidge:
 
 @on_data("φᵀw", REAL, Step, State, Action)
 def fit(world: World, sign: int, h: int, s: int, a: int) -> float:
-    """The regression on V̲_{h+1} for the sign −1, and on V̄_{h+1} for 1."""
+    """The ridge regression's estimate of r + P V: of V̲_{h+1} for the sign −1, and of V̄ for 1."""
     run = _run(world)
     ahead = (np.append(one, [0 * one[0]], axis=0)[h] for one in (run.lower, run.upper))
     targets = empirical_q(ref.Backup(world.model, h - 1, 0, ref.Side(sign), *ahead))
@@ -76,6 +76,7 @@ def fit(world: World, sign: int, h: int, s: int, a: int) -> float:
 
 @on_data("‖φ‖_Λ⁻¹", Step, State, Action)
 def spread(world: World, h: int, s: int, a: int) -> float:
+    """The regression's uncertainty in this cell, √(φᵀΛ⁻¹φ)."""
     return entry(_regression(world, h).uncertainty, s, a)
 
 
@@ -90,12 +91,13 @@ def pmvi_upper(world: World, h: int, s: int) -> float:
 
 
 @on_data("RU", Strategy)
-def RU(world: World, pi: Profile) -> float:
+def RU(world: World, pi: HashableStrategy) -> float:
+    """The relative uncertainty at the equilibrium π."""
     return float(ref.relative_uncertainty(world.game, pi.parts, world.model, _features(world)))
 
 
 beta = Symbol("β", meaning=_beta)()
-pmvi = on_data("PMVI", sort=Strategy)(lambda world: Profile.of(_run(world).strategy))()
+pmvi = on_data("PMVI", sort=Strategy)(lambda world: HashableStrategy.of(_run(world).strategy))()
 eps_opt = on_data("ε_opt")(lambda world: float(_run(world).eps_opt))()
 """How far the NE subroutine may be from an equilibrium. On the slides it is 0."""
 
@@ -110,10 +112,12 @@ played = at(pmvi, h, s)
 
 
 def worst_case(mix: Term) -> Term:
+    """The least mean of Q̲ over the second player's actions."""
     return Min(c, E(reply(mix, 2), Q_lower))
 
 
 def best_case(mix: Term) -> Term:
+    """The greatest mean of Q̄ over the first player's actions."""
     return Max(c, E(reply(mix, 1), Q_upper))
 
 
@@ -138,7 +142,7 @@ upper_error = fit(1, h, s, a) - r(1, h, s, a) - PV(pmvi_upper(h + 1, t))
 
 
 def covered_by(penalty: Term) -> Term:
-    """The event E, if the penalty is Γ."""
+    """The event that this penalty covers both regressions' errors in every cell. With Γ it is E."""
     return All([h, s, a], (abs(lower_error) <= penalty) & (abs(upper_error) <= penalty))
 
 
@@ -146,5 +150,5 @@ event_E = covered_by(Gamma)
 as_in_the_theorem = Symbol(
     "the data are compliant, the game is linear with bounded norms, and β is pmvi_beta",
     sort=BOOL,
-    meaning=lambda world: world.zero_sum and world.beta_share == 1,
+    meaning=lambda world: world.zero_sum and world.beta_fraction == 1,
 )()

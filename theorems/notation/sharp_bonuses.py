@@ -29,7 +29,7 @@ from nashcheck.proving import (
 from nashcheck.proving.known import exp, log
 
 from .any_bonus import (
-    Backup,
+    FormalBackup,
     Row,
     above,
     ball,
@@ -109,11 +109,13 @@ rounding_chance = Symbol("chance", (Mix, Action), meaning=lambda _, x, c: _round
 
 @symbol("rounded", Mix, Action, sort=Node)
 def rounded(world: World, x: Mixes, c: int) -> int:
+    """The mixes on the grid that x is rounded to in the cth way."""
     return 1 + _grids(world.sizes.actions).index(_roundings(x)[c - 1][1])
 
 
 @symbol("∏φ", Mix, Action)
 def phi(world: World, x: Mixes, a: int) -> float:
+    """The mean square of the joint action's probability, over the ways to round x."""
     return entry(ref.joint([bonuses.rounded_square(np.array(mix), len(x)) for mix in x]), a)
 
 
@@ -131,7 +133,7 @@ tests = 2 * m + corners - 2
 
 
 def radius(events: Term) -> Term:
-    """The radius that pays for this many events in each step and state."""
+    """The radius, in standard errors, for a union over this many events in each step and state."""
     return sqrt(2 * log(H * S * events / delta))
 
 
@@ -139,6 +141,7 @@ ball_level = log(H * S * (rows + columns) / delta)
 
 
 def ball_radius(sign: int) -> Term:
+    """The radius of the ball that holds the errors of one pure reply, for V̲ (−1) or V̄ (1)."""
     own = rows if sign < 0 else columns
     return sqrt(own + 2 * sqrt(own * ball_level) + 2 * ball_level)
 
@@ -148,9 +151,12 @@ grid_root = sqrt(Sum(a, phi(x, a) / visits))
 bracket = Max(t, val(above, t)) - Min(t, val(below, t))
 
 
-def _formula(name: str, bonus: Term, formula: Callable[[Backup], Term], *given: Term) -> Theorem:
-    sides = [Backup(bonus, sign, j, below, above) for sign in (-1, 1)]
-    first, second = ((one.width(x) == formula(one)) & (one.unseen == one.worst) for one in sides)
+def _formula(
+    name: str, bonus: Term, formula: Callable[[FormalBackup], Term], *given: Term
+) -> Theorem:
+    """Define a bonus: on both sides it is this formula, and unplayed cells get the worst value."""
+    sides = [FormalBackup(bonus, sign, j, below, above) for sign in (-1, 1)]
+    first, second = ((one.width(x) == formula(one)) & (one.unplayed == one.worst) for one in sides)
     return definition(name, first & second, given)
 
 
@@ -189,8 +195,10 @@ episodes = Symbol(
 def hoeffding_event(
     error: Term, squares: Term, length: Term | int, events: Term, *given: Term
 ) -> tuple[Term, Theorem]:
-    """An event, and that it is likely. Given the counts, `error` must be a sum of independent terms
-    with mean 0, in intervals whose squared lengths add up to at most length² · squares.
+    """The event that an error is within its radius, and Hoeffding's bound on how often it fails.
+
+    Given the counts, `error` must be a sum of independent terms with mean 0, in intervals whose
+    squared lengths add up to at most length² · squares.
     """
     event = error <= length * radius(events) * sqrt(squares) / 2
     likely = fails(event) <= 1 / exp(radius(events) ** 2 / 2)
@@ -198,4 +206,5 @@ def hoeffding_event(
 
 
 def is_from_later_data(ahead: Term) -> Term:
+    """The formula that, for any data, the next value depends on later steps' data alone."""
     return All([D, t], reads_later_data(ahead))

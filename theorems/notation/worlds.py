@@ -1,4 +1,8 @@
-"""The cases on which the facts about the definitions are run."""
+"""The worlds: small games with data, on which the proofs' definitions are run.
+
+Each symbol of the notation means a computation of the reference in a world. Steps, states, players
+and joint actions count from 1, as in the papers.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,8 +23,8 @@ Mixes = tuple[tuple[float, ...], ...]
 
 
 @dataclass(frozen=True)
-class Profile:
-    """A strategy that can be compared and hashed."""
+class HashableStrategy:
+    """A strategy that can be compared and hashed, as the value of a term must be."""
 
     parts: ref.Strategy = field(compare=False)
     entries: bytes
@@ -35,9 +39,10 @@ class Profile:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class World:
-    """A game with data. If `zero_sum`, the bonus is eq. 4's and the game is linear in `features`.
+    """A game with data, a class of strategies and a δ.
 
-    `members` belong to the class, and `other` need not.
+    If the game has `features`, it is zero-sum and linear in them, and the bonus is that of eq. 4.
+    `members` belong to the class, and `other` need not. PMVI's β is scaled by `beta_fraction`.
     """
 
     game: Game
@@ -48,7 +53,7 @@ class World:
     members: Sequence[ref.Strategy]
     other: ref.Strategy
     delta: float
-    beta_share: float
+    beta_fraction: float
     _results: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -89,28 +94,28 @@ class World:
         return ref.sbmm(self.model, self.bonus, self.strategy_class)
 
     @cached_property
-    def strategies(self) -> list[Profile]:
-        return [Profile.of(one) for one in (*self.members, self.other)]
+    def strategies(self) -> list[HashableStrategy]:
+        return [HashableStrategy.of(one) for one in (*self.members, self.other)]
 
     @cached_property
     def mixes(self) -> list[Mixes]:
         return [one.at(1, 1) for one in self.strategies]
 
     def once(self, function: Callable[..., T], *arguments: Any) -> T:
-        """What the function gives, computed once. A `Profile` is passed as its strategy."""
+        """The cached result of a call. A `HashableStrategy` is passed on as a plain strategy."""
         key = function, *arguments
         if key not in self._results:
-            plain = [one.parts if isinstance(one, Profile) else one for one in arguments]
+            plain = [one.parts if isinstance(one, HashableStrategy) else one for one in arguments]
             self._results[key] = function(*plain)
         result: T = self._results[key]
         return result
 
     def play(self, mixes: Mixes) -> Play:
-        """These mixes, in every state."""
+        """The play that uses these mixes in every state."""
         return self.once(_everywhere, mixes, self.sizes.states)
 
     def after(self, step: int) -> Self:
-        """The world in which the data of this step and of earlier ones are a fixed blank."""
+        """The world with the data of this step and of earlier ones replaced by constants."""
         counts = self.data.next_counts.copy()
         sums = self.data.reward_sums.copy()
         counts[:step] = sums[:step] = 0
@@ -123,12 +128,12 @@ def _everywhere(mixes: Mixes, states: int) -> Play:
 
 
 def value_at(values: Array, step: int, *rest: int) -> float:
-    """An entry of values [H, S, ...]. At step H + 1 it is 0."""
+    """An entry of values [H, S, ...], by indices that count from 1. At step H + 1 it is 0."""
     return entry(values, step, *rest) if step <= len(values) else 0
 
 
 def entry(table: Array, *place: int) -> float:
-    """An entry, by indices that count from 1."""
+    """An entry of an array, by indices that count from 1."""
     return float(table[tuple(index - 1 for index in place)])
 
 
@@ -148,9 +153,9 @@ def _worlds(draw: st.DrawFn) -> World:
     if strategy_class is ref.DETERMINISTIC:
         members = [ref.pure_strategy(game.sizes, [p.argmax(-1) for p in one]) for one in members]
     delta = draw(st.sampled_from([0.1, 0.9, 0.001]))
-    beta_share = draw(st.sampled_from([1, 0.01, 0]))
+    beta_fraction = draw(st.sampled_from([1, 0.01, 0]))
     return World(
-        game, features, distribution, data, strategy_class, members, other, delta, beta_share
+        game, features, distribution, data, strategy_class, members, other, delta, beta_fraction
     )
 
 

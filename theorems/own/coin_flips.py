@@ -15,7 +15,7 @@ from reference_impl.strategies import at_step
 
 
 def skewed_data(game, run):
-    """Independent datasets with 50 to 5000 visits to each cell of the first step.
+    """The empirical games of datasets with 50 to 5000 visits to each cell of the first step.
 
     Later steps have far more, so that their bonuses lend the first no slack.
     """
@@ -42,6 +42,6 @@ def worst_strategies(game, model, run):
 
 
 def bonus_covers(excess):
-    """The largest |error|/bonus is rarely above 1."""
+    """Yield the claim that the largest |error|/bonus is rarely above 1, and its control."""
     yield rarely_above(excess, 1, DELTA)
     yield control("half the radius", rarely_above(excess, 1 / 2, DELTA))

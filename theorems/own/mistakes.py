@@ -32,6 +32,6 @@ def grid_without_union(true, sizes, delta):
     return bonuses.fixed_radius(sizes, delta)
 
 
-@mistake("unseen cells valued at 0", bonuses.unseen_value)
-def unseen_cells_worth_nothing(true, backup):
+@mistake("unplayed cells valued at 0", bonuses.unseen_value)
+def unplayed_cells_worth_nothing(true, backup):
     return 0

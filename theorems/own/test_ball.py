@@ -42,7 +42,7 @@ from ..notation.estimates import (
     fails,
     holds_everywhere,
     independent,
-    seen,
+    is_played,
     visits,
 )
 from ..notation.games import PV, H, S, a, c, h, p, r, reply, s, x, zero_sum
@@ -59,7 +59,7 @@ from ..notation.sharp_bonuses import (
 )
 from ..notation.worlds import WORLDS
 from .coin_flips import bonus_covers, skewed_data, true_values
-from .mistakes import radii_swapped, unseen_cells_worth_nothing, without_span
+from .mistakes import radii_swapped, unplayed_cells_worth_nothing, without_span
 from .union_bounds import (
     in_every_place,
     is_many,
@@ -77,11 +77,15 @@ ball_is_valid = statement(
 
 
 def in_a_ball(one, replier, line_of):
-    """For one side: an event, its chance to fail, and that on it the bonus covers every mix."""
+    """For one side's backup, the event that each pure reply's errors lie in the ball.
+
+    It returns the event, the theorem that it is likely, and the theorem that on it the bonus covers
+    every mix.
+    """
     [line] = variables(line_of.name, line_of.sort)
     lines = rows + columns
     miss = r(1, h, s, a) + PV(one.ahead) - estimate(1, one.ahead)
-    score = where(line_of(a) == line, 1, 0) * seen * miss
+    score = where(line_of(a) == line, 1, 0) * is_played * miss
     reach = span(one.ahead) / 2 * ball_radius(one.sign)
     inside = Sum(a, visits * score**2) <= reach**2
     likely = textbook(
@@ -97,7 +101,8 @@ def in_a_ball(one, replier, line_of):
     own = substitute(score, {line: line_of(c)})
     counts = have(visits >= 0, counts_are_whole)
     picked = have(
-        visits * weight * where(line_of(a) == line_of(c), 1, 0) * seen == p(mix, a) * seen,
+        visits * weight * where(line_of(a) == line_of(c), 1, 0) * is_played
+        == p(mix, a) * is_played,
         [counts, replies_keep_to_a_line],
     )
     scores, length = variables("scores length")
@@ -163,10 +168,10 @@ def test_ball_covers_every_mix(run):
 
 @monte_carlo(
     ["nc-ball", "nc-point-wise"],
-    controls=[mistakes.backups.bonus_dropped, unseen_cells_worth_nothing],
+    controls=[mistakes.backups.bonus_dropped, unplayed_cells_worth_nothing],
 )
 def test_sbmm_is_enclosed_with_unseen_cells(run):
-    """SBMM's own output, on a game in which one cell of each state is never seen."""
+    """SBMM's own output, on a game in which one cell of each state is never played."""
     rewards = run.rng.uniform(0.3, 0.7, (2, 2, 2, 2))
     rewards[..., 1, 1] = 1
     game = ref.zero_sum_game(rewards, np.full((2, 2, 2, 2, 2), 0.5))

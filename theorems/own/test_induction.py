@@ -43,7 +43,7 @@ from ..notation.any_bonus import (
     val,
     worst_case,
 )
-from ..notation.estimates import cell_error, over_estimates, seen
+from ..notation.estimates import cell_error, is_played, over_estimates
 from ..notation.games import (
     PV,
     V,
@@ -87,32 +87,32 @@ induction = statement(
 
 
 def is_cautious(one, mix, target, *by):
-    """That the estimate lies beyond the true backup of a target, on the side of caution.
+    """Derive that an estimate is below the true backup of `target` for V̲, or above it for V̄.
 
-    The reasons show that the next value lies beyond the target, that the bonus covers the
-    target's error, and that unseen cells get their worst.
+    `by` must show that the next value lies on that side of the target, that the bonus covers the
+    target's error, and that unplayed cells get their worst value.
     """
     sign = one.sign
     order = have(sign * target <= sign * one.ahead, by)
     truth = r(one.player, h, s, a) + PV(target)
     extremes = [extreme(Min(t, one.ahead)), extreme(Max(t, one.ahead))]
     furthest = Min(t, one.ahead) if sign < 0 else Max(t, one.ahead)
-    unseen_cell = have(
-        sign * truth <= sign * one.unseen,
+    unplayed_cell = have(
+        sign * truth <= sign * one.unplayed,
         over_next_states(have(sign * target <= sign * furthest, order, extremes)),
         [rewards_are_bounded(j=one.player), by],
     )
-    seen_cell = times(seen, over_estimates(order), have(seen >= 0))
+    played_cell = times(is_played, over_estimates(order), have(is_played >= 0))
     cell = have(
         sign * truth <= sign * (one.q + cell_error(one.player, target)),
-        [seen_cell, times(1 - seen, unseen_cell, have(seen <= 1))],
+        [played_cell, times(1 - is_played, unplayed_cell, have(is_played <= 1))],
     )
     means = times(p(mix, a), cell, mixes_are_laws(x=mix)).summed(a)
     return have(sign * backup(mix, one.player, target) <= sign * one.value(mix), means, by)
 
 
 def certificate(bonus, values):
-    """`certifies`, from the bounds on the values."""
+    """Derive `certifies(bonus)` from the theorem that the estimates bound the true values."""
     each_player = have(
         at_start(best(pi, j, h, s) - V(pi, j, h, s))
         <= val(best_upper(bonus, pi, j, 1), s1) - val(lower(bonus, pi, j, 1), s1),
@@ -130,6 +130,7 @@ def enclosure(bonus):
 
 
 def sbmm_side(inequality, values, one, replier, stage, truth, event):
+    """Derive one of the two inequalities of `encloses_sbmm` on the event, by backward induction."""
     steps = Induction(inequality, on=h, for_all=s)
     mix = reply(played, replier)
     any_reply = [

@@ -54,7 +54,7 @@ point_wise_is_valid = statement(
 
 
 def box_part():
-    """One interval for each cell and side, averaged under any mix."""
+    """Derive the claim about the box bonus: one interval for each cell, averaged under any mix."""
     pairs = []
     for one in sbmm_backups(box):
         error = one.sign * cell_error(1, one.ahead)

@@ -33,7 +33,7 @@ surrogate_is_a_bound = statement(
     ],
 )
 def test_surrogate_is_a_certificate():
-    """Lemma 21, on the event G+."""
+    """Lemma 21 gives the bound on the event G+, which Lemma 19 shows to be likely."""
     return [
         lemma_19,
         is_likelier(G_plus(), for_every_member(have(Gap(pi) <= surrogate(pi), lemma_21))),

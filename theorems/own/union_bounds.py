@@ -28,13 +28,14 @@ from nashcheck.proving.known import (
 from nashcheck.proving.lemmas import inner, scaling, times, u, v, w
 
 from ..notation.any_bonus import (
-    Backup,
+    FormalBackup,
     above,
     below,
     certifies,
     covers_every_reply,
     encloses_sbmm,
     is_cone,
+    played_cells_lead_somewhere,
     sbmm,
     sbmm_backups,
     sbmm_is_safe,
@@ -43,7 +44,6 @@ from ..notation.any_bonus import (
     sbmm_upper,
     sbsm_backups,
     sbsm_is_safe,
-    seen_cells_lead_somewhere,
     span,
 )
 from ..notation.estimates import (
@@ -61,9 +61,9 @@ from ..notation.estimates import (
     is_empty,
     is_everything,
     is_likelier,
+    is_played,
     r_hat,
     reads_later_data,
-    seen,
     states_where,
 )
 from ..notation.games import (
@@ -98,6 +98,7 @@ two_corners = have(
 
 
 def is_many(events):
+    """Derive H S events/δ ≥ 1."""
     product = have(implies((u >= 1) & between(0, delta, 1) & (delta > 0), H * S * u / delta >= 1))
     return have(
         H * S * events / delta >= 1, product(u=events), have(events >= 1, two_corners), constants
@@ -105,7 +106,7 @@ def is_many(events):
 
 
 def share_of_delta(events):
-    """That each of this many events, in each step and state, fails with δ over their number."""
+    """Derive that the tail bound at `radius(events)` is `one_share(events)`."""
     odds = H * S * events / delta
     level = have(log(odds) >= 0, is_many(events), log_increases(u=1, v=odds), log_of_two)
     square = have(radius(events) ** 2 / 2 == log(odds), level)
@@ -115,13 +116,14 @@ def share_of_delta(events):
 
 
 def one_share(events):
+    """δ/(H S events): one event's part of δ, if each step and state has this many events."""
     return 1 / (H * S * events / delta)
 
 
 def in_every_place(event, events, *by):
-    """That it holds in all steps and states with probability 1 − δ.
+    """Derive that the event holds in all steps and states with probability 1 − δ.
 
-    The reasons show that it fails in one with at most `events` shares of δ.
+    `by` must show that in one of them it fails with at most `events` times `one_share(events)`.
     """
     chance = events / (H * S * events / delta)
     anywhere = holds_everywhere([h, s], event, chance, by)
@@ -136,7 +138,11 @@ def in_every_place(event, events, *by):
 
 
 def in_every_place_of(over, pairs, events):
-    """The event that these hold for all values of `over`, and that it holds everywhere, likely."""
+    """Join some events over all steps, states and values of `over`, by the union bound.
+
+    `pairs` has each event with its tail bound. It returns the joint event, and the theorem that it
+    fails with probability at most δ.
+    """
     event, likely = pairs[0]
     reasons = [likely, share_of_delta(events)]
     for other, also in pairs[1:]:
@@ -151,10 +157,13 @@ def is_positive_span(ahead):
 
 
 def sbmm_follows(bonus, formula, event, covered):
-    """From `covers_every_reply` on the event, that SBMM's values enclose the true ones too."""
+    """Derive that SBMM's values enclose the true ones, at least as often as the event holds.
+
+    `covered` must show that on the event the bonus covers every mix against every pure reply.
+    """
     fills = formula(j=1, below=sbmm_lower(bonus, h + 1), above=sbmm_upper(bonus, h + 1))
     safe = [
-        have(one.sign * one.worst <= one.sign * one.unseen, fills).for_all(a)
+        have(one.sign * one.worst <= one.sign * one.unplayed, fills).for_all(a)
         for one in sbmm_backups(bonus)
     ]
     inside = inner(sbmm_is_safe(bonus))
@@ -176,20 +185,21 @@ def looks_ahead(bonus, ahead):
 
 
 # A test is a signed reward, or the indicator of a set of next states. Each has a range of 1.
-reward_miss = seen * (r(j, h, s, a) - r_hat(j, h, s, a))
-move_miss = seen * (P(h, s, a, t) - P_hat(h, s, a, t))
+reward_miss = is_played * (r(j, h, s, a) - r_hat(j, h, s, a))
+move_miss = is_played * (P(h, s, a, t) - P_hat(h, s, a, t))
 set_miss = Sum(t, move_miss * indicator)
 no_net_miss = have(
     Sum(t, move_miss) == 0,
-    [times(seen, have(Sum(t, P(h, s, a, t)) == 1, transitions_are_laws))],
-    have(seen * Sum(t, P_hat(h, s, a, t)) == seen, seen_cells_lead_somewhere),
+    [times(is_played, have(Sum(t, P(h, s, a, t)) == 1, transitions_are_laws))],
+    have(is_played * Sum(t, P_hat(h, s, a, t)) == is_played, played_cells_lead_somewhere),
 )
 
 
 def every_test_holds(place, measured, squares, improper_is_exact):
-    """The event that each test is within its radius at each place, and that it is likely.
+    """The event that each test's error is within its radius, and the theorem that it is likely.
 
-    `measured` turns the cells' errors into the error at the place.
+    The event is over all values of `place`, which is a cell or a mix on the grid. `measured` turns
+    the cells' errors into the error at that place.
     """
     events = tests * place.sort.size
     share = [share_of_delta(events)]
@@ -233,12 +243,15 @@ def every_test_holds(place, measured, squares, improper_is_exact):
 
 
 def every_value_follows(bonus, formula, event, reach, tested):
-    """From `tested(miss)`, that E_x miss ≤ reach for each test, to a certificate for every π."""
+    """Derive that the bonus certifies every π, at least as often as the event holds.
+
+    `tested(miss)` must give the theorem E_x miss ≤ reach on the event, for each test's error.
+    """
     slope = E(x, move_miss)
     flat = times(p(x, a), no_net_miss).summed(a)
     sides = []
     for sign in (-1, 1):
-        one = Backup(bonus, sign, j, below, above)
+        one = FormalBackup(bonus, sign, j, below, above)
         least, length = Min(t, one.ahead), span(one.ahead) - 1
         chosen, defined = states_where("rising" if sign > 0 else "falling", sign * slope > 0)
         inside = substitute(indicator, {corner: chosen})
@@ -271,7 +284,7 @@ def every_value_follows(bonus, formula, event, reach, tested):
     safe = []
     for one, mix in zip(sbsm_backups(bonus), (here, here, reply(here, j)), strict=True):
         ahead = {"below": one.below, "above": one.above}
-        fill = have(one.sign * one.worst <= one.sign * one.unseen, formula(**ahead))
+        fill = have(one.sign * one.worst <= one.sign * one.unplayed, formula(**ahead))
         safe += [fill.for_all(a), covered(x=mix, **ahead)]
     inside = inner(sbsm_is_safe(bonus))
     certified = have(certifies(bonus), have(inside, safe).for_all([j, h, s, c]), induction(B=bonus))

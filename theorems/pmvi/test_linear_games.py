@@ -93,7 +93,7 @@ def objective(weights):
 
 
 def solves(ridge):
-    """Λ w = Σ φ y, where Λ = Σ φ φᵀ + ridge · I."""
+    """The normal equations Λ w = Σ φ y, where Λ = Σ φ φᵀ + ridge · I."""
     gram = Sum(sample, design(sample, i) * design(sample, other))
     product = Sum(other, gram * solution(other)) + ridge * solution(i)
     return All(i, product == Sum(sample, design(sample, i) * target))

@@ -47,7 +47,7 @@ def uniform_episodes(run, game, episodes):
 
 
 def penalty_settings(rng):
-    """A game, its features and K: one coin, a coin that decides 150 steps, and two linear games."""
+    """Yield games with their features and K: a coin, a coin for 150 steps, and two linear games."""
     for game, episodes in (coin_game((1, 1)), 200), (coin_game((1, 1), horizon=150), 1e11):
         yield game, ref.one_hot_features(game.sizes), episodes
     yield *random_linear_game(rng, ref.Sizes(2, 3, (3, 2)), 4), 1e5
@@ -81,12 +81,12 @@ class TwoArms:
 
 
 def slides_beta(episodes):
-    """d H log(d H K/p), with d = 2 and H = 1."""
+    """The slides' β = d H log(d H K/p), with d = 2 and H = 1."""
     return 2 * math.log(2 * episodes / DELTA)
 
 
 def two_arms(episodes, length):
-    """Arms that pay 0 and 1, with one-hot features of this length, so that ‖θ‖ = 1/length.
+    """Run PMVI on arms that pay 0 and 1, with one-hot features of this length, so ‖θ‖ = 1/length.
 
     Each figure is the larger from the two orders of the arms, so no rule for ties is to blame.
     """

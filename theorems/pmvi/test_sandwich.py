@@ -75,7 +75,7 @@ upper_range = in_range(pmvi_upper(h, s), best_case, 1, Q_upper, pmvi_upper_is)
 
 
 def cell_by_cell(inequality, event=event_E):
-    """On E, Q̲ lies at most 2 Γ below its true target, and Q̄ at most 2 Γ above."""
+    """Derive an inequality between Q̲ or Q̄ and its true target in one cell, on the event E."""
     targets = [
         q_range(1, pmvi_lower(h + 1, t), lower_range(s=t)),
         q_range(1, pmvi_upper(h + 1, t), upper_range(s=t)),

@@ -181,7 +181,7 @@ def test_reversed_equilibrium_step(payoffs, row):
 
 
 def suboptimality(factor):
-    """A bound by the least RU is a bound by that of every equilibrium."""
+    """The event SubOpt ≤ factor · β RU + 2 H ε_opt, at every equilibrium and so at the least RU."""
     return All(pi, implies(Gap(pi) <= 0, Gap(pmvi) <= factor * beta * RU(pi) + 2 * H * eps_opt))
 
 
@@ -242,7 +242,7 @@ def test_pmvi_suboptimality():
     hard_cases=[{"inputs": PMVI_DECOYS}],
 )
 def test_suboptimality(run, inputs):
-    """At the reference's β. A dataset counts if the bound is below H."""
+    """PMVI's Gap is within 4 β RU on sampled data. A dataset counts if that is below H."""
     case, features = inputs
     model = redrawn(case, run).model
     beta = ref.pmvi_beta(features.shape[-1], case.sizes.horizon, case.samples, DELTA)

@@ -3,6 +3,7 @@
 import hashlib
 import pickle
 import time
+import warnings
 from bisect import insort
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -193,7 +194,8 @@ class WorstCaseSearch:
             hypothesis.assume(candidate.tally.non_vacuous)
             hypothesis.target(float(np.clip(candidate.nearness(), -1e30, 1e30)))
 
-        with suppress(_Stop, Unsatisfiable):
+        with suppress(_Stop, Unsatisfiable), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Generating overly large repr")  # of a failing case
             attempt()
 
     def _drawn(self, family: int, case: dict[str, Any]) -> Candidate:

@@ -19,7 +19,11 @@ from reference_impl.strategies import at_step
 
 @dataclass(frozen=True, eq=False)
 class Averages:
-    """A `Model` that shares no code with `reference_impl.estimate`."""
+    """A dataset's own averages, as a `Model` that has no code in common with `ref.estimate`.
+
+    Good events are about these. Were errors read from the reference's empirical game, a fault in it
+    would only enlarge the calibrated bonus, and every implication would still hold.
+    """
 
     data: Dataset
 
@@ -51,7 +55,7 @@ class Averages:
 def zero_sum_excess(
     game: Game, model: Model, bonus: Bonus, strategies: ref.StrategyClass, run: ref.ZeroSumSolution
 ) -> Array:
-    """Lemma 6's event G: each player's class against the other's pure actions. [...]"""
+    """The largest |error|/bonus [...] in Lemma 6's event G, with the values of SBMM's `run`."""
     ratios = []
     steps = range(game.sizes.horizon)
     for mixer, values in enumerate((run.lower, run.upper)):
@@ -68,9 +72,10 @@ def zero_sum_excess(
 def general_sum_excess(
     game: Game, model: Model, bonus: Bonus, strategy: Strategy, run_with: Bonus, deviations: bool
 ) -> Array:
-    """Lemma 19's event for one strategy, with Algorithms 2 and 3 using `run_with`. [...]
+    """The largest |error|/bonus [...] in Lemma 19's event, for one strategy.
 
-    With `deviations` it is the enlarged event G+, which covers each (a_j, π_−j) too.
+    The values are those of Algorithms 2 and 3 with the bonus `run_with`. With `deviations` it is
+    the larger event G+, which covers each (a_j, π_−j) too.
     """
     bounds = ref.evaluate(model, strategy, run_with)
     best = ref.optimistic_best_response(model, strategy, run_with) if deviations else None

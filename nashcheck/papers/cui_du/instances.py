@@ -29,7 +29,7 @@ FEW = 10**8
 
 
 def redrawn(case: Case, run: Run, samples: float | None = None) -> Case:
-    """The same setting with `run.trials` fresh datasets, of the same size unless it is given."""
+    """The case with `run.trials` fresh datasets, of its own size n unless `samples` is given."""
     setting = case.game, case.distribution, samples or case.samples
     return sampled_case(run, *setting, case.class_name, *case.members)
 
@@ -41,13 +41,13 @@ def burn_in(distribution: Array, delta: float) -> float:
 
 
 def indifferent_game(size: Sizes) -> Game:
-    """Rewards are fair coins and next states are uniform, so all play is an equilibrium."""
+    """A game with fair coins for rewards and uniform next states, so all play is an equilibrium."""
     rewards = np.full((*size.cells, size.players), 0.5)
     return Game(size, rewards, np.full((*size.cells, size.states), 1 / size.states))
 
 
 def coin_game(actions: tuple[int, ...], horizon: int = 1) -> Game:
-    """Every reward is a fair coin. With more steps, a first fair coin decides all later pay.
+    """A game of fair coins. With several steps, the first move's coin decides all later rewards.
 
     So the first step's r + V_2 spans its whole range, with nearly the most variance that allows.
     """
@@ -64,13 +64,13 @@ def like_the_deviations(game: Game, strategy: Strategy) -> Array:
 
 
 def with_counts(game: Game, counts: Array, name: ClassName, members: Sequence[Strategy]) -> Case:
-    """A case whose cells were seen exactly so often, as they would be on average."""
+    """A case with exactly these counts [H, S, J], and a data distribution in proportion to them."""
     data = ref.sample_outcomes(game, counts, np.random.default_rng(0))
     return Case(game, counts / counts.sum(axis=(1, 2), keepdims=True), data, name, members)
 
 
 def scarce_equilibrium(size: Sizes, name: ClassName) -> Case:
-    """An indifferent game in which the cell where all take their first action is scarce.
+    """A case of the indifferent game, with few data on the cell where all take their first action.
 
     Its count is in proportion to the chance of reaching its state, so Ĉ/n = 1/(S · FEW) for the
     first member, which plays it. After the first step all states are alike, and Cauchy–Schwarz in
@@ -86,9 +86,10 @@ def scarce_equilibrium(size: Sizes, name: ClassName) -> Case:
 
 
 def with_losses(case: Case, losses: Array) -> Case:
-    """Any action but the first now costs a player `losses[h]`, which the others share.
+    """The case with new rewards: any action but the first costs its player `losses[h]`.
 
-    So the first member is the only equilibrium, and the second has Gap m Σ_h losses[h].
+    The others gain what the player loses. So the first member is the only equilibrium, and the
+    second has Gap m Σ_h losses[h].
     """
     size = case.sizes
     strays = np.indices(size.actions).reshape(size.players, -1).T > 0
@@ -107,19 +108,22 @@ def scarce_bonuses(case: Case, *, zero_sum: bool) -> Array:
 
 
 def sbmm_decoy(size: Sizes, lure: float, name: ClassName = "deterministic") -> Case:
-    """A well-sampled action loses `lure` times the equilibrium's bonus. Below 1, SBMM takes it."""
+    """A case in which a well-sampled action loses `lure` times the equilibrium's bonus.
+
+    If the lure is below 1, SBMM takes that action. docs/sharpness.md has the derivation.
+    """
     case = scarce_equilibrium(size, name)
     return with_losses(case, lure * scarce_bonuses(case, zero_sum=True))
 
 
 def sbsm_decoy(size: Sizes, lure: float) -> Case:
-    """The same for SBSM, whose surrogate charges the bonus twice: once in V̄, and once in V̲."""
+    """A case like `sbmm_decoy` for SBSM, whose surrogate counts the bonus twice: in V̄ and in V̲."""
     case = scarce_equilibrium(size, "finite")
     return with_losses(case, lure * 2 * scarce_bonuses(case, zero_sum=False))
 
 
 def with_choices(players: int) -> SearchStrategy[Sizes]:
-    """Sizes with two to this many players, who all have more than one action."""
+    """A strategy for sizes with two to this many players, who each have two or three actions."""
     actions = st.lists(st.integers(2, 3), min_size=2, max_size=players).map(tuple)
     return st.builds(Sizes, st.integers(1, 5), st.integers(1, 4), actions)
 
@@ -133,9 +137,10 @@ SBSM_DECOYS = st.builds(sbsm_decoy, with_choices(3), LURES)
 
 
 def rare_action(horizon: int, samples: int, mean_count: float, name: ClassName) -> Case:
-    """In a 2×2 game's equilibrium each player rarely takes the second action, and so do the data.
+    """A case of a 2×2 game in which the equilibrium, and the data, rarely take the second actions.
 
-    The cell where both do is seen `mean_count` times on average, which is far below the burn-in.
+    The cell where both players do is played `mean_count` times on average, which is far below the
+    burn-in.
     """
     rare = 3 * mean_count / samples
     rewards = np.tile(0.25 + np.diag([rare, 1 - rare]) / 2, (horizon, 1, 1, 1))
@@ -151,7 +156,7 @@ def rare_actions(samples: SearchStrategy[int], name: ClassName) -> SearchStrateg
 
 
 def misleading_data(error: float = 0.05) -> Case:
-    """Errors that fill the good event, so that SBMM loses nearly twice the bonus for each player.
+    """A case with errors as large as G allows, so that each player loses nearly twice the bonus.
 
     Action 0 is the equilibrium. Its cell against action 2 is scarce, and looks worse for its player
     by `error`. Action 1 is well sampled, and loses a little less than twice that.
@@ -168,9 +173,10 @@ def misleading_data(error: float = 0.05) -> Case:
 
 
 def misjudged_member(error: float) -> Case:
-    """Errors that fill G+. The member's cell looks better by `error`, and its deviations worse.
+    """A case with errors as large as G+ allows: the member looks better, and its deviations worse.
 
-    Each player gains 2 |error| by deviating. A positive error hides that gain.
+    Each cell is off by `error`, and each player gains 2 |error| by deviating. A positive error
+    hides that gain.
     """
     strays = np.moveaxis(np.indices((2, 2)), 0, -1)
     rewards = 0.5 + 2 * abs(error) * strays

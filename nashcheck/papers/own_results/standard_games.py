@@ -34,7 +34,7 @@ about 0.01 a step or less from n = 1e10. The paper's is still 0.02 to 0.06 at 1e
 
 @lru_cache(maxsize=1)
 def _loaded(name: str) -> StandardGame:
-    """A worker is sent the name, and builds the game once for all its cells."""
+    """The standard game of this name, built once in each process."""
     return load(name)
 
 
@@ -77,7 +77,17 @@ SOCCER = Experiment(
 
 
 def sbmm_on(name: str) -> Experiment:
-    """The experiment `soccer`, on the zero-sum standard game of this name."""
+    """The experiment that measures SBMM's Gap and certificates against n, on a standard game.
+
+    Args:
+        name: A zero-sum game for two players, named as for `nashcheck.games.load`.
+
+    Returns:
+        The experiment, for `nashcheck.experiments.run`.
+
+    Raises:
+        InputError: If the game is unknown, or is not zero-sum.
+    """
     game = _loaded(name)
     if not game.unit.is_zero_sum:
         raise InputError(f"SBMM needs two players and a zero sum, which {name} does not have")

@@ -27,6 +27,7 @@ from nashcheck.solvers import batched_maximin
 def pmvi_gaps(
     rng: Generator, samples: float, family: Family = families.circulant, **sizes: int
 ) -> dict[str, float]:
+    """Measure PMVI on one drawn game: the theorem's bound, the certificate and the true Gaps."""
     problem = draw_zero_sum(family, rng, **sizes)
     game = problem.game
     features = ref.one_hot_features(game.sizes) if problem.features is None else problem.features

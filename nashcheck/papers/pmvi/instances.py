@@ -17,14 +17,17 @@ def linear_cases(
     of: SearchStrategy[Sizes] | None = None,
     samples: SearchStrategy[int] | None = None,
 ) -> tuple[Case, Array]:
-    """Linear games, by default with H up to 5 and K up to 1e8."""
+    """A strategy for a linear game's case and features, by default with H ≤ 5 and K ≤ 1e8."""
     game, features = draw(linear_games(sizes(2, horizon=5) if of is None else of))
     samples = sample_sizes(0, 8) if samples is None else samples
     return draw(cases(st.just(game), samples, ["full"], members=1)), features
 
 
 def pmvi_decoy(size: Sizes, lure: float) -> tuple[Case, Array]:
-    """A well-sampled action loses `lure` times the equilibrium's penalty, on one-hot features."""
+    """A case in which a well-sampled action loses `lure` times the equilibrium's penalty.
+
+    It comes with one-hot features.
+    """
     case = scarce_equilibrium(size, "full")
     features = ref.one_hot_features(size)
     beta = ref.pmvi_beta(features.shape[-1], size.horizon, case.samples, DELTA)
@@ -37,9 +40,10 @@ PMVI_DECOYS = st.builds(
 
 
 def misleading_cross() -> tuple[Case, Array]:
-    """Errors that fill E: each player's deviation from the equilibrium (0, 0) looks profitable.
+    """A case and features in which each deviation from the equilibrium (0, 0) looks profitable.
 
-    The cell where both deviate is unseen, so it is no refuge for either estimate.
+    The errors are as large as E allows. The cell where both deviate is unplayed, so neither
+    estimate can prefer it.
     """
     rewards = 0.5 + np.array([[0, 1e-4], [-1e-4, 0]])
     means = rewards + np.array([[0, -0.04], [0.04, 0]])

@@ -13,7 +13,7 @@ from nashcheck.papers.cui_du.experiments.learners import certified_gap, run_sbmm
 def gaps_by_coverage(
     rng: Generator, samples: float, covered: str, family: Family = padded, **sizes: int
 ) -> dict[str, float]:
-    """SBMM on data that are uniform on what the equilibrium, or its deviations too, can reach."""
+    """Measure SBMM on uniform data over the cells that the equilibrium or its deviations reach."""
     problem = draw_zero_sum(family, rng, **sizes)
     reach = ref.occupancy if covered == "equilibrium" else ref.unilateral_occupancy
     support = reach(problem.game, problem.nash()) > 0
@@ -43,7 +43,7 @@ COVERAGE = Experiment(
     title="What the data must cover",
     caption="With only the equilibrium's own cells in the data SBMM's Gap never falls, and with "
     "its unilateral deviations too it falls like 1/√n, bonus or no bonus, although a quarter of "
-    "the game is never seen.",
+    "the game is never played.",
     measure=gaps_by_coverage,
     points=grid(covered=["equilibrium", "deviations"], samples=[1e4, 1e6, 1e8, 1e10], actions=4),
     repeats=4,

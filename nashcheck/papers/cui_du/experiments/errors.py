@@ -1,4 +1,8 @@
-"""The estimation error itself, with no bonus formula involved."""
+"""Experiments on the estimation error itself, with no bonus formula involved.
+
+For cell errors e and counts n, a strategy's normalised error is Σ π e/√(Σ π²/n), which is its
+error in standard errors.
+"""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +20,10 @@ STARTS, SWEEPS = 24, 12
 
 
 def normalised_error(errors: Array, counts: Array, mixes: Mixes) -> Array:
-    """Of K product strategies [..., K, A_j], for errors and counts [..., J]: [..., K]."""
+    """The normalised errors [..., K] of K product strategies [..., K, A_j].
+
+    `errors` and `counts` are [..., J].
+    """
     tables = _tables(errors, counts)
     half = len(mixes) // 2
     sums = (_given(tables, _powers(mixes[half:])) * joint(_powers(mixes[:half]))).sum(-1)
@@ -24,7 +31,7 @@ def normalised_error(errors: Array, counts: Array, mixes: Mixes) -> Array:
 
 
 def worst_correlated(errors: Array, counts: Array) -> Array:
-    """The supremum over all distributions on joint actions, by Cauchy–Schwarz: [...]."""
+    """The largest normalised error [...] of any correlated strategy, by Cauchy–Schwarz."""
     scores = errors * np.sqrt(counts)
     return np.asarray(np.linalg.norm(scores.clip(0), axis=-1) + scores.max(-1).clip(max=0))
 
@@ -32,9 +39,10 @@ def worst_correlated(errors: Array, counts: Array) -> Array:
 def worst_products(
     errors: Array, counts: Array, actions: Sequence[int], rng: Generator, starts: int = STARTS
 ) -> Mixes:
-    """Local maxima [..., starts, A_j] over product strategies, by exact steps for one player.
+    """Product strategies [..., starts, A_j] whose normalised error is a local maximum.
 
-    The best of them is a lower bound on the supremum.
+    Each comes from a random start, by giving one player at a time their best mix. The best of them
+    is a lower bound on the supremum.
     """
     mixes = [rng.dirichlet(np.full(count, 0.5), (*errors.shape[:-1], starts)) for count in actions]
     tables, powers = _tables(errors, counts), _powers(mixes)
@@ -44,17 +52,17 @@ def worst_products(
 
 
 def _tables(errors: Array, counts: Array) -> Array:
-    """e and 1/n, to go with π and π²: [..., 1, 2, J]."""
+    """The errors e stacked with 1/n, to be weighted by π and π²: [..., 1, 2, J]."""
     return np.stack([errors, divide(1.0, counts)], axis=-2)[..., None, :, :]
 
 
 def _powers(mixes: Mixes) -> list[Array]:
-    """Each π_j beside its square: [..., K, 2, A_j]."""
+    """Each mix π_j stacked with its square: [..., K, 2, A_j]."""
     return [np.stack([mix, mix**2], axis=-2) for mix in mixes]
 
 
 def _given(tables: Array, powers: Sequence[Array], *, first: bool = False) -> Array:
-    """The tables with their last players summed out, or their first ones."""
+    """The tables averaged over the actions of their last players, or of their first ones."""
     weights = joint(powers)
     if first:
         square = tables.reshape(*tables.shape[:-1], weights.shape[-1], -1)
@@ -64,7 +72,7 @@ def _given(tables: Array, powers: Sequence[Array], *, first: bool = False) -> Ar
 
 
 def _sweep(tables: Array, powers: Sequence[Array]) -> list[Array]:
-    """Improve each player in turn. Halving the players makes that two passes over J, not m."""
+    """Improve each player's mix in turn. Recursing on halves takes two passes over J, and not m."""
     if len(powers) == 1:
         return _powers([_best_mix(tables[..., 0, :], tables[..., 1, :])])
     half = len(powers) // 2
@@ -73,7 +81,7 @@ def _sweep(tables: Array, powers: Sequence[Array]) -> list[Array]:
 
 
 def _best_mix(linear: Array, quadratic: Array) -> Array:
-    """The mix with the most of linear·x/√(quadratic·x²); pure if no entry is positive."""
+    """The mix x that maximises linear·x/√(quadratic·x²). It is pure if no entry is positive."""
     quadratic = quadratic + np.finfo(float).tiny
     weights, scores = linear.clip(0) / quadratic, linear / np.sqrt(quadratic)
     weights = np.where(weights.any(-1, keepdims=True), weights, scores == scores.max(-1)[..., None])
@@ -102,7 +110,10 @@ SHAPES: list[Point] = [
 def reward_errors(
     problem: Problem, rng: Generator, batch: tuple[int, ...] = ()
 ) -> tuple[Array, Array]:
-    """r̂ − r for the first player, over a fair coin's deviation, and the counts: [..., J]."""
+    """Sample data, and return the first player's 2 (r̂ − r) and the counts, both [..., J].
+
+    The factor 2 divides by a fair coin's standard deviation.
+    """
     game, model = problem.game, problem.sample(SAMPLES, rng, batch)
     counts = model.counts[..., 0, game.initial_state, :]
     errors = (model.rewards - game.rewards)[..., 0, game.initial_state, :, 0]
@@ -110,6 +121,7 @@ def reward_errors(
 
 
 def worst_errors(rng: Generator, family: Family = coin_flips, **sizes: int) -> dict[str, float]:
+    """Measure the worst normalised error of one dataset, over product and correlated strategies."""
     problem = draw(family, rng, **sizes)
     actions, (errors, counts) = problem.game.sizes.actions, reward_errors(problem, rng)
     found = worst_products(errors, counts, actions, rng)
@@ -124,7 +136,7 @@ def worst_errors(rng: Generator, family: Family = coin_flips, **sizes: int) -> d
 def worst_of_class(
     rng: Generator, members: int, family: Family = coin_flips, **sizes: int
 ) -> dict[str, float]:
-    """The largest |normalised error| in a random class. Small classes are drawn many times."""
+    """Measure the largest |normalised error| in a random class, averaging more if it is small."""
     problem = draw(family, rng, **sizes)
     times = max(1, 64 // members)
     shape = times, times, members  # classes for each dataset, datasets, members

@@ -23,7 +23,7 @@ Certificate = Callable[[Model], Array]
 
 
 def log_cover(model: Model, *, zero_sum: bool) -> float:
-    """log N(Π^full)."""
+    """log N(Π) of the full class, for the sizes and n of this empirical game."""
     return ref.log_cover(ref.FULL, model.sizes, model.samples.max(), zero_sum=zero_sum)
 
 
@@ -53,23 +53,23 @@ def run_sbmm(model: Model, bonus: str) -> ZeroSumSolution:
 
 
 def certified_gap(model: Model, solution: ZeroSumSolution) -> Array:
-    """V̄_1(s_1) − V̲_1(s_1): [...]."""
+    """The certificate V̄_1(s_1) − V̲_1(s_1) of a solution, for each dataset: [...]."""
     return np.asarray((solution.upper - solution.lower)[..., 0, :] @ model.start)
 
 
 def sbmm_certificate(bonus: str) -> Certificate:
-    """The certificate of SBMM's own output."""
+    """The function that runs SBMM with the bonus of this name, and gives its certificate."""
     return lambda model: certified_gap(model, run_sbmm(model, bonus))
 
 
 def equilibrium_certificate(problem: Problem, bonus: str) -> Certificate:
-    """The surrogate of the true equilibrium. SBSM's minimum is no larger."""
+    """The function that gives the true equilibrium's surrogate. SBSM's minimum is no larger."""
     equilibrium = problem.nash()
     return lambda model: ref.surrogate(model, equilibrium, sbsm_bonuses(model)[bonus])
 
 
 def datasets_for(problem: Problem, cells: int) -> tuple[int]:
-    """A batch with about this many cells in all. Small games are noisy, but cheap to repeat."""
+    """The shape of a batch of datasets that has about this many cells in all."""
     return (max(1, cells // math.prod(problem.game.sizes.cells)),)
 
 
@@ -106,7 +106,10 @@ def sbmm_gaps(
     rarity: float | None = None,
     **sizes: int,
 ) -> dict[str, float]:
-    """`rarity` takes data from the cell that the equilibrium needs most, until C is that large."""
+    """Measure SBMM on one drawn game: Theorem 1's bound, the certificates and the true Gaps.
+
+    `rarity` takes data from the cell that the equilibrium needs most, until C is that large.
+    """
     problem = draw_zero_sum(family, rng, **sizes)
     problem = problem if rarity is None else _starved(problem, rarity)
     model = problem.sample(samples, rng, datasets_for(problem, BATCH_CELLS))
@@ -125,6 +128,7 @@ def sbmm_gaps(
 def sbsm_gaps(
     rng: Generator, samples: float, family: Family = families.lopsided, **sizes: int
 ) -> dict[str, float]:
+    """Measure SBSM on one drawn game: Theorem 3's bound, the certificates and the true Gaps."""
     problem = draw(family, rng, **sizes)
     model = problem.sample(samples, rng)
     by_name = sbsm_bonuses(model)
@@ -143,7 +147,7 @@ def sbsm_gaps(
 def equilibrium_surrogates(
     rng: Generator, samples: float, family: Family = families.planted, **sizes: int
 ) -> dict[str, float]:
-    """SBSM's objective at the true equilibrium, which needs no search."""
+    """Measure Theorem 3's bound and the surrogates at the true equilibrium, with no search."""
     problem = draw(family, rng, **sizes)
     model = problem.sample(samples, rng)
     return means(
@@ -159,7 +163,7 @@ def _sbsm_bound(problem: Problem, model: Model) -> Array:
 
 
 def _starved(problem: Problem, rarity: float) -> Problem:
-    """Data that are uniform, except on one cell of the first step."""
+    """The problem with uniform data, but for one cell of the first step that makes C `rarity`."""
     needed = ref.unilateral_occupancy(problem.game, problem.nash())[0]
     distribution = ref.uniform_distribution(problem.game.sizes)
     share = needed.max() / rarity

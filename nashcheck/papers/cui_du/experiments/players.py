@@ -10,7 +10,7 @@ from nashcheck.experiments.declaration import Experiment, Line, Panel, grid
 from nashcheck.experiments.families import Family, cyclic, draw
 from nashcheck.papers.cui_du.experiments.learners import equilibrium_certificate, samples_needed
 
-FLOOR = "floor from unseen cells"
+FLOOR = "floor from unplayed cells"
 SCALED = "samples n, divided by m² C"
 
 PAPERS_LOGS = (
@@ -35,10 +35,11 @@ ABOVE_THE_FLOOR = (
 def samples_to_certify(
     rng: Generator, target: float, bonuses: Sequence[str], family: Family = cyclic, **sizes: int
 ) -> dict[str, float]:
-    """n for each bonus, raw and over m² C: Gap sums over players, and C could hide a product.
+    """Measure the n that each bonus needs to certify the target Gap, and also n/(m² C).
 
-    Uniform data miss a share exp(−n/∏A_j) of the cells, which each player's bounds must
-    concede. That gives the floor.
+    That scaling matters because Gap sums over the players, and C could hide a product. The floor
+    comes from the fraction exp(−n/∏A_j) of the cells that uniform data miss, which each player's
+    bounds must concede.
     """
     problem = draw(family, rng, **sizes)
     shape = problem.game.sizes
@@ -117,11 +118,11 @@ SAMPLES_VS_PLAYERS = Experiment(
     ],
 )
 
-UNSEEN_FLOOR = Experiment(
+UNPLAYED_FLOOR = Experiment(
     id="unseen-floor",
-    title="The samples that unseen joint actions cost",
+    title="The samples that unplayed joint actions cost",
     caption="The product of the action counts survives as a burn-in: until nearly every joint "
-    "action has been seen no bonus certifies a fully mixed equilibrium, so at a loose target the "
+    "action has been played no bonus certifies a fully mixed equilibrium, so at a loose target the "
     "sharp bonuses close on the floor ∏A·log(m/ε).",
     measure=partial(samples_to_certify, target=0.5, bonuses=["grid", "fixed"]),
     points=grid(players=[2, 4, 6, 8, 10, 12, 14]),
