@@ -200,7 +200,8 @@ class Selection:
 def _replayed(path: Path, checks: Sequence[Check]) -> list[Check]:
     """Those of the checks that the witness in this file is for."""
     witness = read_witness(path)
-    found = [check for check in checks if check.name == witness.check]
+    # A proof has no cases, and may have the name of a check of the same claim.
+    found = [check for check in checks if check.name == witness.check and check.kind != "proof"]
     if not found:
         raise InputError(
             f"{path} is for the check {witness.check}, which was not found. "

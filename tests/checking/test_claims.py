@@ -8,7 +8,8 @@ import pytest
 
 from nashcheck.claims.papers import SHIPPED, shipped_claims, shipped_folders
 from nashcheck.report.maths import typeset
-from nashcheck.suite.contents import load_suite
+from nashcheck.reproducibility import Profile
+from nashcheck.suite.contents import Selection, load_suite
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = {"cd": "cui_du", "pmvi": "pmvi", "nc": "own"}
@@ -40,7 +41,7 @@ def test_each_check_and_proof_is_in_its_papers_folder_in_a_file_that_holds_its_i
         assert file.parent.name in {FOLDERS[claim.split("-")[0]] for claim in check.claim_ids}
 
 
-def test_each_stored_case_names_its_check_and_claims_and_is_where_the_check_looks(checks):
+def test_each_stored_case_is_where_its_check_looks_names_its_claims_and_selects_it(checks):
     expected = {}
     for check, file in checks.items():
         name = f"{check.name.removeprefix('test_')}.json"
@@ -54,6 +55,8 @@ def test_each_stored_case_names_its_check_and_claims_and_is_where_the_check_look
         stored = json.loads(path.read_text(encoding="utf-8"))
         assert stored["check"] == expected[path].name
         assert stored["claims"] == expected[path].claim_ids
+        replay = Selection(Profile.QUICK, replay=path)
+        assert replay.checks(load_suite(shipped_folders())) == [expected[path]]
 
 
 def test_each_checkable_claim_points_to_code_that_exists():
