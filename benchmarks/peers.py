@@ -11,8 +11,8 @@ import ecos
 import numpy as np
 
 from reference_impl import Maximin
-from reference_impl.numerics.attempts import TOLERANCE
 from reference_impl.numerics.cone import constraint_entries, sparsity_patterns
+from reference_impl.numerics.duality import TOLERANCE
 
 ECOS_SETTINGS = {"abstol": TOLERANCE, "reltol": TOLERANCE, "feastol": TOLERANCE}
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Play, Side, Sizes
 from reference_impl.backups import inverse_counts
-from reference_impl.numerics.checks import require_delta
+from reference_impl.numerics.validation import require_delta
 
 __all__ = [
     "ball_bonus",

@@ -25,7 +25,8 @@ The code departs from the papers' notation in these ways:
 - An axis K runs over alternatives that are tried side by side, such as a deviator's actions. It has
   nothing to do with K_h(s), the set of joint actions that the data hold for (h, s).
 - An underlined symbol is `lower`, and an overlined one is `upper`.
-- A *cell* is a triple (h, s, a). It is *unseen* if n_h(s, a) = 0, that is, if a ∉ K_h(s).
+- A *cell* is a triple (h, s, a). It is *unplayed* if n_h(s, a) = 0, that is, if a ∉ K_h(s).
+  `Margin.unseen` is its value in Q.
 - A *mix* is one player's distribution over their actions in one step and state, such as μ_h^s.
 
 It departs from the printed formulas in these, and each docstring that is named gives the reason:
@@ -77,11 +78,11 @@ from reference_impl.guarantees import (
     sbsm_bound,
 )
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import InputError
 from reference_impl.numerics.cone import cone_program
 from reference_impl.numerics.contractions import joint
 from reference_impl.numerics.duality import Maximin, StageSolver
-from reference_impl.numerics.search.local import local_search
+from reference_impl.numerics.local_search import local_search
+from reference_impl.numerics.validation import InputError
 from reference_impl.pmvi import one_hot_features, pmvi, pmvi_beta
 from reference_impl.results import GeneralSumSolution, ValueBounds, ZeroSumSolution
 from reference_impl.sampling import (

@@ -20,7 +20,10 @@ from reference_impl.strategies import Play
 
 
 class Side(IntEnum):
-    """The pessimistic estimate V̲ or the optimistic V̄. Its value is the sign of the bonus."""
+    """Which estimate is meant: `LOWER` is the pessimistic V̲, and `UPPER` the optimistic V̄.
+
+    Its value is the sign of the bonus.
+    """
 
     LOWER = -1
     UPPER = 1
@@ -28,10 +31,18 @@ class Side(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Backup:
-    """Which estimate is being made, and from what: V̲_{h,j} or V̄_{h,j}, for h = `step`.
+    """One step of value iteration: which estimate V̲_{h,j} or V̄_{h,j} is made, and from what.
 
-    `next_lower` and `next_upper` are V̲_{h+1,j} and V̄_{h+1,j} [..., S]. Q reads only the one of
-    its own side. The paper's bonuses read neither, but others may read both.
+    Q reads only the next value of its own side. The paper's bonuses read neither, but others may
+    read both.
+
+    Args:
+        model: The empirical game, from `estimate`.
+        step: The step h.
+        player: The player j.
+        side: Whether the lower or the upper estimate is made.
+        next_lower: V̲_{h+1,j} [..., S].
+        next_upper: V̄_{h+1,j} [..., S].
     """
 
     model: Model
@@ -53,6 +64,7 @@ class Backup:
 
     @property
     def next_span(self) -> Array:
+        """The greatest `next_value` less the least: [...]."""
         least, greatest = self.next_extremes
         return greatest - least
 
@@ -72,7 +84,12 @@ Width = Callable[[Play], Array]
 
 @dataclass(frozen=True, eq=False)
 class Margin:
-    """What a bonus says at one backup: b_h is `width`, and Q is `unseen` where n_h(s, a) = 0."""
+    """What a bonus gives for one backup.
+
+    Args:
+        width: The bonus b_h, as a function of the play.
+        unseen: The value of Q on unplayed cells, where n_h(s, a) = 0.
+    """
 
     width: Width
     unseen: Array | float
@@ -88,7 +105,7 @@ def q_and_bonus(backup: Backup, bonus: Bonus) -> tuple[Array, Width]:
         Q̲ = r̂ + ⟨P̂, V̲_{h+1}⟩                         eq. 2 and 11
         Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{a ∉ K_h(s)}     eq. 6 and 14
 
-    Outside K_h(s), the set of seen joint actions, r̂ and P̂ are 0. So there Q̲ is 0 and Q̄ is H.
+    Outside K_h(s), the set of played joint actions, r̂ and P̂ are 0. So there Q̲ is 0 and Q̄ is H.
     The bonus supplies these two numbers (`bonuses.unseen_value`), since sharper ones use others.
     """
     margin = bonus(backup)
@@ -112,7 +129,7 @@ def project(value: Array, sizes: Sizes, step: int) -> Array:
 
 
 def inverse_counts(backup: Backup) -> Array:
-    """1/n_h(s, a), and 0 on unseen cells, which the sums over K_h(s) leave out: [..., S, J]."""
+    """1/n_h(s, a), and 0 on unplayed cells, which the sums over K_h(s) leave out: [..., S, J]."""
     return backup._inverse_counts
 
 
@@ -132,5 +149,12 @@ def stage_value(backup: Backup, bonus: Bonus) -> StageValue:
     """V̲^π_h or V̄^π_h (eq. 3 and 7) as a function of π_h, to study or to search over.
 
     The algorithms' loops do not call it. They write the same sum out.
+
+    Args:
+        backup: The step, player and side, and the next values.
+        bonus: The bonus b_h.
+
+    Returns:
+        The function from a `Play` to E_π Q ∓ b_h [..., S, K], before the projection.
     """
     return StageValue(*q_and_bonus(backup, bonus), backup.side)

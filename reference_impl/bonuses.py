@@ -14,7 +14,7 @@ from reference_impl.backups import Backup, Bonus, Margin, Side, inverse_counts
 from reference_impl.empirical import Model, fewest_samples, most_samples
 from reference_impl.numerics.arguments import sizes_of
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import non_negative, require_delta
+from reference_impl.numerics.validation import non_negative, require_delta
 from reference_impl.strategies import Play
 
 Iota = Callable[[Model, float], Array]
@@ -25,6 +25,10 @@ class Cone:
     """b(s, π) = √(Σ_a π(a)² quadratic(s, a)) + Σ_a π(a) linear(s, a), for tables [..., S, J].
 
     All the paper's bonuses have this form. It makes eq. 5 a second-order cone program.
+
+    Args:
+        quadratic: The coefficients under the root.
+        linear: The coefficients outside it.
 
     >>> uniform = Play([np.full((1, 2), 0.5), np.full((1, 2), 0.5)])
     >>> Cone(quadratic=np.ones((1, 4)), linear=np.full((1, 4), 0.1))(uniform)  # √(4/16) + 0.1
@@ -54,12 +58,17 @@ def strategy_wise(backup: Backup, complexity: float, iota: Array) -> Margin:
 
 
 def unseen_value(backup: Backup) -> float:
-    """Q on an unseen cell: 0 in Q̲ (by eq. 1 and 10), and H in Q̄ (eq. 6 and 14)."""
+    """Q on an unplayed cell: 0 in Q̲ (by eq. 1 and 10), and H in Q̄ (eq. 6 and 14)."""
     return backup.model.sizes.horizon * (backup.side == Side.UPPER)
 
 
 def zero_sum_bonus(log_cover: float, delta: float) -> Bonus:
-    """Eq. 4, SBMM's bonus. Its complexity is log N(Π), which is `log_cover`."""
+    """Eq. 4, SBMM's bonus, whose complexity is log N(Π).
+
+    Args:
+        log_cover: log N(Π), the logarithm of the covering number.
+        delta: The failure probability δ.
+    """
     non_negative("log_cover", log_cover)
     require_delta(delta)
 
@@ -70,7 +79,12 @@ def zero_sum_bonus(log_cover: float, delta: float) -> Bonus:
 
 
 def zero_sum_iota(model: Model, delta: float) -> Array:
-    """Eq. 4's ι = 32 log(2 A B S H n/δ): [...]. Its printed h is read as H, as in Lemma 6."""
+    """Eq. 4's ι = 32 log(2 A B S H n/δ): [...]. Its printed h is read as H, as in Lemma 6.
+
+    Args:
+        model: The empirical game, from `estimate`.
+        delta: The failure probability δ.
+    """
     require_delta(delta)
     sizes = sizes_of(model)
     events = 2 * math.prod(sizes.actions) * sizes.states * sizes.horizon
@@ -79,7 +93,12 @@ def zero_sum_iota(model: Model, delta: float) -> Array:
 
 
 def general_sum_bonus(log_cover: float, delta: float) -> Bonus:
-    """Eq. 13, SBSM's bonus. Its complexity is S log N(Π), where log N(Π) is `log_cover`."""
+    """Eq. 13, SBSM's bonus, whose complexity is S log N(Π).
+
+    Args:
+        log_cover: log N(Π), the logarithm of the covering number.
+        delta: The failure probability δ.
+    """
     non_negative("log_cover", log_cover)
     require_delta(delta)
 
@@ -91,7 +110,12 @@ def general_sum_bonus(log_cover: float, delta: float) -> Bonus:
 
 
 def general_sum_iota(model: Model, delta: float) -> Array:
-    """Eq. 13's ι = 32 log(16 ∏A_j m S H n/δ): [...]."""
+    """Eq. 13's ι = 32 log(16 ∏A_j m S H n/δ): [...].
+
+    Args:
+        model: The empirical game, from `estimate`.
+        delta: The failure probability δ.
+    """
     require_delta(delta)
     sizes = sizes_of(model)
     events = 16 * sizes.players * math.prod(sizes.cells)  # 16 m ∏A_j S H
@@ -100,7 +124,12 @@ def general_sum_iota(model: Model, delta: float) -> Array:
 
 
 def point_wise_bonus(delta: float, iota: Iota = zero_sum_iota) -> Bonus:
-    """b^point = H Σ_{a ∈ K_h(s)} π(a) √(ι/n_h(s, a)), the bonus that section 3 compares with."""
+    """b^point = H Σ_{a ∈ K_h(s)} π(a) √(ι/n_h(s, a)), the bonus that section 3 compares with.
+
+    Args:
+        delta: The failure probability δ.
+        iota: Gives ι from the model and δ.
+    """
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
@@ -112,13 +141,22 @@ def point_wise_bonus(delta: float, iota: Iota = zero_sum_iota) -> Bonus:
 
 
 def no_bonus(backup: Backup) -> Margin:
-    """b = 0. Unseen cells keep the paper's values."""
+    """The bonus b = 0. Unplayed cells keep the paper's values, 0 in Q̲ and H in Q̄.
+
+    Args:
+        backup: The backup for which the bonus is asked. The algorithms supply it.
+    """
     zeros = np.zeros(backup.counts.shape)
     return Margin(Cone(zeros, zeros), unseen_value(backup))
 
 
 def scaled(bonus: Bonus, scale: float) -> Bonus:
-    """`bonus` with its whole width times `scale`."""
+    """A bonus whose whole width is multiplied by a constant.
+
+    Args:
+        bonus: The bonus to scale.
+        scale: The factor, 0 or more.
+    """
     non_negative("scale", scale)
 
     def margin(backup: Backup) -> Margin:

@@ -9,8 +9,8 @@ import numpy as np
 from reference_impl.games import Sizes
 from reference_impl.numerics.arguments import as_strategy
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import InputError, non_negative, require_record
 from reference_impl.numerics.tables import batch_shape
+from reference_impl.numerics.validation import InputError, non_negative, require_record
 from reference_impl.strategies import Strategy, pure_strategy, stack_strategies
 
 MOST_MEMBERS = 2**20
@@ -32,6 +32,7 @@ class Deterministic:
     """Π^det: every player picks one action in each state and step."""
 
     def log_size(self, sizes: Sizes, resolution: float) -> float:
+        """log N(Π) = log(H S J), at any resolution."""
         return math.log(math.prod(sizes.cells))
 
     def options(self, sizes: Sizes, player: int) -> Array:
@@ -55,7 +56,11 @@ class Deterministic:
 
 @dataclass(frozen=True, eq=False)
 class Finite:
-    """A class given as a list of strategies."""
+    """A strategy class Π that is given as a list.
+
+    Args:
+        candidates: Its strategies, each an array [H, S, A_j] for each player.
+    """
 
     candidates: Sequence[Strategy]
 
@@ -90,6 +95,7 @@ DETERMINISTIC = Deterministic()
 
 
 def require_class(strategies: StrategyClass) -> None:
+    """Raise unless `strategies` is one of the three kinds of strategy class."""
     if not isinstance(strategies, StrategyClass):
         raise InputError("strategies must be FULL, DETERMINISTIC or Finite(a list of strategies)")
 
@@ -113,6 +119,12 @@ def log_cover(strategies: StrategyClass, sizes: Sizes, samples: float, *, zero_s
     """log N(Π) at ε_cover, and at least log 2: at N = 1 the printed bonus would vanish.
 
     The class's own `log_size` is the literal value.
+
+    Args:
+        strategies: The class Π: `FULL`, `DETERMINISTIC` or a `Finite`.
+        sizes: The game's sizes.
+        samples: The number n of samples at each step, which sets ε_cover.
+        zero_sum: Whether ε_cover is SBMM's, and not SBSM's.
     """
     require_class(strategies)
     require_record("sizes", sizes)

@@ -13,7 +13,12 @@ from reference_impl.strategies import Play, Strategy, at_step, deviate
 
 
 def occupancy(game: Game, strategy: Strategy) -> Array:
-    """d^π_h(s, a), the probability of each cell: [..., H, S, J]."""
+    """d^π_h(s, a), the probability of each cell: [..., H, S, J].
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
+    """
     cells = joint(as_strategy(game_sizes(game), strategy))
     present = np.arange(game.sizes.states) == game.initial_state
     for h in range(game.sizes.horizon):
@@ -37,7 +42,12 @@ def reach(game: Game, strategy: Strategy, player: int) -> Array:
 
 
 def unilateral_occupancy(game: Game, strategy: Strategy) -> Array:
-    """The most of d_h^{π'_j, π_−j}(s, a) over players j and deviations π'_j: [..., H, S, J]."""
+    """The most of d_h^{π'_j, π_−j}(s, a) over players j and deviations π'_j: [..., H, S, J].
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
+    """
     strategy = as_strategy(game_sizes(game), strategy)
     by_player = [
         reach(game, strategy, j)[..., None] * joint(deviate(strategy, j, np.ones_like(part)))
@@ -54,13 +64,25 @@ def largest_ratio(needed: Array, held: Array) -> Array:
 
 
 def unilateral_coefficient(game: Game, strategy: Strategy, distribution: ArrayLike) -> Array:
-    """Definition 2: C(π) = max over h, j, π′_j, s, a of d_h^{π′_j,π_−j}(s, a)/d_h(s, a). [...]"""
+    """Definition 2: C(π) = max over h, j, π′_j, s, a of d_h^{π′_j,π_−j}(s, a)/d_h(s, a). [...]
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
+        distribution: The data distribution d_h(s, a), as [H, S, J] or [H, S, A_1, ..., A_m].
+    """
     held = as_distribution(game_sizes(game), distribution)
     return largest_ratio(unilateral_occupancy(game, strategy), held)
 
 
 def empirical_coefficient(game: Game, strategy: Strategy, model: Model) -> Array:
-    """Definition 3: Ĉ(π) is C(π) with d̂_h(s, a) = n_h(s, a)/n in place of d_h. [...]"""
+    """Definition 3: Ĉ(π) is C(π) with d̂_h(s, a) = n_h(s, a)/n in place of d_h. [...]
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
+        model: The empirical game, whose counts give d̂_h.
+    """
     sizes_of(model, game_sizes(game))
     held = model.counts / fewest_samples(model)[..., None, None, None]
     return largest_ratio(unilateral_occupancy(game, strategy), held)

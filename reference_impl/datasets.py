@@ -6,16 +6,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.games import Sizes, flat_tables
-from reference_impl.numerics import checks
+from reference_impl.numerics import validation
 from reference_impl.numerics.arrays import Array, divide
-from reference_impl.numerics.checks import require, require_shape
+from reference_impl.numerics.validation import require, require_shape
 
 
 @dataclass(eq=False)
 class Dataset:
-    """How often each cell led to each state [..., H, S, J, S], and what it paid [..., H, S, J, m].
+    """Offline data, as what happened in each cell.
 
     Counts are floats: they are exact up to 9e15, and their squares do not wrap.
+
+    Args:
+        sizes: The game's sizes.
+        reward_sums: What each cell paid each player in all [..., H, S, J, m].
+        next_counts: How often each cell led to each state [..., H, S, J, S].
+        initial_state: The first state s_1.
     """
 
     sizes: Sizes
@@ -25,21 +31,23 @@ class Dataset:
 
     def __post_init__(self) -> None:
         sizes = self.sizes
-        checks.require_record("sizes", sizes)
-        self.next_counts = checks.floats("next_counts", self.next_counts)
-        self.reward_sums = checks.floats("reward_sums", self.reward_sums)
+        validation.require_record("sizes", sizes)
+        self.next_counts = validation.floats("next_counts", self.next_counts)
+        self.reward_sums = validation.floats("reward_sums", self.reward_sums)
         cells = (*self.next_counts.shape[:-4], *sizes.cells)
         require_shape("next_counts", self.next_counts, (*cells, sizes.states), "[H, S, J, S]")
         require_shape("reward_sums", self.reward_sums, (*cells, sizes.players), "[H, S, J, m]")
-        counts = checks.non_negative("next_counts", sizes.unflatten(self.next_counts))
+        counts = validation.non_negative("next_counts", sizes.unflatten(self.next_counts))
         require("next_counts", counts, counts == counts.round(), "a count must be a whole number")
-        sums = checks.numbers("reward_sums", sizes.unflatten(self.reward_sums))
+        sums = validation.numbers("reward_sums", sizes.unflatten(self.reward_sums))
         visits = counts.sum(-1, keepdims=True)
         require("reward_sums", sums, (visits > 0) | (sums == 0), "that cell was never seen")
-        checks.unit_interval("the mean reward of reward_sums", divide(sums, visits))
+        validation.unit_interval("the mean reward of reward_sums", divide(sums, visits))
         self.reward_sums = sums.clip(0, visits).reshape(self.reward_sums.shape)
         self.next_counts = counts.reshape(self.next_counts.shape)
-        self.initial_state = int(checks.indices("initial_state", self.initial_state, sizes.states))
+        self.initial_state = int(
+            validation.indices("initial_state", self.initial_state, sizes.states)
+        )
 
     @property
     def counts(self) -> Array:
@@ -48,7 +56,13 @@ class Dataset:
 
 
 def from_counts(next_counts: ArrayLike, reward_sums: ArrayLike, initial_state: int = 0) -> Dataset:
-    """A dataset from counts [H, S, A_1, ..., A_m, S] and sums [H, S, A_1, ..., A_m, m]."""
+    """A dataset from each cell's totals.
+
+    Args:
+        next_counts: How often each cell led to each state [H, S, A_1, ..., A_m, S].
+        reward_sums: What each cell paid each player in all [H, S, A_1, ..., A_m, m].
+        initial_state: The first state s_1.
+    """
     tables = flat_tables(("reward_sums", "next_counts"), reward_sums, next_counts)
     return Dataset(*tables, initial_state)
 
@@ -62,13 +76,23 @@ def from_tuples(
     next_states: ArrayLike,
     initial_state: int = 0,
 ) -> Dataset:
-    """A dataset from N tuples (h, s, a, r, s'). Actions and rewards are [N, m], the rest [N]."""
-    checks.require_record("sizes", sizes)
-    step = checks.indices("steps", steps, sizes.horizon).ravel()
-    state = checks.indices("states", states, sizes.states)
-    successor = checks.indices("next_states", next_states, sizes.states)
-    action = checks.numbers("actions", actions)
-    reward = checks.unit_interval("rewards", rewards)
+    """A dataset from N tuples (h, s, a, r, s').
+
+    Args:
+        sizes: The game's sizes.
+        steps: h [N].
+        states: s [N].
+        actions: Each player's action [N, m].
+        rewards: Each player's reward, in [0, 1] [N, m].
+        next_states: s' [N].
+        initial_state: The first state s_1.
+    """
+    validation.require_record("sizes", sizes)
+    step = validation.indices("steps", steps, sizes.horizon).ravel()
+    state = validation.indices("states", states, sizes.states)
+    successor = validation.indices("next_states", next_states, sizes.states)
+    action = validation.numbers("actions", actions)
+    reward = validation.unit_interval("rewards", rewards)
     if action.size == reward.size == 0:  # an empty list has lost its second axis
         action = reward = np.zeros((0, sizes.players))
     require_shape("states", state, step.shape, "[N]")
@@ -76,7 +100,7 @@ def from_tuples(
     require_shape("actions", action, (len(step), sizes.players), "[N, m]")
     require_shape("rewards", reward, (len(step), sizes.players), "[N, m]")
     own = [
-        checks.indices(f"actions[:, {j}]", action[:, j], size)
+        validation.indices(f"actions[:, {j}]", action[:, j], size)
         for j, size in enumerate(sizes.actions)
     ]
     cell = step, state, np.ravel_multi_index(own, sizes.actions)
@@ -97,16 +121,21 @@ def from_trajectories(
     *,
     split: bool = True,
 ) -> Dataset:
-    """A dataset from K trajectories: states [K, H + 1], actions and rewards [K, H, m].
+    """A dataset from K trajectories.
 
-    Trajectory k gives only its step k mod H, which makes the tuples independent (Assumption 1).
-    `split=False` keeps every step: right for PMVI, and outside Cui & Du's assumption.
-    Unless it is given, s_1 is the state in which the trajectories start.
+    Args:
+        sizes: The game's sizes.
+        states: The states, with the one after the last step [K, H + 1].
+        actions: Each player's actions [K, H, m].
+        rewards: Each player's rewards, in [0, 1] [K, H, m].
+        initial_state: s_1. By default it is the state in which all the trajectories start.
+        split: Whether trajectory k gives only its step k mod H, which makes the tuples independent
+            (Assumption 1). To keep every step is right for PMVI, and outside that assumption.
     """
-    checks.require_record("sizes", sizes)
-    state = checks.indices("states", states, sizes.states)
-    action = checks.numbers("actions", actions)
-    reward = checks.unit_interval("rewards", rewards)
+    validation.require_record("sizes", sizes)
+    state = validation.indices("states", states, sizes.states)
+    action = validation.numbers("actions", actions)
+    reward = validation.unit_interval("rewards", rewards)
     if state.size == action.size == reward.size == 0:
         return from_tuples(sizes, [], [], [], [], [], initial_state or 0)
     require_shape("states", state, (*state.shape[:1], sizes.horizon + 1), "[K, H + 1]")

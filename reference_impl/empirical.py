@@ -8,8 +8,8 @@ import numpy as np
 from reference_impl.datasets import Dataset
 from reference_impl.games import Sizes
 from reference_impl.numerics.arrays import Array, divide
-from reference_impl.numerics.checks import require_record
 from reference_impl.numerics.contractions import expectation
+from reference_impl.numerics.validation import require_record
 
 
 class Model(Protocol):
@@ -28,14 +28,14 @@ class Model(Protocol):
 
     @property
     def rewards(self) -> Array:
-        """r̂, which is 0 on unseen cells: [..., H, S, J, m]."""
+        """r̂, which is 0 on unplayed cells: [..., H, S, J, m]."""
 
     @property
     def start(self) -> Array:
         """The distribution of the first state: [S]. In the papers it is always s_1."""
 
     def expected_next(self, step: int, value: Array) -> Array:
-        """⟨P̂_h(s, a), V⟩, which is 0 on unseen cells: [..., S] to [..., S, J]."""
+        """⟨P̂_h(s, a), V⟩, which is 0 on unplayed cells: [..., S] to [..., S, J]."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,10 @@ def estimate(data: Dataset) -> EmpiricalGame:
         r̂_{h,j}(s, a) = (the sum of player j's rewards in the cell) / n_h(s, a)
         P̂_h(s′ | s, a) = (how often the cell led to s′) / n_h(s, a)
 
-    A lone player's first action has paid 3 in 4 tries, and the second is unseen:
+    Args:
+        data: A dataset, or a batch of them.
+
+    A lone player's first action has paid 3 in 4 tries, and the second is unplayed:
 
     >>> from reference_impl import from_counts
     >>> model = estimate(from_counts([[[[4], [0]]]], [[[[3], [0]]]]))

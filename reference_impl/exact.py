@@ -7,9 +7,9 @@ import numpy as np
 from reference_impl.games import Game
 from reference_impl.numerics.arguments import as_strategy, game_sizes
 from reference_impl.numerics.arrays import Array, move_first, without_noise
-from reference_impl.numerics.checks import InputError
 from reference_impl.numerics.equilibria import matrix_equilibria
 from reference_impl.numerics.tables import batch_shape
+from reference_impl.numerics.validation import InputError
 from reference_impl.strategies import Play, Strategy, at_step
 
 Gain = Callable[[int, Play], Array]
@@ -36,7 +36,12 @@ def reward_of(game: Game, player: int) -> Gain:
 
 
 def values(game: Game, strategy: Strategy) -> Array:
-    """V^π_{h,j}(s) = E_π Σ_{t ≥ h} r_{t,j}: [..., H, S, m]."""
+    """V^π_{h,j}(s) = E_π Σ_{t ≥ h} r_{t,j}: [..., H, S, m].
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
+    """
     strategy = as_strategy(game_sizes(game), strategy)
 
     def rewards(h: int, play: Play) -> Array:
@@ -46,7 +51,12 @@ def values(game: Game, strategy: Strategy) -> Array:
 
 
 def best_response_values(game: Game, strategy: Strategy) -> Array:
-    """V^{*,π_−j}_{h,j}(s) = max over π_j of V^{π_j,π_−j}_{h,j}(s): [..., H, S, m]."""
+    """V^{*,π_−j}_{h,j}(s) = max over π_j of V^{π_j,π_−j}_{h,j}(s): [..., H, S, m].
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
+    """
     strategy = as_strategy(game_sizes(game), strategy)
     players = range(game.sizes.players)
     by_player = [expected_total(game, strategy, reward_of(game, j), j) for j in players]
@@ -54,7 +64,12 @@ def best_response_values(game: Game, strategy: Strategy) -> Array:
 
 
 def gaps(game: Game, strategy: Strategy) -> Array:
-    """What each player gains by deviating, V^{*,π_−j}_{1,j}(s_1) − V^π_{1,j}(s_1): [..., m]."""
+    """What each player gains by deviating, V^{*,π_−j}_{1,j}(s_1) − V^π_{1,j}(s_1): [..., m].
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
+    """
     strategy = as_strategy(game_sizes(game), strategy)
     gains = best_response_values(game, strategy) - values(game, strategy)
     if gains.min() < -ROUNDING_PER_STEP * game.sizes.horizon:
@@ -64,6 +79,10 @@ def gaps(game: Game, strategy: Strategy) -> Array:
 
 def gap(game: Game, strategy: Strategy) -> Array:
     """Gap(π) = Σ_j V^{*,π_−j}_{1,j}(s_1) − V^π_{1,j}(s_1), which is PMVI's SubOpt too: [...].
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
 
     In matching pennies, if both players pick heads, the loser gains 1 by switching:
 
@@ -76,7 +95,11 @@ def gap(game: Game, strategy: Strategy) -> Array:
 
 
 def zero_sum_equilibrium(game: Game) -> Strategy:
-    """An equilibrium (μ*, ν*) of a zero-sum game, by backward induction."""
+    """An equilibrium (μ*, ν*) of a zero-sum game, by backward induction.
+
+    Args:
+        game: A game of two players whose rewards sum to 1.
+    """
     sizes = game_sizes(game)
     if not game.is_zero_sum:
         raise InputError("game must have two players whose rewards sum to 1")

@@ -2,22 +2,28 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.numerics import checks
+from reference_impl.numerics import validation
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import ROUNDING, InputError, require, require_shape
-from reference_impl.numerics.moves import expectation_at
-from reference_impl.numerics.stationary import distinct_steps, every_step
+from reference_impl.numerics.stationary import Transitions, distinct_steps, every_step
+from reference_impl.numerics.validation import ROUNDING, InputError, require, require_shape
 
 
 @dataclass(frozen=True)
 class Sizes:
-    """H, S and (A_1, ..., A_m). A *cell* is a triple (h, s, a): step, state and joint action."""
+    """The sizes of a game. A *cell* is a triple (h, s, a): a step, a state and a joint action.
+
+    Args:
+        horizon: The number H of steps.
+        states: The number S of states.
+        actions: Each player's number of actions, (A_1, ..., A_m).
+    """
 
     horizon: int
     states: int
@@ -61,15 +67,22 @@ class Sizes:
         return table.reshape(table.shape[:-1] + self.actions)
 
     def require_two_players(self, what: str) -> None:
+        """Raise unless there are two players. The message says that `what` needs them."""
         if self.players != 2:
             raise InputError(f"{what} needs two players, but there are {self.players}")
 
 
 @dataclass(eq=False)
 class Game:
-    """Mean rewards r [H, S, J, m] in [0, 1], transitions P [H, S, J, S] and the state s_1.
+    """A finite-horizon Markov game.
 
     A table that `np.broadcast_to` repeats along the steps is kept once, and is read-only.
+
+    Args:
+        sizes: H, S and the numbers of actions.
+        rewards: The mean rewards r, in [0, 1] [H, S, J, m].
+        transitions: The probabilities P of the next states [H, S, J, S].
+        initial_state: The first state s_1.
     """
 
     sizes: Sizes
@@ -79,20 +92,25 @@ class Game:
 
     def __post_init__(self) -> None:
         sizes = self.sizes
-        checks.require_record("sizes", sizes)
+        validation.require_record("sizes", sizes)
         self.rewards = np.asarray(self.rewards)
         self.transitions = np.asarray(self.transitions)
         require_shape("rewards", self.rewards, (*sizes.cells, sizes.players), "[H, S, J, m]")
         require_shape("transitions", self.transitions, (*sizes.cells, sizes.states), "[H, S, J, S]")
         rewards = sizes.unflatten(distinct_steps(self.rewards))
         transitions = sizes.unflatten(distinct_steps(self.transitions))
-        self.rewards = every_step(checks.unit_interval("rewards", rewards), sizes.cells)
-        self.transitions = every_step(checks.distributions("transitions", transitions), sizes.cells)
-        self.initial_state = int(checks.indices("initial_state", self.initial_state, sizes.states))
+        self.rewards = every_step(validation.unit_interval("rewards", rewards), sizes.cells)
+        self.transitions = every_step(
+            validation.distributions("transitions", transitions), sizes.cells
+        )
+        self.initial_state = int(
+            validation.indices("initial_state", self.initial_state, sizes.states)
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         """Left alone, pickle would write out a repeated table once for each step."""
-        return vars(self) | {"transitions": distinct_steps(self.transitions)}
+        state = {name: value for name, value in vars(self).items() if name != "_prepared"}
+        return state | {"transitions": distinct_steps(self.transitions)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -105,7 +123,13 @@ class Game:
 
     def expected_next(self, step: int, value: Array) -> Array:
         """⟨P_h(s, a), V⟩: [..., S] to [..., S, J]."""
-        return expectation_at(self.transitions, step, value)
+        if self._prepared.table is not self.transitions:  # the table has been replaced
+            del self._prepared
+        return self._prepared.expectation(step, value)
+
+    @cached_property
+    def _prepared(self) -> Transitions:
+        return Transitions(self.transitions)
 
 
 def flat_tables(
@@ -121,56 +145,87 @@ def flat_tables(
 
 
 def _numbers(name: str, table: ArrayLike) -> Array:
-    """`checks.numbers`, which looks at a repeated step only once."""
+    """`validation.numbers`, which looks at a repeated step only once."""
     if not isinstance(table, np.ndarray) or distinct_steps(table) is table:
-        return checks.numbers(name, table)
-    once = np.ascontiguousarray(checks.numbers(name, distinct_steps(table)))
+        return validation.numbers(name, table)
+    once = np.ascontiguousarray(validation.numbers(name, distinct_steps(table)))
     return np.broadcast_to(once, table.shape)
 
 
 def markov_game(rewards: ArrayLike, transitions: ArrayLike, initial_state: int = 0) -> Game:
-    """A game from rewards [H, S, A_1, ..., A_m, m] and transitions [H, S, A_1, ..., A_m, S]."""
+    """A game from tables in which each player's action has an axis of its own.
+
+    Args:
+        rewards: The mean rewards, in [0, 1] [H, S, A_1, ..., A_m, m].
+        transitions: The probabilities of the next states [H, S, A_1, ..., A_m, S].
+        initial_state: The first state s_1.
+    """
     return Game(*flat_tables(("rewards", "transitions"), rewards, transitions), initial_state)
 
 
 def zero_sum_game(rewards: ArrayLike, transitions: ArrayLike, initial_state: int = 0) -> Game:
-    """The first player earns `rewards` [H, S, A, B], and the second 1 minus that."""
-    first = checks.unit_interval("rewards", rewards)
+    """A game of two players, in which the second earns 1 minus what the first does.
+
+    Args:
+        rewards: The first player's mean rewards, in [0, 1] [H, S, A, B].
+        transitions: The probabilities of the next states [H, S, A, B, S].
+        initial_state: The first state s_1.
+    """
+    first = validation.unit_interval("rewards", rewards)
     return markov_game(np.stack([first, 1 - first], axis=-1), transitions, initial_state)
 
 
 def stationary_game(
     rewards: ArrayLike, transitions: ArrayLike, horizon: int, initial_state: int = 0
 ) -> Game:
-    """The same rewards [S, A_1, ..., A_m, m] and transitions [S, A_1, ..., A_m, S] at each step.
+    """A game with the same rewards and transitions at every step.
 
     The steps share one copy of each table, so the horizon costs no memory. A `Dataset` from the
     game is still dense, with H S² J counts.
+
+    Args:
+        rewards: The mean rewards, in [0, 1] [S, A_1, ..., A_m, m].
+        transitions: The probabilities of the next states [S, A_1, ..., A_m, S].
+        horizon: The number H of steps.
+        initial_state: The first state s_1.
     """
-    paid = checks.floats("rewards", rewards)[None]
-    moves = checks.floats("transitions", transitions)[None]
+    paid = validation.floats("rewards", rewards)[None]
+    moves = validation.floats("transitions", transitions)[None]
     one_step, paid, moves = flat_tables(("rewards", "transitions"), paid, moves)
     sizes = replace(one_step, horizon=horizon)
     return Game(sizes, every_step(paid, sizes.cells), every_step(moves, sizes.cells), initial_state)
 
 
 def one_shot_game(rewards: ArrayLike) -> Game:
-    """A game of one step and one state, from rewards [A_1, ..., A_m, m]."""
-    table = checks.unit_interval("rewards", rewards)[None, None]
+    """A game of one step and one state.
+
+    Args:
+        rewards: Each player's mean reward, in [0, 1] [A_1, ..., A_m, m].
+    """
+    table = validation.unit_interval("rewards", rewards)[None, None]
     return markov_game(table, np.ones((*table.shape[:-1], 1)))
 
 
 def matrix_game(rewards: ArrayLike) -> Game:
-    """The one-shot zero-sum game in which the row player earns `rewards` [A, B]."""
-    table = checks.unit_interval("rewards", rewards)[None, None]
+    """A zero-sum game of one step and one state.
+
+    Args:
+        rewards: The row player's mean reward, in [0, 1] [A, B].
+    """
+    table = validation.unit_interval("rewards", rewards)[None, None]
     return zero_sum_game(table, np.ones((*table.shape, 1)))
 
 
 def turn_based_game(game: Game, movers: ArrayLike) -> Game:
-    """The game in which only player `movers[h, s]` acts; the others' actions count as 0."""
-    checks.require_record("game", game)
+    """A game in which only one player acts at each step and state. The others' actions count as 0.
+
+    Args:
+        game: The game whose rewards and transitions are used.
+        movers: The player who acts [H, S].
+    """
+    validation.require_record("game", game)
     sizes = game.sizes
-    mover = checks.indices("movers", movers, sizes.players)
+    mover = validation.indices("movers", movers, sizes.players)
     require_shape("movers", mover, sizes.cells[:2], "[H, S]")
     actions = np.indices(sizes.actions).reshape(sizes.players, -1)
     strides = np.array([math.prod(sizes.actions[j + 1 :]) for j in range(sizes.players)])
@@ -185,11 +240,15 @@ def linear_game(
 ) -> Game:
     """The zero-sum game r_h = φᵀθ_h, P_h = φᵀμ_h of the PMVI slides.
 
-    φ is `features` [S, A, B, d] with ‖φ‖ ≤ 1, θ is `reward_weights` [H, d], μ `measures` [H, d, S].
+    Args:
+        features: φ [S, A, B, d], with ‖φ‖ ≤ 1.
+        reward_weights: θ [H, d].
+        measures: μ [H, d, S].
+        initial_state: The first state s_1.
     """
-    phi = checks.numbers("features", features)
-    theta = checks.numbers("reward_weights", reward_weights)
-    mu = checks.numbers("measures", measures)
+    phi = validation.numbers("features", features)
+    theta = validation.numbers("reward_weights", reward_weights)
+    mu = validation.numbers("measures", measures)
     if phi.ndim != 4 or theta.ndim != 2:
         raise InputError("features needs axes [S][A][B][d], and reward_weights [H][d]")
     require_shape("reward_weights", theta, (len(theta), phi.shape[-1]), "[H, d]")

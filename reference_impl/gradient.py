@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import InputError
 from reference_impl.numerics.duality import (
     Maximin,
     column_values,
@@ -12,6 +11,7 @@ from reference_impl.numerics.duality import (
     unit_columns,
     with_duality_gap,
 )
+from reference_impl.numerics.validation import InputError
 
 
 def projected_gradient(payoffs: ArrayLike, weights: ArrayLike, steps: int = 2000) -> Maximin:
@@ -25,6 +25,11 @@ def projected_gradient(payoffs: ArrayLike, weights: ArrayLike, steps: int = 2000
     Against the worst column b, the gradient is Q[:, b] − w[:, b] ∘ u, where u is the unit vector
     along μ ∘ w[:, b]. The second term is eq. 16, in μ and corrected: as printed, its numerator
     squares the wrong player's probability. The averages of b and u give the duality gap, ε_opt.
+
+    Args:
+        payoffs: Q [..., A, B].
+        weights: w ≥ 0 [..., A, B].
+        steps: The number T of iterates.
     """
     if steps < 1:
         raise InputError(f"steps is {steps}, but it must be at least 1")

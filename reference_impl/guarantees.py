@@ -12,7 +12,7 @@ from reference_impl.exact import Gain, expected_total
 from reference_impl.games import Game
 from reference_impl.numerics.arguments import as_features, as_strategy, game_sizes, sizes_of
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import floats, indices
+from reference_impl.numerics.validation import floats, indices
 from reference_impl.pmvi import ridge
 from reference_impl.strategies import Strategy
 
@@ -31,8 +31,8 @@ def unseen_mass(model: Model) -> Gain:
 def uncertainty(model: Model, bonus: Bonus) -> Gain:
     """b̂_h(s, π) = 2 b_h(s, π) + H Σ_{a ∉ K_h(s)} π(a) (sections 3.2 and 4.1)."""
     width = width_of(model, bonus)
-    unseen = unseen_mass(model)
-    return lambda h, play: 2 * width(h, play) + model.sizes.horizon * unseen(h, play)
+    unplayed = unseen_mass(model)
+    return lambda h, play: 2 * width(h, play) + model.sizes.horizon * unplayed(h, play)
 
 
 def from_start(game: Game, strategy: Strategy, gain: Gain, deviator: int | None = None) -> Array:
@@ -46,7 +46,15 @@ def from_start(game: Game, strategy: Strategy, gain: Gain, deviator: int | None 
 def expected_uncertainty(
     game: Game, strategy: Strategy, model: Model, bonus: Bonus, deviator: int | None = None
 ) -> Array:
-    """E_π Σ_h b̂_h, or its most over the deviator's pure strategies (Propositions 3 and 5)."""
+    """E_π Σ_h b̂_h, or its most over the deviator's pure strategies (Propositions 3 and 5).
+
+    Args:
+        game: The true game.
+        strategy: π, as an array [..., H, S, A_j] for each player.
+        model: The empirical game, from `estimate`.
+        bonus: The bonus b_h in b̂_h.
+        deviator: The player who deviates from π, if any.
+    """
     sizes_of(model, game_sizes(game))
     return from_start(game, strategy, uncertainty(model, bonus), deviator)
 
@@ -59,7 +67,14 @@ def sbmm_term(
 
 
 def sbmm_bound(model: Model, coefficient: ArrayLike, log_cover: float, delta: float) -> Array:
-    """Theorem 1's statistical term for these data: [...]."""
+    """Theorem 1's statistical term, 4 H² √(S log N(Π) Ĉ ι/n): [...].
+
+    Args:
+        model: The empirical game, from `estimate`.
+        coefficient: Ĉ, from `empirical_coefficient`.
+        log_cover: log N(Π), the logarithm of the covering number.
+        delta: The failure probability δ.
+    """
     sizes = sizes_of(model)
     coefficient = floats("coefficient", coefficient)
     iota = zero_sum_iota(model, delta)
@@ -75,7 +90,14 @@ def sbsm_term(
 
 
 def sbsm_bound(model: Model, coefficient: ArrayLike, log_cover: float, delta: float) -> Array:
-    """Theorem 3's statistical term for these data: [...]."""
+    """Theorem 3's statistical term, 4 m H² S √(Ĉ log N(Π) ι/n): [...].
+
+    Args:
+        model: The empirical game, from `estimate`.
+        coefficient: Ĉ, from `empirical_coefficient`.
+        log_cover: log N(Π), the logarithm of the covering number.
+        delta: The failure probability δ.
+    """
     sizes = sizes_of(model)
     coefficient = floats("coefficient", coefficient)
     iota = general_sum_iota(model, delta)
@@ -97,6 +119,12 @@ def relative_uncertainty(
 
     It is the most of E Σ_h √(φ_hᵀ Λ_h⁻¹ φ_h) under any (π*, ν) or (π, ν*).
     The slides take the least over all equilibria, so this is an upper bound if there are several.
+
+    Args:
+        game: The true game.
+        equilibrium: (π*, ν*).
+        model: The empirical game, whose counts give Λ_h.
+        features: φ [S, A, B, d].
     """
     sizes_of(model, game_sizes(game))
     gain = feature_uncertainty(model, features)

@@ -14,21 +14,24 @@ from reference_impl.empirical import Model
 from reference_impl.games import Sizes
 from reference_impl.numerics.arguments import as_features, sizes_of
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import non_negative, require_delta, require_record
 from reference_impl.numerics.cone import cone_program
 from reference_impl.numerics.duality import StageSolver
 from reference_impl.numerics.regression import OneHotRidge, whiten
 from reference_impl.numerics.tables import zero_sum_solution, zero_sum_table
+from reference_impl.numerics.validation import non_negative, require_delta, require_record
 from reference_impl.results import ZeroSumSolution
 
 
 def pmvi(
     model: Model, features: ArrayLike | None, beta: float, solver: StageSolver = cone_program
 ) -> ZeroSumSolution:
-    """PMVI, on the first player's rewards, with features φ [S, A, B, d] and the constant β.
+    """PMVI, on the first player's rewards.
 
-    `features=None` gives the answer for `one_hot_features` without any matrix of side d = S A B.
-    `solver` is the NE subroutine: with weights of 0, it gives the row player's equilibrium mix.
+    Args:
+        model: The empirical game, from `estimate`.
+        features: φ [S, A, B, d]. None stands for `one_hot_features`, and needs no matrix of side d.
+        beta: The constant β of the penalty.
+        solver: The NE subroutine. With weights of 0, it gives the row player's equilibrium mix.
 
     One cell has paid 1 three times, so Λ = 4, φᵀw = 3/4 and Γ = β/2:
 
@@ -127,10 +130,16 @@ def penalty(regression: Ridge | OneHotRidge, beta: float) -> Array:
 
 
 def pmvi_beta(dimension: int, horizon: int, episodes: float, delta: float) -> float:
-    """β = 4 d H √log(2 d H K/p), where K is `episodes` and p is `delta`.
+    """β = 4 d H √log(2 d H K/p).
 
     The slides say only β = O(d H log(d H K/p)). This is within that order, but the root and the
     constants are not theirs.
+
+    Args:
+        dimension: The number d of features.
+        horizon: The number H of steps.
+        episodes: The number K of trajectories.
+        delta: The failure probability p.
     """
     require_delta(delta)
     non_negative("episodes", episodes)
@@ -139,6 +148,10 @@ def pmvi_beta(dimension: int, horizon: int, episodes: float, delta: float) -> fl
 
 
 def one_hot_features(sizes: Sizes) -> Array:
-    """The features that make any tabular game linear: [S, A, B, d], with d = S A B."""
+    """The features that make any tabular game linear: [S, A, B, d], with d = S A B.
+
+    Args:
+        sizes: The game's sizes.
+    """
     require_record("sizes", sizes)
     return np.eye(sizes.states * sizes.joint_actions).reshape(sizes.states, *sizes.actions, -1)

@@ -10,8 +10,11 @@ from reference_impl.strategies import Strategy
 class ZeroSumSolution:
     """The output of SBMM or PMVI.
 
-    `strategy` is the pair (μ, ν). `lower` and `upper` are the first player's V̲_h(s) and V̄_h(s)
-    [..., H, S]. `eps_opt` [...] is an ε_opt for which eq. 8 and 9 hold in every step and state.
+    Args:
+        strategy: The pair (μ, ν).
+        lower: The first player's V̲_h(s) [..., H, S].
+        upper: The first player's V̄_h(s) [..., H, S].
+        eps_opt: An ε_opt for which eq. 8 and 9 hold in every step and state [...].
     """
 
     strategy: Strategy
@@ -22,7 +25,12 @@ class ZeroSumSolution:
 
 @dataclass(frozen=True, eq=False)
 class ValueBounds:
-    """The output of Algorithm 2: V̲^π_{h,j}(s) and V̄^π_{h,j}(s), each [..., H, S, m]."""
+    """The output of Algorithm 2.
+
+    Args:
+        lower: V̲^π_{h,j}(s) [..., H, S, m].
+        upper: V̄^π_{h,j}(s) [..., H, S, m].
+    """
 
     lower: Array
     upper: Array
@@ -30,10 +38,13 @@ class ValueBounds:
 
 @dataclass(frozen=True, eq=False)
 class GeneralSumSolution:
-    """The output of SBSM: a strategy and its surrogate [...].
+    """The output of SBSM.
 
-    Unless `exact`, it is a local optimum: the surrogate still bounds its Gap, but Theorem 3
-    applies only up to an unknown optimisation error.
+    Args:
+        strategy: The strategy π that was chosen.
+        surrogate: Its surrogate, which bounds its Gap [...].
+        exact: Whether the whole class was searched. If not, π is a local optimum, and Theorem 3
+            applies only up to an unknown optimisation error.
     """
 
     strategy: Strategy

@@ -11,9 +11,9 @@ from reference_impl.datasets import Dataset
 from reference_impl.games import Game, Sizes
 from reference_impl.numerics.arguments import as_distribution, as_strategy, game_sizes
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import indices, require_record, require_shape
 from reference_impl.numerics.contractions import joint
 from reference_impl.numerics.stationary import distinct_steps
+from reference_impl.numerics.validation import indices, require_record, require_shape
 from reference_impl.strategies import Strategy, at_step
 
 MOST_SAMPLES = 10**15
@@ -21,7 +21,11 @@ MOST_SAMPLES = 10**15
 
 
 def uniform_distribution(sizes: Sizes) -> Array:
-    """The data distribution d_h(s, a) = 1/(S J): [H, S, J]."""
+    """The data distribution d_h(s, a) = 1/(S J): [H, S, J].
+
+    Args:
+        sizes: The game's sizes.
+    """
     require_record("sizes", sizes)
     return np.full(sizes.cells, 1 / (sizes.states * sizes.joint_actions))
 
@@ -37,7 +41,13 @@ def multinomial(rng: Generator, trials: Array, probabilities: Array) -> Array:
 
 
 def sample_outcomes(game: Game, counts: ArrayLike, rng: Generator) -> Dataset:
-    """Independent rewards and next states for given visit counts [..., H, S, J]."""
+    """A dataset with given counts, whose rewards and next states are drawn independently.
+
+    Args:
+        game: The true game.
+        counts: How often each cell is played [..., H, S, J].
+        rng: The source of randomness.
+    """
     visits = indices("counts", counts, MOST_SAMPLES + 1)
     require_shape("counts", visits, (*visits.shape[:-3], *game_sizes(game).cells), "[H, S, J]")
     return _with_rewards(game, multinomial(rng, visits, distinct_steps(game.transitions)), rng)
@@ -46,7 +56,15 @@ def sample_outcomes(game: Game, counts: ArrayLike, rng: Generator) -> Dataset:
 def sample_dataset(
     game: Game, distribution: ArrayLike, samples: float, rng: Generator, batch: tuple[int, ...] = ()
 ) -> Dataset:
-    """n independent tuples at each step, with (s, a) drawn from d_h (Assumption 1)."""
+    """n independent tuples at each step, with (s, a) drawn from d_h (Assumption 1).
+
+    Args:
+        game: The true game.
+        distribution: d_h(s, a), as [H, S, J] or [H, S, A_1, ..., A_m].
+        samples: n, at most 1e15.
+        rng: The source of randomness.
+        batch: The shape of a batch of independent datasets.
+    """
     visits = sample_visits(game_sizes(game), distribution, samples, rng, batch)
     return sample_outcomes(game, visits, rng)
 
@@ -63,7 +81,15 @@ def sample_visits(
 def sample_episodes(
     game: Game, behaviour: Strategy, episodes: float, rng: Generator, batch: tuple[int, ...] = ()
 ) -> Dataset:
-    """K whole trajectories of a behaviour strategy. The steps depend on one another."""
+    """A dataset of K whole trajectories. Its steps depend on one another.
+
+    Args:
+        game: The true game.
+        behaviour: The strategy that the players follow.
+        episodes: K, at most 1e15.
+        rng: The source of randomness.
+        batch: The shape of a batch of independent datasets.
+    """
     sizes = game_sizes(game)
     behaviour = as_strategy(sizes, behaviour, "behaviour")
     next_counts = np.zeros((*batch, *sizes.cells, sizes.states), dtype=int)

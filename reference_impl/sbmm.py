@@ -9,10 +9,10 @@ from reference_impl.empirical import Model
 from reference_impl.games import Sizes
 from reference_impl.numerics.arguments import sizes_of
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import InputError
 from reference_impl.numerics.cone import cone_program
 from reference_impl.numerics.duality import Maximin, StageSolver, column_values
 from reference_impl.numerics.tables import zero_sum_solution, zero_sum_table
+from reference_impl.numerics.validation import InputError
 from reference_impl.results import ZeroSumSolution
 
 
@@ -22,11 +22,13 @@ def sbmm(
     strategies: StrategyClass = FULL,
     solver: StageSolver = cone_program,
 ) -> ZeroSumSolution:
-    """Algorithm 1, on the first player's rewards.
+    """Algorithm 1, on the first player's rewards. The deterministic D(·) are called pure here.
 
-    `model` is the empirical game of the dataset (eq. 1), `bonus` is b_h (the paper's is
-    `zero_sum_bonus`, eq. 4), and `strategies` is Π. `solver` solves eq. 5 when Π is `FULL`; the
-    paper's is `projected_gradient`. The paper's deterministic strategies D(·) are called pure.
+    Args:
+        model: The empirical game of the dataset (eq. 1).
+        bonus: b_h. The paper's is `zero_sum_bonus` (eq. 4).
+        strategies: The class Π.
+        solver: Solves eq. 5 when Π is `FULL`. The paper's is `projected_gradient`.
 
     In matching pennies, with each cell seen 10⁸ times, both players mix evenly:
 
@@ -62,7 +64,7 @@ def sbmm(
         # ν̲_h is the pure ν that attains that minimum. Only V̲^{μ̲,ν̲} is kept, as `first.values`.
         lower[h] = project(first.values, sizes, h)  # V̲_h = proj{V̲^{μ̲,ν̲}}
 
-        # Player 2. Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen} (eq. 6). To minimise V̄ is to maximise −V̄,
+        # Player 2. Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unplayed} (eq. 6). To minimise V̄ is to maximise −V̄,
         # so this is player 1's problem on −Q̄, where the transpose `.mT` gives player 2 the rows.
         q_upper, b_h = q_and_bonus(Backup(model, h, 0, Side.UPPER, *ahead), bonus)
         payoffs, weights = stage_problem(-q_upper, b_h, sizes)  # −V̄^{μ,ν} = E(−Q̄) − b_h (eq. 7)

@@ -14,7 +14,7 @@ from reference_impl.classes import FULL, Full, StrategyClass, require_class
 from reference_impl.empirical import Model
 from reference_impl.numerics.arguments import as_strategy, sizes_of
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.search.local import local_search
+from reference_impl.numerics.local_search import local_search
 from reference_impl.numerics.tables import as_result, for_each_dataset, value_table
 from reference_impl.results import GeneralSumSolution, ValueBounds
 from reference_impl.strategies import Play, Strategy, at_step
@@ -25,6 +25,11 @@ Search = Callable[[Model, Bonus], Strategy]
 
 def evaluate(model: Model, strategy: Strategy, bonus: Bonus) -> ValueBounds:
     """Algorithm 2, value estimation: V̲^π_{h,j}(s) and V̄^π_{h,j}(s), each [..., H, S, m].
+
+    Args:
+        model: The empirical game.
+        strategy: π.
+        bonus: b_h.
 
     A lone player has seen the first action pay 1/2, and never the second, which may pay 0 or 1:
 
@@ -48,7 +53,7 @@ def evaluate(model: Model, strategy: Strategy, bonus: Bonus) -> ValueBounds:
             q_lower, b_h = q_and_bonus(Backup(model, h, j, Side.LOWER, *ahead), bonus)
             lower[h, j] = project(pi.mean(q_lower) - b_h(pi), sizes, h)[..., 0]
 
-            # Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen}, and V̄ = proj{E Q̄ + b_h}.
+            # Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unplayed}, and V̄ = proj{E Q̄ + b_h}.
             q_upper, b_h = q_and_bonus(Backup(model, h, j, Side.UPPER, *ahead), bonus)
             upper[h, j] = project(pi.mean(q_upper) + b_h(pi), sizes, h)[..., 0]
     return ValueBounds(as_result(lower), as_result(upper))
@@ -59,10 +64,12 @@ def optimistic_best_response(
 ) -> Array:
     """Algorithm 3, best response estimation: V̄^{*,π_−j}_{h,j}(s), as [..., H, S, m].
 
-    `strategy` is the whole of π. Player j's result reads only π_−j from it.
-
-    `known_lower` is no part of the algorithm, and the paper's bonuses ignore it. It is a lower
-    bound on the true values, which is shown to bonuses that narrow as the two bounds close in.
+    Args:
+        model: The empirical game.
+        strategy: The whole of π. Player j's result reads only π_−j from it.
+        bonus: b_h.
+        known_lower: A lower bound on the true values, for bonuses that narrow as the two bounds
+            close in. It is no part of the algorithm, and the paper's bonuses ignore it.
     """
     sizes = sizes_of(model)
     strategy = as_strategy(sizes, strategy)
@@ -75,7 +82,7 @@ def optimistic_best_response(
             ahead = known[h + 1, j], upper[h + 1, j]
             deviations = Play(mixes, deviator=j)  # (a_j, π_{h,−j}) for each a_j
 
-            # Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unseen} (eq. 14), and V̄(s, a_j) = E Q̄ + b_h (eq. 15).
+            # Q̄ = r̂ + ⟨P̂, V̄_{h+1}⟩ + H · 1{unplayed} (eq. 14), and V̄(s, a_j) = E Q̄ + b_h (eq. 15).
             q_upper, b_h = q_and_bonus(Backup(model, h, j, Side.UPPER, *ahead), bonus)
             by_action = deviations.mean(q_upper) + b_h(deviations)  # [..., S, A_j]
             upper[h, j] = project(by_action.max(-1), sizes, h)  # proj{max over a_j of V̄(s, a_j)}
@@ -83,7 +90,13 @@ def optimistic_best_response(
 
 
 def surrogates(model: Model, strategy: Strategy, bonus: Bonus) -> Array:
-    """V̄^{*,π_−j}_{1,j}(s_1) − V̲^π_{1,j}(s_1), for each player j: [..., m]."""
+    """V̄^{*,π_−j}_{1,j}(s_1) − V̲^π_{1,j}(s_1), for each player j: [..., m].
+
+    Args:
+        model: The empirical game.
+        strategy: π.
+        bonus: b_h.
+    """
     strategy = as_strategy(sizes_of(model), strategy)
     lower = evaluate(model, strategy, bonus).lower  # Algorithm 2
     upper = optimistic_best_response(model, strategy, bonus, lower)  # Algorithm 3
@@ -95,6 +108,11 @@ def surrogate(model: Model, strategy: Strategy, bonus: Bonus) -> Array:
     """Algorithm 4's objective, Σ_j V̄^{*,π_−j}_{1,j}(s_1) − V̲^π_{1,j}(s_1): [...].
 
     It is at least Gap(π) wherever the two estimates do bound the true values.
+
+    Args:
+        model: The empirical game.
+        strategy: π.
+        bonus: b_h.
     """
     return np.asarray(surrogates(model, strategy, bonus).sum(-1))
 
@@ -102,10 +120,14 @@ def surrogate(model: Model, strategy: Strategy, bonus: Bonus) -> Array:
 def sbsm(
     model: Model, bonus: Bonus, strategies: StrategyClass = FULL, search: Search = local_search
 ) -> GeneralSumSolution:
-    """Algorithm 4: π^output = argmin of the surrogate over π in Π, which is `strategies`.
+    """Algorithm 4: π^output = argmin of the surrogate over π in Π.
 
-    A finite class is enumerated. For Π^full the paper gives no method, so `search` proposes the
-    candidates, and the answer is marked as not exact.
+    Args:
+        model: The empirical game.
+        bonus: b_h.
+        strategies: The class Π. A finite one is enumerated.
+        search: Proposes the candidates for Π^full, for which the paper gives no method. The answer
+            is then marked as not exact.
     """
     sizes = sizes_of(model)
     require_class(strategies)

@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike
 
 from reference_impl.games import Sizes
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.checks import (
+from reference_impl.numerics.contractions import averager
+from reference_impl.numerics.validation import (
     InputError,
     indices,
     require_players,
     require_record,
     require_shape,
 )
-from reference_impl.numerics.contractions import averager
 
 Strategy = Sequence[Array]
 """π: for each player j, an array [..., H, S, A_j]."""
@@ -35,6 +35,11 @@ class Play:
     A deviator tries each of their actions a_j, so results have a last axis of length K = A_j.
     With no deviator, K = 1.
 
+    Args:
+        mixes: π_h, as an array [..., S, A_j] for each player.
+        deviator: The player j, if any.
+        states: The states that `mixes` are for. Only the local search ever leaves some out.
+
     >>> mixes = [np.array([[0.5, 0.5]]), np.array([[0.25, 0.75]])]  # one state
     >>> q = np.array([[4, 0, 8, 4]])  # the matrix [[4, 0], [8, 4]], flat
     >>> Play(mixes).mean(q)
@@ -46,7 +51,6 @@ class Play:
     mixes: Mixes
     deviator: int | None = None
     states: slice | Array = field(default_factory=lambda: slice(None))
-    """The states that `mixes` are for. Only the local search ever leaves some out."""
     _average: Callable[[Array], Array] = field(init=False, repr=False, compare=False)
     _mapped: dict[Hashable, "Play"] = field(init=False, repr=False, compare=False)
 
@@ -63,8 +67,11 @@ class Play:
         return self.map(np.square)
 
     def map(self, function: Callable[..., Array], *arguments: Hashable) -> "Play":
-        """The same play with `function(π_j, *arguments)` for π_j. It must keep 0 and 1, which are
-        a deviator's probabilities. The result is kept, since every backup of a step asks for it."""
+        """The same play with `function(π_j, *arguments)` in place of each π_j.
+
+        The function must map 0 to 0 and 1 to 1, which are a deviator's probabilities. The result is
+        kept, since every backup of a step asks for it.
+        """
         key = function, arguments
         if key not in self._mapped:
             mixes = [
@@ -76,25 +83,40 @@ class Play:
 
 
 def at_step(strategy: Strategy, step: int) -> Mixes:
-    """π_h."""
+    """π_h: each player's mixes at this step, [..., S, A_j]."""
     return [part[..., step, :, :] for part in strategy]
 
 
 def deviate(strategy: Strategy, player: int, part: Array) -> Strategy:
-    """(π'_j, π_−j): `strategy` with one player's part replaced."""
+    """(π'_j, π_−j): a strategy with one player's part replaced.
+
+    Args:
+        strategy: π.
+        player: j.
+        part: π'_j [..., H, S, A_j].
+    """
     if player not in range(len(strategy)):
         raise InputError(f"player is {player}, but the players are 0 to {len(strategy) - 1}")
     return [*strategy[:player], part, *strategy[player + 1 :]]
 
 
 def uniform_strategy(sizes: Sizes) -> Strategy:
-    """Every player picks every action with equal probability."""
+    """The strategy in which every player picks every action with equal probability.
+
+    Args:
+        sizes: The game's sizes.
+    """
     require_record("sizes", sizes)
     return [np.full((sizes.horizon, sizes.states, count), 1 / count) for count in sizes.actions]
 
 
 def pure_strategy(sizes: Sizes, choices: Sequence[ArrayLike]) -> Strategy:
-    """Player j plays `choices[j]`: one action, or one for each step and state [..., H, S]."""
+    """The strategy in which every player plays given actions.
+
+    Args:
+        sizes: The game's sizes.
+        choices: For each player, one action, or one for each step and state [..., H, S].
+    """
     require_record("sizes", sizes)
     require_players("choices", choices, sizes.players)
     parts = []

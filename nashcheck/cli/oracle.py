@@ -46,14 +46,14 @@ def check(
     It is a Python object or function, looked up from this folder, or a program that speaks the
     protocol.
     """
-    from nashcheck.oracle import display, examination, known, peers, results, runner
+    from nashcheck.oracle import display, examination, peers, results, runner
     from nashcheck.oracle.protocol import OPERATIONS
     from nashcheck.progress import progress
 
     only, its_seed = results.read_witness(replay) if replay else (None, None)
     if only and op and op != (only.op,):
         raise click.BadParameter(f"the witness is for {only.op} alone", param_hint="--op")
-    excuses = known.read_known(known_failures) if known_failures else {}
+    excuses = runner.read_known(known_failures) if known_failures else {}
     seed = seed if its_seed is None else its_seed
     settings = examination.Settings(seed, atol, rtol, excuses, 0 if only else shrink, curves=True)
     peer = peers.Peer(list(target), timeout)

@@ -37,6 +37,8 @@ class Board(NamedTuple):
 
 @dataclass(frozen=True)
 class Pitch:
+    """The rules of soccer on a grid of this size."""
+
     rows: int
     columns: int
 
@@ -47,14 +49,14 @@ class Pitch:
         return sorted(boards, key=lambda board: board != self.kick_off(A))
 
     def kick_off(self, holder: int) -> Board:
-        """Each player stands before the goal that they defend."""
+        """The board at which play starts, with each player before the goal that they defend."""
         margin = (self.columns - 1) // 4
         east = (self.rows - 1) // 2, self.columns - 1 - margin
         west = self.rows // 2, margin
         return Board((east, west), holder)
 
     def is_goal(self, square: Square, player: int) -> bool:
-        """A scores beyond the west end and B beyond the east, in the one or two middle rows."""
+        """Whether the player scores there: A beyond the west end, B the east, in a middle row."""
         row, column = square
         in_middle = (self.rows - 1) // 2 <= row <= self.rows // 2
         return in_middle and column == (-1 if player == A else self.columns)
@@ -81,7 +83,14 @@ class Pitch:
 def soccer(
     horizon: int = 20, *, rows: int = 4, columns: int = 5, discount: float = 1.0
 ) -> StandardGame:
-    """Littman's soccer for `horizon` steps. A goal at step h, from 0, is worth `discount`ʰ."""
+    """Return Littman's soccer as a game with a finite horizon.
+
+    Args:
+        horizon: The number of steps.
+        rows: The height of the pitch, 2 or more.
+        columns: Its length, 2 or more.
+        discount: A goal at step h, counted from 0, is worth this to the power h.
+    """
     for what, count, least in ("horizon", horizon, 1), ("rows", rows, 2), ("columns", columns, 2):
         if not isinstance(count, Integral) or count < least:
             raise InputError(f"{what} is {count!r}, but it must be a whole number, {least} or more")

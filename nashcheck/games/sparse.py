@@ -51,6 +51,7 @@ class SparseModel:
     chances: Array
 
     def expected_next(self, step: int, value: Array) -> Array:
+        """⟨P̂_h(s, a), V⟩: from [..., S] to [..., S, J]."""
         ahead = value[..., self.successors[step]]
         return np.asarray(np.vecdot(self.chances[..., step, :, :, :], ahead))
 
@@ -58,7 +59,15 @@ class SparseModel:
 def sample_model(
     game: Game, distribution: ArrayLike, samples: float, rng: Generator, batch: tuple[int, ...] = ()
 ) -> Model:
-    """The empirical game of n tuples at each step, as `estimate(sample_dataset(...))` gives it."""
+    """Draw the empirical game that `estimate(sample_dataset(...))` would, but store it sparsely.
+
+    Args:
+        game: The true game.
+        distribution: The data distribution d_h(s, a), as [H, S, J] or [H, S, A_1, ..., A_m].
+        samples: The number n of tuples at each step.
+        rng: The source of randomness.
+        batch: The shape of a batch of independent datasets.
+    """
     states, chances = successors(game)
     visits = sample_visits(game.sizes, distribution, samples, rng, batch)
     next_counts = multinomial(rng, visits, chances)

@@ -47,7 +47,14 @@ class Turn:
 
 
 def open_spiel(game: Any) -> StandardGame:
-    """A `pyspiel.Game`, or the text that `pyspiel.load_game` takes, as a Markov game."""
+    """Return one of OpenSpiel's simultaneous-move games as a Markov game.
+
+    Args:
+        game: A `pyspiel.Game`, or the text that `pyspiel.load_game` takes.
+
+    Raises:
+        InputError: If OpenSpiel cannot load or play it, it is too large, or it is no Markov game.
+    """
     try:
         tree = Tree(_load(game), PREFIX + str(game))
         tree.explore()
@@ -63,7 +70,7 @@ def open_spiel(game: Any) -> StandardGame:
 
 
 def label_of(node: Node) -> str:
-    """The state of a node: OpenSpiel's own text, on one line."""
+    """The name of a node's state: `start`, `finished`, or OpenSpiel's own text on one line."""
     if node.is_terminal():
         return FINISHED
     if node.is_initial_state() and (
@@ -74,7 +81,7 @@ def label_of(node: Node) -> str:
 
 
 class Tree:
-    """What has been found of a game so far."""
+    """Walks an OpenSpiel game, and gathers its states, actions and turns."""
 
     def __init__(self, source: Any, name: str) -> None:
         self.source = source
@@ -123,7 +130,7 @@ class Tree:
                 _, position = reached[rng.integers(len(reached))]
 
     def tables(self) -> StandardGame:
-        """All steps share the transitions. Payoffs may differ, as where the last step pays less."""
+        """Return the game that was found. Its steps share their transitions, but not payoffs."""
         if not all(self.actions):
             raise InputError(f"{self.name} ends before its players move")
         horizon = len(self.steps)
@@ -144,7 +151,10 @@ class Tree:
         )
 
     def _with_illegal(self, turn: Turn, table: Array) -> Array:
-        """[L, ...] as [J, ...]. An illegal action stands for a legal one, drawn uniformly."""
+        """Extend a table over legal joint actions [L, ...] to all of them [J, ...].
+
+        An illegal action stands for a legal one, drawn uniformly.
+        """
         by_player = table.reshape(*(len(legal) or 1 for legal in turn.legal), *table.shape[1:])
         for j, (legal, actions) in enumerate(zip(turn.legal, self.actions, strict=True)):
             with_mean = np.concatenate([by_player, by_player.mean(j, keepdims=True)], axis=j)
@@ -199,7 +209,7 @@ class Tree:
 
 
 def _load(game: Any) -> Any:
-    """The OpenSpiel game, if it is of a kind that a Markov game can hold."""
+    """Return the `pyspiel.Game`, or raise if it is of a kind that a Markov game cannot hold."""
     try:
         import pyspiel
     except ImportError:
@@ -220,6 +230,7 @@ def _load(game: Any) -> Any:
 
 
 def _obstacle(kind: Any) -> str | None:
+    """Say why games of this OpenSpiel type are not Markov games, or return None if they may be."""
     if kind.dynamics.name != "SIMULTANEOUS":
         return "its players do not move simultaneously"
     if kind.information.name == "IMPERFECT_INFORMATION":
@@ -284,7 +295,7 @@ def _close(first: dict[str, float], second: dict[str, float]) -> bool:
 
 
 def _labels(actions: dict[int, str]) -> list[str]:
-    """OpenSpiel's names without the player's, or with its numbers if the names are not distinct."""
+    """Name one player's actions as OpenSpiel does, and add their numbers if two names are equal."""
     names = {a: _one_line(re.sub(r"^\[P\d+\]", "", actions[a])) for a in sorted(actions)}
     if len(set(names.values()) - {""}) == len(names):
         return [*names.values()]

@@ -15,9 +15,15 @@ MOST_TRANSITIONS = 60_000_000
 
 @dataclass(frozen=True, eq=False)
 class StandardGame:
-    """`payoffs` [H, S, J, m] are the game's own, and `unit` is the game with them moved to [0, 1].
+    """A game with a name, labels, and payoffs in its own units.
 
-    A Gap in `unit`, times `scale`, is the Gap in the game's own units.
+    Args:
+        name: The name under which `load` finds it.
+        scale: The range of the payoffs. A Gap in `unit`, times this, is in the game's own units.
+        unit: The same game with its payoffs moved to [0, 1].
+        payoffs: The game's own payoffs [H, S, J, m].
+        states: The label of each state.
+        actions: For each player, the label of each action.
     """
 
     name: str

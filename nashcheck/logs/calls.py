@@ -20,7 +20,7 @@ from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.sources import LogSource
 from nashcheck.logs.reading.strategies import read_features, read_strategy
 from reference_impl import InputError
-from reference_impl.numerics.checks import require_delta
+from reference_impl.numerics.validation import require_delta
 
 PAGE_NAME = "certificate.html"
 

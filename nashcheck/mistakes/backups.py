@@ -7,9 +7,12 @@ import numpy as np
 
 from nashcheck.checking.controls import Function, Mistake, mistake
 from reference_impl import Array, Backup, Bonus, Cone, Play, Side, Sizes, backups, bonuses
+from reference_impl.numerics.tables import value_table
 
 
 def _bonus_times(scale: float, name: str) -> Mistake:
+    """The mistake of applying the bonus at this multiple of its size."""
+
     def wrong(true: Function, backup: Backup, bonus: Bonus) -> Any:
         return true(backup, bonuses.scaled(bonus, scale))
 
@@ -36,12 +39,12 @@ def bonus_sign_flipped(true: Function, backup: Backup, bonus: Bonus) -> Any:
     return q, lambda play: -width(play)
 
 
-@mistake("an upper bound that adds no H on unseen cells", bonuses.unseen_value)
+@mistake("an upper bound that adds no H on unplayed cells", bonuses.unseen_value)
 def unseen_cells_worth_nothing(true: Function, backup: Backup) -> float:
     return 0
 
 
-@mistake("a lower bound that adds H on unseen cells too", bonuses.unseen_value)
+@mistake("a lower bound that adds H on unplayed cells too", bonuses.unseen_value)
 def unseen_cells_worth_everything(true: Function, backup: Backup) -> float:
     return backup.model.sizes.horizon
 
@@ -87,6 +90,31 @@ def clipped_at_the_end(true: Function, value: Array, sizes: Sizes, step: int) ->
     return value if step else true(value, sizes, step)
 
 
-@mistake("unseen cells that are worth the number of steps left, not H", bonuses.unseen_value)
+@mistake("unplayed cells that are worth the number of steps left, not H", bonuses.unseen_value)
 def unseen_cells_worth_steps_left(true: Function, backup: Backup) -> Any:
     return min(true(backup), backup.model.sizes.horizon - backup.step)
+
+
+def _next_value_of(name: str, player: int) -> Mistake:
+    """The mistake of using this player's next value in every player's backup."""
+
+    class OnePlayersValues(np.ndarray):
+        """A `value_table` that reads V[h, j] as V[h, player]."""
+
+        def __getitem__(self, index: Any) -> Any:
+            whole = np.asarray(self)
+            return whole[index[0], player] if isinstance(index, tuple) else whole[index]
+
+        def __setitem__(self, index: Any, values: Any) -> None:
+            np.asarray(self)[index] = values
+
+    def wrong(true: Function, *arguments: Any) -> Any:
+        return true(*arguments).view(OnePlayersValues)
+
+    return Mistake(
+        f"a backup that gives every player the {name} player's next value", value_table, wrong
+    )
+
+
+first_next_value_for_all = _next_value_of("first", 0)
+last_next_value_for_all = _next_value_of("last", -1)

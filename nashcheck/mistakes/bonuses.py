@@ -13,7 +13,7 @@ from reference_impl.backups import Width
 
 
 def _of_the_cone(name: str) -> Callable[[Function], Mistake]:
-    """Eq. 4 and 13, with the width that the decorated function makes from the true one and H."""
+    """Declare a mistake in eq. 4 and 13, by a function from the true cone and H to a width."""
 
     def declare(width: Function) -> Mistake:
         def wrong(true: Function, backup: Backup, *rest: Any) -> Any:
@@ -35,7 +35,7 @@ def counts_squared(true: Function, backup: Backup) -> Any:
     return true(backup) ** 2
 
 
-@mistake("a bonus that counts unseen cells as seen once", backups.inverse_counts)
+@mistake("a bonus that counts unplayed cells as seen once", backups.inverse_counts)
 def unseen_cells_counted_once(true: Function, backup: Backup) -> Any:
     return 1 / np.maximum(backup.counts, 1)
 
@@ -145,3 +145,18 @@ def last_term_unscaled(true: Function, bonus: Bonus, scale: float) -> Any:
         return Margin(Cone(scale**2 * whole.width.quadratic, whole.width.linear), whole.unseen)
 
     return margin
+
+
+@mistake("an ι that lacks its factor 32", bonuses.strategy_wise)
+def iota_factor_dropped(true: Function, backup: Backup, complexity: float, iota: Array) -> Any:
+    return true(backup, complexity, iota / 32)
+
+
+@mistake("a zero-sum ι that lacks the 2 in its logarithm", bonuses.zero_sum_iota)
+def two_missing_from_iota(true: Function, model: Model, delta: float) -> Any:
+    return true(model, delta) - 32 * math.log(2)
+
+
+@mistake("a general-sum ι that lacks the 16 in its logarithm", bonuses.general_sum_iota)
+def sixteen_missing_from_iota(true: Function, model: Model, delta: float) -> Any:
+    return true(model, delta) - 32 * math.log(16)

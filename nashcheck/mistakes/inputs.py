@@ -53,7 +53,7 @@ def counts_wrapped(true: Function, data: Dataset) -> Any:
     return replace(true(data), counts=data.counts.astype(np.int64).astype(np.int32).clip(0))
 
 
-@mistake("cells that count as unseen when they were seen once", empirical.estimate)
+@mistake("cells that count as unplayed when they were seen once", empirical.estimate)
 def once_seen_cells_dropped(true: Function, data: Dataset) -> Any:
     return replace(true(data), counts=np.where(data.counts > 1, data.counts, 0))
 
@@ -94,3 +94,8 @@ def strategy_stationary(true: Function, strategy: Strategy, step: int) -> Any:
 def rare_actions_dropped(true: Function, *arguments: Any) -> Any:
     kept = [np.where(part < 1e-6, 0, part) for part in true(*arguments)]
     return [divide(part, part.sum(-1, keepdims=True)) for part in kept]
+
+
+@mistake("a strategy whose steps are read in reverse order", strategies.at_step)
+def strategy_read_backwards(true: Function, strategy: Strategy, step: int) -> Any:
+    return true(strategy, -1 - step)

@@ -52,7 +52,7 @@ def features_normalised(true: Function, features: Array, counts: Array) -> Any:
 def q_not_clipped(
     true: Function, model: Model, features: Array, beta: float, solver: Function = cone_program
 ) -> Any:
-    """SBMM clips after it solves. Here it gets the bonus that turns its Q into φᵀw ∓ Γ."""
+    """Run SBMM, which clips only after it solves, with the bonus that turns its Q into φᵀw ∓ Γ."""
     phi = as_features(model.sizes, features)
 
     def bonus(backup: Backup) -> Margin:

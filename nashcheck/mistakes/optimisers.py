@@ -1,7 +1,9 @@
 """Mistakes in the maxima and minima that the algorithms take."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from reference_impl.sbmm import maximin
 
 
 def _for_the_maximum(name: str, combine: Function) -> Mistake:
-    """Algorithm 3 with `combine` for its maximum over a_j: every action is given that value."""
+    """The mistake of using `combine` in place of Algorithm 3's maximum over the actions a_j."""
 
     def wrong(
         true: Function, model: Model, strategy: Strategy, bonus: Bonus, *rest: Any, **named: Any
@@ -32,7 +34,7 @@ def _for_the_maximum(name: str, combine: Function) -> Mistake:
 
 
 def _for_the_argmin(name: str, choose: Function) -> Mistake:
-    """Algorithm 4 with `choose` for its argmin over the candidates."""
+    """The mistake of using `choose` in place of Algorithm 4's argmin over the candidates."""
 
     def wrong(
         true: Function,
@@ -50,7 +52,7 @@ def _for_the_argmin(name: str, choose: Function) -> Mistake:
 
 
 def _on_each_part(name: str, spoil: Function) -> Mistake:
-    """SBMM or PMVI, with `spoil` applied to each player's part of the output."""
+    """The mistake of applying `spoil` to each player's part of the output of SBMM or PMVI."""
 
     def wrong(true: Function, *records: Any) -> Any:
         solution = true(*records)
@@ -187,6 +189,49 @@ def last_row_unplayed(true: Function, *problem: Any) -> Any:
     return replace(answer, mixes=onto_simplex(mixes))
 
 
+def _second_stage(
+    name: str, untransposed: Callable[[Array, Array], tuple[Array, Array]]
+) -> Mistake:
+    """The mistake of passing the second player's stage problem in SBMM through `untransposed`."""
+
+    def wrong(
+        true: Function,
+        model: Model,
+        bonus: Bonus,
+        strategies: Any = ref.FULL,
+        solver: Function = ref.cone_program,
+    ) -> Any:
+        turns = cycle([solver, lambda *stage: solver(*untransposed(*stage))])
+        return true(model, bonus, strategies, lambda *stage: next(turns)(*stage))
+
+    return Mistake(name, ref.sbmm, wrong)
+
+
+transpose_missing = _second_stage(
+    "an SBMM that does not transpose the second player's stage problem",
+    lambda payoffs, weights: (payoffs.mT, weights.mT),
+)
+weights_transpose_missing = _second_stage(
+    "an SBMM that transposes the second player's payoffs, but not the weights",
+    lambda payoffs, weights: (payoffs, weights.mT),
+)
+
+
+@mistake(
+    "right values, with the players' parts of the strategy in reverse order", zero_sum_solution
+)
+def strategy_players_reversed(true: Function, *records: Any) -> Any:
+    solution = true(*records)
+    return replace(solution, strategy=solution.strategy[::-1])
+
+
+@mistake("a right value, with the mix's actions in reverse order", maximin)
+def mix_reversed(true: Function, *stage: Any) -> Any:
+    found = true(*stage)
+    return replace(found, mixes=np.flip(found.mixes, -1))
+
+
 def _earning(payoffs: Array, weights: Array, mixes: Array) -> Maximin:
+    """The answer that plays these mixes, with the values that they truly secure."""
     values = column_values(payoffs, weights, mixes).min(-1)
     return Maximin(mixes, values, np.zeros_like(values))

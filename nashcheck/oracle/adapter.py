@@ -17,14 +17,19 @@ from reference_impl.sbmm import maximin
 def bonus_of(
     delta: float, log_cover: float, scale: float = 1.0, *, zero_sum: bool = False
 ) -> ref.Bonus:
-    """Eq. 4 or eq. 13, from the fields of the protocol's `bonus`."""
+    """Return the bonus of eq. 4 if `zero_sum`, or else of eq. 13, from the protocol's fields."""
     formula = ref.zero_sum_bonus if zero_sum else ref.general_sum_bonus
     return ref.scaled(formula(log_cover, delta), scale)
 
 
 @dataclass(frozen=True)
 class Reference:
-    """Every op of the protocol. docs/protocol.md gives the arguments and the results."""
+    """The reference as a peer, with a method for each op of docs/protocol.md.
+
+    Args:
+        solver: Solves the stage problems.
+        bonus_of: Makes a bonus from the fields of the protocol's `bonus`.
+    """
 
     solver: StageSolver = batched_maximin
     bonus_of: Callable[..., ref.Bonus] = bonus_of

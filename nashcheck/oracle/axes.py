@@ -40,7 +40,7 @@ def map_tables(args: Arguments, edit: Edit) -> dict[str, Any]:
 
 
 def axes_of(name: str, count: int) -> Axes:
-    """Those of an argument that is an array with so many axes."""
+    """Name the axes of the argument `name`, which is an array with `count` axes."""
     if name in LAST_AXIS:
         return "step", "state", *range(count - 3), LAST_AXIS[name]
     if name in ("distribution", "shares", "visits"):
@@ -54,7 +54,10 @@ def labelled_axes(sizes: Sizes) -> dict[Axis, int]:
 
 
 def take(args: Arguments, axis: Axis, kept: Sequence[int]) -> Arguments:
-    """Keep these indices of an axis, in this order. What led to a lost state leads to the first."""
+    """Return the arguments with only the `kept` indices of one axis, in that order.
+
+    Transitions into a state that is dropped go to the first state that is kept.
+    """
 
     def edit(name: str, table: Array, axes: Axes) -> Array:
         if axis not in axes:
@@ -75,7 +78,10 @@ def take(args: Arguments, axis: Axis, kept: Sequence[int]) -> Arguments:
 
 
 def take_players(args: Arguments, kept: Sequence[int]) -> Arguments:
-    """Keep these players, in this order. The others always play their first action."""
+    """Return the arguments with only the `kept` players, in that order.
+
+    The other players always play their first action.
+    """
 
     def edit(name: str, table: Array, axes: Axes) -> Array:
         if name == "strategy":

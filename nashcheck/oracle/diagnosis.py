@@ -1,21 +1,143 @@
-"""Say what would give a peer's answers: a known mistake, or a bonus of another size.
+"""Explain a failure: shrink its request, and find the mistake or the bonus that gives its answers.
 
-One small request fits many explanations by chance; all of an op's designed cases together do not.
+One small request fits many explanations by chance, so each must fit all the op's designed cases.
 """
 
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 from scipy.optimize import brentq
 
 from nashcheck.checking.comparisons import Tolerance
 from nashcheck.mistakes import MISTAKES, Mistake
-from nashcheck.oracle.agreement import agreement, same_earnings, same_values
-from nashcheck.oracle.answers import read_answer
-from nashcheck.oracle.protocol import Answer, Fault
-from nashcheck.oracle.request import Ask, Request
-from nashcheck.oracle.requirements import first_fault
+from nashcheck.oracle.axes import Axes, labelled_axes, map_tables, renormalised, take, take_players
+from nashcheck.oracle.protocol import Answer, Arguments, Fault
+from nashcheck.oracle.request import Ask, Request, read_answer
+from nashcheck.oracle.requirements import agreement, first_fault, judge, same_earnings, same_values
 from nashcheck.oracle.wire import plain
+from reference_impl import Array
+from reference_impl.numerics.arrays import divide
+
+MARGINS = 100, 30, 10, 3, 1
+"""Multiples of the tolerance. Shrinking keeps the greatest by which the request still fails."""
+
+PLAINEST: dict[str, list[float]] = {
+    "initial_state": [0],
+    "scale": [0.0, 1.0, 0.1, 0.01, 0.001],
+    "beta": [0.0, 1.0, 0.1],
+    "log_cover": [0.0, 1.0],
+    "delta": [0.05],
+}
+
+ROUNDINGS: tuple[Callable[[Array], Array], ...] = (
+    np.zeros_like,
+    np.round,
+    lambda table: np.round(2 * table) / 2,
+    np.vectorize(lambda entry: float(f"{entry:.1g}")),
+    np.vectorize(lambda entry: float(f"{entry:.3g}")),
+)
+
+
+def shrink(check: str, request: Request, ask: Ask, tolerance: Tolerance, seconds: float) -> Request:
+    """The simplest request found in this time on which the check finds a fault of the same kind.
+
+    A hang ends the search, since each costs the whole timeout.
+    """
+    deadline = time.monotonic() + seconds
+    for margin in MARGINS:
+        if fault := judge(check, request, ask, tolerance.times(margin)):
+            break
+    tried = {request.json}
+    proposals = _simpler(request)
+    while fault and time.monotonic() < deadline and (args := next(proposals, None)):
+        simpler = replace(request, args=args)
+        if simpler.json not in tried:
+            tried.add(simpler.json)
+            found = judge(check, simpler, ask, tolerance.times(margin))
+            if found and found.hung:
+                break
+            if found and (found.status, found.unreadable) == (fault.status, fault.unreadable):
+                request = simpler
+                proposals = _simpler(request)
+    return request
+
+
+def _simpler(request: Request) -> Iterator[Arguments]:
+    """Yield simpler arguments: first with smaller sizes, and then with plainer numbers."""
+    args = request.args
+    sizes = request.sizes
+    for kept in _subsets(len(args.get("candidates", []))):
+        yield {**args, "candidates": [args["candidates"][k] for k in kept]}
+    lengths = {"step": sizes.horizon} | labelled_axes(sizes)
+    lengths["feature"] = args["features"].shape[-1] if "features" in args else 1
+    for axis, length in lengths.items():
+        yield from (take(args, axis, kept) for kept in _subsets(length))
+    if sizes.players > 2:
+        others = combinations(range(sizes.players), sizes.players - 1)
+        yield from (take_players(args, kept) for kept in others)
+    yield from _plainer_settings(args)
+    digits = _digits(args)
+    yield from (plainer for plainer in _plainer_tables(args) if _digits(plainer) < digits)
+
+
+def _subsets(length: int) -> Iterator[list[int]]:
+    """Proper subsets of range(length): the ends, the halves, and all but one."""
+    whole = list(range(length))
+    if length > 1:
+        yield from (whole[-1:], whole[:1], whole[length // 2 :], whole[: length // 2])
+        yield from (whole[:k] + whole[k + 1 :] for k in whole)
+
+
+def _plainer_settings(args: Arguments) -> Iterator[Arguments]:
+    """Yield the arguments with one scalar replaced by a value that is earlier in `PLAINEST`."""
+    for name, value in args.items():
+        if isinstance(value, dict):
+            yield from ({**args, name: inner} for inner in _plainer_settings(value))
+        for plainer in PLAINEST.get(name, []):
+            if plainer == value:
+                break
+            yield {**args, name: plainer}
+
+
+def _plainer_tables(args: Arguments) -> Iterator[Arguments]:
+    """Yield the arguments with smaller counts, or with one table's numbers rounded."""
+    if "data" in args:
+        yield from ({**args, "data": data} for data in _plainer_data(args["data"]))
+    names = "rewards", "transitions", "distribution", "strategy", "features", "payoffs", "weights"
+    yield from (_edited(args, name, rounded) for name in names for rounded in ROUNDINGS)
+
+
+def _edited(args: Arguments, target: str, rounded: Callable[[Array], Array]) -> Arguments:
+    def edit(name: str, table: Array, axes: Axes) -> Array:
+        return renormalised(name, rounded(table)) if name == target else table
+
+    return map_tables(args, edit)
+
+
+def _plainer_data(data: Arguments) -> Iterator[Arguments]:
+    counts = data["next_counts"]
+    means = divide(data["reward_sums"], counts.sum(-1, keepdims=True))
+    first_player_only = means * (np.arange(means.shape[-1]) == 0)
+
+    def rebuilt(counts: Array, means: Array) -> Arguments:
+        sums = (means * counts.sum(-1, keepdims=True)).round(3)
+        return {**data, "next_counts": counts.astype(np.int64), "reward_sums": sums}
+
+    for rounded in ROUNDINGS:
+        yield from (rebuilt(counts, rounded(first_player_only)), rebuilt(counts, rounded(means)))
+    for fewer in (0 * counts, counts.clip(0, 1), -(-counts // 10), ROUNDINGS[-2](counts)):
+        yield rebuilt(fewer, means)
+
+
+def _digits(args: Arguments) -> int:
+    """Count the characters in the tables' nonzero numbers. Rounding must lower that, so it ends."""
+    texts: list[str] = []
+    map_tables(args, lambda _, table, axes: texts.extend(f"{x:.12g}" for x in table.flat if x))
+    return sum(map(len, texts))
+
 
 LARGEST_FACTOR = 1e6
 
@@ -23,7 +145,10 @@ LARGEST_FACTOR = 1e6
 def diagnose(
     failing: Sequence[Request], others: Sequence[Request], ask: Ask, tolerance: Tolerance
 ) -> list[str]:
-    """The mistakes that some request speaks for, and none against."""
+    """Name the known mistakes that would give the peer's answers.
+
+    A mistake must show in some request, and must not contradict the peer's answer to any.
+    """
 
     def evidence(mistake: Mistake, request: Request) -> bool | None:
         wrong = _attempt(lambda one: read_answer(one, plain(one.mistaken(mistake))), request)
@@ -51,6 +176,7 @@ def diagnose(
 
 
 def _attempt(ask: Ask, request: Request) -> Answer | None:
+    """Return the answer to a request, or None if there is none."""
     try:
         return ask(request)
     except (Fault, ValueError, ArithmeticError):
@@ -84,7 +210,10 @@ def bonus_factors(requests: Sequence[Request], ask: Ask, tolerance: Tolerance) -
 
 
 def _factor(request: Request, answer: Answer) -> float:
-    """A wider bonus lowers every `lower` and raises every other value, so the root is unique."""
+    """Find the multiple of the bonus at which the reference's values add up to the peer's.
+
+    A wider bonus lowers every `lower` and raises every other value, so there is only one.
+    """
 
     def excess(factor: float) -> float:
         scaled = request.with_bonus_times(factor)

@@ -1,5 +1,6 @@
 """A run's findings as text and as a page. A peer's words are never read as markup."""
 
+import io
 import json
 import textwrap
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from markupsafe import Markup
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -16,11 +18,17 @@ from nashcheck.oracle.axes import axes_of
 from nashcheck.oracle.peers import as_text
 from nashcheck.oracle.protocol import LEARNERS, OPERATIONS
 from nashcheck.oracle.requirements import readable
-from nashcheck.oracle.results import CheckResult, FailedRequest, OperationResult, RunResult
+from nashcheck.oracle.results import (
+    CheckResult,
+    FailedRequest,
+    GapCurve,
+    OperationResult,
+    RunResult,
+)
 from nashcheck.oracle.wire import as_array
 from nashcheck.pages import render
 
-COLOURS = {"passed": "green", "failed": "red", "error": "red", "skipped": "dim"}
+STATUS_COLOURS = {"passed": "green", "failed": "red", "error": "red", "skipped": "dim"}
 
 LONGEST_ARGUMENT = 400
 """Longer arguments are left to the witness file."""
@@ -35,14 +43,14 @@ BOUNDS = {"covers": ("the error", "the bonus"), "bound": ("the Gap", "gap_bound"
 
 
 def remark(result: OperationResult) -> str:
-    """The checks that did not pass, each with its reason if it is a known failure."""
+    """List the checks that did not pass, each with the user's reason if it is a known failure."""
     return "; ".join(
         check.name + (f" (known: {check.known})" if check.known else "") for check in result.faults
     )
 
 
 def notes(report: RunResult) -> Iterator[str]:
-    """What a pass rests on: which ops, whose bonus, which promises, and how near a bound came."""
+    """Yield the lines under the table: what was skipped, whose bonus was used, how bounds did."""
     if ops := [result.op for result in report.operations if result.status == "skipped"]:
         yield f"Skipped: {', '.join(ops)}."
     if ops := [result.op for result in report.operations if result.own_bonus]:
@@ -71,13 +79,14 @@ def _bound_notes(check: CheckResult) -> Iterator[str]:
 
 
 def verdict(report: RunResult) -> str:
+    """The closing sentence, which counts the ops of each status."""
     statuses = [result.status for result in report.operations]
-    counts = ", ".join(f"{statuses.count(one)} {one}" for one in COLOURS if one in statuses)
+    counts = ", ".join(f"{statuses.count(one)} {one}" for one in STATUS_COLOURS if one in statuses)
     return f"{'Passed' if report.passed else 'Failed'}: {counts}."
 
 
 def facts(witness: FailedRequest) -> Iterator[tuple[str, str]]:
-    """What there is to say about a failure, apart from its numbers."""
+    """Yield the label and the text of each line that describes a failure, but for its numbers."""
     yield "equation", witness.equation or ""
     if witness.diagnosis:
         yield "diagnosis", "these answers agree with " + "; or with ".join(witness.diagnosis)
@@ -100,6 +109,7 @@ def facts(witness: FailedRequest) -> Iterator[tuple[str, str]]:
 
 
 def _scaled_bonus(witness: FailedRequest) -> str:
+    """Say for which multiple of the bonus the peer's values would be right."""
     least = min(witness.bonus_factors)
     most = max(witness.bonus_factors)
     size = f"{least:.4g}" if least == most else f"from {least:.4g} to {most:.4g}, by case,"
@@ -145,7 +155,7 @@ def side_by_side(witness: FailedRequest) -> list[tuple[str, str, str, bool]]:
 
 
 def choices(witness: FailedRequest) -> Iterator[tuple[str, str]]:
-    """The strategy received, and one of those that would pass."""
+    """Yield the label and the JSON of the peer's strategy, and of an optimal one."""
     name = OPERATIONS[witness.op].choice
     for label, answer in (("received", witness.received), ("optimal", witness.expected)):
         if name and answer:
@@ -176,7 +186,7 @@ def describe(witness: FailedRequest) -> str:
 
 
 def show(report: RunResult, out: Path) -> None:
-    """Print the failures, and then the table, which so stays in view."""
+    """Print the failures, and then the table of all ops, so that the table stays in view."""
     console = Console(markup=False, highlight=False, emoji=False)
     for result in report.operations:
         if result.witness and not result.excused:
@@ -190,7 +200,7 @@ def show(report: RunResult, out: Path) -> None:
     table = Table("op", "status", "cases", "failing checks", box=None)
     table.columns[2].justify = "right"
     for result in (one for one in report.operations if one.status != "skipped"):
-        status = Text(result.status, COLOURS[result.status])
+        status = Text(result.status, STATUS_COLOURS[result.status])
         table.add_row(result.op, status, str(result.cases or ""), Text(remark(result)))
     console.print(f"Checked {report.implementation}, seed {report.seed}", soft_wrap=True)
     console.print(table)
@@ -199,16 +209,52 @@ def show(report: RunResult, out: Path) -> None:
 
 
 def page(report: RunResult) -> str:
+    """Render check.html."""
     helpers = (remark, notes, verdict, facts, arguments, side_by_side, choices, figures)
     template = Path(__file__).with_name("check.html")
     return render(template, report=report, **{helper.__name__: helper for helper in helpers})
 
 
 def figures(result: OperationResult) -> Iterator[tuple[str, str]]:
-    """Each curve's case and plot. A curve's own datasets may all pass where a trial failed."""
-    from nashcheck.oracle.plot import plot  # matplotlib is slow to import
-
+    """Yield the name and the plot of each of a learner's curves, with any failing trial marked."""
     for curve in result.curves:
         failed = result.witness
         failing_gap = failed.gap if failed and failed.case == curve.case else None
         yield curve.case, plot(curve, LEARNERS[result.op], failing_gap)
+
+
+LEAST_GAP = 1e-9
+"""A smaller Gap is drawn here, as a logarithmic axis has no 0."""
+
+
+def plot(curve: GapCurve, algorithm: str, failing_gap: float | None) -> Markup:
+    """Draw a learner's Gap against n, beside that of the reference's `algorithm`, as an <svg>.
+
+    A `failing_gap` is marked at the largest n. The drawing holds none of the peer's words.
+    """
+    import matplotlib.style  # slow to import
+    from matplotlib.figure import Figure
+
+    from nashcheck.experiments.plots import COLOURS, STYLE
+
+    samples = np.array(curve.samples)
+    file = io.StringIO()
+    with matplotlib.style.context(["default", STYLE | {"svg.hashsalt": algorithm + curve.case}]):
+        figure = Figure(figsize=(3.75, 3.4), layout="constrained")
+        axes = figure.add_subplot(xscale="log", yscale="log", ylim=(LEAST_GAP / 3, 10))
+        axes.plot(samples, np.maximum(curve.gaps, LEAST_GAP), "o-", c=COLOURS[1], label="yours")
+        expected = np.maximum(curve.reference, LEAST_GAP)
+        label = f"the reference's {algorithm}"
+        axes.plot(samples, expected, "s-", c=COLOURS[0], fillstyle="none", label=label)
+        axes.plot(samples, samples**-0.5, ":", c="0.4", label="1/√n")
+        if failing_gap is not None:
+            failing = max(failing_gap, LEAST_GAP)
+            axes.plot(samples[-1], failing, "X", c="black", ms=8, label="your failing trial")
+        axes.set(xlabel="n, the samples at each step", ylabel="true Gap")
+        axes.set_xticks(samples[1::2])
+        for axis in axes.xaxis, axes.yaxis:
+            axis.set_major_formatter(lambda value, _: f"1e{np.log10(value):.0f}")
+        axes.grid(color="0.92", linewidth=0.6)
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    return Markup("<svg" + file.getvalue().partition("<svg")[2])

@@ -1,39 +1,189 @@
-"""The implementation under test, behind one interface whatever its language."""
+"""The implementation under test, in this process or in another that is always ended with it."""
 
 import json
 import math
 import os
 import re
+import selectors
 import shutil
+import signal
+import subprocess
 import sys
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn, Self
 
+import psutil
 from pydantic import BaseModel, ValidationError
 
-from nashcheck.oracle.process import Lost, Process, TimedOut, signals_deferred
 from nashcheck.oracle.protocol import VERSION, Fault
 from nashcheck.oracle.server import respond
-from nashcheck.oracle.wire import first_problem
+from nashcheck.oracle.wire import LONGEST_LINE, first_problem
 from reference_impl import InputError
 
 START_UP = 10.0
 """Seconds that a new process has, on top of the timeout, to answer `hello`."""
 
 OBJECT_NAME = re.compile(r"(\w[\w.-]*|.+\.py):[\w.]*")
-HOST = [sys.executable, "-P", "-B", "-u", "-m", "nashcheck.oracle.host"]
+HOST = [sys.executable, "-P", "-B", "-u", "-m", "nashcheck.oracle.server"]
+
+MOST_STDERR = 2**20
+"""The most bytes that a peer may write to standard error during one request."""
+
+WATCHER = "import os, sys; sys.stdin.read(); os.killpg(int(sys.argv[1]), 9)"
+"""A program that ends the peer's process group when its own input closes.
+
+That happens even if this process is killed outright, and so can clean up nothing itself.
+"""
+
+
+class Lost(Exception):
+    """The process gave no answer, and is of no further use."""
+
+
+class TimedOut(Lost):
+    """The process had not answered by the deadline."""
+
+
+@contextmanager
+def signals_deferred() -> Iterator[None]:
+    """Delay SIGINT, SIGTERM and SIGHUP until the block ends.
+
+    One that came while a process starts would leave that process running. Handlers are swapped, and
+    not masked, since the process would inherit the mask.
+    """
+    arrived: list[int] = []
+    endings = signal.SIGINT, signal.SIGTERM, signal.SIGHUP
+    heard = endings if threading.current_thread() is threading.main_thread() else ()
+    handlers = {
+        ending: signal.signal(ending, lambda number, _: arrived.append(number))
+        for ending in heard
+        if callable(signal.getsignal(ending))
+    }
+    try:
+        yield
+    finally:
+        for ending, handler in handlers.items():
+            signal.signal(ending, handler)
+        for number in arrived:
+            signal.raise_signal(number)
+
+
+class Process:
+    """A command, run in a session of its own so that all that it starts can be ended with it."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        pipe = subprocess.PIPE
+        self.child = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+        )
+        watch = [sys.executable, "-I", "-S", "-c", WATCHER, str(self.child.pid)]
+        self._watcher = subprocess.Popen(
+            watch, stdin=pipe, stderr=subprocess.DEVNULL, start_new_session=True
+        )
+        self._pipes: list[Any] = [self.child.stdin, self.child.stdout, self.child.stderr]
+        os.set_blocking(self._pipes[0].fileno(), False)
+        self.stderr = bytearray()
+        """What it wrote to standard error during the latest request."""
+
+    def exchange(self, request: bytes, timeout: float) -> bytes:
+        """Send one line, and return the one that answers it. Raise `Lost` if none comes in time."""
+        stdin, stdout, stderr = (pipe.fileno() for pipe in self._pipes)
+        answer = bytearray()
+        self.stderr.clear()
+        unsent = request
+        deadline = time.monotonic() + timeout
+        with selectors.DefaultSelector() as pipes:
+            pipes.register(stdin, selectors.EVENT_WRITE)
+            pipes.register(stdout, selectors.EVENT_READ, answer)
+            pipes.register(stderr, selectors.EVENT_READ, self.stderr)
+            while True:
+                # Its pipes may outlive it in a child, so their end is no sign of its own.
+                status = self.child.poll()
+                ready = pipes.select(0.05)
+                for pipe, _ in ready:
+                    if pipe.fd == stdin:
+                        unsent = _write(stdin, unsent)
+                        more = unsent
+                    else:
+                        more = os.read(pipe.fd, 2**16)
+                        pipe.data.extend(more)
+                    if not more:
+                        pipes.unregister(pipe.fd)
+                if len(self.stderr) > MOST_STDERR:
+                    raise Lost(f"wrote over {MOST_STDERR} bytes to standard error in one request")
+                if b"\n" in answer[-(2**16) :]:
+                    return bytes(answer)
+                if len(answer) > LONGEST_LINE:
+                    raise Lost(f"wrote over {LONGEST_LINE} bytes with no end of line")
+                if status is not None and not ready:
+                    raise Lost(f"{_ending(status)} without answering")
+                if time.monotonic() > deadline:
+                    advice = "Does it end each answer with a newline, and flush?"
+                    raise TimedOut(f"gave no answer within {timeout:g} seconds. {advice}")
+
+    def stop(self, grace: float = 0) -> None:
+        """Close its input, give it `grace` seconds to leave, then end it and its descendants."""
+        family = _family(self.child.pid)
+        try:
+            self._pipes[0].close()
+            with suppress(subprocess.TimeoutExpired):
+                self.child.wait(grace)
+        finally:
+            for pid in (-self.child.pid, *family):
+                with suppress(ProcessLookupError, PermissionError):
+                    os.kill(pid, signal.SIGKILL)
+            self._watcher.kill()
+            self._watcher.communicate()
+            self.child.wait()
+            for pipe in self._pipes:
+                pipe.close()
+
+
+def _write(descriptor: int, data: bytes) -> bytes:
+    """Write what the pipe takes, and return the rest."""
+    try:
+        return data[os.write(descriptor, data) :]
+    except BrokenPipeError:
+        return b""
+
+
+def _ending(status: int) -> str:
+    if status < 0:
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
+
+
+def _family(leader: int) -> set[int]:
+    """The processes of the leader's session and their descendants. Some leave its process group."""
+    family = set()
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.Error):
+            if os.getsid(pid) == leader:
+                family |= {pid, *(one.pid for one in psutil.Process(pid).children(recursive=True))}
+    return family
 
 
 class Hello(BaseModel):
+    """A peer's answer to the op `hello`."""
+
     protocol: int
     name: str
     operations: list[str]
 
 
 class Peer:
-    """A Python object in this process, or else "MODULE:OBJECT" or a command in another.
+    """The implementation under test, behind one interface whatever its language.
 
-    A process that is lost is started again. Requests always go out as lines of JSON, so no peer
-    can touch the checker's own arrays.
+    A process that is lost is started again. Requests always go out as lines of JSON, so no peer can
+    touch the checker's own arrays.
+
+    Args:
+        target: A Python object, which runs in this process; or "MODULE:OBJECT" or a command's
+            words, which run in another.
+        timeout: The seconds that another process has for each answer.
     """
 
     def __init__(self, target: object, timeout: float = 20) -> None:
@@ -45,9 +195,10 @@ class Peer:
         self._process: Process | None = None
         self._sent = 0
         self.operations: list[str] = []
-        """Its ops, once it has been greeted."""
+        """The ops that it has, which `hello` fills in."""
 
     def hello(self) -> Hello:
+        """Ask for the peer's name and ops. Raise a `Fault` unless it speaks this protocol."""
         try:
             about = Hello.model_validate(self.send("hello", "{}"))
         except ValidationError as error:
@@ -59,7 +210,7 @@ class Peer:
         return about
 
     def send(self, op: str, args: str) -> Any:
-        """The `result` of an op, whose `args` are JSON already."""
+        """Send an op with `args` as JSON text, and return its `result`, or raise a `Fault`."""
         if self._command and not self._process and op != "hello":
             self.hello()
         self._sent += 1
@@ -86,7 +237,7 @@ class Peer:
         return self._process.exchange(line, self._timeout + START_UP)
 
     def _give_up(self, lost: Lost, op: str) -> NoReturn:
-        """End a conversation that is out of step, and quote the peer's last words."""
+        """Stop a process that gave no answer, and raise a `Fault` that quotes its error output."""
         message = f"the peer {lost}"
         if process := self._process:
             self.stop()
@@ -112,7 +263,7 @@ class Peer:
 
 
 def _command_of(target: object) -> list[str]:
-    """The words that start the peer. An object has none."""
+    """Return the command that starts the peer, which is empty for an object in this process."""
     if not isinstance(target, str | list):
         return []
     words = [target] if isinstance(target, str) else [str(word) for word in target]
@@ -124,6 +275,7 @@ def _command_of(target: object) -> list[str]:
 
 
 def names_an_object(words: list[str]) -> bool:
+    """Whether a target on the command line has the form MODULE:OBJECT."""
     return len(words) == 1 and OBJECT_NAME.fullmatch(words[0]) is not None
 
 
@@ -134,7 +286,7 @@ def as_text(text: str, most: int = 1500) -> str:
 
 
 def _envelope(output: bytes, identifier: int) -> dict[str, Any]:
-    """The one object that answers request `identifier`."""
+    """Parse a peer's line. Raise `Lost` unless it is a result or an error with this id."""
 
     def refuse(constant: str) -> None:
         raise Lost(f"wrote {constant}, which is not JSON (infinity is null): {shown}")

@@ -17,7 +17,15 @@ Answer = Mapping[str, Any]
 
 @dataclass(eq=False)
 class Fault(Exception):
-    """What is wrong with an answer, and where. `status` is "error" if there was none to judge."""
+    """What is wrong with a peer's answer.
+
+    Args:
+        message: The sentence that the user reads.
+        status: "failed" for a wrong answer, or "error" if there was none to judge.
+        equation: The rule that the answer broke.
+        place: The step, state and player at which it did, as far as they apply.
+        hung: Whether the peer timed out.
+    """
 
     message: str
     status: Literal["failed", "error"] = "failed"
@@ -27,12 +35,12 @@ class Fault(Exception):
 
     @property
     def unreadable(self) -> bool:
-        """Whether there was no answer of the right form, and so no equation that it broke."""
+        """Whether the answer was missing or malformed, and so broke no particular equation."""
         return self.equation is None
 
 
 @dataclass(frozen=True)
-class Output:
+class ResultField:
     """The axes of one field of a result, and the equation that defines it.
 
     The axis "actions" stands for one axis for each player.
@@ -44,10 +52,16 @@ class Output:
 
 @dataclass(frozen=True)
 class Operation:
-    """`values` are the numbers of a result. The field named `choice` is judged by its worth."""
+    """The form of one op.
+
+    Args:
+        arguments: The names of its arguments.
+        values: The fields of its result that are numbers.
+        choice: The field that holds a strategy or a mix, which is judged by what it earns.
+    """
 
     arguments: tuple[str, ...]
-    values: Mapping[str, Output]
+    values: Mapping[str, ResultField]
     choice: str | None = None
 
     @property
@@ -64,58 +78,70 @@ COMPARED = {
     "gap": Operation(
         ("game", "strategy"),
         {
-            "values": Output(("player",), "V^π_j(s_1) = E_π Σ_h r_{h,j} (section 2)"),
-            "best_response_values": Output(("player",), "max over π'_j of V^{π'_j,π_−j}_j(s_1)"),
-            "gap": Output((), "Gap(π) = Σ_j V^{*,π_−j}_j(s_1) − V^π_j(s_1) (section 2)"),
+            "values": ResultField(("player",), "V^π_j(s_1) = E_π Σ_h r_{h,j} (section 2)"),
+            "best_response_values": ResultField(
+                ("player",), "max over π'_j of V^{π'_j,π_−j}_j(s_1)"
+            ),
+            "gap": ResultField((), "Gap(π) = Σ_j V^{*,π_−j}_j(s_1) − V^π_j(s_1) (section 2)"),
         },
     ),
     "unilateral_coefficient": Operation(
         ("game", "strategy", "distribution"),
-        {"coefficient": Output((), "C(π) = max d_h^{π'_j,π_−j}(s, a)/d_h(s, a) (Definition 2)")},
+        {
+            "coefficient": ResultField(
+                (), "C(π) = max d_h^{π'_j,π_−j}(s, a)/d_h(s, a) (Definition 2)"
+            )
+        },
     ),
     "evaluate": Operation(
         ("data", "strategy", "bonus"),
         {
-            "lower": Output(BY_PLAYER, "V̲ = proj(E_π Q̲ − b) (eq. 11 to 13; Algorithm 2)"),
-            "upper": Output(BY_PLAYER, "V̄ = proj(E_π Q̄ + b) (eq. 13 and 14; Algorithm 2)"),
+            "lower": ResultField(BY_PLAYER, "V̲ = proj(E_π Q̲ − b) (eq. 11 to 13; Algorithm 2)"),
+            "upper": ResultField(BY_PLAYER, "V̄ = proj(E_π Q̄ + b) (eq. 13 and 14; Algorithm 2)"),
         },
     ),
     "best_response": Operation(
         ("data", "strategy", "bonus"),
-        {"upper": Output(BY_PLAYER, "V̄ = proj(max_a E Q̄ + b) (eq. 13 to 15; Algorithm 3)")},
+        {"upper": ResultField(BY_PLAYER, "V̄ = proj(max_a E Q̄ + b) (eq. 13 to 15; Algorithm 3)")},
     ),
-    "surrogate": Operation(("data", "strategy", "bonus"), {"surrogate": Output((), SURROGATE)}),
+    "surrogate": Operation(
+        ("data", "strategy", "bonus"), {"surrogate": ResultField((), SURROGATE)}
+    ),
     "sbsm": Operation(
         ("data", "candidates", "bonus"),
-        {"surrogate": Output((), f"the least of {SURROGATE}")},
+        {"surrogate": ResultField((), f"the least of {SURROGATE}")},
         choice="strategy",
     ),
     "maximin": Operation(
         ("payoffs", "weights"),
-        {"value": Output((), "max_μ min_b μ·payoffs[:, b] − ‖μ ∘ weights[:, b]‖₂ (eq. 5)")},
+        {"value": ResultField((), "max_μ min_b μ·payoffs[:, b] − ‖μ ∘ weights[:, b]‖₂ (eq. 5)")},
         choice="mix",
     ),
     "sbmm": Operation(
         ("data", "bonus"),
         {
-            "lower": Output(BY_STATE, "V̲ = proj(max_μ min_b E Q̲ − b) (eq. 2 to 5; Algorithm 1)"),
-            "upper": Output(BY_STATE, "V̄ = proj(min_ν max_a E Q̄ + b) (eq. 4, 6, 7; Algorithm 1)"),
+            "lower": ResultField(
+                BY_STATE, "V̲ = proj(max_μ min_b E Q̲ − b) (eq. 2 to 5; Algorithm 1)"
+            ),
+            "upper": ResultField(
+                BY_STATE, "V̄ = proj(min_ν max_a E Q̄ + b) (eq. 4, 6, 7; Algorithm 1)"
+            ),
         },
         choice="strategy",
     ),
     "pmvi": Operation(
         ("data", "features", "beta"),
         {
-            "lower": Output(BY_STATE, "V̲ = the value of Q̲ = proj(φᵀw̲ − β √(φᵀΛ⁻¹φ)) (PMVI)"),
-            "upper": Output(BY_STATE, "V̄ = the value of Q̄ = proj(φᵀw̄ + β √(φᵀΛ⁻¹φ)) (PMVI)"),
+            "lower": ResultField(BY_STATE, "V̲ = the value of Q̲ = proj(φᵀw̲ − β √(φᵀΛ⁻¹φ)) (PMVI)"),
+            "upper": ResultField(BY_STATE, "V̄ = the value of Q̄ = proj(φᵀw̄ + β √(φᵀΛ⁻¹φ)) (PMVI)"),
         },
         choice="strategy",
     ),
 }
 """The ops whose values are unique, and so are compared with the reference's."""
 
-OWN_BONUS = Output((*BY_STATE, "actions"), "b(π) = √(Σ π(a)² quadratic(a)) + Σ π(a) linear(a)")
-GAP_BOUND = Output(
+OWN_BONUS = ResultField((*BY_STATE, "actions"), "b(π) = √(Σ π(a)² quadratic(a)) + Σ π(a) linear(a)")
+GAP_BOUND = ResultField(
     (), "strategy is a mix for each player, step and state; Gap ≤ gap_bound, if given"
 )
 

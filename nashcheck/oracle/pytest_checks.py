@@ -8,10 +8,9 @@ import pytest
 
 from nashcheck.oracle.display import describe, remark
 from nashcheck.oracle.examination import Settings
-from nashcheck.oracle.known import read_known
 from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import OPERATIONS, name_of
-from nashcheck.oracle.runner import run_checks
+from nashcheck.oracle.runner import read_known, run_checks
 from reference_impl import InputError
 
 
@@ -30,8 +29,17 @@ def parametrize_with_checks(
         def test_against_nashcheck(implementation, check):
             check(implementation)
 
-    An object runs in pytest's own process. "MODULE:OBJECT", or a command as a list of words, runs
-    in another, and `timeout` holds for it.
+    Args:
+        implementations: The peers to check. An object runs in pytest's own process.
+            "MODULE:OBJECT", or a command as a list of words, runs in another.
+        seed: Decides the cases.
+        atol: The absolute tolerance.
+        rtol: The relative tolerance.
+        timeout: The seconds that a peer in another process has for each answer.
+        known_failures: A TOML file of failures that are expected, with their reasons.
+
+    Returns:
+        A pytest mark, to use as a decorator.
     """
     if not isinstance(implementations, list | tuple) or not implementations:
         raise InputError("implementations must be a list of one or more, as in [Mine()]")
@@ -47,7 +55,10 @@ def parametrize_with_checks(
 
 @dataclass(frozen=True, repr=False)
 class OperationCheck:
-    """Every check of one op. It skips if the op is missing, and fails if all of them are."""
+    """The `check` that a test calls, which runs every check of one op.
+
+    The test is skipped if the peer lacks that op, and fails if the peer has no op at all.
+    """
 
     op: str
     settings: Settings

@@ -1,4 +1,4 @@
-"""One request, with what the reference makes of it."""
+"""One request, what the reference makes of it, and the peer's answer to it."""
 
 import json
 from collections.abc import Callable
@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 
 import reference_impl as ref
 from nashcheck.mistakes import Mistake
-from nashcheck.oracle.adapter import Reference, bonus_of, model_of
+from nashcheck.oracle.adapter import Reference, bonus_of, model_of, reference
+from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import OPERATIONS, Answer, Arguments, Fault, Operation, sizes_of
-from nashcheck.oracle.wire import plain
+from nashcheck.oracle.wire import as_array, plain
 from nashcheck.solvers import batched_maximin
 from reference_impl import Array, Backup, Cone, Margin, Sizes
 from reference_impl.bonuses import unseen_value
@@ -26,9 +27,15 @@ Ask = Callable[["Request"], Answer]
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """`name` says what is special about it, and `exposes` which mistake it is there to show.
+    """One call of an op, which also works out the reference's answer.
 
-    With `ask_bonus`, the reference takes its bonus from that peer's `own_bonus`.
+    Args:
+        op: The op's name.
+        args: Its arguments.
+        name: The name of the case, which says what is special about it.
+        exposes: The mistake that the case was designed to show, if any.
+        ask_bonus: Asks the peer whose `own_bonus` the reference is to use, if any.
+        least_unit: The least value of `unit` for `maximin`.
     """
 
     op: str
@@ -64,6 +71,7 @@ class Request:
 
     @property
     def expected(self) -> Answer:
+        """The reference's answer."""
         return self._solved[0]
 
     @cached_property
@@ -94,10 +102,11 @@ class Request:
             return self._answer(bonus)
 
     def with_bonus_times(self, factor: float) -> Answer:
+        """The answer that the reference gives with its bonus multiplied by this factor."""
         return self._answer(lambda **fields: ref.scaled(self._bonus_of(**fields), factor))
 
     def surrogate(self, strategy: ref.Strategy) -> Array:
-        """What `sbsm` minimises."""
+        """The surrogate of a strategy on this request's data, which is what `sbsm` minimises."""
         return ref.surrogate(self.model, strategy, self._bonus_of(**self.args["bonus"]))
 
     def _answer(self, bonus: Callable[..., Any], solver: StageSolver = batched_maximin) -> Answer:
@@ -124,3 +133,93 @@ class Request:
             return Margin(Cone(quadratic[backup.step], linear[backup.step]), unseen_value(backup))
 
         return lambda **_: margin
+
+
+class Answers:
+    """Call it with a request to get the peer's answer. Each request is sent only once."""
+
+    def __init__(self, peer: Peer) -> None:
+        self.peer = peer
+        self.outcomes: dict[Request, Answer | Fault] = {}
+
+    def __call__(self, request: Request) -> Answer:
+        if request not in self.outcomes:
+            try:
+                result = self.peer.send(request.op, request.json)
+                self.outcomes[request] = read_answer(request, result)
+            except Fault as fault:
+                self.outcomes[request] = fault
+        if isinstance(outcome := self.outcomes[request], Fault):
+            raise outcome
+        return outcome
+
+
+def read_answer(request: Request, result: Any) -> Answer:
+    """Return a peer's result with arrays for its fields, or raise a `Fault` if it is malformed."""
+    if not isinstance(result, dict):
+        raise Fault(f"the result must be an object, but is {result!r:.80}")
+    sizes = request.sizes
+    lengths = {"step": [sizes.horizon], "state": [sizes.states], "player": [sizes.players]}
+    lengths["actions"] = list(sizes.actions)
+    answer: dict[str, Any] = {}
+    for name in request.operation.fields:
+        if name == "gap_bound" and name not in result:
+            continue
+        if name not in result:
+            raise Fault(f"the result lacks {name!r}; it has {list(result)!r:.200}")
+        given = result[name]
+        if output := request.operation.values.get(name):
+            answer[name] = _shaped(name, given, [n for axis in output.axes for n in lengths[axis]])
+        elif name == "mix":
+            answer[name] = _shaped(name, given, [sizes.actions[0]])
+        elif isinstance(given, list) and len(given) == sizes.players:
+            answer[name] = [
+                _shaped(f"{name}[{j}]", given[j], [sizes.horizon, sizes.states, count])
+                for j, count in enumerate(sizes.actions)
+            ]
+        else:
+            raise Fault(f"{name} must be a list of {sizes.players} arrays, one for each player")
+    return answer
+
+
+def _shaped(name: str, given: Any, shape: list[int]) -> Array:
+    try:
+        array = as_array(given)
+    except ValueError as error:
+        raise Fault(f"{name} {error}") from None
+    if list(array.shape) != shape:
+        raise Fault(f"{name} has shape {list(array.shape)}, not {shape}")
+    if name not in ("coefficient", "gap_bound") and not np.isfinite(array).all():
+        raise Fault(f"{name} holds null (infinity, or a NaN written so), but must be finite")
+    if name in ("quadratic", "linear") and array.min() < 0:
+        raise Fault(f"{name} holds {array.min():.3g}, but a bonus cannot be negative")
+    return array
+
+
+MOST_COUNT = 1e13
+
+
+def aimed(request: Request, ask: Ask) -> Request:
+    """Alter a case until the peer's own bonus is about as wide on it as the paper's was.
+
+    A much wider bonus would clip every value, and a much narrower one hide in the tolerance. First
+    `scale` is changed; for a bonus that is still too wide, the data are multiplied.
+    """
+    data = request.args["data"]
+    bonus = request.args["bonus"]
+    seen = data["next_counts"].any(-1)
+
+    def width(tables: Answer) -> float:
+        return float((np.sqrt(tables["quadratic"]) + tables["linear"])[seen].sum())
+
+    ours = width(reference.own_bonus(**request.bonus_request.args))
+    theirs = width(ask(request.bonus_request))
+    if not (ours and theirs) or 0.5 < theirs / ours < 2:
+        return request
+    scale = float(f"{bonus.get('scale', 1.0) * ours / theirs:.2g}")
+    request = replace(request, args={**request.args, "bonus": {**bonus, "scale": scale}})
+    if (excess := width(ask(request.bonus_request)) / ours) < 2:
+        return request
+    times = max(int(min(excess * excess, MOST_COUNT / data["next_counts"].max())), 1)
+    more = {name: times * data[name] for name in ("next_counts", "reward_sums")}
+    return replace(request, args={**request.args, "data": {**data, **more}})

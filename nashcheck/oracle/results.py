@@ -6,11 +6,10 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from nashcheck.checking.comparisons import Tolerance
-from nashcheck.oracle.limits import LONGEST_LINE, require_short
 from nashcheck.oracle.peers import as_text
 from nashcheck.oracle.protocol import COMPARED, OPERATIONS
 from nashcheck.oracle.request import Request
-from nashcheck.oracle.wire import first_problem, parse, read_arguments
+from nashcheck.oracle.wire import LONGEST_LINE, first_problem, parse, read_arguments, require_short
 from reference_impl import InputError
 
 Status = Literal["passed", "failed", "error", "skipped"]
@@ -28,9 +27,10 @@ class FailedRequest(BaseModel, extra="forbid"):
     """A witness: the simplest request found on which a check fails, and what is wrong.
 
     `step`, `state` and `player` are the first place that differs, going back from the last step.
-    `repeats` is false if a new process was tried, and passed. `diagnosis` is null if none was
-    sought, and `bonus_factors` are the multiples of the bonus that would give the peer's values.
-    An op with no reference answer has instead the run's `seed`, and the `game` behind the data.
+    For a learner they are where a deviation gains most. `repeats` is false if a new process was
+    tried, and passed. `diagnosis` is null if none was sought, and `bonus_factors` are the multiples
+    of the bonus that would give the peer's values. An op with no reference answer has instead the
+    run's `seed`, and the `game` behind the data.
     """
 
     format: Literal[1] = 1
@@ -86,7 +86,7 @@ class CheckResult(BaseModel):
     misses: list[Misses] = []
 
 
-class Curve(BaseModel):
+class GapCurve(BaseModel):
     """The true Gap of a learner, and of the reference on the same data, at each n of `samples`."""
 
     case: str
@@ -96,7 +96,10 @@ class Curve(BaseModel):
 
 
 class OperationResult(BaseModel):
-    """`cases` counts the requests sent, apart from those that shrink and diagnose a failure."""
+    """The outcome of all the checks of one op.
+
+    `cases` counts the requests sent, apart from those that shrink and diagnose a failure.
+    """
 
     op: str
     status: Status
@@ -104,10 +107,11 @@ class OperationResult(BaseModel):
     checks: list[CheckResult] = []
     witness: FailedRequest | None = None
     own_bonus: bool = False
-    curves: list[Curve] = []
+    curves: list[GapCurve] = []
 
     @property
     def faults(self) -> list[CheckResult]:
+        """The checks that failed, or ended in an error."""
         return [check for check in self.checks if check.status in ("failed", "error")]
 
     @property
@@ -117,7 +121,7 @@ class OperationResult(BaseModel):
 
 
 class RunResult(BaseModel):
-    """`problems` fail the run without belonging to one op."""
+    """The contents of check.json. `problems` are the reasons to fail that belong to no one op."""
 
     format: Literal[1] = 1
     implementation: str
@@ -129,7 +133,7 @@ class RunResult(BaseModel):
 
 
 def read_witness(path: Path) -> tuple[Request, int | None]:
-    """The request that a witness file holds, and its seed if it is one of many trials."""
+    """Read a witness file. Return its request, and its seed if its op is judged by trials."""
     try:
         with path.open("rb") as file:
             text = file.read(LONGEST_LINE + 1)

@@ -1,16 +1,17 @@
-"""`nashcheck check`: examine every op of a peer, and write down what was found."""
+"""`nashcheck check`: examine every op of a peer, excuse its known failures, and write the files."""
 
 import json
+import re
 import shlex
-from collections.abc import Callable, Sequence
+import tomllib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from nashcheck.files import Output
 from nashcheck.oracle.display import page
-from nashcheck.oracle.examination import Settings, examine
-from nashcheck.oracle.known import stale_entries
+from nashcheck.oracle.examination import Settings, case_key, checks_of, examine
 from nashcheck.oracle.peers import Peer, as_text, names_an_object
 from nashcheck.oracle.protocol import OPERATIONS, Fault
 from nashcheck.oracle.request import Request
@@ -28,10 +29,16 @@ def run_checks(
     required: bool = True,
     once_accepted: Callable[[], object] = lambda: None,
 ) -> RunResult:
-    """Check those of `ops`, by default all, that the peer has.
+    """Check a peer, and return what was found.
 
-    It must have one of them; or, if they are not `required`, at least some other op.
-    `once_accepted` is called before the first check, when the ops and the peer are known to exist.
+    Args:
+        peer: The implementation under test.
+        settings: The options of the run.
+        ops: The ops to check if the peer has them. By default, all.
+        only: A witness's request, to check that case alone.
+        after_each: Called after each op.
+        required: Whether the run fails if the peer has none of `ops`. If not, any op will do.
+        once_accepted: Called before the first check, once the ops and the peer are known to exist.
     """
     ops = list(dict.fromkeys(ops or OPERATIONS))
     if unknown := [op for op in ops if op not in OPERATIONS]:
@@ -54,8 +61,8 @@ def run_checks(
             if op in about.operations:
                 failed = sum(result.witness is not None for result in results.values())
                 # One fault often fails many ops, so later failures get less time.
-                share = replace(settings, shrink=settings.shrink / (1 + failed))
-                results[op] = examine(peer, op, share, only)
+                shorter = replace(settings, shrink=settings.shrink / (1 + failed))
+                results[op] = examine(peer, op, shorter, only)
             after_each()
             if only is None:
                 problems += stale_entries(settings.known, results[op])
@@ -115,3 +122,46 @@ class CheckFolder:
             output.remove(["check.json", "check.html"])
         else:
             output.clear()
+
+
+LARGEST_FILE = 20_000
+"""In bytes. The cost of parsing TOML can grow with the square of its length."""
+
+
+def read_known(path: Path) -> dict[str, str]:
+    """Read a TOML file of known failures: the user's reason for each op, check or case."""
+    if path.stat().st_size > LARGEST_FILE:
+        raise InputError(f"{path} is too large: known failures may take {LARGEST_FILE:,} bytes")
+    try:
+        entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
+    if entries.pop("format", 1) != 1:
+        raise InputError(f"{path} is not of format 1, which this nashcheck reads")
+    names = {*OPERATIONS, *(f"{op}-{check}" for op in OPERATIONS for check in checks_of(op))}
+    for name, reason in entries.items():
+        if name not in names and name.partition(": ")[0] not in OPERATIONS:
+            forms = (
+                'an op and check like sbmm-strategy, nor an op and case like "sbmm: unseen cells"'
+            )
+            raise InputError(f"{path}: {name!r} is no op, nor {forms}")
+        if not isinstance(reason, str) or not reason.strip():
+            raise InputError(f'{path}: {name} needs a reason, as in "{name}" = "not finished"')
+    return entries
+
+
+def stale_entries(known: Mapping[str, str], result: OperationResult) -> Iterator[str]:
+    """Yield a complaint for each of this op's known failures that no longer fails."""
+    outcomes = {f"{result.op}-{check.name}": check.status for check in result.checks}
+    outcomes[result.op] = result.status
+    failed = {case_key(result.op, case) for check in result.checks for case in check.failed_cases}
+    every_case_ran = failed <= known.keys()
+    for name in known:
+        if re.split("-|: ", name)[0] != result.op:
+            continue
+        if result.status == "skipped":
+            yield f"the known failure {name} is stale: there is no such op now; remove it"
+        elif outcomes.get(name) == "passed":
+            yield f"the known failure {name} is stale: it passes now; remove it"
+        elif name not in outcomes and name not in failed and every_case_ran:
+            yield f"the known failure “{name}” is stale: no case of that name fails; remove it"

@@ -1,13 +1,19 @@
-"""Answer the protocol for a Python implementation, one line at a time."""
+"""Answer the protocol for a Python implementation, one line at a time.
 
+Run as a program, this serves MODULE:OBJECT, so that it can be timed out like any other command.
+"""
+
+import importlib
 import json
+import os
+import sys
 import traceback
 from collections.abc import Mapping
+from pathlib import Path
 from typing import IO, Any
 
-from nashcheck.oracle.limits import LONGEST_LINE, require_short
 from nashcheck.oracle.protocol import LEARNERS, OPERATIONS, greeting, methods_of
-from nashcheck.oracle.wire import parse, plain, read_arguments
+from nashcheck.oracle.wire import LONGEST_LINE, parse, plain, read_arguments, require_short
 from reference_impl import InputError
 
 
@@ -24,7 +30,7 @@ def serve(implementation: object, requests: IO[bytes], answers: IO[bytes]) -> No
 
 
 def respond(implementation: object, line: bytes) -> bytes:
-    """The line that answers a request's line."""
+    """Return the line that answers a request's line, with either a result or an error."""
     identifier = None
     try:
         request = _request(line)
@@ -73,3 +79,45 @@ def _result(implementation: Any, op: Any, args: Any) -> Mapping[str, Any]:
 
 def _line(identifier: Any, **body: Any) -> bytes:
     return json.dumps({"id": identifier, **body}).encode() + b"\n"
+
+
+def load(target: str) -> object:
+    """The object of `package.module:name` or `path/file.py:name`. A class is instantiated."""
+    module, _, name = target.rpartition(":")
+    folder = Path.cwd()
+    if module.endswith(".py"):
+        folder = (folder / module).parent
+        module = Path(module).stem
+    sys.path.insert(0, str(folder))
+    try:
+        found: object = importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):
+            raise  # the module is there, and it is one of its imports that is missing
+        raise InputError(
+            f"there is no module {module} in {folder}, and none is installed"
+        ) from None
+    for attribute in filter(None, name.split(".")):
+        if not hasattr(found, attribute):
+            raise InputError(f"there is no {attribute} in {found!r}")
+        found = getattr(found, attribute)
+    return found() if isinstance(found, type) else found
+
+
+def main(target: str) -> None:
+    """Serve the object that `target` names, on standard input and output."""
+    # The protocol moves to private descriptors: what the object prints goes to standard error.
+    requests = os.fdopen(os.dup(0), "rb")
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    try:
+        implementation = load(target)
+    except InputError as error:
+        print(error, file=sys.stderr)
+        sys.exit(os.EX_USAGE)
+    serve(implementation, requests, answers)
+
+
+if __name__ == "__main__":
+    main(sys.argv.pop())

@@ -12,22 +12,22 @@ from nashcheck.oracle.cases import designed_cases
 from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.protocol import COMPARED, VERSION
 from nashcheck.oracle.request import Request
-from nashcheck.oracle.wire import Strict, Table, arguments_model, plain
+from nashcheck.oracle.wire import Numbers, Strict, arguments_model, plain
 from reference_impl.strategies import stack_strategies
 
 
 class Stages(Strict):
     """One player's problems for the op maximin, [H][S][own action][other's action]."""
 
-    payoffs: Table
-    weights: Table
+    payoffs: Numbers
+    weights: Numbers
 
 
 class Vector(Strict):
     name: str
     exposes: str = Field(description="A mistake that would fail this case.")
     tolerance: Tolerance
-    expected: dict[str, float | Table | None] = Field(
+    expected: dict[str, float | Numbers | None] = Field(
         description="The fields of the result that are unique. null is infinity."
     )
     stages: list[Stages] | None = Field(

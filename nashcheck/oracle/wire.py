@@ -1,4 +1,8 @@
-"""Between JSON and numpy: nested lists are arrays, and null is infinity."""
+"""Reading and writing the protocol's JSON, and refusing requests that are malformed or too large.
+
+Nested lists are arrays, and null is infinity. The limits keep the reference within 2 GB, and about
+a minute.
+"""
 
 import json
 import math
@@ -19,15 +23,57 @@ from pydantic import (
 )
 from typing_extensions import TypeAliasType
 
-from nashcheck.oracle.limits import MOST_CANDIDATES, MOST_PLAYERS, require_small
-from nashcheck.oracle.protocol import OPERATIONS, Arguments
+from nashcheck.oracle.protocol import OPERATIONS, Arguments, sizes_of
 from reference_impl import Array, InputError
+
+LONGEST_LINE = 64 * 2**20
+"""The most bytes in one request or answer."""
+
+MOST_PLAYERS = 20
+MOST_CANDIDATES = 10**4
+
+
+def require_short(text: bytes) -> None:
+    """Refuse JSON that would take too long, or too much memory, even to parse."""
+    _require("bytes", len(text), LONGEST_LINE)
+    _require("numbers and lists", text.count(b",") + text.count(b"["), 6 * 10**6)
+    _require("objects and fields", text.count(b"{") + text.count(b":"), 1000)
+
+
+def require_small(op: str, args: Arguments) -> None:
+    """Refuse a request in which any size that the op's cost depends on is past its limit."""
+    sizes = sizes_of(args)
+    horizon, states, joint_actions = sizes.cells
+    _require("steps", horizon, 500 if op == "unilateral_coefficient" else 2000)
+    _require("players", sizes.players, MOST_PLAYERS)
+    _require("H m²", horizon * sizes.players**2, 10**5)
+    if op == "unilateral_coefficient":
+        _require("H² S³ ∏A_j", horizon**2 * states**3 * joint_actions, 10**11)
+        _require("H m", horizon * sizes.players, 2000)
+    if op == "sbsm":
+        cells = horizon * states * joint_actions
+        _require("candidates × cells", len(args["candidates"]) * cells, 2 * 10**7)
+    if op in ("maximin", "sbmm", "pmvi", "learn_zero_sum"):
+        _require("actions in a stage problem", max(sizes.actions), 1000)
+        _require("H S max(A, B)³", horizon * states * max(sizes.actions) ** 3, 10**11)
+    if op == "learn":
+        _require("cells", horizon * states * joint_actions, 500)
+    if op == "pmvi":
+        dimension = args["features"].shape[-1]
+        work = horizon * dimension**2 * (dimension + states * joint_actions)
+        _require("H d² (d + S A B)", work, 5 * 10**10)
+
+
+def _require(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(f"too large: {size:,} for {what}, but the limit is {limit:,}")
+
 
 Nested = TypeAliasType("Nested", "list[float] | list[Nested]")
 
 
 def parse(text: bytes) -> Any:
-    """JSON, or a `ValueError`. A field that is given twice is refused, as one would be ignored."""
+    """Parse JSON, or raise a `ValueError`. A field that is given twice is refused."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         fields = {}
@@ -44,7 +90,7 @@ def parse(text: bytes) -> Any:
 
 
 def as_array(value: Any) -> Array:
-    """A JSON number, or nested lists of them, as floats. "1" and true are no numbers."""
+    """Convert a JSON number, or nested lists of them, to floats. Text and booleans are refused."""
     try:
         entries = np.array(value, dtype=object)
         kinds = set(map(type, entries.reshape(-1)))
@@ -56,7 +102,7 @@ def as_array(value: Any) -> Array:
 
 
 def plain(value: Any, name: str = "result") -> Any:
-    """`value` as the lists, dicts and numbers of JSON. NaN and −∞ have no form there."""
+    """Convert arrays to the lists and numbers of JSON, with null for ∞. NaN and −∞ are refused."""
     if isinstance(value, Mapping):
         return {key: plain(item, key) for key, item in value.items()}
     if isinstance(value, np.ndarray) and value.dtype.kind in "if" and np.isfinite(value).all():
@@ -73,6 +119,7 @@ def plain(value: Any, name: str = "result") -> Any:
 
 
 def _whole(counts: Array) -> Array:
+    """Return counts as integers, if they are whole numbers that a float holds exactly."""
     exact = ((counts == counts.round()) & (abs(counts) <= 2**53)).all()
     return counts.astype(np.int64) if exact else counts
 
@@ -88,46 +135,46 @@ def _with_axes(count: int) -> AfterValidator:
     return AfterValidator(checked)
 
 
-Table = Annotated[Any, PlainValidator(as_array, json_schema_input_type=Nested)]
+Numbers = Annotated[Any, PlainValidator(as_array, json_schema_input_type=Nested)]
 Strategy = Annotated[
-    list[Annotated[Table, _with_axes(3)]], Field(max_length=MOST_PLAYERS, fail_fast=True)
+    list[Annotated[Numbers, _with_axes(3)]], Field(max_length=MOST_PLAYERS, fail_fast=True)
 ]
 
 
 class Strict(BaseModel):
-    """A misspelt field is refused, as its default would give a wrong result in silence."""
+    """A model that refuses unknown fields, so that a misspelt one cannot pass for a default."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class Game(Strict):
-    rewards: Table
-    transitions: Table
+class GameFields(Strict):
+    rewards: Numbers
+    transitions: Numbers
     initial_state: int = 0
 
 
-class Data(Strict):
-    next_counts: Annotated[Table, AfterValidator(_whole)]
-    reward_sums: Table
+class DataFields(Strict):
+    next_counts: Annotated[Numbers, AfterValidator(_whole)]
+    reward_sums: Numbers
     initial_state: int = 0
 
 
-class Bonus(Strict):
+class BonusFields(Strict):
     delta: float
     log_cover: float
     scale: float = 1.0
 
 
 FORMS: dict[str, Any] = {
-    "game": Game,
-    "data": Data,
-    "bonus": Bonus,
+    "game": GameFields,
+    "data": DataFields,
+    "bonus": BonusFields,
     "strategy": Strategy,
     "candidates": Annotated[list[Strategy], Field(max_length=MOST_CANDIDATES, fail_fast=True)],
-    "distribution": Table,
-    "features": Annotated[Table, _with_axes(4)],
-    "payoffs": Annotated[Table, _with_axes(2)],
-    "weights": Annotated[Table, _with_axes(2)],
+    "distribution": Numbers,
+    "features": Annotated[Numbers, _with_axes(4)],
+    "payoffs": Annotated[Numbers, _with_axes(2)],
+    "weights": Annotated[Numbers, _with_axes(2)],
     "beta": float,
     "delta": float,
     "zero_sum": bool,
@@ -136,13 +183,13 @@ FORMS: dict[str, Any] = {
 
 @cache
 def arguments_model(op: str) -> type[BaseModel]:
-    """The form of an op's `args`."""
+    """The pydantic model that validates an op's `args`."""
     fields: dict[str, Any] = {name: FORMS[name] for name in OPERATIONS[op].arguments}
     return create_model(f"{op}_args", __base__=Strict, **fields)
 
 
 def read_arguments(op: str, args: Any) -> Arguments:
-    """A request's `args`, as a Python implementation takes them."""
+    """Validate a request's `args`, and return them with arrays, as a Python peer takes them."""
     try:
         arguments = arguments_model(op).model_validate(args).model_dump(exclude_unset=True)
     except ValidationError as error:

@@ -31,7 +31,7 @@ def divide(numerator: ArrayLike, denominator: ArrayLike, at_zero: float = 0.0) -
 
 
 def onto_simplex(points: Array) -> Array:
-    """A solver's nearly feasible points as distributions; uniform where it returned nothing."""
+    """Clip points at 0 and normalise their last axis. All zeros, or NaN, become uniform."""
     kept = np.fmin(np.fmax(points, 0.0), JUNK)  # `fmax` takes NaN to 0
     return divide(kept, kept.sum(-1, keepdims=True), at_zero=1 / points.shape[-1])
 

@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.attempts import best_attempt
-from reference_impl.numerics.duality import Maximin
+from reference_impl.numerics.duality import Maximin, best_attempt
 from reference_impl.numerics.simplex import simplex_or
 
 MOST_KEPT_ENTRIES = 400
@@ -23,6 +22,10 @@ def cone_program(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
     """Solve stage problems [..., A, B], each with its duality gap.
 
     With no weights they are plain matrix games, which the simplex method tries first.
+
+    Args:
+        payoffs: Q [..., A, B].
+        weights: w ≥ 0 [..., A, B].
     """
     return best_attempt(payoffs, weights, [simplex_or(CONE_ATTEMPTS[0]), *CONE_ATTEMPTS[1:]])
 
@@ -100,8 +103,11 @@ def constraint_entries(payoffs: Array, weights: Array) -> Array:
 
 @lru_cache(maxsize=32)
 def sparsity_patterns(rows: int, columns: int, copies: int = 1) -> tuple[Any, Any]:
-    """The zero matrix of the quadratic cost, and a matrix with entries where M has them, repeated
-    along the diagonal."""
+    """Two sparse matrices for Clarabel: the quadratic cost, which is 0, and the pattern of M.
+
+    That pattern has an entry wherever M of `constraint_entries` does, `copies` times along the
+    diagonal.
+    """
     from scipy.sparse import csc_matrix  # slower to import than all the rest of the reference
 
     heads = (rows + 1) * np.arange(1 + columns)

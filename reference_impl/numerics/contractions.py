@@ -14,6 +14,9 @@ FEW_STATES = 8
 def joint(mixes: Sequence[ArrayLike]) -> Array:
     """π(a) = ∏_j π_j(a_j): from arrays [..., A_j] to one array [..., J].
 
+    Args:
+        mixes: Each player's probabilities [..., A_j].
+
     >>> joint([np.array([0.5, 0.5]), np.array([0.2, 0.8])])
     array([0.1, 0.4, 0.1, 0.4])
     """

@@ -6,14 +6,13 @@ An interior point leaves tiny probabilities on unused actions, which would make 
 import numpy as np
 
 from reference_impl.numerics.arrays import Array, onto_simplex
-from reference_impl.numerics.attempts import TOLERANCE, chunks
 from reference_impl.numerics.cone import cone_program
-from reference_impl.numerics.duality import Normalised, with_duality_gap
+from reference_impl.numerics.duality import TOLERANCE, Normalised, chunks, with_duality_gap
 from reference_impl.numerics.simplex import simplex
 
 
 def matrix_equilibria(payoffs: Array) -> tuple[Array, Array]:
-    """μ [S, A] and ν [S, B] for payoffs [S, A, B].
+    """Return equilibrium mixes μ [S, A] and ν [S, B] of the matrix games with payoffs [S, A, B].
 
     Where rounding leaves the simplex method's duality gap open, the cone program steps in.
     """

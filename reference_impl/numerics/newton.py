@@ -43,7 +43,7 @@ class Simplices:
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """The pieces near x.
+    """The values and derivatives of the functions f_b at the current x.
 
     `values` [B, N] are the f_b, `jacobian` [A, B, N] their gradients, `ascent` [A, N] the gradient
     of Σ_b y_b f_b, and `curvature` [A, A, N] minus its Hessian.
@@ -57,7 +57,10 @@ class Expansion:
 
 @dataclass(frozen=True, eq=False)
 class Iterate:
-    """x above y [A + B, N], and the slack that is paired with each entry. All are positive."""
+    """The method's current point, x stacked on y [A + B, N], and a slack for each entry.
+
+    All are positive. `own` says how x is split into mixes, and `groups` how y is.
+    """
 
     own: Simplices
     groups: Simplices
@@ -66,6 +69,7 @@ class Iterate:
 
     @classmethod
     def uniform(cls, own: Simplices, groups: Simplices, count: int) -> Self:
+        """The starting point for `count` problems, at which every mix is uniform."""
         lengths = [*own.lengths, *groups.lengths]
         point = np.ones(count) / np.repeat(lengths, lengths)[:, None]
         return cls(own, groups, point, np.full_like(point, FIRST_SLACK))
@@ -90,8 +94,10 @@ class Iterate:
         return Iterate(self.own, self.groups, point, slack)
 
     def step(self, pieces: Expansion, caution: float) -> "Iterate":
-        """Mehrotra's predictor and corrector. Far from the end, no entry shrinks below `caution`
-        times its size."""
+        """Return the next iterate, by Mehrotra's predictor and corrector.
+
+        Far from the end, no entry shrinks below `caution` times its size.
+        """
         stiffness = self.slack / self.point
         respond = self._newton_system(pieces, stiffness)
         fraction = 1 - caution * np.minimum(np.maximum(300 * self.complementarity, 0.01), 1)
@@ -149,7 +155,7 @@ def diagonal(matrices: Array) -> Array:
 
 
 def gram(left: Array, right: Array) -> Array:
-    """left · rightᵀ, from [A, B, N] to [A, A, N]. BLAS repays its copies only on larger ones."""
+    """The products left · rightᵀ, from [A, B, N] to [A, A, N]. BLAS pays only for a large A."""
     if len(left) <= 12:
         return np.asarray(np.einsum("abn,cbn->acn", left, right))
     return batch_last(left.transpose(2, 0, 1).copy() @ right.transpose(2, 1, 0).copy())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reference_impl.numerics.arrays import SOLVER_NOISE, Array
-from reference_impl.numerics.attempts import Attempt
+from reference_impl.numerics.duality import Attempt
 
 ROUNDED_ZERO = 1e-13
 """An entry of the tableau that is this small may stand for 0."""

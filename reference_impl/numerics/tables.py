@@ -6,7 +6,7 @@ import numpy as np
 
 from reference_impl.empirical import Model
 from reference_impl.numerics.arrays import Array, move_first
-from reference_impl.numerics.checks import InputError
+from reference_impl.numerics.validation import InputError
 from reference_impl.results import ZeroSumSolution
 from reference_impl.strategies import Strategy
 
@@ -25,7 +25,7 @@ def batch_shape(tables: Sequence[Array]) -> tuple[int, ...]:
 
 
 def for_each_dataset(candidates: Strategy, model: Model) -> Strategy:
-    """Strategies along a first axis, shaped so that each meets every dataset of a batch."""
+    """Add axes to strategies [K, H, S, A_j], so that each broadcasts over a batch of datasets."""
     dataset_axes = tuple(range(1, model.counts.ndim - 2))
     return [np.expand_dims(part, dataset_axes) for part in candidates]
 

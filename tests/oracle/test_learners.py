@@ -12,15 +12,15 @@ import reference_impl as ref
 from nashcheck.checking.sampling import FALSE_ALARM_BUDGET
 from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.oracle import parametrize_with_checks
-from nashcheck.oracle.answers import Answers
 from nashcheck.oracle.display import notes
 from nashcheck.oracle.examination import Settings, examine
-from nashcheck.oracle.host import load
 from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.promises import PROMISES, settings
 from nashcheck.oracle.promises.trials import Promise
 from nashcheck.oracle.protocol import LEARNERS, Fault, sizes_of
+from nashcheck.oracle.request import Answers
 from nashcheck.oracle.runner import run_checks
+from nashcheck.oracle.server import load
 from tests.oracle.faulty_learners import FAULTY, sound
 from tests.oracle.lapsing_learners import LAPSING, REPORTED, middle, value_iteration
 from tests.oracle.sound_learners import SOUND

@@ -3,12 +3,12 @@
 import pytest
 
 from nashcheck.mistakes import MISTAKES
-from nashcheck.oracle.answers import Answers
 from nashcheck.oracle.cases import cases_of, designed_cases
-from nashcheck.oracle.checks import checks_of, judge
-from nashcheck.oracle.examination import Settings
+from nashcheck.oracle.examination import Settings, checks_of
 from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import COMPARED
+from nashcheck.oracle.request import Answers
+from nashcheck.oracle.requirements import judge
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 

@@ -9,9 +9,9 @@ import reference_impl as ref
 from nashcheck.oracle import reference
 from nashcheck.oracle.adapter import bonus_of, model_of
 from nashcheck.oracle.examination import Settings, examine
-from nashcheck.oracle.host import load
 from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import COMPARED
+from nashcheck.oracle.server import load
 from tests.oracle.sound_learners import by_linprog
 
 

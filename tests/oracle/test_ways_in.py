@@ -18,11 +18,10 @@ import pytest
 from nashcheck import progress
 from nashcheck.oracle import parametrize_with_checks, reference
 from nashcheck.oracle.examination import Settings
-from nashcheck.oracle.known import read_known
 from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.results import read_witness
-from nashcheck.oracle.runner import run_checks
+from nashcheck.oracle.runner import read_known, run_checks
 from nashcheck.oracle.vectors import write_vectors
 from nashcheck.oracle.wire import read_arguments
 from reference_impl import InputError
@@ -47,7 +46,8 @@ def test_serve_passes_and_only_the_results_are_written(cli, tmp_path):
     assert all(line.startswith("ops: ") for line in run.stderr.splitlines())
     report = json.loads((tmp_path / "out/check.json").read_text(encoding="utf-8"))
     assert (report["format"], statuses(report)) == (1, {"gap": "passed", "maximin": "passed"})
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["check.html", "check.json", "out"]
+    written = {path.name for path in tmp_path.rglob("*")}
+    assert written == {"out", "check.html", "check.json", ".nashcheck-manifest"}
 
 
 def test_a_long_check_counts_its_ops_in_a_log(cli, tmp_path, monkeypatch):

@@ -7,16 +7,15 @@ import pytest
 
 from nashcheck import mistakes
 from nashcheck.checking import equal
-from nashcheck.mistakes import slips
+from nashcheck.mistakes import backups, bonuses, inputs, optimisers
 from nashcheck.oracle import reference
 from nashcheck.oracle.cases import designed_cases
 from nashcheck.oracle.display import describe
 from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.peers import Peer
-from nashcheck.oracle.properties import properties
 from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.request import Request
-from nashcheck.oracle.requirements import Requirement, first_fault
+from nashcheck.oracle.requirements import Requirement, first_fault, properties
 from nashcheck.oracle.wire import read_arguments
 
 UNHURRIED = Settings(shrink=600)
@@ -189,17 +188,17 @@ def test_a_peer_cannot_change_the_case_by_changing_its_arguments():
 @pytest.mark.parametrize(
     ("op", "old", "new", "mistake"),
     [
-        ("evaluate", "value[h + 1, :, j]", "value[h + 1, :, 0]", slips.first_next_value_for_all),
-        ("surrogate", "value[h + 1, :, j]", "value[h + 1, :, -1]", slips.last_next_value_for_all),
-        ("sbmm", "[s].T, high[1][s].T)", "[s], high[1][s])", slips.transpose_missing),
-        ("sbmm", "high[1][s].T)", "high[1][s])", slips.weights_transpose_missing),
-        ("evaluate", "32 * math.log", "math.log", slips.iota_factor_dropped),
-        ("evaluate", "16 * len", "len", slips.sixteen_missing_from_iota),
-        ("sbmm", "2 if zero_sum", "1 if zero_sum", slips.two_missing_from_iota),
-        ("sbmm", ': strategy, "', ': strategy[::-1], "', slips.strategy_players_reversed),
-        ("pmvi", ': strategy, "', ': strategy[::-1], "', slips.strategy_players_reversed),
-        ("maximin", '"mix": mix,', '"mix": mix[::-1],', slips.mix_reversed),
-        ("gap", "part[h, s] for", "part[-1 - h, s] for", slips.strategy_read_backwards),
+        ("evaluate", "value[h + 1, :, j]", "value[h + 1, :, 0]", backups.first_next_value_for_all),
+        ("surrogate", "value[h + 1, :, j]", "value[h + 1, :, -1]", backups.last_next_value_for_all),
+        ("sbmm", "[s].T, high[1][s].T)", "[s], high[1][s])", optimisers.transpose_missing),
+        ("sbmm", "high[1][s].T)", "high[1][s])", optimisers.weights_transpose_missing),
+        ("evaluate", "32 * math.log", "math.log", bonuses.iota_factor_dropped),
+        ("evaluate", "16 * len", "len", bonuses.sixteen_missing_from_iota),
+        ("sbmm", "2 if zero_sum", "1 if zero_sum", bonuses.two_missing_from_iota),
+        ("sbmm", ': strategy, "', ': strategy[::-1], "', optimisers.strategy_players_reversed),
+        ("pmvi", ': strategy, "', ': strategy[::-1], "', optimisers.strategy_players_reversed),
+        ("maximin", '"mix": mix,', '"mix": mix[::-1],', optimisers.mix_reversed),
+        ("gap", "part[h, s] for", "part[-1 - h, s] for", inputs.strategy_read_backwards),
     ],
     ids=lambda value: value if value in COMPARED else "",
 )

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
-from reference_impl.numerics import moves
+from reference_impl.numerics.stationary import Transitions
 
 STATES = 120
 
@@ -25,15 +25,13 @@ def test_the_mean_is_that_of_the_whole_table(successors, batch):
     value = np.random.default_rng(1).random((*batch, STATES))
     expected = np.einsum("sat,...t->...sa", game.transitions[1], value)
     np.testing.assert_allclose(game.expected_next(1, value), expected, rtol=1e-13)
-    assert (moves._known[id(game.transitions)] is None) == (successors == 40)
+    assert (Transitions(game.transitions).rows is None) == (successors == 40)
 
 
-def test_what_is_kept_follows_the_table_and_goes_with_it():
+def test_what_is_kept_follows_the_table():
     game, value = board_game(0, 1), np.arange(float(STATES))
     game.expected_next(0, value)
-    first = id(game.transitions)
     game.transitions = board_game(1, 1).transitions
-    assert first not in moves._known
     for one in game, pickle.loads(pickle.dumps(game)):
         np.testing.assert_array_equal(one.expected_next(0, value), game.transitions[0] @ value)
 

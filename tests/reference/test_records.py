@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
+from reference_impl.numerics.descent import stage_at
 from reference_impl.numerics.duality import normalise
-from reference_impl.numerics.search.objective import stage_at
 from reference_impl.pmvi import ridge
 from tests.reference.examples import example
 

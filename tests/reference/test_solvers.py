@@ -8,9 +8,13 @@ from scipy.optimize import brentq
 
 import reference_impl as ref
 from reference_impl.gradient import nearest_in_simplex
-from reference_impl.numerics.attempts import accepted_error, best_attempt
 from reference_impl.numerics.cone import CONE_ATTEMPTS
-from reference_impl.numerics.duality import normalise, with_duality_gap
+from reference_impl.numerics.duality import (
+    accepted_error,
+    best_attempt,
+    normalise,
+    with_duality_gap,
+)
 from tests.reference import slow_loops as slow
 from tests.reference.examples import assert_close
 

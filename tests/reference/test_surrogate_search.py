@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import reference_impl as ref
-from reference_impl.numerics.search import descent, local, polish
-from reference_impl.numerics.search.objective import relaxed_surrogate, stage_at
+from reference_impl.numerics import descent, local_search
+from reference_impl.numerics.descent import relaxed_surrogate, stage_at
 from tests.reference import slow_loops as slow
 from tests.reference.examples import DELTA, assert_close, example, random_strategy
 
@@ -83,7 +83,7 @@ def divergence(point, target):
 def test_a_gradient_descent_takes_weights_that_do_not_sum_to_1():
     target = np.array([[0.02, 0.9, 0.08], [0.5, 0.2, 0.3]])
     start = [np.array([[0.06, 0.01, 0.03], [0.9, 0.8, 0.7]])]
-    (found,) = polish.descend(lambda point: divergence(point, target), start, 1e-9)
+    (found,) = local_search.descend(lambda point: divergence(point, target), start, 1e-9)
     assert_close(found, target, 1e-4)
 
 
@@ -94,7 +94,7 @@ def test_a_descent_to_a_vertex_ends_exactly_there():
         value = (point[0] * costs).sum()
         return value, [costs - value]
 
-    (found,) = polish.descend(objective, [np.full((1, 3), 1 / 3)], 1e-9)
+    (found,) = local_search.descend(objective, [np.full((1, 3), 1 / 3)], 1e-9)
     assert found.tolist() == [[1, 0, 0]]
 
 
@@ -110,8 +110,8 @@ def test_stages_are_solved_backwards_from_a_uniform_start_and_random_ones(horizo
         gains.append(sum(gain[x.start].max() for gain in stage.gains(mixes, slice(None))))
         return mixes
 
-    monkeypatch.setattr(local, "minimise_stage", minimise)
-    found = local.stage_by_stage(x.model, BONUS, np.random.default_rng(0))
+    monkeypatch.setattr(local_search, "minimise_stage", minimise)
+    found = local_search.stage_by_stage(x.model, BONUS, np.random.default_rng(0))
     assert_close(found[1], x.strategy[1])
     assert_close(gains[-1], unclipped_surrogate(x, x.strategy, 0))
 
@@ -127,7 +127,9 @@ def test_candidates_hold_the_starts_and_come_best_first(with_polish):
 
 
 def test_the_seed_alone_decides_the_random_starts(monkeypatch):
-    monkeypatch.setattr(local, "minimise_stage", lambda _, starts: [one[-1] for one in starts])
+    monkeypatch.setattr(
+        local_search, "minimise_stage", lambda _, starts: [one[-1] for one in starts]
+    )
 
     def run(**seed):
         model = example((1, 1, (2, 3))).model
@@ -148,7 +150,7 @@ def test_each_state_gets_the_best_of_its_own_starts():
 
 def test_polishing_ends_within_5_percent_of_a_brute_grid():
     x = example((1, 1, (2, 2)), unseen=0, visits=1e6)
-    found = polish.polished(x.model, BONUS, ref.uniform_strategy(x.sizes))
+    found = local_search.polished(x.model, BONUS, ref.uniform_strategy(x.sizes))
     assert unclipped_surrogate(x, found, 0) <= 1.05 * least_on_grid(x, 200)
 
 

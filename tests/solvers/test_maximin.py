@@ -6,11 +6,11 @@ import pytest
 from scipy.optimize import linprog
 
 import reference_impl as ref
-from nashcheck.solvers import batched_maximin, maximin
-from reference_impl.numerics import attempts
+from nashcheck import solvers
+from nashcheck.solvers import batched_maximin
+from reference_impl.numerics import duality
 from reference_impl.numerics.arrays import divide
-from reference_impl.numerics.attempts import best_attempt
-from reference_impl.numerics.duality import normalise, with_duality_gap
+from reference_impl.numerics.duality import best_attempt, normalise, with_duality_gap
 from tests.solvers.problems import (
     at_stake,
     earned,
@@ -31,7 +31,7 @@ def by_interior_point(payoffs, weights, caution=0.01, iterations=24):
     """The errors of the method alone, with no other to fall back on."""
     unit = normalise(payoffs, weights)
     q, w = unit.payoffs, unit.weights
-    return with_duality_gap(q, w, *maximin.interior_point(q, w, caution, iterations)).errors
+    return with_duality_gap(q, w, *solvers.interior_point(q, w, caution, iterations)).errors
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
@@ -95,7 +95,7 @@ def test_units_change_nothing(scale, offset):
 
 @pytest.mark.parametrize("batch", [(), (0,), (3, 0), (1,), (2, 3, 7)], ids=str)
 def test_any_batch_axes_and_any_chunks(monkeypatch, batch):
-    monkeypatch.setattr(attempts, "CHUNK", 150)
+    monkeypatch.setattr(duality, "CHUNK", 150)
     payoffs, weights = np.random.default_rng(0).random((2, *batch, 2, 3))
     found = batched_maximin(payoffs.mT, weights.mT)
     assert (found.mixes.shape, found.values.shape, found.errors.shape) == (
@@ -108,7 +108,7 @@ def test_any_batch_axes_and_any_chunks(monkeypatch, batch):
 
 
 def test_working_memory_does_not_grow_with_the_batch(monkeypatch):
-    monkeypatch.setattr(attempts, "CHUNK", 2**11)
+    monkeypatch.setattr(duality, "CHUNK", 2**11)
     payoffs, weights = problems(4000, 4, 4)
     tracemalloc.start()
     batched_maximin(payoffs, weights)
@@ -147,7 +147,7 @@ def breakdown(payoffs, weights):
 
 def test_what_one_method_fails_goes_to_the_next():
     payoffs, weights = problems(63, 3, 3)
-    found = best_attempt(payoffs, weights, [breakdown, *maximin.ATTEMPTS])
+    found = best_attempt(payoffs, weights, [breakdown, *solvers.ATTEMPTS])
     np.testing.assert_allclose(found.values, batched_maximin(payoffs, weights).values, 1e-8, 1e-8)
 
 
@@ -165,14 +165,14 @@ def test_a_worse_answer_does_not_replace_a_better_one():
 
 
 def test_an_answer_with_a_wide_gap_is_an_error(monkeypatch):
-    monkeypatch.setattr(maximin, "ATTEMPTS", [breakdown, breakdown])
+    monkeypatch.setattr(solvers, "ATTEMPTS", [breakdown, breakdown])
     with pytest.raises(ArithmeticError, match="no method solved"):
         batched_maximin([[1, 0], [0, 3]], np.zeros((2, 2)))
 
 
 @pytest.mark.parametrize(("count", "expected"), [(1, "one by one"), (100, "together")])
 def test_only_small_batches_go_to_clarabel(count, expected):
-    attempt = maximin.quicker_of(lambda *_: "together", lambda *_: "one by one", steps=8)
+    attempt = solvers.quicker_of(lambda *_: "together", lambda *_: "one by one", steps=8)
     assert attempt(*np.zeros((2, count, 3, 3))) == expected
 
 
@@ -188,7 +188,7 @@ def test_sbmm_gives_the_same_bounds_with_either_solver():
 @pytest.mark.parametrize("shape", [(1, 4), (2, 2), (3, 3), (3, 7)], ids=str)
 def test_a_few_tiny_problems_are_solved_as_one_program(shape):
     payoffs, weights = np.random.default_rng(0).random((2, 4, *shape))
-    found = best_attempt(payoffs, weights, [maximin._jointly_if_tiny])
+    found = best_attempt(payoffs, weights, [solvers._jointly_if_tiny])
     np.testing.assert_allclose(found.values, ref.cone_program(payoffs, weights).values, atol=1e-8)
 
 

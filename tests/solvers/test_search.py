@@ -8,9 +8,9 @@ from scipy.optimize import minimize
 import reference_impl as ref
 from nashcheck.bonuses import grid_bonus
 from nashcheck.solvers import fast_search
+from reference_impl.numerics import descent, local_search
+from reference_impl.numerics.descent import clipping, relaxed_surrogate, stage_at
 from reference_impl.numerics.newton import Simplices
-from reference_impl.numerics.search import descent, polish
-from reference_impl.numerics.search.objective import clipping, relaxed_surrogate, stage_at
 from reference_impl.strategies import deviate
 from tests.solvers.problems import SHARP, random_model, sparse_model
 
@@ -88,7 +88,7 @@ def test_a_bonus_that_clips_turns_the_relaxed_surrogate_into_the_true_one():
 def test_the_polish_lowers_the_surrogate():
     model = random_model(0, 3, 3, (2, 2), 1e5)
     start = ref.uniform_strategy(model.sizes)
-    polished = polish.polished(model, GRID, start)
+    polished = local_search.polished(model, GRID, start)
     assert ref.surrogate(model, polished, GRID) < ref.surrogate(model, start, GRID) / 2
 
 
@@ -97,7 +97,7 @@ def test_the_chain_rule_gives_the_slopes_of_the_whole_surrogate(bonus):
     rng = np.random.default_rng(0)
     model = replace(random_model(0, 3, 2, (2, 3, 2), 1e3), start=np.array([0.3, 0.7]))
     strategy = [rng.dirichlet([1] * count, (3, 2)) for count in model.sizes.actions]
-    value, slopes = polish.value_and_slopes(model, bonus, strategy, 0.02)
+    value, slopes = local_search.value_and_slopes(model, bonus, strategy, 0.02)
     assert value == pytest.approx(relaxed_surrogate(model, bonus, strategy, 0.02), rel=1e-12)
     for player, part in enumerate(strategy):
         move = 1e-6 * (rng.dirichlet([1] * part.shape[-1], (3, 2)) - part)

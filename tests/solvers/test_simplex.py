@@ -6,9 +6,8 @@ import pytest
 import reference_impl as ref
 from nashcheck.solvers import batched_maximin
 from reference_impl.numerics import equilibria, simplex
-from reference_impl.numerics.attempts import best_attempt
 from reference_impl.numerics.cone import CONE_ATTEMPTS
-from reference_impl.numerics.duality import normalise
+from reference_impl.numerics.duality import best_attempt, normalise
 from tests.reference import slow_loops as slow
 
 SHAPES = [(1, 1), (1, 6), (6, 1), (2, 2), (4, 4), (3, 11), (11, 3), (20, 20)]

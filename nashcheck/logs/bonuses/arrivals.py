@@ -13,7 +13,7 @@ import numpy as np
 from nashcheck.bonuses import linear_width, rounded_square, unseen_value
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, Play
 from reference_impl.backups import inverse_counts
-from reference_impl.numerics.checks import require_delta
+from reference_impl.numerics.validation import require_delta
 
 
 class ModelWithSuccessors(Model, Protocol):

@@ -10,7 +10,7 @@ from nashcheck.logs.bonuses.joint_actions import chances, greatest
 from nashcheck.logs.bonuses.point_wise import ModelWithReturns
 from reference_impl import Array, Backup, Bonus, Margin, Model, Play
 from reference_impl.backups import inverse_counts
-from reference_impl.numerics.checks import require_delta
+from reference_impl.numerics.validation import require_delta
 
 
 class ModelWithVariances(Model, Protocol):

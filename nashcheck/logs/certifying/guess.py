@@ -19,7 +19,7 @@ from nashcheck.solvers import batched_maximin
 from reference_impl import Array, Backup, Bonus, Cone, Margin, Play, Strategy
 from reference_impl.backups import empirical_q
 from reference_impl.numerics.arrays import divide
-from reference_impl.numerics.search.local import stage_by_stage
+from reference_impl.numerics.local_search import stage_by_stage
 
 ZERO_SUM_CAUTION, GENERAL_SUM_CAUTION = 0.6, 0.3
 """The bonus, in standard errors."""

@@ -10,8 +10,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.files import PathLike
-from nashcheck.games import StandardGame, load
-from nashcheck.games.names import is_name
+from nashcheck.games import StandardGame, is_name, load
 from nashcheck.logs.games.matrix import is_matrix, read_matrix
 from nashcheck.logs.games.nfg import parse_nfg
 from nashcheck.logs.reading.documents import numbers_in, read_document, read_text, require_known

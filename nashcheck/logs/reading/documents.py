@@ -14,7 +14,7 @@ from nashcheck.logs.reading.labels import clean, listing
 from nashcheck.logs.reading.limits import MOST_DOCUMENT_BYTES, MOST_DOCUMENT_VALUES
 from nashcheck.logs.reading.text import open_text
 from reference_impl import Array, InputError
-from reference_impl.numerics.checks import numbers
+from reference_impl.numerics.validation import numbers
 
 FORMAT = 1
 

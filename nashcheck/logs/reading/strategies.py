@@ -11,7 +11,7 @@ from nashcheck.logs.reading.documents import Document, numbers_in, read_document
 from nashcheck.logs.reading.labels import Labels, clean, listing, places_of
 from nashcheck.logs.reading.limits import require_features
 from reference_impl import Array, InputError, Strategy
-from reference_impl.numerics.checks import distributions, require, require_shape
+from reference_impl.numerics.validation import distributions, require, require_shape
 
 RESULT_FIELDS = {
     *(

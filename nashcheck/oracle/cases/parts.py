@@ -32,16 +32,16 @@ class Design:
 
 
 def designer(recipe: Callable[..., Parts], **shared: Any) -> Callable[..., Design]:
-    """A way to write designs as `design(name, mistake, **settings of the recipe)`.
+    """Return a function `design(name, mistake, **settings)` that makes designs from one recipe.
 
-    Designs that share their mistake may leave it out.
+    `shared` are the settings that they have in common. It may hold their mistake too, as `exposes`.
     """
     usual = shared.pop("exposes", None)
     return lambda name, exposes=usual, **own: Design(name, exposes, partial(recipe, **shared | own))
 
 
 def as_arguments(parts: Parts) -> Arguments:
-    """The protocol's form, in which each player's action has an axis of its own."""
+    """Convert the reference's objects to the protocol's tables, with an axis for each player."""
     args = dict(parts)
     if game := parts.get("game"):
         args["game"] = {
@@ -69,6 +69,7 @@ def _thinned(distributions: Array, style: str) -> Array:
 
 
 def styled_strategy(rng: Generator, sizes: Sizes, style: str = "mixed") -> list[Array]:
+    """Draw a random strategy. The styles "pure" and "gaps" leave out some of its actions."""
     return [_thinned(part, style) for part in random_strategy(rng, sizes)]
 
 
@@ -88,31 +89,34 @@ def styled_game(rng: Generator, sizes: Sizes, style: str = "mixed") -> Game:
 
 
 def random_data(rng: Generator, sizes: Sizes, counts: Counts, style: str = "mixed") -> Dataset:
-    """Data from such a game. Reward sums are not whole numbers, as rewards need not be 0 or 1."""
+    """Draw a dataset with these counts from a `styled_game`. Its rewards need not be 0 or 1."""
     game = styled_game(rng, sizes, style)
     visits = counts(rng, sizes).astype(np.int64)
     sums = (game.rewards * visits[..., None]).round(3)
     return Dataset(sizes, sums, multinomial(rng, visits, game.transitions), game.initial_state)
 
 
-def between(least: float, most: float, unseen: float = 0, once: float = 0) -> Counts:
-    """Counts spread evenly on a log scale, with these shares of cells unseen and seen once."""
+def between(least: float, most: float, unplayed: float = 0, once: float = 0) -> Counts:
+    """Counts that are log-uniform from `least` to `most`, but for some that are 0 or 1.
+
+    `unplayed` and `once` are the fractions of the cells that have those counts.
+    """
 
     def draw(rng: Generator, sizes: Sizes) -> Array:
         counts = np.exp(rng.uniform(np.log(least), np.log(most), sizes.cells)).round()
         rank = rng.permutation(counts.size).reshape(counts.shape) / counts.size
-        return np.select([rank < unseen, rank < unseen + once], [0, 1], counts)
+        return np.select([rank < unplayed, rank < unplayed + once], [0, 1], counts)
 
     return draw
 
 
 def by_step(*factors: float) -> Counts:
-    """Some tens of visits to each cell, times a factor for each step."""
+    """Counts from 5 to 50, times a factor for each step."""
     return lambda rng, sizes: between(5, 50)(rng, sizes) * np.reshape(factors, (-1, 1, 1))
 
 
-def unseen_state(rng: Generator, sizes: Sizes) -> Array:
-    """One state has no data after the first step, though there are transitions into it."""
+def unplayed_state(rng: Generator, sizes: Sizes) -> Array:
+    """Draw counts in which one state has no data after the first step, though play reaches it."""
     counts = between(20, 500)(rng, sizes)
     counts[1:, rng.integers(sizes.states)] = 0
     return counts

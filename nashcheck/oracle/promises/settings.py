@@ -208,7 +208,10 @@ def _pennies(rng: Generator, actions: tuple[int, ...], zero_sum: bool) -> Array:
 
 
 def with_bad_actions(setting: Setting, seen_together: bool) -> Setting:
-    """A game of one step and two players, in which each gets a last action that pays them 0.1."""
+    """Give both players of a one-step setting a last action that pays them only 0.1.
+
+    The cell in which both play it has data only if `seen_together`.
+    """
 
     def padded(table: Array, **how: Any) -> Array:
         return np.pad(table, [(0, 0), (0, 0), (0, 1), (0, 1), (0, 0)][: table.ndim], **how)
@@ -222,29 +225,30 @@ def with_bad_actions(setting: Setting, seen_together: bool) -> Setting:
 
 
 def rarely_played(setting: Setting) -> Setting:
-    """The data are a thousand times as likely to hold some player's last action as none."""
+    """Give the cells in which nobody plays their last action a thousandth of their data."""
     shares = setting["shares"].copy()
     shares[..., :-1, :-1] /= 1000
     return {**setting, "shares": shares}
 
 
 def from_first_state(setting: Setting) -> Setting:
-    """As in whole episodes, the first step has data in the first state alone."""
+    """Keep the first step's data only in the first state, as whole episodes would."""
     shares = setting["shares"].copy()
     shares[0, np.arange(shares.shape[1]) != setting["game"]["initial_state"]] = 0
     return {**setting, "shares": shares}
 
 
 def battle_of_the_sexes() -> Setting:
-    """Of its three equilibria, no blend is one, nor are parts taken from two of them."""
+    """A game with three equilibria, in which a blend of them, or a part from each, is not one."""
     rewards = np.array([[[[[0.8, 0.5], [0.2, 0.2]], [[0.1, 0.1], [0.5, 0.8]]]]])
     return _setting(rewards, np.ones_like(rewards[..., :1]), 1)
 
 
 def contest(chances: ArrayLike, shares: ArrayLike, visits: ArrayLike, horizon: int = 1) -> Setting:
-    """A zero-sum game that its first step decides, where the three tables [A][B] hold.
+    """A zero-sum setting that is decided at its first step.
 
-    Player 0 is paid with these chances, and with the same chances is paid at all later steps.
+    `chances`, `shares` and `visits` are tables [A][B] for that step. Player 0 wins it with those
+    chances. In a second draw with the same chances, player 0 wins all the later steps.
     """
     wins = np.asarray(chances, float)
     states = min(horizon, 2)  # state 0 is the start, and later the win
@@ -259,15 +263,15 @@ def contest(chances: ArrayLike, shares: ArrayLike, visits: ArrayLike, horizon: i
 
 
 def decoy_loss(visits: int) -> float:
-    """Half the standard error of a mean of so many coins, which luck hides one time in three."""
+    """What a punished decoy loses: half a standard error of its visits, so luck often hides it."""
     return 0.25 / visits**0.5 if visits else 0.5
 
 
 def decoys(visits: int, horizon: int = 1, count: int = DECOYS) -> Setting:
-    """Row 0 and column 0 are an equilibrium, and the only cells whose counts grow.
+    """A setting in which row 0 and column 0 are an equilibrium, and the other rows are decoys.
 
-    Against column 0 the other rows tie with row 0, so noise makes one of them look best. Column 1
-    would punish it, in a cell with only these visits. Pessimism alone keeps a learner away.
+    Against column 0 the decoys tie with row 0, so noise makes one of them look best. Column 1 would
+    punish it, in a cell with only these visits. Pessimism alone keeps a learner away.
     """
     loss = decoy_loss(visits)
     chances = [[0.5, 0.5 + loss], *[[0.5, 0.5 - loss]] * count]
@@ -296,7 +300,7 @@ def with_rare_safe_action(decoyed: Setting) -> Setting:
 
 
 def decoy_state(visits: int) -> Setting:
-    """The decoys' cells are well seen, and lead to a thin state in which the punishment falls."""
+    """A setting whose decoys are well played, but lead to a thin state that punishes them."""
     loss = decoy_loss(visits)
     first = np.full((2, 2, 1 + DECOYS, 2), 0.5)
     first[0, :, 0, 1] += loss
@@ -310,7 +314,7 @@ def decoy_state(visits: int) -> Setting:
 
 
 def hidden_gain(visits: int, horizon: int = 1) -> Setting:
-    """A well-seen action, and a better one with only these visits, which luck may hide."""
+    """A setting with a well-played action, and a better one that has only these visits."""
     chances = np.array([[0.5], [0.5 + 0.5 / max(visits, 2) ** 0.5]] if visits else [[0.1], [1.0]])
     return contest(chances, [[1], [0]], [[0], [visits]], horizon)
 
@@ -321,19 +325,19 @@ def better_action(visits: int, known: float, better: float) -> Setting:
 
 
 def near_tie(visits: int, lead: float) -> Setting:
-    """Sixteen actions, of which the last leads by so many standard errors."""
+    """A setting with sixteen actions, of which the last is better by `lead` standard errors."""
     chances = np.full((16, 1), 0.5)
     chances[-1] += lead * 0.5 / visits**0.5
     return contest(chances, 0, visits)
 
 
 def rare_prize(visits: int, horizon: int = 1) -> Setting:
-    """Only the last action ever pays, and so rarely that its samples often have no variance."""
+    """A setting in which only the last action pays, and so rarely that its data are often all 0."""
     return contest([[0.0], [0.0], [0.0], [0.5 / visits]], 0, visits, horizon)
 
 
 def unplayed(rng: Generator, sizes: Sizes, zero_sum: bool) -> Setting:
-    """No data, on a game in which each player has one paying action at each step."""
+    """Draw a setting with no data, in which each player has one paying action at each step."""
     paying = rng.integers(sizes.actions, size=(sizes.horizon, sizes.players))
     played = np.moveaxis(np.indices(sizes.actions), 0, -1)
     rewards = np.array([[played == best] * sizes.states for best in paying], float)

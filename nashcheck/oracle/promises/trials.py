@@ -17,13 +17,19 @@ import reference_impl as ref
 from nashcheck.checking.comparisons import Tolerance, at_most
 from nashcheck.checking.events import backup_errors, error_ratio, true_q
 from nashcheck.checking.sampling import FALSE_ALARM_BUDGET, allowed_failures
-from nashcheck.oracle.agreement import as_distributions, distributions
 from nashcheck.oracle.cases.parts import as_arguments
-from nashcheck.oracle.promises import settings
-from nashcheck.oracle.promises.settings import Recipe, Setting
+from nashcheck.oracle.promises.settings import (
+    BAD_LUCK,
+    Recipe,
+    Setting,
+    renamed,
+    sample,
+    started_in,
+    with_bad_luck,
+)
 from nashcheck.oracle.protocol import Answer, Fault
 from nashcheck.oracle.request import Ask, Request
-from nashcheck.oracle.requirements import first_fault
+from nashcheck.oracle.requirements import as_distributions, distributions, first_fault
 from nashcheck.reproducibility import seed_of
 from reference_impl import Array, Dataset, Play
 from reference_impl.numerics.arrays import onto_simplex
@@ -93,7 +99,7 @@ class Promise:
         """The greatest probability with which a sound peer misses in one trial."""
         if self.chance is not None:
             return self.chance
-        return self.delta if self.unlucky is None else self.delta / settings.BAD_LUCK
+        return self.delta if self.unlucky is None else self.delta / BAD_LUCK
 
     @property
     def allowed_misses(self) -> int:
@@ -137,10 +143,10 @@ class Trials:
 
     def sample(self, setting: Setting, samples: float) -> Dataset:
         """Draw a dataset of this size, with the case's bad luck if it has any."""
-        data = settings.sample(setting, samples, self.rng)
+        data = sample(setting, samples, self.rng)
         if self.case.unlucky is None:
             return data
-        return settings.with_bad_luck(data, setting, self.case.unlucky, self.rng)
+        return with_bad_luck(data, setting, self.case.unlucky, self.rng)
 
     def send(self, data: Dataset, **args: Any) -> Answer:
         """Return the peer's answer to the op on these data."""
@@ -171,7 +177,7 @@ class Trials:
 
 
 @dataclass(frozen=True)
-class Learned:
+class LearnerAnswer:
     """A learner's answer to one dataset of a setting, and the true Gap of its strategy."""
 
     setting: Setting
@@ -182,7 +188,7 @@ class Learned:
     within_bound: bool
 
 
-def learn(trials: Trials, samples: float, setting: Setting | None = None) -> Learned:
+def learn(trials: Trials, samples: float, setting: Setting | None = None) -> LearnerAnswer:
     """Give the learner a fresh dataset of this size, by default from the current setting."""
     setting = setting or trials.setting
     answer = trials.send(trials.sample(setting, samples), delta=trials.case.delta)
@@ -190,10 +196,10 @@ def learn(trials: Trials, samples: float, setting: Setting | None = None) -> Lea
     bound = float(answer.get("gap_bound", np.inf))
     within_bound = bool(at_most(gap, bound).holds_within(trials.tolerance))
     trials.exceeded_bound |= not within_bound
-    return Learned(setting, trials.request, answer, gap, bound, within_bound)
+    return LearnerAnswer(setting, trials.request, answer, gap, bound, within_bound)
 
 
-def _miss(trials: Trials, learned: Learned, message: str, equation: str = RATE) -> Fault:
+def _miss(trials: Trials, learned: LearnerAnswer, message: str, equation: str = RATE) -> Fault:
     """Return a fault, and keep the game, the Gap and the best deviation for its witness.
 
     The fault's place is the player who gains most, and the step and state that add most to that.
@@ -222,7 +228,7 @@ def _luck(case: Promise) -> str:
     """The words that tell the user of a case's bad luck, if it has any."""
     if case.unlucky is None:
         return ""
-    return f", on data that have probability {settings.BAD_LUCK:g} where δ is {case.delta:g}"
+    return f", on data that have probability {BAD_LUCK:g} where δ is {case.delta:g}"
 
 
 def valid(trials: Trials) -> Fault | None:
@@ -244,7 +250,7 @@ def falls_fast(trials: Trials) -> Fault | None:
     """Try whether the mean Gap falls like n^−1/2, going down the ladder from the most data."""
 
     @cache
-    def answers(rung: int) -> list[Learned]:
+    def answers(rung: int) -> list[LearnerAnswer]:
         return [learn(trials, LADDER[rung]) for _ in range(DATASETS_A_RUNG)]
 
     def gap(rung: int) -> float:
@@ -263,9 +269,9 @@ def falls_fast(trials: Trials) -> Fault | None:
 def ignores_labels(trials: Trials, first_state: int | None = None) -> Fault | None:
     """Try whether a Gap that vanishes also does so under other labels, or from this first state."""
     if first_state is None:
-        other = settings.renamed(trials.setting, trials.rng)
+        other = renamed(trials.setting, trials.rng)
     else:
-        other = settings.started_in(trials.setting, first_state)
+        other = started_in(trials.setting, first_state)
     if not (fault := vanishes(trials, setting=other)):
         return None
     shown = trials.request, trials.shown

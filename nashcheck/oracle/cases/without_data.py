@@ -1,4 +1,4 @@
-"""Designed cases for the ops on a known game: `gap` and `unilateral_coefficient`."""
+"""Designed cases for the ops that take no data: `gap`, `unilateral_coefficient` and `maximin`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 import reference_impl as ref
 from nashcheck.checking.scenarios import random_game
-from nashcheck.mistakes import inputs, truth
+from nashcheck.mistakes import inputs, optimisers, truth
 from nashcheck.oracle.axes import renormalised
 from nashcheck.oracle.cases.parts import Design, Parts, designer, styled_game, styled_strategy
 from reference_impl import Array, Sizes
@@ -21,11 +21,12 @@ WIDE = Sizes(1, 1, (13, 12))
 
 
 def played(rng: Generator, sizes: Sizes, style: str = "mixed") -> Parts:
+    """Draw a game and a strategy, which are the arguments of `gap`."""
     return {"game": styled_game(rng, sizes, style), "strategy": styled_strategy(rng, sizes, style)}
 
 
 def near_equilibrium(rng: Generator, distance: float) -> Parts:
-    """A zero-sum game's equilibrium, mixed with a little uniform play."""
+    """Draw a zero-sum game, and its equilibrium with a weight of `distance` on uniform play."""
     game = replace(random_game(rng, TWO, zero_sum=True), initial_state=1)
     parts = zip(ref.zero_sum_equilibrium(game), ref.uniform_strategy(TWO), strict=True)
     strategy = [(1 - distance) * exact + distance * uniform for exact, uniform in parts]
@@ -33,24 +34,31 @@ def near_equilibrium(rng: Generator, distance: float) -> Parts:
 
 
 def covered(
-    rng: Generator, sizes: Sizes, thin: int, share: float = 1e-3, style: str = "mixed"
+    rng: Generator, sizes: Sizes, thin: int, factor: float = 1e-3, style: str = "mixed"
 ) -> Parts:
-    """Uneven data, in which one needed cell of step `thin` has only `share` of its due."""
+    """Draw a game, a strategy and an uneven data distribution.
+
+    At step `thin`, one cell that a deviation reaches has its weight multiplied by `factor`.
+    """
     parts = played(rng, sizes, style)
     held = rng.uniform(0.3, 1, sizes.cells)
-    held[thin].flat[rng.choice(np.flatnonzero(ref.unilateral_occupancy(**parts)[thin]))] *= share
+    held[thin].flat[rng.choice(np.flatnonzero(ref.unilateral_occupancy(**parts)[thin]))] *= factor
     return _with_distribution(parts, held)
 
 
 def just_covered(rng: Generator, sizes: Sizes, style: str) -> Parts:
-    """Data on every cell that a deviation can reach, and on no other."""
+    """Draw a game, a strategy, and data on just the cells that a deviation can reach."""
     parts = played(rng, sizes, style)
     needed = ref.unilateral_occupancy(**parts) > 0
     return _with_distribution(parts, rng.uniform(0.3, 1, sizes.cells) * needed)
 
 
 def rarely_reached(rng: Generator, through: str, held_there: float) -> Parts:
-    """The peak is in a cell that is needed with a probability near 1e-18."""
+    """Draw a case in which a cell that is reached with probability near 1e-18 decides C(π).
+
+    `through` says whether the "strategy" or the "transitions" make it so rare, and `held_there` is
+    its weight in the data.
+    """
     parts = played(rng, TWO)
     rare = [part[-1, 0] for part in parts["strategy"]]
     for chances in rare if through == "strategy" else [parts["game"].transitions[-2]]:
@@ -66,6 +74,7 @@ def _with_distribution(parts: Parts, held: Array) -> Parts:
 
 
 def _shapes(design: Callable[..., Design]) -> list[Design]:
+    """The designs that vary the sizes and the first state, for both ops on a known game."""
     order = inputs.column_major_actions
     start = inputs.game_starts_in_state_zero
     return [
@@ -101,13 +110,13 @@ def gap_designs() -> list[Design]:
 
 def coefficient_designs() -> list[Design]:
     peak = designer(covered, sizes=THREE, thin=-1)
-    hole = designer(covered, sizes=TWO, share=0, exposes=truth.uncovered_cells_passed_over)
+    hole = designer(covered, sizes=TWO, factor=0, exposes=truth.uncovered_cells_passed_over)
     just = designer(just_covered, exposes=truth.zero_over_zero_infinite)
     rare = designer(rarely_reached, through="transitions", exposes=truth.rare_cells_dropped)
     return [
         peak("one step and one state", truth.deviations_ignored, sizes=ONE_SHOT),
         *_shapes(peak),
-        peak("data that covers every cell well", truth.deviations_ignored, share=1),
+        peak("data that covers every cell well", truth.deviations_ignored, factor=1),
         peak("a peak at the first step", truth.last_step_only, thin=0),
         peak("a peak at a middle step", truth.last_step_only, thin=1),
         peak("a peak at the last step", truth.first_step_only),
@@ -117,7 +126,7 @@ def coefficient_designs() -> list[Design]:
         peak("a peak that an earlier player sets", truth.last_deviator_only),
         peak("a peak that a later player sets", truth.first_deviator_only),
         peak("a peak that the last player sets", truth.last_player_never_deviates),
-        peak("a cell of probability 1e-16", truth.divisor_floored, share=1e-16),
+        peak("a cell of probability 1e-16", truth.divisor_floored, factor=1e-16),
         hole("no data on a cell at the first step", thin=0),
         hole("no data on a cell at the last step", thin=-1),
         just("0/0 away from the first state", sizes=TWO, style="mixed"),
@@ -126,4 +135,81 @@ def coefficient_designs() -> list[Design]:
         rare("no data behind a transition of 1e-18", held_there=0),
         rare("no data behind an action of 1e-18", held_there=0, through="strategy"),
         rare("a ratio of two tiny probabilities", held_there=1e-21),
+    ]
+
+
+def stage_request(
+    rng: Generator,
+    shape: tuple[int, int] = (4, 3),
+    spread: float = 1.0,
+    offset: float = 0.0,
+    weight: float = 0.5,
+    scale: float = 1.0,
+    style: str = "plain",
+) -> Parts:
+    """Draw payoffs in `offset` + [0, `spread`] and weights in [0, `weight`], all times `scale`."""
+    payoffs, weights = rng.random((2, *shape)).round(3)
+    match style:
+        case "ties":
+            payoffs = np.round(2 * payoffs) / 2
+            weights = np.round(weights)
+        case "twins":
+            for table in payoffs, weights:
+                table[1] = table[0]
+                table[:, 1] = table[:, 0]
+        case "unweighted lines":
+            weights[0] = weights[:, -1] = 0
+        case "dominant row":
+            payoffs[-1] += 2
+        case "cyclic":
+            payoffs = np.eye(*shape)
+            weights = np.ones(shape)
+        case "nearly pure":  # the second row is played with probability about 5e-4
+            payoffs = np.array([[0.5 + 5e-4, 0.5], [0, 1]])
+    return {"payoffs": scale * (offset + spread * payoffs), "weights": scale * weight * weights}
+
+
+def maximin_designs() -> list[Design]:
+    design = designer(stage_request)
+    matrix_game = designer(stage_request, weight=0)
+    dropped = optimisers.norm_dropped
+    pure = optimisers.pure_actions_only
+    blind = optimisers.tolerance_absolute
+    return [
+        matrix_game("a matrix game", pure, shape=(2, 2)),
+        matrix_game("a square matrix game", optimisers.stage_transposed, shape=(3, 3)),
+        design("weights", dropped, shape=(2, 3)),
+        design("square, with weights", optimisers.stage_transposed, shape=(4, 4)),
+        design("a norm over several rows", optimisers.norm_is_l1),
+        design("a norm that moves the mix", optimisers.norm_added_afterwards),
+        design("small weights", optimisers.weights_not_squared, weight=0.002),
+        design("weights that outweigh the payoffs", optimisers.norm_is_l1, weight=40),
+        design("negative payoffs", optimisers.stage_value_not_negative, offset=-3),
+        matrix_game("a negative matrix game", optimisers.stage_value_not_negative, offset=-2),
+        design("payoffs of both signs", pure, offset=-0.3),
+        design("a large common offset", pure, offset=300),
+        design("one row and one column", dropped, shape=(1, 1)),
+        design("one row", optimisers.first_reply_only, shape=(1, 4)),
+        design("one column", pure, shape=(5, 1), weight=1),
+        matrix_game("constant payoffs", optimisers.constant_payoffs_lost, spread=0, offset=7),
+        design("constant payoffs, with weights", optimisers.norm_is_l1, spread=0, offset=2),
+        design("payoffs that are all 0", optimisers.stage_value_not_negative, spread=0),
+        matrix_game("nothing but zeros", optimisers.constant_payoffs_lost, spread=0),
+        design("ties", pure, style="ties", shape=(5, 5)),
+        matrix_game("ties in a matrix game", pure, style="ties", shape=(5, 6)),
+        design("equal rows and equal columns", optimisers.norm_is_l1, style="twins", shape=(5, 4)),
+        design("a row and a column with no weight", dropped, style="unweighted lines"),
+        design("a dominant row", dropped, style="dominant row"),
+        design("a game with no saddle point", optimisers.norm_is_l1, style="cyclic", shape=(3, 3)),
+        matrix_game(
+            "a tiny probability", optimisers.mix_thinned, style="nearly pure", shape=(2, 2)
+        ),
+        design("a scale of 1e-9", blind, scale=1e-9),
+        design("a scale of 1e-13", blind, scale=1e-13),
+        matrix_game("a matrix game at a scale of 1e-9", blind, scale=1e-9),
+        design("a scale of 1e6", optimisers.weights_not_squared, scale=1e6),
+        design("a scale of 1e8", optimisers.weights_not_squared, scale=1e8),
+        design("many rows", optimisers.last_row_unplayed, shape=(24, 4)),
+        design("many columns", optimisers.last_reply_dropped, shape=(4, 24)),
+        design("many rows and columns", optimisers.norm_added_afterwards, shape=(14, 12)),
     ]

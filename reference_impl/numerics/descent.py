@@ -1,19 +1,90 @@
-"""The minimiser of one step's surrogate, for all states and starts at once.
+"""One step's surrogate, and its minimiser for all states and starts at once.
+
+It is the surrogate of Algorithm 4 without its projections. The projected one is flat wherever it is
+vacuous, so a descent could not leave such a place.
 
 Each round makes the gains linear around the present mixes, and minimises that model plus a
 penalty on the move. The penalty falls while the model predicts well, and rises when it does not.
 As in `newton`, points are mixes laid end to end [A, N], where A = ΣA_j and the batch comes last.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
 
+from reference_impl.backups import Backup, Bonus, Margin, Side, StageValue, project, stage_value
+from reference_impl.empirical import Model
 from reference_impl.numerics.arrays import Array
 from reference_impl.numerics.newton import Expansion, Iterate, Simplices, batch_last
-from reference_impl.numerics.search.objective import Stage
-from reference_impl.strategies import Mixes
+from reference_impl.strategies import Mixes, Play, Strategy, at_step
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """Each player's pessimistic and optimistic value at one step, as functions of the play."""
+
+    pessimistic: Sequence[StageValue]
+    optimistic: Sequence[StageValue]
+
+    def bounds(self, mixes: Mixes, temperature: float = 0.0) -> tuple[list[Array], list[Array]]:
+        """Each player's V̲^π and V̄^{*,π_−j} [..., S], unclipped, with the maximum softened."""
+        play = Play(mixes)
+        by_action = [value(Play(mixes, j)) for j, value in enumerate(self.optimistic)]
+        lower = [value(play)[..., 0] for value in self.pessimistic]
+        return lower, [soft_maximum(options, temperature) for options in by_action]
+
+    def gains(self, mixes: Mixes, states: slice | Array) -> list[Array]:
+        """V̄_j(s, a_j) − V̲_j(s) for each player, in the given states: [..., S, A_j]."""
+        play = Play(mixes, states=states)
+        pairs = enumerate(zip(self.pessimistic, self.optimistic, strict=True))
+        return [upper(Play(mixes, j, states)) - lower(play) for j, (lower, upper) in pairs]
+
+
+def soft_maximum(options: Array, temperature: float) -> Array:
+    """The log-sum-exp of the last axis at this temperature. At 0 it is the maximum."""
+    if temperature == 0:
+        return np.asarray(options.max(-1))
+    return np.asarray(temperature * np.logaddexp.reduce(options / temperature, axis=-1))
+
+
+def stage_at(
+    model: Model, bonus: Bonus, h: int, lower: Sequence[Array], upper: Sequence[Array]
+) -> Stage:
+    """Return the `Stage` of step h, from each player's lower and upper values [..., S] at h + 1."""
+    players = range(model.sizes.players)
+
+    def values(side: Side) -> list[StageValue]:
+        return [stage_value(Backup(model, h, j, side, lower[j], upper[j]), bonus) for j in players]
+
+    return Stage(values(Side.LOWER), values(Side.UPPER))
+
+
+def relaxed_surrogate(model: Model, bonus: Bonus, strategy: Strategy, temperature: float) -> Array:
+    """The surrogate with no clipping and a softened maximum: [...]."""
+    lower = upper = [np.zeros(model.sizes.states)] * model.sizes.players
+    for h in reversed(range(model.sizes.horizon)):
+        stage = stage_at(model, bonus, h, lower, upper)
+        lower, upper = stage.bounds(at_step(strategy, h), temperature)
+    return np.asarray((np.sum(upper, axis=0) - np.sum(lower, axis=0)) @ model.start)
+
+
+def clipping(bonus: Bonus) -> Bonus:
+    """`bonus`, cut short where it would take a value out of [0, H − h + 1]."""
+
+    def margin(backup: Backup) -> Margin:
+        value = stage_value(backup, bonus)
+
+        def width(play: Play) -> Array:
+            mean = play.mean(value.q)
+            bound = project(mean + value.side * value.width(play), backup.model.sizes, backup.step)
+            return np.asarray(value.side * (bound - mean))
+
+        return Margin(width, value.q)
+
+    return margin
+
 
 DIFFERENCE = 1e-7
 """The step of the finite differences."""
@@ -31,7 +102,7 @@ CHUNK = 2**19
 ROUNDS = 30
 NOISE = 1e-11
 PRECISION = 2e-4
-"""A descent ends when a round promises less than this share of the surrogate, plus the noise."""
+"""A descent ends when a round promises less than this fraction of the surrogate, plus the noise."""
 
 OPTIMISM = 8
 """It is given up when so many times the promise would not catch up with its state's best."""
@@ -75,6 +146,7 @@ class StageSurrogate:
         return gains[0], (gains[1:] - gains[0]) / DIFFERENCE
 
     def total(self, gains: Array) -> Array:
+        """Add up each player's greatest gain, which gives the surrogate: from [A, N] to [N]."""
         firsts = self.players.members.argmax(-1)
         return np.asarray(np.maximum.reduceat(gains, firsts).sum(0))
 
@@ -101,6 +173,7 @@ def minimise_stage(stage: Stage, starts: Mixes) -> Mixes:
 
 
 def _topped_up(starts: Mixes) -> Mixes:
+    """Add random starts, until all states together have `LEAST_DESCENTS` of them."""
     tries, states, _ = starts[0].shape
     rng = np.random.default_rng(0)
     shape = (max(LEAST_DESCENTS // states - tries, 0), states)
@@ -108,7 +181,7 @@ def _topped_up(starts: Mixes) -> Mixes:
 
 
 def _descend(surrogate: StageSurrogate, starts: Array, states: Array) -> tuple[Array, Array]:
-    """Points that are no worse than `starts`, and their surrogates. `states` is sorted."""
+    """Descend from `starts` [A, N] in the sorted `states` [N]. Return the ends and their scores."""
     points = starts.copy()
     gains, slopes = surrogate.linearise(points, states)
     scores = surrogate.total(gains)
@@ -169,6 +242,7 @@ def proximal_point(
 def _with_zeros(
     surrogate: StageSurrogate, points: Array, scores: Array, states: Array
 ) -> tuple[Array, Array]:
+    """Set tiny probabilities to 0 where that does not raise the score. Return points and scores."""
     rounded = np.where(points < TINY / len(points), 0, points)
     rounded /= surrogate.players.totals(rounded)
     rounded_scores = surrogate.total(surrogate.gains(rounded.T, states))

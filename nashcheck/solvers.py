@@ -1,22 +1,31 @@
-"""SBMM's stage problem for many states and datasets at once."""
+"""The solvers that the commands pass to the reference's algorithms. docs/solver.md derives them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl import Array, Maximin
-from reference_impl.numerics.attempts import Attempt, accepted_error, best_attempt
+from reference_impl import Array, Bonus, Maximin, Model, Strategy, local_search
 from reference_impl.numerics.cone import CONE_ATTEMPTS
+from reference_impl.numerics.duality import Attempt, accepted_error, best_attempt
 from reference_impl.numerics.newton import Expansion, Iterate, Simplices, batch_last, diagonal, gram
 from reference_impl.numerics.simplex import simplex_or
 
 
 def batched_maximin(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
-    """For Q and w ≥ 0 [..., A, B], the mix μ with the most min_b μ·Q[:, b] − ‖μ ∘ w[:, b]‖.
+    """Solve SBMM's stage problem, max over μ of min_b μ·Q[:, b] − ‖μ ∘ w[:, b]‖, for a whole batch.
 
-    Each answer carries its duality gap. Raises `ArithmeticError` if no method can make that small.
+    Args:
+        payoffs: Q [..., A, B].
+        weights: w ≥ 0 [..., A, B].
+
+    Returns:
+        Each problem's mix μ, its value and its duality gap.
+
+    Raises:
+        ArithmeticError: If no method can make a duality gap small.
     """
     return best_attempt(payoffs, weights, ATTEMPTS)
 
@@ -25,7 +34,11 @@ def batched_maximin(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
 def interior_point(
     payoffs: Array, weights: Array, caution: float, iterations: int
 ) -> tuple[Array, Array, Array]:
-    """μ, ν and the directions u for problems [N, A, B] of size 1. Solved ones leave the batch."""
+    """Propose μ, ν and the directions u for normalised problems [N, A, B], by Newton steps.
+
+    It takes at most `iterations` steps, which are shorter for a greater `caution`. Solved problems
+    leave the batch.
+    """
     count, rows, columns = payoffs.shape
     q = batch_last(payoffs)
     squares = batch_last(weights**2)
@@ -64,7 +77,11 @@ def interior_point(
 
 
 def quicker_of(together: Attempt, one_by_one: Attempt, steps: int) -> Attempt:
-    """Clarabel where it would be done before numpy had paid the overhead of so many steps."""
+    """Return an attempt that uses `one_by_one` on a small batch, and `together` on a large one.
+
+    `steps` is about how many numpy steps `together` takes, whose overhead a small batch cannot
+    repay.
+    """
 
     def attempt(payoffs: Array, weights: Array) -> tuple[Array, Array, Array]:
         count, rows, columns = payoffs.shape
@@ -75,7 +92,7 @@ def quicker_of(together: Attempt, one_by_one: Attempt, steps: int) -> Attempt:
 
 
 def _jointly_if_tiny(payoffs: Array, weights: Array) -> tuple[Array, Array, Array]:
-    """One program for all saves Clarabel's overhead, and pays off where it needs no refinement."""
+    """Solve tiny problems as one Clarabel program, to save its overhead, and others one by one."""
     is_tiny = payoffs.shape[1] <= _jointly.unrefined_rows
     return (_jointly if is_tiny else CONE_ATTEMPTS[0])(payoffs, weights)
 
@@ -90,3 +107,27 @@ ATTEMPTS: list[Attempt] = [
     *CONE_ATTEMPTS[2:],
     _short_steps,
 ]
+
+
+MOST_STATES = 32
+"""With more states the search skips its polish, which costs S² a step."""
+
+
+def fast_search(
+    model: Model, bonus: Bonus, starts: Sequence[Strategy] = (), seed: int = 0
+) -> Strategy:
+    """Propose candidates for SBSM, in time linear in H and in S.
+
+    It is the reference's `local_search`, without the polish where that would not repay its time.
+
+    Args:
+        model: The empirical game of one dataset.
+        bonus: The bonus b_h.
+        starts: Strategies to start from, beside the search's own.
+        seed: Seeds the random starts.
+
+    Returns:
+        Strategies along a first axis, the most promising first.
+    """
+    polish = model.sizes.horizon > 1 and model.sizes.states <= MOST_STATES
+    return local_search(model, bonus, starts, seed, polish)

@@ -24,7 +24,7 @@ def require(name: str, values: Array, holds: Array, rule: str, verb: str = "is")
 
 
 def floats(name: str, values: ArrayLike) -> Array:
-    """`values` as a float64 array."""
+    """Return `values` as a float64 array, or raise an error that calls them `name`."""
     try:
         return np.asarray(values, dtype=float)
     except (TypeError, ValueError, OverflowError):
@@ -32,7 +32,7 @@ def floats(name: str, values: ArrayLike) -> Array:
 
 
 def numbers(name: str, values: ArrayLike) -> Array:
-    """`values` as a float64 array with no NaN and no infinity."""
+    """Return `values` as a float64 array, or raise if any is NaN or infinite."""
     array = floats(name, values)
     require(name, array, np.isfinite(array), "it must be a finite number")
     return array
@@ -47,7 +47,7 @@ MADE_BY = {
 
 
 def require_record(name: str, value: object) -> None:
-    """Raise if bare numbers stand where one of the records of `MADE_BY` belongs."""
+    """Raise if the argument `name` is a bare list or array, and say what makes the right object."""
     if isinstance(value, (list, tuple, np.ndarray)):
         raise InputError(f"{name} is a plain {type(value).__name__}; make it with {MADE_BY[name]}")
 
@@ -59,7 +59,7 @@ def require_shape(name: str, array: Array, shape: Sequence[int], axes: str) -> N
 
 
 def unit_interval(name: str, values: ArrayLike) -> Array:
-    """`values` in [0, 1], with rounding noise clipped away."""
+    """Return a copy of `values` with rounding noise clipped away, or raise if not in [0, 1]."""
     array = floats(name, values)
     if array.size and array.min() >= 0 and array.max() <= 1:
         return array.copy()
@@ -69,7 +69,7 @@ def unit_interval(name: str, values: ArrayLike) -> Array:
 
 
 def distributions(name: str, values: ArrayLike, axes: int = 1) -> Array:
-    """Distributions over the last `axes` axes, with rounding noise normalised away."""
+    """Return `values` normalised over the last `axes` axes, or raise if they are far from that."""
     array = unit_interval(name, values)
     totals = array.sum(axis=tuple(range(-axes, 0)))
     require(name, totals, abs(totals - 1.0) <= ROUNDING, "probabilities must sum to 1", "sums to")
@@ -78,7 +78,7 @@ def distributions(name: str, values: ArrayLike, axes: int = 1) -> Array:
 
 
 def indices(name: str, values: ArrayLike, size: int) -> Array:
-    """Whole numbers from 0 to `size` − 1."""
+    """Return `values` as integers, or raise unless each is a whole number from 0 to `size` − 1."""
     array = numbers(name, values)
     valid = (array == array.round()) & (array >= 0) & (array < size)
     require(name, array, valid, f"it must be a whole number from 0 to {size - 1}")
@@ -86,7 +86,7 @@ def indices(name: str, values: ArrayLike, size: int) -> Array:
 
 
 def non_negative(name: str, values: ArrayLike) -> Array:
-    """Finite numbers that are 0 or more."""
+    """Return `values` as an array, or raise unless each is finite and 0 or more."""
     array = numbers(name, values)
     require(name, array, array >= 0, "it must not be negative")
     return array
