@@ -26,6 +26,7 @@ def command(*words):
     return result.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
@@ -51,6 +52,7 @@ def test_sample_then_solve_then_gap(name, request, tmp_path, monkeypatch):
     assert found <= json.loads(learned)["certificate"]["gap_upper"] < uniform / 5
 
 
+@pytest.mark.slow
 def test_rates_on_a_named_game(tmp_path):
     printed = command("rates", "--game", SMALL, "--jobs", "1", "--out", str(tmp_path))
     assert "sharp:samples" in printed
@@ -64,6 +66,7 @@ def test_rates_refuses_a_general_sum_game(pyspiel):
         sbmm_on("openspiel:matrix_pd")
 
 
+@pytest.mark.slow
 def test_soccer_at_twenty_steps_holds_few_copies_of_one():
     """One step takes 115 MB, and the interpreter with its libraries less than 150."""
 

@@ -40,6 +40,7 @@ def nash_conv(name, game, strategy):
     return pyspiel.nash_conv(pyspiel.convert_to_turn_based(source), policy)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ZERO_SUM + GENERAL_SUM)
 def test_gap_is_nash_conv(name):
     game = open_spiel(name)
@@ -52,6 +53,7 @@ def test_gap_is_nash_conv(name):
         assert abs(game.scale * ref.gap(game.unit, strategy) - expected) < 1e-10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ZERO_SUM + GENERAL_SUM)
 def test_uniform_play_is_open_spiels_uniform_policy(name):
     in_turns = pyspiel.convert_to_turn_based(pyspiel.load_game(name))
@@ -59,12 +61,14 @@ def test_uniform_play_is_open_spiels_uniform_policy(name):
     assert abs(nashcheck.gap(f"openspiel:{name}", "uniform").gap - expected) < 1e-10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ZERO_SUM)
 def test_the_zero_sum_equilibrium_cannot_be_exploited(name):
     game = open_spiel(name)
     assert nash_conv(name, game, ref.zero_sum_equilibrium(game.unit)) < 1e-7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("horizon", [4, 5, 7])
 def test_a_game_with_a_hidden_clock(horizon):
     """`markov_soccer` pays nothing for a goal at its last step. `nash_conv` cannot take it.
@@ -103,6 +107,7 @@ def test_labels():
     assert open_spiel("matrix_pd").actions == [["Cooperate", "Defect"]] * 2
 
 
+@pytest.mark.slow
 def test_a_game_that_pays_nothing_is_zero_sum():
     assert open_spiel("capture_the_flag(horizon=2)").unit.is_zero_sum
 

@@ -27,6 +27,7 @@ def outcome(game, board, a, b):
     return game.payoffs[cell][0], {game.states[s]: row[s] for s in np.flatnonzero(row)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("board", "a", "b", "payoff", "following"),
     [
@@ -78,6 +79,7 @@ def test_turning_the_pitch_exchanges_the_players(rows, columns):
     )
 
 
+@pytest.mark.slow
 def test_gap_of_standing_still():
     """A needs four steps to reach the goal past a B who stands. B can never take the ball."""
     for horizon, discount, gain in (3, 1, 0), (4, 1, 1), (4, 0.9, 0.9**3):
@@ -86,6 +88,7 @@ def test_gap_of_standing_still():
         assert nashcheck.gap(game, stand).by_player == pytest.approx([gain, 0])
 
 
+@pytest.mark.slow
 def test_every_move_is_open_spiels(game, pyspiel):
     """OpenSpiel's pitch is ours turned round. Its ball starts loose, and a goal ends its game."""
     names = {"up": "S", "down": "N", "left": "E", "right": "W", "stand": "stand"}

@@ -54,6 +54,7 @@ def has_ended(pid):
     return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("deed", "words"),
     [
@@ -88,6 +89,7 @@ def test_a_silent_peer_times_out_once(deed):
     assert "no answer within 0.2 seconds" in witness_of(report).message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["time.sleep(600)", "sys.exit()", "reply(error='x')"])
 @pytest.mark.parametrize("apart", ["", "process_group=0", "start_new_session=True"])
 def test_no_descendant_is_left_behind(ending, apart, tmp_path):
@@ -99,6 +101,7 @@ def test_no_descendant_is_left_behind(ending, apart, tmp_path):
     assert all(map(has_ended, (tmp_path / "pids").read_text().split()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "words"),
     [
@@ -124,6 +127,7 @@ def test_a_peers_text_stays_text():
     assert "<i>" not in page(report)
 
 
+@pytest.mark.slow
 def test_a_python_object_may_print_and_is_restarted_after_a_hang_or_an_exit(tmp_path, monkeypatch):
     (tmp_path / "unruly.py").write_text(
         """
@@ -149,6 +153,7 @@ class Unruly:
     assert [path.name for path in tmp_path.iterdir()] == ["unruly.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "words"),
     [

@@ -18,6 +18,7 @@ def counts_of(case):
     return case.args["data"]["next_counts"].sum(-1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", ON_DATA)
 def test_counts_of_every_kind_occur(op, sweep_seed):
     counts = np.concatenate([counts_of(case).ravel() for case in designed_cases(op, sweep_seed)])
@@ -26,6 +27,7 @@ def test_counts_of_every_kind_occur(op, sweep_seed):
     assert counts.max() > 2**32
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", ["evaluate", "sbmm", "pmvi"])
 def test_most_values_are_not_clipped_and_some_are(op, sweep_seed):
     cases = designed_cases(op, sweep_seed)
@@ -35,6 +37,7 @@ def test_most_values_are_not_clipped_and_some_are(op, sweep_seed):
     assert any(0 < share < 1 for share in clipped)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", [op for op in COMPARED if op != "maximin"])
 def test_shapes_of_every_kind_occur(op, sweep_seed):
     cases = designed_cases(op, sweep_seed)
@@ -59,12 +62,14 @@ def test_cases_are_conditioned_as_the_protocol_promises(sweep_seed):
     assert max(counts_of(one).sum((1, 2, 3)).max() for one in cases_of("pmvi", sweep_seed)) <= 1e9
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_cases():
     first, again, other = (designed_cases.__wrapped__("gap", seed) for seed in (0, 0, 1))
     assert [case.json for case in first] == [case.json for case in again]
     assert not {case.json for case in first} & {case.json for case in other}
 
 
+@pytest.mark.slow
 def test_another_import_changes_no_case_and_hypothesis_keeps_its_home(tmp_path):
     (tmp_path / "unrelated.py").write_text(f"NUMBERS = {list(range(1000, 2000))}")
     script = """

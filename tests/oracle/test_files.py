@@ -1,19 +1,24 @@
-"""Nothing old passes for new, nothing of the user's is lost, and the files of 0.1.0 still open."""
+"""Nothing old passes for new, nothing of the user's is lost, and released files still open."""
 
 import json
 import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from nashcheck.files import Output
 from nashcheck.oracle import reference, vectors
+from nashcheck.oracle.examination import Settings, examine
+from nashcheck.oracle.peers import Peer
 from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.results import read_witness
 from nashcheck.oracle.wire import read_arguments
 from reference_impl import InputError
+from tests.oracle.faulty_learners import FAULTY
+from tests.oracle.test_own_bonus import WEAK_BONUSES, point_wise
 
 RELEASE = Path(__file__).with_name("release_0_1_0")
 """Witnesses of a peer whose values were 0.1% too large, and the first vector of each op."""
@@ -40,6 +45,7 @@ def files_in(folder):
     return {str(path.relative_to(folder)) for path in folder.rglob("[!.]*") if path.is_file()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words", ["absent:Mine", f"--known-failures absent.toml {SOUND}", f"--sede 1 {SOUND}", ""]
 )
@@ -48,11 +54,13 @@ def test_a_refused_check_keeps_the_old_results(words, out, nashcheck_command):
     assert files_in(out) == {*OLD, *USERS, "replay/check.json"}
 
 
+@pytest.mark.slow
 def test_a_passing_check_leaves_no_old_witness(out, cli):
     assert cli("check", "--op", "maximin", SOUND).exit_code == 0
     assert files_in(out) == {"check.json", "check.html", *USERS}
 
 
+@pytest.mark.slow
 def test_a_replay_keeps_the_witnesses_beside_the_one_that_it_reads(out, cli):
     assert cli("check", "--replay", str(out / "witness-gap.json"), SOUND).exit_code == 0
     assert files_in(out) == OLD | USERS
@@ -65,6 +73,7 @@ def test_a_replay_does_not_ignore_another_op(cli):
     assert "for gap alone" in run.stderr
 
 
+@pytest.mark.slow
 def test_an_output_name_need_not_be_utf8(tmp_path, nashcheck_command):
     name = os.fsdecode(b"caf\xe9")
     (tmp_path / "mine.py").write_text("def maximin(**args): return {}")
@@ -117,3 +126,20 @@ def test_a_released_vector_still_holds(op):
     (case,) = json.loads((RELEASE / f"{op}.json").read_bytes())["cases"]
     answer = getattr(reference, op)(**read_arguments(op, case["args"]))
     assert_same_values(op, answer, case["expected"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "peer"),
+    [
+        ("own_bonus", point_wise(WEAK_BONUSES["half"])),
+        ("learn_zero_sum", FAULTY["trusts_thin_cells"][1]),
+        ("learn_zero_sum-bound", FAULTY["bound_a_tenth_of_hoeffdings"][1]),
+        ("learn", FAULTY["pessimistic_about_deviations_too"][1]),
+    ],
+)
+def test_a_witness_of_0_2_0_fails_the_peer_that_made_it_and_passes_the_reference(name, peer):
+    only, seed = read_witness(Path(__file__).with_name("release_0_2_0") / f"witness-{name}.json")
+    faulty = Peer(SimpleNamespace(**{only.op: peer}))
+    assert examine(faulty, only.op, Settings(seed), only).witness.case == only.name
+    assert examine(Peer(reference), only.op, Settings(seed), only).status == "passed"

@@ -25,6 +25,8 @@ from tests.oracle.faulty_learners import FAULTY, sound
 from tests.oracle.lapsing_learners import LAPSING, REPORTED, middle, value_iteration
 from tests.oracle.sound_learners import SOUND
 
+pytestmark = pytest.mark.slow
+
 
 def examined(op, learner, seed=0, **options):
     return examine(Peer(SimpleNamespace(**{op: learner})), op, Settings(seed, **options))

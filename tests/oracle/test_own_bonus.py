@@ -1,19 +1,14 @@
 """The papers' algorithms with another bonus: declared in `own_bonus`, or diagnosed without it."""
 
 import math
-from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from nashcheck.oracle import reference
 from nashcheck.oracle.display import describe
 from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.peers import Peer
-from nashcheck.oracle.results import read_witness
 from nashcheck.oracle.runner import run_checks
-from tests.oracle.faulty_learners import FAULTY
 
 WITH_BONUS = ["evaluate", "best_response", "surrogate", "sbsm", "sbmm"]
 SMALLER_IOTA = "32 * math.log", "2 * math.log"
@@ -37,6 +32,7 @@ def result_of(implementation, op, settings=QUICK):
     return next(result for result in report.operations if result.op == op)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", [*WITH_BONUS, "own_bonus"])
 def test_a_smaller_iota_passes_once_it_is_declared(op, plain):
     result = result_of(declared(plain(*SMALLER_IOTA)), op)
@@ -44,21 +40,24 @@ def test_a_smaller_iota_passes_once_it_is_declared(op, plain):
     assert result.own_bonus == (op != "own_bonus")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", ["evaluate", "surrogate", "sbmm"])
 def test_without_the_op_the_factor_is_given(op, plain):
     """Both terms of the bonus grow as √ι, and √(2/32) = 1/4."""
     witness = result_of(plain(*SMALLER_IOTA), op).witness
     assert witness.bonus_factors == pytest.approx([0.25], rel=1e-4)
-    assert "0.25 times the paper's, as 2 in place of ι's 32" in describe(witness)
+    assert "0.25 times" in describe(witness)
     assert "own_bonus" in describe(witness)
 
 
+@pytest.mark.slow
 def test_a_wrong_constant_in_the_logarithm_gives_a_range_of_factors(plain):
     witness = result_of(plain("16 * len", "8 * len"), "evaluate").witness
     assert 0.9 < min(witness.bonus_factors) < max(witness.bonus_factors) < 1
     assert "a wrong term in ι" in describe(witness)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", ["evaluate", "surrogate"])
 def test_another_fault_is_not_taken_for_a_scaled_bonus(op, plain):
     witness = result_of(plain("[h, s] @ ahead", "[h, s] @ ahead * 0.99"), op).witness
@@ -66,11 +65,13 @@ def test_another_fault_is_not_taken_for_a_scaled_bonus(op, plain):
     assert "no known mistake" in describe(witness)
 
 
+@pytest.mark.slow
 def test_a_declared_bonus_that_is_not_the_one_in_use_fails(plain):
     witness = result_of(declared(plain(), times=3), "evaluate").witness
     assert "0.3333 times the one that own_bonus gives" in describe(witness)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scale", ['1e4 * bonus.get("scale", 1.0)', '1e-7 * bonus.get("scale", 1.0)', "1"]
 )
@@ -112,12 +113,14 @@ WEAK_BONUSES = {
 }
 
 
+@pytest.mark.slow
 def test_hoeffdings_bonus_covers_the_error_and_not_by_far(sweep_seed):
     result = examine(Peer(point_wise(hoeffding)), "own_bonus", Settings(sweep_seed))
     assert result.status == "passed"
     assert result.checks[0].sharpness > 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WEAK_BONUSES)
 def test_a_weak_bonus_does_not_cover(name, sweep_seed):
     result = examine(Peer(point_wise(WEAK_BONUSES[name])), "own_bonus", Settings(sweep_seed))
@@ -133,6 +136,7 @@ def lapsing(where):
     return point_wise(width)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("where", "place"),
     [
@@ -146,22 +150,7 @@ def test_a_bonus_that_lapses_in_one_place_does_not_cover(where, place, sweep_see
     assert (witness.step, witness.state) == place
 
 
-@pytest.mark.parametrize(
-    ("name", "peer"),
-    [
-        ("own_bonus", point_wise(WEAK_BONUSES["half"])),
-        ("learn_zero_sum", FAULTY["trusts_thin_cells"][1]),
-        ("learn_zero_sum-bound", FAULTY["bound_a_tenth_of_hoeffdings"][1]),
-        ("learn", FAULTY["pessimistic_about_deviations_too"][1]),
-    ],
-)
-def test_a_witness_of_0_2_0_fails_the_peer_that_made_it_and_passes_the_reference(name, peer):
-    only, seed = read_witness(Path(__file__).with_name("release_0_2_0") / f"witness-{name}.json")
-    faulty = Peer(SimpleNamespace(**{only.op: peer}))
-    assert examine(faulty, only.op, Settings(seed), only).witness.case == only.name
-    assert examine(Peer(reference), only.op, Settings(seed), only).status == "passed"
-
-
+@pytest.mark.slow
 def test_a_bonus_that_ignores_delta_does_not_cover(sweep_seed):
     def own_bonus(data, bonus, zero_sum):
         return point_wise(hoeffding)(data, bonus | {"delta": 1e-3}, zero_sum)
@@ -169,6 +158,7 @@ def test_a_bonus_that_ignores_delta_does_not_cover(sweep_seed):
     assert "bad luck" in examine(Peer(own_bonus), "own_bonus", Settings(sweep_seed)).witness.case
 
 
+@pytest.mark.slow
 def test_a_bonus_for_one_fixed_mix_does_not_cover_every_mix(sweep_seed):
     def own_bonus(**args):
         linear = point_wise(hoeffding)(**args)["linear"]

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LEARNER = """
 from tests.oracle.faulty_learners import sound
 

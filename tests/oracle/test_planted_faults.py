@@ -10,7 +10,7 @@ from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.request import Answers
 from nashcheck.oracle.requirements import judge
 
-pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 
 COEFFICIENT = "unilateral_coefficient"
 

@@ -61,6 +61,7 @@ def test_answers_worked_by_hand():
     assert pmvi["upper"] == [[pytest.approx(6e5 / (1e6 + 1) + 3 / math.sqrt(1e6 + 1))]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("request_line", "words"),
     [

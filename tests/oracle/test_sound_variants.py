@@ -14,6 +14,8 @@ from nashcheck.oracle.protocol import COMPARED
 from nashcheck.oracle.server import load
 from tests.oracle.sound_learners import by_linprog
 
+pytestmark = pytest.mark.slow
+
 
 def assert_passes(implementation, op, seed):
     result = examine(Peer(implementation), op, Settings(seed, shrink=0))

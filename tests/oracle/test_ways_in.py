@@ -16,6 +16,7 @@ import numpy as np
 import pytest
 
 from nashcheck import progress
+from nashcheck.mistakes.optimisers import norm_dropped
 from nashcheck.oracle import parametrize_with_checks, reference
 from nashcheck.oracle.examination import Settings
 from nashcheck.oracle.peers import Peer
@@ -39,6 +40,7 @@ def statuses(report):
     return {one["op"]: one["status"] for one in report["operations"] if one["status"] != "skipped"}
 
 
+@pytest.mark.slow
 def test_serve_passes_and_only_the_results_are_written(cli, tmp_path):
     serve = sys.executable, "-m", "nashcheck", "serve"
     run = cli("check", "--op", "gap", "--op", "maximin", "--out", "out", "--", *serve)
@@ -50,12 +52,14 @@ def test_serve_passes_and_only_the_results_are_written(cli, tmp_path):
     assert written == {"out", "check.html", "check.json", ".nashcheck-manifest"}
 
 
+@pytest.mark.slow
 def test_a_long_check_counts_its_ops_in_a_log(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0.02)
     (tmp_path / "slow.py").write_text("import time\ndef maximin(**args): time.sleep(0.5)")
     assert "ops: 6 of 12\n" in cli("check", "--shrink=0", "slow:").stderr
 
 
+@pytest.mark.slow
 def test_a_failure_replays_until_it_is_mended(cli, tmp_path):
     source = """
 from nashcheck.oracle import reference
@@ -65,13 +69,14 @@ def maximin(payoffs, weights):
     (tmp_path / "mine.py").write_text(source)
     run = cli("check", "--out", "my results", "mine:")
     assert run.exit_code == 1
-    assert "these answers agree with a stage problem that leaves out the norm" in run.stdout
+    assert norm_dropped.name in run.stdout
     replay = shlex.split(run.stdout.partition("Replay: ")[2].splitlines()[0])[1:]
     assert cli(*replay).exit_code == 1
     (tmp_path / "mine.py").write_text(source.replace("0 * ", ""))
     assert cli(*replay).exit_code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_check_ends_its_peer(ending, tmp_path):
     """The peer holds a pipe open, so the pipe's end shows that the peer has ended."""
@@ -89,6 +94,7 @@ def test_an_interrupted_check_ends_its_peer(ending, tmp_path):
     assert check.returncode == (-ending if ending == signal.SIGKILL else 128 + ending)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("node"), reason="node is not installed")
 def test_the_javascript_example_passes(examples):
     with Peer(["node", str(examples / "peer.js")], 60) as peer:
@@ -97,6 +103,7 @@ def test_the_javascript_example_passes(examples):
     assert statuses(report) == dict.fromkeys(ops, "passed")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("implementation", "known", "passes", "complaint"),
     [
@@ -151,6 +158,7 @@ def test_the_decorator_runs_the_ops_that_are_there(implementation, check):
             check(implementation)
 
 
+@pytest.mark.slow
 def test_the_decorator_fails_and_expects_failures(tmp_path):
     def maximin_check(**options):
         tests = parametrize_with_checks([NO_NORM], **options).args[1]
@@ -174,6 +182,7 @@ def vectors(tmp_path_factory):
     return {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in folder.iterdir()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", COMPARED)
 def test_vectors_fit_their_schema(op, vectors):
     validator = jsonschema.Draft202012Validator(vectors["schema"])
@@ -182,6 +191,7 @@ def test_vectors_fit_their_schema(op, vectors):
     assert not validator.is_valid(file | {"cases": [file["cases"][0] | {"args": {}}]})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", ["maximin", "sbmm", "sbsm", "unilateral_coefficient"])
 def test_vectors_are_enough_to_judge_an_answer(op, vectors, plain):
     """Follows the docs, and uses nothing of the oracle's judging."""

@@ -34,6 +34,7 @@ def failing(result):
     return [check.name for check in result.faults]
 
 
+@pytest.mark.slow
 def test_a_missing_factor_s_shrinks_to_two_states_and_is_named(mistaken):
     """With one state the factor is 1, so two states are the least that can show it."""
     peer = Peer(mistaken(mistakes.bonuses.factor_s_dropped))
@@ -45,6 +46,7 @@ def test_a_missing_factor_s_shrinks_to_two_states_and_is_named(mistaken):
     assert np.array(witness.received["upper"])[at] < np.array(witness.expected["upper"])[at]
 
 
+@pytest.mark.slow
 def test_right_values_with_a_wrong_strategy_fail_and_are_named(mistaken):
     mistake = mistakes.optimisers.strategy_steps_reversed
     result = examine(Peer(mistaken(mistake)), "sbmm", UNHURRIED)
@@ -53,12 +55,14 @@ def test_right_values_with_a_wrong_strategy_fail_and_are_named(mistaken):
     assert result.witness.diagnosis == [mistake.name]
 
 
+@pytest.mark.slow
 def test_a_fault_in_another_implementation_is_named_too(plain):
     peer = Peer(plain("+ np.eye(phi.shape[1])", "+ 2 * np.eye(phi.shape[1])"))
     witness = examine(peer, "pmvi", Settings(shrink=0)).witness
     assert witness.diagnosis == [mistakes.linear.ridge_doubled.name]
 
 
+@pytest.mark.slow
 def test_an_unknown_fault_gets_no_diagnosis():
     peer = edited("gap", lambda result, **_: result | {"gap": 1.01 * result["gap"]})
     result = examine(peer, "gap", UNHURRIED)
@@ -67,6 +71,7 @@ def test_an_unknown_fault_gets_no_diagnosis():
     assert result.witness.repeats
 
 
+@pytest.mark.slow
 def test_a_mistake_that_fits_only_the_small_case_is_not_named(plain):
     """S − 1 for S looks like a missing factor S with two states, but not with three."""
     peer = Peer(plain("else self.states)", "else max(self.states - 1, 1))"))
@@ -86,6 +91,7 @@ def test_an_exception_is_shrunk_and_its_line_is_shown():
     assert 'raise IndexError("three rows")' in result.witness.message
 
 
+@pytest.mark.slow
 def test_a_stale_cache_fails_and_is_marked_as_not_repeating():
     seen = {}
 
@@ -99,11 +105,13 @@ def test_a_stale_cache_fails_and_is_marked_as_not_repeating():
     assert not witness.repeats
 
 
+@pytest.mark.slow
 def test_a_dependence_on_labels_fails_relabelling(mistaken):
     peer = Peer(mistaken(mistakes.truth.first_deviator_only))
     assert "relabelling" in failing(examine(peer, "unilateral_coefficient", Settings(shrink=0)))
 
 
+@pytest.mark.slow
 def test_a_strategy_that_is_no_candidate_is_refused():
     def blended(result, candidates, **_):
         parts = zip(result["strategy"], candidates[0], strict=True)
@@ -150,12 +158,14 @@ def test_the_tolerance_is_absolute_plus_relative(received, expected, agree):
     assert (same.fault(Settings().tolerance) is None) == agree
 
 
+@pytest.mark.slow
 def test_a_wider_tolerance_admits_a_rougher_answer():
     peer = edited("gap", lambda result, **_: {k: np.round(v, 4) for k, v in result.items()})
     assert examine(peer, "gap", Settings(shrink=0)).status == "failed"
     assert examine(peer, "gap", Settings(atol=1e-4)).status == "passed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "words"),
     [
@@ -185,6 +195,7 @@ def test_a_peer_cannot_change_the_case_by_changing_its_arguments():
     assert examine(edited("maximin", vandal), "maximin", Settings()).status == "passed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("op", "old", "new", "mistake"),
     [
@@ -218,6 +229,7 @@ def test_without_an_answer_the_expected_values_and_the_equation_are_shown(spoil)
     assert "no known mistake" in text
 
 
+@pytest.mark.slow
 def test_differences_are_marked_by_the_tolerance_of_the_run():
     peer = edited("gap", lambda r, **_: r | {"gap": r["gap"] + 1, "values": r["values"] + 1e-4})
     for atol, marked in (1e-6, 3), (1e-3, 1):

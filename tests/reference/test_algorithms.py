@@ -78,6 +78,7 @@ def assert_follows_algorithm_1(x, run, formula, options, tolerance):
         assert_close(bound, own)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("visits", VISITS)
 @pytest.mark.parametrize("shape", TWO_PLAYERS, ids=str)
 def test_sbmm_over_all_mixes(shape, visits):
@@ -87,6 +88,7 @@ def test_sbmm_over_all_mixes(shape, visits):
     assert 0 <= run.eps_opt < 1e-8
 
 
+@pytest.mark.slow
 def test_sbmm_with_the_point_wise_bonus():
     x = example(SHAPE, visits=1e6)
     run = ref.sbmm(x.model, ref.point_wise_bonus(DELTA))

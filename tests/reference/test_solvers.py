@@ -172,6 +172,7 @@ def test_projected_gradient_averages_the_textbook_iterates(shape, steps, weight)
     assert_close(ref.projected_gradient(q, w, steps).mixes, np.mean(iterates, axis=0))
 
 
+@pytest.mark.slow
 def test_projected_gradient_meets_its_promised_error():
     q, w = problem((3, 5), weight=2)
     found = ref.projected_gradient(q, w)

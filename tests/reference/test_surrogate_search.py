@@ -116,6 +116,7 @@ def test_stages_are_solved_backwards_from_a_uniform_start_and_random_ones(horizo
     assert_close(gains[-1], unclipped_surrogate(x, x.strategy, 0))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("with_polish", [False, True])
 def test_candidates_hold_the_starts_and_come_best_first(with_polish):
     x = example((2, 2, (2, 3)), visits=1e3)
@@ -154,6 +155,7 @@ def test_polishing_ends_within_5_percent_of_a_brute_grid():
     assert unclipped_surrogate(x, found, 0) <= 1.05 * least_on_grid(x, 200)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("visits", [0, 1e7])
 @pytest.mark.parametrize("shape", [(1, 1, (1, 1)), (2, 2, (2, 2))], ids=str)
 def test_sbsm_is_labelled_local_and_is_about_as_good_as_pure_or_uniform_play(shape, visits):
@@ -166,6 +168,7 @@ def test_sbsm_is_labelled_local_and_is_about_as_good_as_pure_or_uniform_play(sha
     assert run.surrogate <= 1.05 * ref.sbsm(x.model, BONUS, ref.DETERMINISTIC).surrogate
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("actions", "visits", "seed"),
     [

@@ -1,4 +1,3 @@
-import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -56,6 +55,7 @@ def test_the_interior_point_method_needs_few_steps_and_little_help(shape):
     assert np.mean(by_interior_point(payoffs, weights, 0.5, 100) <= 1e-9) >= 0.995
 
 
+@pytest.mark.slow
 def test_clarabel_alone_solves_problems_full_of_ties():
     """With its default regularisation it stalls near 1e-8 on about one in a hundred."""
     payoffs, counts = ties(np.random.default_rng(0), (1000, 4, 3))
@@ -107,14 +107,17 @@ def test_any_batch_axes_and_any_chunks(monkeypatch, batch):
     np.testing.assert_allclose(found.values, expected, atol=1e-8)
 
 
-def test_working_memory_does_not_grow_with_the_batch(monkeypatch):
+def test_a_large_batch_is_solved_in_pieces_that_cap_the_memory(monkeypatch):
     monkeypatch.setattr(duality, "CHUNK", 2**11)
-    payoffs, weights = problems(4000, 4, 4)
-    tracemalloc.start()
-    batched_maximin(payoffs, weights)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 2 * payoffs.nbytes
+    entries = []
+
+    def recorded(payoffs, weights):
+        entries.append(payoffs.size)
+        return solvers.ATTEMPTS[0](payoffs, weights)
+
+    best_attempt(*problems(400, 4, 4), [recorded, *solvers.ATTEMPTS[1:]])
+    assert sum(entries) == 400 * 16
+    assert max(entries) <= 2**11
 
 
 def test_the_inputs_are_left_alone():

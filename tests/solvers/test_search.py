@@ -32,6 +32,7 @@ def brute_grid(actions, points):
     return strategy
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("actions", "points", "samples", "bonus"),
@@ -57,6 +58,7 @@ def test_with_no_bonus_it_finds_an_equilibrium_to_many_digits(seed):
     assert least_surrogate(model, ref.no_bonus) <= 1e-8
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_markov_games_match_a_general_minimiser(seed):
     """Nelder–Mead on the surrogate itself, from the search's answer, finds little to add."""
@@ -72,6 +74,7 @@ def test_markov_games_match_a_general_minimiser(seed):
     assert found.surrogate <= 1.01 * best.fun
 
 
+@pytest.mark.slow
 def test_only_the_reference_search_polishes_games_of_many_states():
     model = sparse_model(0, 2, 33, (2, 2), 1e6)
     assert least_surrogate(model, GRID, ref.local_search) < least_surrogate(model, GRID)
@@ -85,6 +88,7 @@ def test_a_bonus_that_clips_turns_the_relaxed_surrogate_into_the_true_one():
     np.testing.assert_allclose(relaxed_surrogate(model, clipping(SHARP), strategies, 0), true)
 
 
+@pytest.mark.slow
 def test_the_polish_lowers_the_surrogate():
     model = random_model(0, 3, 3, (2, 2), 1e5)
     start = ref.uniform_strategy(model.sizes)
@@ -128,6 +132,7 @@ def test_the_proximal_point_is_that_of_a_general_solver():
         np.testing.assert_allclose(found[:, n], expected.x[:5], atol=1e-4)
 
 
+@pytest.mark.slow
 def test_states_are_solved_alike_in_any_chunks(monkeypatch):
     model, zeros = sparse_model(0, 1, 12, (2, 2), 1e3), [np.zeros(12)] * 2
     stage = stage_at(model, GRID, 0, zeros, zeros)
@@ -147,6 +152,7 @@ def test_an_unseen_state_is_played_uniformly_and_a_dominant_action_purely():
     np.testing.assert_allclose(second[0], [[1, 0, 0], [1 / 3] * 3], rtol=1e-15)
 
 
+@pytest.mark.slow
 def test_a_bonus_is_only_asked_about_mixes():
     def checked(backup):
         margin = GRID(backup)
@@ -163,6 +169,7 @@ def test_a_bonus_is_only_asked_about_mixes():
     assert least_surrogate(model, checked) == least_surrogate(model, GRID)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("actions", [(1,), (3,), (1, 1), (1, 2), (2, 1, 2)], ids=str)
 @pytest.mark.parametrize("visits", [0, 1, 1e12])
 def test_odd_sizes_and_thin_data_are_never_worse_than_uniform(actions, visits):
@@ -171,6 +178,7 @@ def test_odd_sizes_and_thin_data_are_never_worse_than_uniform(actions, visits):
     assert least_surrogate(model, SHARP) <= uniform
 
 
+@pytest.mark.slow
 def test_work_grows_linearly_with_the_states():
     def work(states):
         sizes = []

@@ -60,6 +60,7 @@ def test_the_method_needs_little_help(kind):
         assert np.mean(exploitability(payoffs, mu, nu) <= 5e-10) >= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_values_are_those_of_highs(kind):
     for shape in SHAPES:
