@@ -4,13 +4,14 @@ import csv
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
 import click
 
 from nashcheck.cli.options import PATH, json_option, seed_option
-from nashcheck.logs.options import Flag, LogOptions
+from nashcheck.logs.options import FLAGS
 
 BONUSES = click.Choice(["sharp", "paper", "pointwise", "none"])
 
@@ -18,10 +19,9 @@ LOG_FORMS = "LOG holds the rounds of play, as CSV, TSV, Parquet or .xlsx."
 GAME_FORMS = "GAME is a .json game, a Gambit .nfg file, a CSV matrix, soccer, or openspiel:NAME."
 STRATEGY_FILE = "A file is JSON, as solve --json prints."
 
-FLAGS: dict[str, Flag] = {
-    name: hint.__metadata__[0]
-    for name, hint in get_type_hints(LogOptions, include_extras=True).items()
-}
+sheet_option = click.option(
+    "--sheet", metavar="NAME", help="The sheet to read, if GAME is a workbook."
+)
 
 
 def _certificate_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -47,7 +47,7 @@ def _certificate_options(command: Callable[..., None]) -> Callable[..., None]:
             name,
             type=flag.typed,
             is_flag=flag.typed is bool,
-            multiple=flag.repeatable,
+            multiple=flag.repeatable or "," in (flag.metavar or ""),
             default=None,
             metavar=flag.metavar,
             help=flag.help,
@@ -114,11 +114,12 @@ def certify(log: Path, strategy: str, json: bool, **typed: Any) -> None:
 )
 @click.argument("game", type=PATH)
 @click.option("--strategy", required=True, metavar="FILE|uniform", help=STRATEGY_FILE)
+@sheet_option
 @json_option
-def gap(game: Path, strategy: str, json: bool) -> None:
+def gap(game: Path, strategy: str, sheet: str | None, json: bool) -> None:
     from nashcheck import logs
 
-    result = logs.gap(game, strategy)
+    result = logs.gap(game, strategy, sheet=sheet)
     print(result.to_json() if json else str(result))
 
 
@@ -134,12 +135,17 @@ def gap(game: Path, strategy: str, json: bool) -> None:
 @click.option(
     "--strategy", default="uniform", metavar="FILE|uniform", help="How the players behave."
 )
+@sheet_option
 @seed_option
-def sample(game: Path, episodes: int, out: Path, strategy: str, seed: int) -> None:
+def sample(
+    game: Path, episodes: int, out: Path, strategy: str, sheet: str | None, seed: int
+) -> None:
     from nashcheck import logs
 
     with _working("Sampling"):
-        drawn = logs.sample(game, episodes, strategy=strategy, seed=seed, out=out)
+        drawn = logs.sample(game, episodes, strategy=strategy, seed=seed, sheet=sheet, out=out)
+    for remark in drawn.remarks:
+        click.echo(remark, err=True)
     print(drawn.command(out))
 
 
@@ -152,7 +158,8 @@ def _keywords(typed: dict[str, Any]) -> dict[str, Any]:
     for name in keywords.keys() & FLAGS:
         flag, value = FLAGS[name], keywords[name]
         if "," in (flag.metavar or ""):
-            keywords[name] = list(map(_split, value)) if flag.repeatable else _split(value)
+            lists = list(map(_split, value))
+            keywords[name] = lists if flag.repeatable else [*chain(*lists)]
     if "case" in keywords:
         keywords["case"] = "ignore" if keywords["case"] else "match"
     return keywords

@@ -2,24 +2,29 @@
 
 import math
 import os
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Unpack, get_args
+from typing import Any, Unpack, get_args
+
+import numpy as np
 
 from nashcheck.files import Output, PathLike
 from nashcheck.logs.certifying.assessment import assess, certified, guessed
 from nashcheck.logs.certifying.bounds import BonusName, Origin, Request
+from nashcheck.logs.certifying.intervals import estimates
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
 from nashcheck.logs.certifying.legal_actions import legal_uniform, require_legal
-from nashcheck.logs.certifying.model import estimate_log
+from nashcheck.logs.certifying.model import LogModel, estimate_log
 from nashcheck.logs.games.choices import read_play
 from nashcheck.logs.options import LogOptions
 from nashcheck.logs.presenting.results import Result
-from nashcheck.logs.reading.documents import Document
+from nashcheck.logs.reading.documents import Document, numbers_in
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.layout import Layout
+from nashcheck.logs.reading.log import Log
 from nashcheck.logs.reading.sources import LogSource
-from nashcheck.logs.reading.strategies import read_features, read_strategy
-from reference_impl import InputError
+from nashcheck.logs.reading.strategies import read_features, read_strategy, strategy_document
+from reference_impl import InputError, Strategy
 from reference_impl.numerics.validation import require_delta
 
 PAGE_NAME = "certificate.html"
@@ -51,7 +56,7 @@ def solve(
     if features is not None and algorithm not in (None, "pmvi"):
         raise InputError(f"--features is for PMVI, but the algorithm is {algorithm}")
     destination = _page_path(
-        "solve", out, log, features, options.get("payoffs"), options.get("legal_actions")
+        out, log, features, options.get("payoffs"), options.get("legal_actions")
     )
     data = read_play(log, Layout(**options))
     method = algorithm or ("pmvi" if features is not None else "sbmm" if data.zero_sum else "sbsm")
@@ -95,7 +100,7 @@ def certify(
         Request("observed" if method == "observed" else origin, bonus, delta, target)
     )
     destination = _page_path(
-        "certify", out, log, strategy, options.get("payoffs"), options.get("legal_actions")
+        out, log, strategy, options.get("payoffs"), options.get("legal_actions")
     )
     data = read_play(log, Layout(**options))
     model = estimate_log(data)
@@ -104,13 +109,34 @@ def certify(
     elif method == "uniform":
         chosen = [part[:, : len(data.labels.states)] for part in legal_uniform(model)]
     else:
-        chosen, lacking = read_strategy(strategy, data.labels, data.layout.case)
+        saved = strategy_document(strategy)
+        chosen, lacking = read_strategy(saved, data.labels, data.layout.case)
         if lacking:  # no log can show that a state is out of every deviation's reach
             names = listing(data.labels.states[s] for s in lacking)
             raise InputError(f"the strategy lacks the states {names}, which a deviation may reach")
         require_legal(data, chosen)
+        if held_out and _was_learned_on(data, model, saved, chosen):
+            raise InputError("the strategy was learned on this very log, so it is not --held-out")
     found = certified(data, model, chosen, request)
     return _published(assess(data, model, found, method, request), log, destination)
+
+
+def _was_learned_on(
+    log: Log, model: LogModel, saved: Mapping[str, Any], strategy: Strategy
+) -> bool:
+    """Whether a saved result has this log's very estimates, which noise would not repeat.
+
+    A table with counts is never suspected, as its rewards may be expected values.
+    """
+    if saved.get("method", "given") in ("given", "uniform") or saved.get("rounds") != log.rounds:
+        return False
+    if "count" in log.columns.places or not (log.squares > log.means**2 + 1e-9).any():
+        return False
+    values, gap = estimates(model, model.padded(strategy))
+    theirs = numbers_in(
+        "the estimates", [*saved.get("estimated_values", []), saved.get("estimated_gap", 0)]
+    )
+    return theirs.size == values.size + 1 and np.allclose(theirs, [*values, gap], 1e-11, 1e-14)
 
 
 def _checked(request: Request) -> Request:
@@ -128,14 +154,14 @@ def _require_one_of(name: str, value: str, choices: object) -> None:
         raise InputError(f"{name} is {value!r}, but it must be one of {listing(get_args(choices))}")
 
 
-def _page_path(command: str, out: PathLike | None, *inputs: object) -> tuple[Output, str] | None:
+def _page_path(out: PathLike | None, *inputs: object) -> tuple[Output, str] | None:
     """The page's folder and name. A folder, or a new path with no suffix, gets it inside."""
     if out is None:
         return None
     path = Path(out)
     if path.is_dir() or not (path.suffix or path.exists()):
         path /= PAGE_NAME
-    output = Output(path.parent, command, inputs)
+    output = Output(path.parent, "solve or certify", inputs)
     output.require_free(path.name)
     return output, path.name
 

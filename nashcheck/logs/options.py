@@ -6,16 +6,17 @@ This module imports nothing heavy, so that the command line starts quickly.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict, get_type_hints
 
 Case = Literal["ignore", "match"]
 
 
 @dataclass(frozen=True)
 class Flag:
-    """An option as it is typed. A comma in the `metavar` stands for a list of names.
+    """An option as it is typed. A `spelling` is given where the keyword does not imply it.
 
-    A `spelling` is needed only where it does not follow from the keyword.
+    A comma in the `metavar` stands for a list, and such an option may be repeated to extend it.
+    Each use of a `repeatable` option is kept apart.
     """
 
     help: str
@@ -28,6 +29,7 @@ class Flag:
 class LogOptions(TypedDict, total=False):
     """The keywords that `solve` and `certify` share. A column named "" is not read."""
 
+    sheet: Annotated[str | None, Flag("The sheet to read, if the log is a workbook.", "NAME")]
     actions: Annotated[
         str | Sequence[str] | None,
         Flag("The action columns, if not action_1, action_2, ... One means one player.", "A,B"),
@@ -53,6 +55,15 @@ class LogOptions(TypedDict, total=False):
     player: Annotated[
         str | None, Flag("The column that says who acts, where each player has a row.")
     ]
+    symmetric: Annotated[
+        bool | None,
+        Flag(
+            "Whether each round has two rows, with each player's own action and reward first.",
+            metavar=None,
+            typed=bool,
+            spelling="--symmetric/--no-symmetric",
+        ),
+    ]
     step: Annotated[
         str | None, Flag("The column of steps, from 0 or from 1. '' reads the log as one-shot.")
     ]
@@ -61,6 +72,7 @@ class LogOptions(TypedDict, total=False):
         str | None, Flag("The column of next states. An empty cell ends the episode.")
     ]
     done: Annotated[str | None, Flag("The column that is true where an episode ends.")]
+    truncated: Annotated[str | None, Flag("The column that is true where an episode is cut off.")]
     where: Annotated[
         str | Sequence[str] | Mapping[str, object] | None,
         Flag("Keep only such rows, or with != leave them out.", "COLUMN=VALUE", repeatable=True),
@@ -91,6 +103,9 @@ class LogOptions(TypedDict, total=False):
         ),
     ]
     horizon: Annotated[int | None, Flag("Declare the number of steps.", "H", int)]
+    player_labels: Annotated[
+        Sequence[object] | None, Flag("Declare the order of the players of --player.", "P,Q")
+    ]
     state_labels: Annotated[Sequence[object] | None, Flag("Declare all the states.", "S,T")]
     action_labels: Annotated[
         Sequence[Sequence[object]] | Sequence[object] | None,
@@ -109,3 +124,11 @@ class LogOptions(TypedDict, total=False):
             spelling="--ignore-case/--match-case",
         ),
     ]
+
+
+FLAGS: dict[str, Flag] = {
+    name: hint.__metadata__[0]
+    for name, hint in get_type_hints(LogOptions, include_extras=True).items()
+}
+
+DEFAULTS: dict[str, Any] = dict.fromkeys(FLAGS) | {"equal_rounds": False, "reward_range": (0, 1)}

@@ -124,7 +124,7 @@ BROKEN = [
     (lines("x 0 s 1 a 0 1", LAST[0]), LONG, "ends at step 0, but has a row at the next"),
     (lines(*FIRST, " 1 u 1 a 0 1"), LONG, "row 4, column 'episode' is empty"),
     (lines(*FIRST, "x 1 u  a 0 1"), LONG, "row 4, column 'player' is empty"),
-    (lines(FIRST[0], LAST[0], "y 0 s 1 a 0 0"), {"player": "player"}, "'y' stops .* --done 'done'"),
+    (lines(FIRST[0], LAST[0], "y 0 s 1 a 0 0"), {"player": "player"}, "--done 'done'"),
     (lines(*FIRST, "x 1 u 1 b 0 1", LAST[1]), LONG | {"where": "player=3"}, "every row"),
     (lines(*(f"x 0 s {who} a 0 1" for who in range(30))), LONG, "30 players.* seat"),
     (
@@ -177,12 +177,11 @@ def test_ids_that_restart_in_each_treatment(read):
         (["x 0 s a a 0 u", " 0 s a a 0 u", "x 1 u a a 1 "], "row 3, column 'episode' is empty"),
     ],
 )
-def test_rows_with_next_states_need_no_sound_episode_column(read, rows, fact):
-    log = read(lines(*rows, header=WIDE))
+def test_a_faulty_episode_column_is_refused_until_it_is_left_out(read, rows, fact):
+    log = read(lines(*rows, header=WIDE), episode="")
     assert (log.counts.tolist(), log.successors.tolist(), log.halves) == ([2, 1], [1, ENDED], None)
-    assert fact in log.remarks[0]
-    with pytest.raises(InputError, match=fact):
-        read(lines(*rows, header=WIDE), episode="episode")
+    with pytest.raises(InputError, match=f"{fact}.* --episode ''"):
+        read(lines(*rows, header=WIDE))
 
 
 def test_columns_that_only_look_like_a_shape(read):

@@ -30,8 +30,8 @@ TWO_BY_THREE = {
     ("text", "rows"), [(PAYOFF_FORM, ["1", "2"]), (OUTCOME_FORM, ["up", "down"])]
 )
 def test_the_first_players_action_varies_fastest(text, rows):
-    payoffs, actions = parse_nfg(text)
-    assert (np.moveaxis(payoffs, -1, 0).tolist(), actions[0]) == ([FIRST, SECOND], rows)
+    payoffs, labels = parse_nfg(text)
+    assert (np.moveaxis(payoffs, -1, 0).tolist(), labels.actions[0]) == ([FIRST, SECOND], rows)
 
 
 @pytest.mark.parametrize(

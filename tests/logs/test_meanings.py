@@ -1,7 +1,6 @@
 """Cells that could mean two things are read in the safe way, or refused."""
 
 import json
-from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -47,8 +46,7 @@ def test_equal_rounds_on_the_command_line(cli):
     assert upper("counted.csv") > upper("single.csv")
 
 
-def test_each_log_option_has_a_default_and_a_flag(cli):
-    assert [field.name for field in fields(Layout)] == [*LogOptions.__annotations__, "paid"]
+def test_each_log_option_has_a_flag(cli):
     for command in ("solve", "certify"):
         shown = cli(command, "--help")[1]
         assert all(name.replace("_", "-") in shown for name in LogOptions.__annotations__)

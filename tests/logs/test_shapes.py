@@ -168,7 +168,7 @@ SPENT = "step,state,action_1,action_2,reward,next_state,count\n1,late,a,a,0.5,,4
     "table",
     [
         None,
-        "state,action\nearly,a\nearly,b\nlate,a\nelsewhere,b\n",
+        "state,action\nearly,a\nearly,b\nlate,a\n",
         "Rules\nState;Player;Action\n;;a\nearly;1;b\nearly;2;b\n",
         "state,player,action,note\n,,a,\nearly,action_1,b,\nearly,action_2,b,new\n",
     ],
@@ -190,7 +190,10 @@ def test_a_legal_action_that_was_never_played_may_be_the_best(saved):
     ("table", "message"),
     [
         ("state,action\nearly,a\nlate,a\n", "play 'b' in the state 'early'"),
-        ("state,action\nearly,a\nearly,b\nLate,a\n", "no action in the state 'late'"),
+        ("state,action\nearly,a\nearly,b\nLate,a\n", "states 'Late'.* --ignore-case"),
+        ("state,action\nearly,a\nearly,b\n", "no action in the state 'late'"),
+        ("state,player,action,legal\n,,a,1\n,,b,0\n", "'legal' would have no effect"),
+        ("state,action\n,a\n#REF!,b\n", "row 3, column 'state': '#REF!' is a formula"),
         ("state,action\nearly,a\nlate,\n", "row 3 has no action"),
         ("state,player,action\n,3,a\n", "has the players '3'"),
         ("state,action,step\nearly,a,0\n", "'step' would have no effect"),

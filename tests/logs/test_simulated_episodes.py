@@ -2,106 +2,27 @@
 
 import os
 from collections import Counter
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 
 from nashcheck import certify, solve
+from nashcheck.logs.certifying import model
+from tests.logs.worlds import (
+    ACTIONS,
+    STATES,
+    play,
+    population_frequencies,
+    random_world,
+    straining_world,
+    true_gains,
+)
 
-LOGS = int(os.environ.get("NASHCHECK_LOGS", "30"))
-STATES, ACTIONS = 2, 2
-JOINT = {players: np.array(list(product(range(ACTIONS), repeat=players))) for players in (1, 2, 3)}
+pytestmark = pytest.mark.slow
 
-
-@dataclass
-class World:
-    """Rewards [H, S, J, m] are the chances of a win. The last successor ends the episode.
-
-    A player's first action is always legal, and `habits` [2, S, m] are the chances of the second,
-    after the first and after the second. With `paid_once`, only the last step pays.
-    """
-
-    wins: np.ndarray
-    transitions: np.ndarray
-    start: np.ndarray
-    has_second: np.ndarray
-    habits: np.ndarray
-    zero_sum: bool
-    paid_once: bool
-
-
-def random_world(rng):
-    horizon, players = rng.integers(1, 4), rng.choice([1, 2, 2, 3])
-    cells = (horizon, STATES, ACTIONS**players)
-    zero_sum, paid_once = players == 2 and rng.random() < 0.6, rng.random() < 0.3
-    wins = rng.beta(*[rng.choice([0.2, 1, 20])] * 2, (*cells, players))
-    wins[:-1] *= not paid_once
-    weights = rng.gamma(1, size=(*cells, STATES + 1)) * [1, 1, rng.choice([0, 0.4])]
-    start = rng.dirichlet([3, 3]) if rng.random() < 0.4 else np.array([1.0, 0])
-    has_second = rng.random((STATES, players)) > rng.choice([0, 0.3])
-    habits = rng.uniform(0.15, 0.85, (2, STATES, players)) * has_second
-    transitions = weights / weights.sum(-1, keepdims=True)
-    return World(wins, transitions, start, has_second, habits, zero_sum, paid_once)
-
-
-def play(world, episodes, rng):
-    """One row for each round."""
-    horizon, _, _, players = world.wins.shape
-    episode, state = np.arange(episodes), rng.choice(STATES, episodes, p=world.start)
-    actions, steps = np.zeros((episodes, players), int), []
-    for h in range(horizon):
-        chances = world.habits[actions, state[:, None], np.arange(players)]
-        actions = (rng.random(chances.shape) < chances).astype(int)
-        joint = actions @ ACTIONS ** np.arange(players)[::-1]
-        won = rng.random(actions.shape) < world.wins[h, state, joint]
-        ahead = (rng.random((len(state), 1)) > world.transitions[h, state, joint].cumsum(-1)).sum(
-            -1
-        )
-        goes_on = (ahead < STATES) & (h < horizon - 1)
-        table = {"episode": episode, "step": h, "state": state, "done": ~goes_on}
-        table |= {f"action_{j + 1}": actions[:, j] for j in range(players)}
-        table |= {f"reward_{j + 1}": won[:, j].astype(int) for j in range(players)}
-        steps.append(pd.DataFrame(table | {"next_state": np.where(goes_on, ahead, np.nan)}))
-        episode, state, actions = episode[goes_on], ahead[goes_on], actions[goes_on]
-    return pd.concat(steps, ignore_index=True)
-
-
-def chances_of(mixes):
-    """Of each joint action, from each player's chance of the second action [m]."""
-    return np.where(JOINT[len(mixes)], mixes, 1 - mixes).prod(-1)
-
-
-def population_frequencies(world):
-    """Each player's chance of the second action, given the step and the state: [H, S, m]."""
-    horizon, _, _, players = world.wins.shape
-    last = JOINT[players]
-    present = np.outer(world.start, np.arange(len(last)) == 0)  # by state and last joint action
-    frequencies = np.zeros((horizon, STATES, players))
-    for h in range(horizon):
-        taken = np.zeros_like(present)
-        for s, before in np.ndindex(present.shape):
-            taken[s] += present[s, before] * chances_of(
-                world.habits[last[before], s, range(players)]
-            )
-        frequencies[h] = taken @ last / np.maximum(taken.sum(-1, keepdims=True), 1e-300)
-        present = np.einsum("sa,sat->ta", taken, world.transitions[h, :, :, :STATES])
-    return frequencies
-
-
-def true_gains(world, mixes, may_deviate, horizon):
-    players = world.wins.shape[-1]
-    rewards = world.wins[..., :1] * [1, -1] if world.zero_sum else world.wins
-    own, best = np.zeros((2, STATES + 1, players))
-    for h in reversed(range(horizon)):
-        q_own, q_best = (rewards[h] + world.transitions[h] @ value for value in (own, best))
-        for s, j in np.ndindex(STATES, players):
-            own[s, j] = chances_of(mixes[h, s]) @ q_own[s, :, j]
-            options = [mixes[h, s, j], 0, 1 if may_deviate[s, j] else 0]
-            plays = [np.where(np.arange(players) == j, one, mixes[h, s]) for one in options]
-            best[s, j] = max(chances_of(one) @ q_best[s, :, j] for one in plays)
-    return world.start @ (best - own)[:STATES]
+LOGS = int(os.environ.get("NASHCHECK_LOGS", "60"))
 
 
 def with_options(world, log, rng):
@@ -176,34 +97,106 @@ def known_payoffs(world, log):
     )
 
 
-def test_the_interval_holds_the_true_gap():
-    seen = Counter()
-    for seed in range(LOGS):
-        rng = np.random.default_rng(seed)
-        world = random_world(rng)
+def with_gaps(world, rng):
+    """A log that hides some next states, with its options. Returns the world that it came from too.
+
+    Episodes stop early, or a filter drops rows whose state was lost, or all rows of one state.
+    """
+    how = rng.choice(["done", "truncated", "lost", "hidden"])
+    chances = np.broadcast_to(rng.uniform(0.3, 0.8, rng.choice([1, STATES])), STATES)
+    if how in ("done", "truncated"):
+        world = replace(world, cuts=tuple(chances))
+    log = play(world, int(10 ** rng.uniform(3.5, 4.3)), rng).drop(columns="next_state")
+    players = world.wins.shape[-1]
+    options = {"action_labels": [0, 1], "horizon": len(world.wins), "done": "done"}
+    options["actions"] = [f"action_{j + 1}" for j in range(players)]
+    options["rewards"] = [f"reward_{j + 1}" for j in range(1 if world.zero_sum else players)]
+    if world.paid_once:
+        options["return_range"] = (0, 1)
+    if how != "hidden" and rng.random() < 0.5:
+        options["state_labels"] = [0, 1]
+    if how == "truncated":
+        is_last = log["step"] == log.groupby("episode")["step"].transform("max")
+        log["stopped"] = is_last & ~log.pop("done")
+        options |= {"done": None, "truncated": "stopped"}
+    if how in ("lost", "hidden"):
+        is_lost = (
+            rng.random(len(log)) < chances[log["state"]] if how == "lost" else log["state"] == 1
+        )
+        is_lost &= log["step"] > 0
+        log["state"] = log["state"].astype(str).mask(is_lost, "?")
+        if is_lost.any():
+            options["where"] = "state!=?"
+    return world, log, options
+
+
+def simulate(seed):
+    """What one log's certificate did: a count for each thing that is true of it."""
+    rng = np.random.default_rng(seed)
+    has_gaps = seed % 2
+    world = straining_world(rng) if has_gaps and rng.random() < 0.85 else random_world(rng)
+    if has_gaps:
+        world, log, options = with_gaps(world, rng)
+        may_deviate = np.ones_like(world.has_second)
+    else:
         log = play(world, int(10 ** rng.uniform(2.5, 4.2)), rng)
         if world.start[0] == 1 and rng.random() < 0.15:
             log, options, may_deviate = known_payoffs(world, log)
         else:
             log, options, may_deviate = with_options(world, log, rng)
-        strategy = ["solve", "observed", "uniform"][seed % 3]
-        options["target"] = 100  # which needs no forecast
-        result = solve(log, **options) if strategy == "solve" else certify(log, strategy, **options)
+    strategy = ["solve", "observed", "uniform"][seed % 3]
+    if has_gaps and rng.random() < 2 / 3:  # the path bound is for a strategy that is fixed in advance
+        horizon, _, _, players = world.wins.shape
+        mixes = rng.dirichlet([8, 0.3], (players, horizon, STATES))
+        strategy = {"states": [0, 1], "actions": [[0, 1]] * players, "strategy": list(mixes)}
+        options["held_out"] = True
+    options |= {"target": 100, "symmetric": False}  # that target needs no forecast
+    result = solve(log, **options) if strategy == "solve" else certify(log, strategy, **options)
 
-        mixes = np.full((result.horizon, STATES, len(result.players)), 0.5)
-        for place, state in enumerate(map(int, result.states[:STATES])):
-            mixes[:, state] = np.transpose([part[:, place, 1] for part in result.strategy])
-        if strategy == "observed":
-            mixes = population_frequencies(world)
-        gains = true_gains(world, mixes, may_deviate, result.horizon)
-        found, truth = result.certificate, np.append(gains, gains.sum())
-        lower, upper = np.transpose([*found.by_player, [found.gap_lower, found.gap_upper]])
-        seen["missed"] += not np.all((lower - 1e-9 <= truth) & (truth <= upper + 1e-9))
-        seen["non-vacuous"] += not found.vacuous
-        seen["with a lower end"] += found.gap_lower > 0
-        seen["by the path bound"] += found.bound == "path"
-        seen["learned on half"] += result.learned_on_half
-    print(f"{LOGS} logs: {dict(seen)}")
+    mixes = np.full((result.horizon, STATES, len(result.players)), 0.5)
+    if isinstance(strategy, dict):
+        mixes = np.stack([part[..., 1] for part in strategy["strategy"]], axis=-1)
+    for place, state in enumerate(map(int, result.states[:STATES])):
+        mixes[:, state] = np.transpose([part[:, place, 1] for part in result.strategy])
+    if strategy == "observed":
+        mixes = population_frequencies(world)
+    gains = true_gains(world, mixes, may_deviate, result.horizon)
+    found, truth = result.certificate, np.append(gains, gains.sum())
+    lower, upper = np.transpose([*found.by_player, [found.gap_lower, found.gap_upper]])
+    is_missed = (truth < lower - 1e-9) | (upper + 1e-9 < truth)
+    assert found.gap_lower <= result.estimated_gap <= found.gap_upper
+    return {
+        "missed": int(is_missed.any()),
+        "missed the total": int(is_missed[-1]),
+        "missed a player": int(is_missed[:-1].any()),
+        "non-vacuous": int(not found.vacuous),
+        "with a lower end": int(found.gap_lower > 0),
+        "by the path bound": int(found.bound == "path"),
+        "learned on half": int(result.learned_on_half),
+        "cut off": int(any("cut off" in remark for remark in result.remarks)),
+    }
+
+
+def tally(seeds):
+    seen = Counter()
+    for seed in seeds:
+        seen.update(simulate(seed))
+    print(f"{len(seeds)} logs: {dict(seen)}")
+    return seen
+
+
+def test_the_interval_holds_the_true_gap():
+    seen = tally(range(LOGS))
     assert seen["missed"] <= 0.05 * LOGS
     assert seen["non-vacuous"] > LOGS / 2
+    assert seen["cut off"] > LOGS / 4
     assert min(seen["with a lower end"], seen["by the path bound"], seen["learned on half"]) > 0
+
+
+def test_it_misses_if_all_cut_off_episodes_count_as_one_state(monkeypatch):
+    """Only the odd seeds have such episodes, and they alone miss more than δ of all the logs."""
+    with_added_states = model._with_added_states
+    monkeypatch.setattr(
+        model, "_with_added_states", lambda *given: replace(with_added_states(*given), unknown=-1)
+    )
+    assert tally(range(1, LOGS, 2))["missed"] > 0.05 * LOGS

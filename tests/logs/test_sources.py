@@ -52,12 +52,12 @@ def contents(log):
 def tables(draw):
     """Columns, and the options that name them. Some names differ only in case."""
     size = draw(st.integers(2, 9))
-    kinds = [["L", "R", " L"], ["NA", "01", "é", 'a,"b"'], [0, 1, 10], [True, False], [0.5, 2.5]]
+    kinds = [["L", "R", " L"], ["None", "01", "é", 'a,"b"'], [0, 1, 10], [True, False], [0.5, 2.5]]
 
     def column(values):
         return draw(st.lists(st.sampled_from(values), min_size=size, max_size=size))
 
-    states = draw(st.sampled_from([["s", "t", "NA"], [1, 2, 10]]))
+    states = draw(st.sampled_from([["s", "t", "None"], [1, 2, 10]]))
     columns = {
         "a": column(draw(st.sampled_from(kinds))),
         "A": column(draw(st.sampled_from(kinds))),
@@ -251,14 +251,14 @@ def test_groups_that_overflow_memory_spill_and_leave_nothing(tmp_path, monkeypat
 
 KILLED = """
 import json, os, signal, sys
-from nashcheck.logs.reading import log, options
+from nashcheck.logs.reading import layout, log
 
 def die(*_):
     print(json.dumps([file for *_, files in os.walk(sys.argv[2]) for file in files]), flush=True)
     os.kill(os.getpid(), signal.SIGKILL)
 
 log.Groups = die
-log.read_log(sys.argv[1], options.Layout())
+log.read_log(sys.argv[1], layout.Layout())
 """
 
 

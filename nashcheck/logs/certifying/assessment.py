@@ -19,7 +19,7 @@ from nashcheck.logs.certifying.intervals import Interval, estimates, gap_interva
 from nashcheck.logs.certifying.model import LogModel, estimate_log
 from nashcheck.logs.presenting.results import Certificate, Result
 from nashcheck.logs.reading.log import Log
-from reference_impl import Strategy
+from reference_impl import InputError, Strategy
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +63,7 @@ def assess(log: Log, model: LogModel, found: Finding, method: str, request: Requ
     certificate = advice = None
     if found.interval:
         lower, upper = found.interval.total.tolist()
+        gap = _within(gap, lower, upper, largest_gap(log))
         certificate = Certificate(
             gap_lower=lower,
             gap_upper=upper,
@@ -97,3 +98,18 @@ def assess(log: Log, model: LogModel, found: Finding, method: str, request: Requ
         counts=model.choices[:, : len(labels.states)],
         legal=[own[: len(labels.states)] for own in model.legal],
     )
+
+
+def _within(estimate: float, lower: float, upper: float, largest: float) -> float:
+    """The estimated Gap, moved into its interval. If it lies far outside, the log is refused.
+
+    Chance can put it just outside, as where the interval comes from half of the episodes.
+    """
+    slack = max(upper - lower, largest / 100)
+    if not lower - slack <= estimate <= upper + slack:
+        raise InputError(
+            f"the log gives an estimated Gap of {estimate:.3g}, but an interval from {lower:.3g} "
+            f"to {upper:.3g}, so it contradicts what was declared. Check --return-range, --horizon "
+            "and --held-out, and that no episode's id depends on how the episode went"
+        )
+    return min(max(estimate, lower), upper)

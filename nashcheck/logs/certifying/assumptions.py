@@ -1,10 +1,12 @@
 """What a certificate rests on, and what it is about."""
 
+from itertools import chain
+
 import numpy as np
 
 from nashcheck.logs.certifying.bounds import Origin
 from nashcheck.logs.certifying.model import LogModel
-from nashcheck.logs.reading.labels import counted, listing
+from nashcheck.logs.reading.labels import MISSING, counted, listing
 from nashcheck.logs.reading.log import CUT_OFF, Log
 
 INDEPENDENT = (
@@ -14,9 +16,6 @@ INDEPENDENT = (
 )
 MARKOV = "The state is Markov: with the actions, it sets the law of the rewards and the next state."
 UNCONFOUNDED = "The logged actions used no unlogged information that affects outcomes."
-
-MISSING = ("na", "n/a", "#n/a", "nan", "<na>", "null")
-"""What programs write for a missing value."""
 
 
 def assumptions(log: Log, origin: Origin) -> list[str]:
@@ -47,7 +46,7 @@ def assumptions(log: Log, origin: Origin) -> list[str]:
         lines.append("The declared actions are all that there are.")
     if "state" in log.columns.places and layout.state_labels is not None:
         lines.append("The declared states are all that there are.")
-    if horizon > 1 and not log.columns.parts("next", "done"):
+    if horizon > 1 and not log.columns.parts("next", "done", "truncated"):
         lines.append("Each episode ended at its last row. If some were cut off, give --done.")
     if horizon > 1 and "state" not in log.columns.places:
         lines.append("The log has no state column, so earlier steps change nothing at later ones.")
@@ -72,13 +71,13 @@ def remarks(log: Log, model: LogModel) -> list[str]:
             f" If one is the {' or the '.join(lacking)}, name it with --{' or --'.join(lacking)}."
         )
         lines.append(f"Columns not read: {listing(log.columns.unused)}.{hint if lacking else ''}")
-    if log.layout.where and not log.filtered_rows:
-        lines.append("The filters leave out no row.")
-    labels = {label for some in (log.labels.states, *log.labels.actions) for label in some}
-    if missing := sorted(label for label in labels if label.lower() in MISSING):
+    layout = log.layout
+    undeclared = [] if layout.state_labels else log.labels.states
+    undeclared = undeclared + ([] if layout.action_labels else [*chain(*log.labels.actions)])
+    if missing := sorted({label for label in undeclared if label.lower() in MISSING}):
         lines.append(
-            f"{listing(missing)} is read as a label. If it marks a missing value, leave those "
-            f"rows out with --where {'COLUMN!=' + missing[0]!r}."
+            f"{listing(missing)} is read as a label, as it is about as common as the others. To "
+            f"leave its rows out, pass --where {'COLUMN!=' + missing[0]!r}."
         )
     if cut_off := int(log.counts[log.successors == CUT_OFF].sum()):
         lines.append(

@@ -39,7 +39,7 @@ def certifying_half(log: Log) -> Log | None:
         return None
     if certifying.cells[0] >= sizes.states * sizes.joint_actions:
         return None
-    layout = replace(log.layout, horizon=sizes.horizon, action_labels=log.labels.actions)
+    layout = log.layout.but(horizon=sizes.horizon, action_labels=log.labels.actions)
     return replace(certifying, layout=layout, legal=log.legal)
 
 

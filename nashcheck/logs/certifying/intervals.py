@@ -15,6 +15,7 @@ from nashcheck.logs.certifying.legal_actions import legal_only
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.log import Log
 from reference_impl import Array, Backup, Margin, Play, Side, Strategy
+from reference_impl.backups import empirical_q
 from reference_impl.strategies import at_step
 
 
@@ -141,12 +142,17 @@ def largest_gap(log: Log) -> float:
 def estimates(model: LogModel, strategy: Strategy) -> tuple[Array, float]:
     """The players' values [m] and the Gap in the empirical game.
 
-    An unseen cell is worth the middle of all that the steps left can pay.
+    An unplayed cell is worth the middle of all that the steps left can pay. No cell is worth more
+    or less than the certificate allows it, so the two do not contradict each other.
     """
 
     def middling(backup: Backup) -> Margin:
         floor, ceiling = model.remaining(backup.step, backup.player)
-        return Margin(lambda play: np.zeros(1), unseen=(floor + ceiling) / 2)
+        least, greatest = (one[..., None, None] for one in backup.next_extremes)
+        middle = np.clip((floor + ceiling) / 2, least, 1 + greatest)
+        q = empirical_q(backup)
+        correction = backup.side * (backup.counts > 0) * (q.clip(floor, ceiling) - q)
+        return Margin(lambda play: play.mean(correction), unseen=middle)
 
     plain = enclose(model, strategy, legal_only(model, middling))
     values, best = model.start @ plain.upper[0], model.start @ plain.best_upper[0]

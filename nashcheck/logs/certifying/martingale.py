@@ -33,7 +33,7 @@ class Inequalities:
     """
 
     def __init__(self, rates: Array, counts: Array, widest: Array, steps: Array | float) -> None:
-        n = counts.clip(1, 1e30)
+        n = counts.clip(1 / 2, 1e30)  # a row that shares its round with another counts as half
         stake = rates * widest / n
         x = stake.clip(1e-4, MOST_STAKE)
         curvature = fan_curvature(x)

@@ -1,8 +1,8 @@
 """The empirical game of a log, with sparse transitions and rewards in [0, 1].
 
 A game of several steps gains states after the log's own. The absorbing state pays the user's 0
-for ever, and is known exactly: its counts are infinite. Unless the states are declared, a
-never-seen state stands for all that the log lacks: it has no data, so its value is unbounded.
+for ever, and is known exactly: its counts are infinite. Unless the states are declared, the
+unknown state stands for all that the log lacks: it has no data, so it may be worth anything.
 An episode that is cut off with no next state goes there too.
 """
 
@@ -207,4 +207,5 @@ def _with_added_states(logged: Moves, absorbing: int, nothing: Array) -> Moves:
         successors=np.insert(successors, places, absorbing),
         chances=np.insert(logged.chances[kept], places, 1),
         earnings=np.insert(logged.earnings[:, kept], places, nothing[:, None], axis=1),
+        unknown=absorbing + 1,
     )

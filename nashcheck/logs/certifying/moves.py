@@ -37,7 +37,7 @@ class Moves:
     """Transitions [N] in the order of their `cells`, which are places in [H S J].
 
     Each has its chance P̂, and `earnings` [m, N] are P̂ times each player's mean reward. The last
-    step has no transitions.
+    step has no transitions. The successor `unknown`, if there is one, stands for many real states.
     """
 
     sizes: Sizes
@@ -45,6 +45,7 @@ class Moves:
     successors: Array
     chances: Array
     earnings: Array
+    unknown: int = -1
 
     @cached_property
     def expectation(self) -> Product:
@@ -56,8 +57,12 @@ class Moves:
 
     @cached_property
     def noise(self) -> Product:
-        """√(P̂ (1 − P̂))."""
-        return self._product(np.sqrt(self.chances * (1 - self.chances).clip(0)))
+        """The standard deviation that each successor adds, for a value of at most 1 in size.
+
+        That is √(P̂ (1 − P̂)), but √P̂ for the unknown state, whose rows may differ in value.
+        """
+        elsewhere = np.where(self.successors == self.unknown, 1, 1 - self.chances)
+        return self._product(np.sqrt(self.chances * elsewhere.clip(0)))
 
     @cached_property
     def branching(self) -> Array:

@@ -114,6 +114,9 @@ class Path:
         of_best = model.deviation(steps, least_best, most_best, player=j)
         of_gain = model.deviation(steps, least_gain, most_gain)
         gain = np.minimum(most_gain.max(-1)[:, None, None], later)
+        # In the unknown state, the deviator and the strategy may be in different real states.
+        is_unknown = np.arange(model.sizes.states) == model.moves.unknown
+        gain = np.where(is_unknown[:, None], ceiling - floor, gain)
 
         def extent(deviating: Array) -> Array:
             everywhere = abs(deviating - w) * remaining + np.minimum(deviating, w) * later

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from nashcheck.logs.games.known_game import KnownGame, extent, read_game
-from nashcheck.logs.reading.labels import Labels
+from nashcheck.logs.reading.labels import Labels, player_places, unordered_players
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import require_digits, require_transitions
 from nashcheck.logs.reading.log import ENDED, Log, read_log
@@ -38,11 +38,13 @@ def read_play(source: LogSource, layout: Layout) -> Log:
     game = read_game(layout.payoffs)
     is_zero_sum = game.payoffs.shape[-1] == 2 and not game.payoffs.sum(-1).any()
     payoffs = game.payoffs[..., :1] if is_zero_sum else game.payoffs
-    declared = replace(
-        layout,
+    columns = layout.actions or []
+    in_the_game = player_places(game.labels.players, columns) or range(len(columns))
+    declared = layout.but(
         paid=False,
+        game_players=game.labels.players,
+        actions=[columns[place] for place in in_the_game] or None,
         next_state="",
-        done=layout.done or "",
         reward_range=extent(payoffs),
         horizon=game.labels.horizon,
         state_labels=game.labels.states,
@@ -51,6 +53,12 @@ def read_play(source: LogSource, layout: Layout) -> Log:
     if game.labels.sizes.states == 1 and layout.state is None:
         declared.state = ""
     log = read_log(source, declared)
+    if log.labels.players_in_doubt and not _is_symmetric(game):
+        raise unordered_players(log.labels.players, "the game of --payoffs")
+    # Where the game reorders the columns, a strategy without names could follow either order.
+    in_doubt = log.labels.players_in_doubt or list(in_the_game) != sorted(in_the_game)
+    labels = replace(log.labels, players_in_doubt=in_doubt)
+    log = replace(log, labels=labels, remarks=[*log.remarks, *game.remarks])
 
     sizes = log.labels.sizes
     choices = np.bincount(log.cells, log.counts, np.prod(sizes.cells)).reshape(sizes.cells)
@@ -63,6 +71,17 @@ def read_play(source: LogSource, layout: Layout) -> Log:
     if layout.return_range:
         require_returns(totals, log.labels, declared, log.first_step)
     return replace(log, **totals.transitions, choices=choices, halves=None)
+
+
+def _is_symmetric(game: KnownGame) -> bool:
+    """Whether the order of the players, who have the same actions, changes nothing."""
+    sizes = game.unit.sizes
+    payoffs, transitions = map(sizes.unflatten, (game.payoffs, game.unit.transitions))
+    return all(
+        np.array_equal(payoffs[..., 0], payoffs[..., j].swapaxes(2, 2 + j))
+        and np.array_equal(transitions, transitions.swapaxes(2, 2 + j))
+        for j in range(1, sizes.players)
+    )
 
 
 def _transitions(game: KnownGame, payoffs: Array, log: Log) -> Totals:

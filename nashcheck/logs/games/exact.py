@@ -14,16 +14,27 @@ from nashcheck.logs.reading.strategies import StrategySource
 from reference_impl import Array, InputError, Strategy
 
 
-def gap(game: GameSource, strategy: StrategySource) -> ExactGap:
-    """The exact Gap of a strategy, which may also be "uniform", in a known game."""
-    known = read_game(game)
+def gap(game: GameSource, strategy: StrategySource, *, sheet: str | None = None) -> ExactGap:
+    """Compute the exact Gap of a strategy in a known game.
+
+    Args:
+        game: A standard game or its name, a reference `Game`, a JSON game or its file, an .nfg
+            file, or a file with a payoff matrix.
+        strategy: "uniform", a strategy file or its contents, the result of `solve`, or one array
+            [step][state][action] for each player.
+        sheet: The sheet to read, if the game is a workbook.
+
+    Returns:
+        The Gap, with each player's value, best response and gain, in the units of the payoffs.
+    """
+    known = read_game(game, sheet)
     chosen = strategy_in(known, strategy)
     with np.errstate(over="ignore", invalid="ignore"):
         values, gains = np.transpose([value_and_gain(known, chosen, j) for j in range(len(chosen))])
         total, best = gains.sum(), values + gains
     if not np.isfinite([total, *best]).all():
         raise InputError("the payoffs add up to more than a float can hold. Scale them down")
-    return ExactGap(float(total), gains.tolist(), values.tolist(), best.tolist())
+    return ExactGap(float(total), gains.tolist(), values.tolist(), best.tolist(), [*known.remarks])
 
 
 def value_and_gain(game: KnownGame, strategy: Strategy, player: int) -> tuple[float, float]:

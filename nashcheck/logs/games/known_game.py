@@ -1,8 +1,8 @@
 """A known game with payoffs in any range, and strategies for it."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +14,10 @@ from nashcheck.games import StandardGame, is_name, load
 from nashcheck.logs.games.matrix import is_matrix, read_matrix
 from nashcheck.logs.games.nfg import parse_nfg
 from nashcheck.logs.reading.documents import numbers_in, read_document, read_text, require_known
-from nashcheck.logs.reading.labels import ONLY_STATE, Labels, listing
+from nashcheck.logs.reading.labels import Labels, listing
 from nashcheck.logs.reading.limits import require_players
 from nashcheck.logs.reading.strategies import StrategySource, read_strategy
+from nashcheck.logs.reading.workbooks import is_workbook
 from reference_impl import Array, Game, InputError, Strategy
 
 GameSource = PathLike | Mapping[str, Any] | Game | StandardGame
@@ -27,12 +28,13 @@ GameSource = PathLike | Mapping[str, Any] | Game | StandardGame
 class KnownGame:
     """`unit` is the game with its payoffs moved from [low, high] to [0, 1].
 
-    `payoffs` [H, S, J, m] are the user's.
+    `payoffs` [H, S, J, m] are the user's, and `remarks` say how the game's file was read.
     """
 
     unit: Game
     payoffs: Array
     labels: Labels
+    remarks: Sequence[str] = ()
 
     @property
     def payoff_range(self) -> tuple[float, float]:
@@ -45,7 +47,10 @@ def extent(payoffs: Array) -> tuple[float, float]:
     return low, high if high > low else low + max(1, abs(low))
 
 
-def read_game(source: GameSource) -> KnownGame:
+def read_game(source: GameSource, sheet: str | None = None) -> KnownGame:
+    """The game that a name, file or object stands for. `sheet` chooses among a workbook's."""
+    if sheet is not None and not is_workbook(source):
+        raise InputError("--sheet names a sheet, but the game is not an .xlsx workbook")
     if is_name(source):
         source = load(str(source))
     if isinstance(source, StandardGame):
@@ -57,13 +62,14 @@ def read_game(source: GameSource) -> KnownGame:
     if isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == ".nfg":
         return _one_shot(*parse_nfg(read_text(Path(source))))
     if isinstance(source, str | os.PathLike) and is_matrix(Path(source)):
-        return _one_shot(*read_matrix(Path(source)))
+        payoffs, labels, remarks = read_matrix(Path(source), sheet)
+        return replace(_one_shot(payoffs, labels), remarks=remarks)
     return _known(*_tables(read_document(source, "rewards", "transitions")))
 
 
-def _one_shot(payoffs: Array, actions: list[list[str]]) -> KnownGame:
+def _one_shot(payoffs: Array, labels: Labels) -> KnownGame:
     stays = np.ones((1, 1, *payoffs.shape[:-1], 1))
-    return _known(payoffs[None, None], stays, 0, Labels(1, [ONLY_STATE], actions))
+    return _known(payoffs[None, None], stays, 0, labels)
 
 
 def _tables(document: Mapping[str, Any]) -> tuple[Array, Array, Array]:

@@ -6,14 +6,21 @@ import math
 import re
 from itertools import dropwhile
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
 from nashcheck.logs.reading.documents import read_text
-from nashcheck.logs.reading.labels import clean, listing, unguarded
+from nashcheck.logs.reading.labels import ONLY_STATE, Labels, clean, listing, unguarded
 from nashcheck.logs.reading.limits import MOST_ACTIONS, MOST_TITLE_ROWS
 from nashcheck.logs.reading.text import THOUSANDS
-from nashcheck.logs.reading.workbooks import is_workbook, sole_sheet
+from nashcheck.logs.reading.workbooks import (
+    ERROR_VALUE,
+    is_workbook,
+    sheet_remarks,
+    sheets_of,
+    sole_sheet,
+)
 from reference_impl import Array, InputError
 
 FORM = (
@@ -31,11 +38,26 @@ def is_matrix(path: Path) -> bool:
     return path.suffix.lower() in (".csv", ".tsv") or is_workbook(path)
 
 
-def read_matrix(path: Path) -> tuple[Array, list[list[str]]]:
-    """Both players' payoffs [A, B, 2], and their actions."""
+def read_matrix(path: Path, sheet: str | None) -> tuple[Array, Labels, list[str]]:
+    """Both players' payoffs [A, B, 2], their actions, and remarks on how the file was read."""
+    remarks = [
+        "Took the matrix as a zero-sum game: the column player pays what the row player gets."
+    ]
     if is_workbook(path):
-        return _parse(sole_sheet(path, lambda sheet: _parse(sheet.read())).read())
-    return _parse(read_text(path))
+        sheets = sheets_of(path)
+        names = sole_sheet(path, sheets, sheet, lambda one: _parse(one.read()), _is_near_miss)
+        text, remarks = sheets[names[0]].read(), [*sheet_remarks(names, "the game"), *remarks]
+    else:
+        text = read_text(path)
+    payoffs, actions = _parse(text)
+    return payoffs, Labels(1, [ONLY_STATE], actions), remarks
+
+
+def _is_near_miss(sheet: TextIO, *_: object) -> bool:
+    """Whether two rows each have two cells that hold a number, a pair or a failed formula."""
+    sheet.seek(0)
+    payoff = re.compile(rf"[^\w]*\d[^a-zA-Z]*|{ERROR_VALUE}")
+    return sum(sum(bool(payoff.fullmatch(c)) for c in row) > 1 for row in csv.reader(sheet)) > 1
 
 
 def _parse(text: str) -> tuple[Array, list[list[str]]]:
@@ -64,8 +86,21 @@ def _parse(text: str) -> tuple[Array, list[list[str]]]:
                     "number, written with no thousands separator or unit. "
                     f"{FORM}. A general-sum game needs an .nfg or .json file"
                 )
+    _require_no_pairs([cell for cells in rows.values() for cell in cells])
     payoffs = np.array([list(map(_number, cells)) for cells in rows.values()])
     return np.stack([payoffs, -payoffs], axis=-1), actions
+
+
+def _require_no_pairs(cells: list[str]) -> None:
+    """Refuse cells such as 3,3 if all could be pairs of payoffs, with neither side constant."""
+    pairs = [re.fullmatch(r"([-+−]?\d+),(0|[1-9]\d*)", cell) for cell in cells]
+    sides = zip(*(pair.groups() for pair in pairs if pair), strict=True)
+    if all(pairs) and all(len(set(side)) > 1 for side in sides):
+        raise InputError(
+            f"the matrix's cell {cells[0]!r} may be the one number {_number(cells[0]):g}, or a "
+            "pair of payoffs, one for each player. Write decimals with a point, or a general-sum "
+            "game as an .nfg or .json file"
+        )
 
 
 def _rows(text: str, separator: str) -> Rows:
@@ -113,6 +148,8 @@ def _labelled(rows: Rows) -> tuple[list[list[str]], Rows]:
                 f"a player's actions in the matrix must be different names, but are "
                 f"{listing(labels)}. {FORM}"
             )
+        if errors := [label for label in labels if re.fullmatch(ERROR_VALUE, label)]:
+            raise InputError(f"an action of the matrix is the unreadable cell {errors[0]!r}")
         if labels[-1].lower() in MARGINS or own[-1] == header[-1] == "All":
             raise InputError(
                 f"the matrix ends in {labels[-1]!r}, which seems to sum up the others. "

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from nashcheck.logs.reading.labels import clean, listing
+from nashcheck.logs.reading.labels import ONLY_STATE, Labels, clean, listing
 from nashcheck.logs.reading.limits import MOST_PAYOFFS, require_players
 from reference_impl import Array, InputError
 
@@ -69,13 +69,14 @@ class Tokens:
         return InputError(f"line {line} of the .nfg file has {found} where {what} is expected")
 
 
-def parse_nfg(text: str) -> tuple[Array, list[list[str]]]:
-    """Payoffs [A_1, ..., A_m, m], and each player's actions."""
+def parse_nfg(text: str) -> tuple[Array, Labels]:
+    """Payoffs [A_1, ..., A_m, m], and the names of the players and their actions."""
     tokens = Tokens(text)
     for pattern, what in (("NFG", "'NFG'"), ("1", "the version 1"), ("[RD]", "'R' or 'D'")):
         tokens.take(pattern, what)
     tokens.texts()  # the title
-    players = len(tokens.list_of_texts())
+    player_names = tokens.list_of_texts()
+    players = len(player_names)
     require_players(players)
     tokens.take("{", "'{'")
     names, sizes = [], []
@@ -102,7 +103,8 @@ def parse_nfg(text: str) -> tuple[Array, list[list[str]]]:
         raise tokens.expected("the end of the file")
     # The first player's action varies fastest.
     table = payoffs.reshape(cells, players).reshape((*sizes, players), order="F")
-    return table, [_labels(own, size) for own, size in zip(names, sizes, strict=True)]
+    actions = [_labels(own, size) for own, size in zip(names, sizes, strict=True)]
+    return table, Labels(1, [ONLY_STATE], actions, _labels(player_names, players))
 
 
 def _require_payoffs(payoffs: int) -> None:
@@ -130,6 +132,6 @@ def _outcome_number(tokens: Tokens, outcomes: int) -> int:
 
 
 def _labels(names: list[str], size: int) -> list[str]:
-    """The file's names if they tell the actions apart, and otherwise 1, 2, ... as in Gambit."""
+    """The file's names if they all differ, and otherwise 1, 2, ... as in Gambit."""
     labels = [clean(name) for name in names]
     return labels if len(set(labels) - {""}) == size else [str(a + 1) for a in range(size)]

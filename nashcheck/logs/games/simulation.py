@@ -18,6 +18,7 @@ from nashcheck.logs.games.known_game import GameSource, KnownGame, extent, read_
 from nashcheck.logs.options import LogOptions
 from nashcheck.logs.reading.labels import FORMULA
 from nashcheck.logs.reading.limits import MOST_SAMPLED_CELLS, require_digits
+from nashcheck.logs.reading.seats import COINCIDENCE, coincidence, mirrors
 from nashcheck.logs.reading.sources import absolute_name, database
 from nashcheck.logs.reading.strategies import StrategySource
 from reference_impl import Array, InputError, Strategy
@@ -43,6 +44,7 @@ class Sample:
 
     columns: dict[str, Array]
     options: LogOptions
+    remarks: Sequence[str] = ()
 
     def command(self, path: Path) -> str:
         """The shell command that solves this log, once it is written to `path`."""
@@ -57,7 +59,7 @@ class Sample:
             words += ["--state-labels", _as_option(options["state_labels"])]
         for labels in options["action_labels"]:
             words += ["--action-labels", _as_option(labels)]
-        return shlex.join(words)
+        return shlex.join(words + ["--no-symmetric"] * ("symmetric" in options))
 
     def write(self, path: Path) -> None:
         """As Parquet, TSV or CSV, as the suffix says.
@@ -102,6 +104,7 @@ def sample(
     *,
     strategy: StrategySource = "uniform",
     seed: int = 0,
+    sheet: str | None = None,
     out: PathLike | None = None,
 ) -> Sample:
     """Simulate whole episodes of a known game, and write them to `out` if it is given."""
@@ -112,7 +115,7 @@ def sample(
     if out is not None:
         Output(Path(out).parent, "sample", (game, strategy)).require_free(Path(out).name)
         form_of(Path(out))
-    known = read_game(game)
+    known = read_game(game, sheet)
     behaviour = strategy_in(known, strategy)
     drawn = simulate(known, behaviour, int(episodes), np.random.default_rng(seed))
     del known  # a large game's tables need not be held while the log is written
@@ -163,7 +166,18 @@ def simulate(game: KnownGame, behaviour: Strategy, episodes: int, rng: Generator
     if is_counted:
         columns["count"] = counts
         options["count"] = "count"
-    return Sample(columns, options)
+    if sizes.players == 2 and _is_mirrored(joint_action, times, labels.actions):
+        options["symmetric"] = False
+    return Sample(columns, options, game.remarks)
+
+
+def _is_mirrored(joint_action: Array, times: Array, actions: list[list[str]]) -> bool:
+    """Whether chance has made the log look as if each round had a row for each seat."""
+    if sorted(actions[0]) != sorted(actions[1]):
+        return False
+    counts = np.bincount(joint_action, times, len(actions[0]) ** 2).reshape(len(actions[0]), -1)
+    counts = counts[np.ix_(*map(np.argsort, actions))]
+    return mirrors(counts) and coincidence(counts) <= COINCIDENCE
 
 
 def _is_constant_sum(game: KnownGame) -> bool:

@@ -103,6 +103,7 @@ class ExactGap:
     by_player: list[float]
     values: list[float]
     best_response_values: list[float]
+    remarks: list[str] = field(default_factory=list)
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)})

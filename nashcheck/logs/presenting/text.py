@@ -54,7 +54,8 @@ def describe_gap(exact: ExactGap) -> str:
     columns = zip(exact.values, exact.best_response_values, exact.by_player, strict=True)
     rows = [[str(j), *(f"{x:.6g}" for x in row)] for j, row in enumerate(columns, 1)]
     table = _table([["player", "value", "best response", "gain"], *rows])
-    return f"Gap {exact.gap:.6g}: what the players together can gain by deviating.\n{table}"
+    headline = f"Gap {exact.gap:.6g}: what the players together can gain by deviating."
+    return "\n".join([headline, table, *exact.remarks])
 
 
 def title(result: Result) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 from nashcheck.logs.reading.labels import clean, counted, listing
@@ -14,21 +14,22 @@ from reference_impl import InputError
 BY_NAME = ("step", "state", "next_state", "count")
 """The parts that go to the column of their own name, unless their option names another."""
 
+BY_OPTION = ("player", "done", "truncated")
+"""The parts that no column gets unless their option names it."""
+
 PLAYER_NAMES = ("player", "seat", "agent", "role", "playerid", "agentid", "idingroup")
-DONE_NAMES = ("done", "terminated", "terminal", "isdone", "isterminal", "ended", "gameover")
-STEP_NAMES = ("t", "time", "timestep", "turn", "stage", "round", "period", "ply", "move")
-STATE_NAMES = ("state", "obs", "observation")
+
+MOST_UNREAD = 100
+"""So many unread columns are examined: in a wider log, the first and the last ones."""
 
 
 @dataclass(frozen=True)
 class Columns:
     """A table's column names, and the place of each that is read.
 
-    The parts are action_1, ..., reward_1, ..., episode_1, ..., filter_1, ..., player, step, state,
-    next_state, done and count. `by_name` are those whose columns the user did not name.
-
-    A part maybe_player, maybe_done or maybe_episode changes no result. It is read only to see
-    whether the log has a shape whose option is missing.
+    What a column is read as is its *part*: action_1, ..., reward_1, ..., episode_1, ...,
+    filter_1, ..., or one of `BY_NAME` and `BY_OPTION`. The attribute `by_name` has the parts
+    whose columns the user did not name.
     """
 
     names: Sequence[str]
@@ -36,20 +37,16 @@ class Columns:
     by_name: frozenset[str] = frozenset()
 
     def name(self, part: str) -> str:
-        return self.names[self.places[part]]
+        return self.names[self.places[part] if part in self.places else self.scanned[part]]
 
     def parts(self, *stems: str) -> list[str]:
         return [part for part in self.places if part.startswith(stems)]
-
-    def without(self, *stems: str) -> "Columns":
-        gone = self.parts(*stems)
-        return replace(self, places={p: at for p, at in self.places.items() if p not in gone})
 
     def is_header(self, cells: Sequence[str]) -> bool:
         """Whether a row repeats the names of the action columns."""
         return {key(self.name(part)) for part in self.parts("action")} <= set(map(key, cells))
 
-    def doubt(self, part: str) -> str:
+    def way_out(self, part: str) -> str:
         """A sentence to end a message with, if only its name gave a column this part."""
         if part not in self.by_name:
             return ""
@@ -65,12 +62,20 @@ class Columns:
         """The user's name of the column that plays each part. A part needs no number if alone."""
         stems = ["episode", "filter", *(["action", "reward"] if "player" in self.places else [])]
         alone = {f"{stem}_1": stem for stem in stems if len(self.parts(stem)) == 1}
-        return {alone.get(part, part): self.name(part) for part in self.without("maybe").places}
+        return {alone.get(part, part): self.name(part) for part in self.places}
 
     @property
     def unused(self) -> list[str]:
-        used = set(self.without("maybe").places.values())
+        used = set(self.places.values())
         return [name for place, name in enumerate(self.names) if name and place not in used]
+
+    @property
+    def scanned(self) -> dict[str, int]:
+        """The place of each part, and of the columns unread_1, ... that are only examined."""
+        used = set(self.places.values())
+        unread = [place for place, name in enumerate(self.names) if name and place not in used]
+        del unread[MOST_UNREAD // 2 : -MOST_UNREAD // 2]
+        return self.places | {f"unread_{place}": place for place in unread}
 
 
 def key(name: str) -> str:
@@ -81,7 +86,7 @@ def key(name: str) -> str:
 def expected_names(cells: Sequence[str], layout: Layout) -> int:
     """How many of these cells name a column that we look for."""
     named = [*(layout.actions or []), *(layout.rewards or []), *(layout.episode or [])]
-    named += [getattr(layout, part) or part for part in (*BY_NAME, "player", "done")]
+    named += [getattr(layout, part) or part for part in (*BY_NAME, *BY_OPTION)]
     wanted = "|".join([r"action\d*", r"reward\d*", *(re.escape(key(name)) for name in named)])
     return sum(bool(re.fullmatch(wanted, key(cell))) for cell in cells)
 
@@ -89,7 +94,7 @@ def expected_names(cells: Sequence[str], layout: Layout) -> int:
 def find_columns(header: Sequence[object], layout: Layout) -> Columns:
     names = [clean(name) for name in header]
     places = _actions_and_rewards(names, layout)
-    for part in (*BY_NAME, "player", "done"):
+    for part in (*BY_NAME, *BY_OPTION):
         if name := getattr(layout, part):
             places[part] = _place(name, names, _option(part))
     ids = [_place(name, names, "--episode") for name in layout.episode or []]
@@ -100,7 +105,7 @@ def find_columns(header: Sequence[object], layout: Layout) -> Columns:
     for part in by_name:
         places[part] = _place(part, names, _option(part))
     if layout.episode is None and "episode" in free and {"step", "player"} & set(places):
-        ids = [[key(name) for name in names].index("episode")]
+        ids = [_place("episode", names, "--episode")]
     places |= {f"episode_{number}": place for number, place in enumerate(ids, 1)}
 
     for one, other in combinations([part for part in places if not part.startswith("reward")], 2):
@@ -111,9 +116,8 @@ def find_columns(header: Sequence[object], layout: Layout) -> Columns:
             "--player joins the rows of one episode and step, but the log has no column "
             "'episode'. Name the columns that identify an episode with --episode"
         )
-    places |= _signs_of_a_shape(Columns(names, places), layout)
-    for number, one in enumerate(layout.where, 1):
-        places[f"filter_{number}"] = _place(one.column, names, "--where")
+    for number, where in enumerate(layout.where, 1):
+        places[f"filter_{number}"] = _place(where.column, names, "--where")
     return Columns(names, places, frozenset(by_name))
 
 
@@ -142,20 +146,6 @@ def _actions_and_rewards(names: Sequence[str], layout: Layout) -> dict[str, int]
             "a single one also serves a zero-sum game of two"
         )
     return places
-
-
-def _signs_of_a_shape(columns: Columns, layout: Layout) -> dict[str, int]:
-    """The unused columns whose names suggest an option that was not given."""
-    signs = {}
-    if layout.player is None and len(columns.parts("action")) == 1:
-        signs["maybe_player"] = columns.unused_among(PLAYER_NAMES)
-    if layout.done is None and "step" in columns.places:
-        signs["maybe_done"] = columns.unused_among(DONE_NAMES)
-    if layout.step is None and not columns.parts("step", "episode"):
-        has_states = "state" in columns.places or columns.unused_among(STATE_NAMES)
-        if has_states and columns.unused_among(STEP_NAMES):
-            signs["maybe_episode"] = columns.unused_among(["episode"])
-    return {part: columns.names.index(name) for part, name in signs.items() if name}
 
 
 def _option(part: str) -> str:

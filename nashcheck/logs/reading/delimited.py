@@ -92,6 +92,7 @@ class DelimitedText:
         top = self._filled("")
         self.header = _find_header(path, top, layout)
         self.columns = find_columns(self.header.cells, layout)
+        self._scanned = list(self.columns.scanned.values())
         self.separator = self.header.dialect.separator
         self.rows = 0
         self.has_line_breaks = False
@@ -137,7 +138,7 @@ class DelimitedText:
         return text + "\n" if is_last and not text.endswith("\n") else text
 
     def _regular(self, cells: list[str]) -> str:
-        """The row with its used cells in quotes, and the others empty."""
+        """The row with its scanned cells in quotes, and the others empty."""
         names = self.header.cells
         row = [""] * len(names)
         if "".join(cells).strip(SPACES + SEPARATORS):
@@ -147,6 +148,8 @@ class DelimitedText:
                     f"{self._this_row} has a quote that takes the next lines into one cell, but "
                     'they look like rows. Remove it, or write a lone quote as """"'
                 )
+            for place in self._scanned:
+                row[place] = quoted(cells[place].replace("\n", " "))
             for place in self.columns.places.values():
                 row[place] = quoted(cells[place])
                 self.has_line_breaks |= "\n" in cells[place]
@@ -186,14 +189,14 @@ class DelimitedText:
             return [row[place].startswith(" ") for place in self.columns.places.values()]
 
         # Prose has a space after its commas, which sets it apart from rows that have none.
-        rounds = (line for line in lines if _is_round(line, self.columns, self._layout))
+        rounds = (line for line in lines if is_round(line, self.columns, self._layout))
         return sum(spacing(line) == spacing(cells) for line in rounds) >= 2
 
     def _require_no_round_above(self, top: str) -> None:
         for number, line in enumerate(top.split("\n"), 1):
             cells = [cell.strip(' "') or cell for cell in line.split(self.separator)]
             is_header = number == self.header.title_rows + 1
-            if not is_header and _is_round(cells, self.columns, self._layout):
+            if not is_header and is_round(cells, self.columns, self._layout):
                 raise InputError(
                     f"line {number} looks like a round, but it is not below the header, which "
                     f"begins on line {self.header.title_rows + 1}. Move or remove it, or the "
@@ -222,7 +225,7 @@ def _find_header(path: Path, top: str, layout: Layout) -> Header:
     best, best_score, columns = None, (-1, 0), None
     for row in _readings(top):
         is_below = best is not None and row.dialect == best.dialect
-        if is_below and columns and _is_round(row.cells, columns, layout):
+        if is_below and columns and is_round(row.cells, columns, layout):
             break
         score = expected_names(row.cells, layout), sum(map(bool, row.cells))
         if score > best_score:
@@ -257,9 +260,9 @@ def _columns_or_none(cells: list[str], layout: Layout) -> Columns | None:
         return None
 
 
-def _is_round(cells: list[str], columns: Columns, layout: Layout) -> bool:
+def is_round(cells: list[str], columns: Columns, layout: Layout) -> bool:
     """Whether there is a label under each action's name, and a number under each reward's."""
-    if len(cells) <= max(columns.without("maybe").places.values()):
+    if len(cells) <= max(columns.places.values()):
         return False
     actions = (cells[columns.places[part]].strip() for part in columns.parts("action"))
     rewards = (cells[columns.places[part]] for part in columns.parts("reward"))

@@ -29,16 +29,7 @@ class Fault(IntEnum):
     AFTER_THE_END = 6
     OTHER_STATE = 7
     OTHER_COUNT = 8
-    NOT_DONE = 9
-    SHARED_ID = 10
-
-
-class BrokenEpisode(InputError):
-    """Rows that do not make an episode."""
-
-    def __init__(self, fact: str, remedy: str = "") -> None:
-        super().__init__(f"{fact}. {remedy}" if remedy else fact)
-        self.fact = fact
+    SHARED_ID = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +171,6 @@ def _fault(groups: Groups, labels: Labels) -> str:
     """SQL for the first `Fault` of a round that has kept rows, or 0."""
     parts = groups.table.columns.parts
     goes_on = "step_after = steps_before + 1 AND is_kept_after"
-    is_guessed = bool(parts("maybe_done") and not parts("next"))
     conditions = {
         Fault.NO_ID: " OR ".join(
             f"{part} IS NULL" if part in groups.numbered else f"{part} = ''"
@@ -193,21 +183,24 @@ def _fault(groups: Groups, labels: Labels) -> str:
         Fault.AFTER_THE_END: f"{goes_on} AND said = {ENDED}",
         Fault.OTHER_STATE: f"{goes_on} AND said >= 0 AND said != state_after",
         Fault.OTHER_COUNT: f"{goes_on} AND count_after != count_number" if parts("count") else "",
-        Fault.NOT_DONE: f"said != {ENDED} AND step_after IS NULL" if is_guessed else "",
         Fault.SHARED_ID: "is_shadowed AND said IS NULL AND NOT is_kept_after",
     }
     if not groups.layout.paid:  # only the choices count, and not what followed them
-        del conditions[Fault.NOT_DONE], conditions[Fault.SHARED_ID]
+        del conditions[Fault.SHARED_ID]
     cases = (f"WHEN {holds} THEN {fault.value}" for fault, holds in conditions.items() if holds)
     return f"CASE {' '.join(cases)} ELSE 0 END"
 
 
-def _refusal(groups: Groups, labels: Labels, fault: Fault, example: str) -> BrokenEpisode:
+def _refusal(groups: Groups, labels: Labels, fault: Fault, example: str) -> InputError:
     columns = groups.table.columns
     ids = columns.parts("episode")
+    could_stand_alone = labels.horizon == 1 or columns.parts("next") or not groups.layout.paid
+    way_out = ""
+    if could_stand_alone and not (groups.layout.episode or columns.parts("player")):
+        way_out = ". If the rows are independent, and form no episodes, pass --episode ''"
     if fault == Fault.NO_ID:
         empty = groups.rules.first_fault(groups.connection, *map(filled, ids))
-        return BrokenEpisode(*str(empty).split(". ", 1))
+        return InputError(f"{empty}{way_out}")
 
     *values, steps_before, seats = example.split(BETWEEN_IDS)
     step = int(steps_before) + groups.first_step
@@ -215,7 +208,6 @@ def _refusal(groups: Groups, labels: Labels, fault: Fault, example: str) -> Brok
     episode = "the episode with " + ", ".join(f"{name} = {listing([id_])}" for name, id_ in named)
     at = f" at step {step}" if "step" in columns.places else ""
     absent = listing(one for j, one in enumerate(labels.players) if not int(seats) >> j & 1)
-    flag = next(map(columns.name, columns.parts("done", "maybe_done")), "done")
     more_ids = "add the columns that tell episodes apart to --episode"
     unread = {"player": "--player", "step": "--step"}
     options = "".join(
@@ -224,7 +216,7 @@ def _refusal(groups: Groups, labels: Labels, fault: Fault, example: str) -> Brok
         if part not in columns.places
     )
     shared = listing(
-        map(columns.name, columns.parts("state", "next", "done", "maybe_done", "count"))
+        map(columns.name, columns.parts("state", "next", "done", "truncated", "count"))
     )
     fact, remedy = {
         Fault.REPEATED: (f"has a repeated row{at}", f"Remove it, {options}or {more_ids}"),
@@ -242,7 +234,7 @@ def _refusal(groups: Groups, labels: Labels, fault: Fault, example: str) -> Brok
         ),
         Fault.AFTER_THE_END: (
             f"ends{at}, but has a row at the next step",
-            f"Remove the later rows, or {more_ids}. If no column marks the end, pass --done ''",
+            f"Give that row its next state, remove the later rows, or {more_ids}",
         ),
         Fault.OTHER_STATE: (
             f"has a next state{at} that is not the state of its next row",
@@ -252,13 +244,9 @@ def _refusal(groups: Groups, labels: Labels, fault: Fault, example: str) -> Brok
             f"has another count after step {step}",
             "Give all its rows one count, or pass --count ''",
         ),
-        Fault.NOT_DONE: (
-            f"stops{at}, where the column {flag!r} is not true",
-            f"Pass --done {flag!r} if it was cut off there, or --done '' if it ended",
-        ),
         Fault.SHARED_ID: (
             f"has both kept and filtered rows{at}, so the filtered rows after it may be another's",
             f"Give --done, or {more_ids}",
         ),
     }[fault]
-    return BrokenEpisode(f"{episode} {fact}", remedy)
+    return InputError(f"{episode} {fact}. {remedy}{way_out}")

@@ -1,6 +1,7 @@
 """One pass over a table that checks every row, and adds up the rows with equal labels."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -11,7 +12,8 @@ from nashcheck.logs.reading.limits import require_transitions
 from nashcheck.logs.reading.sources import Table
 from nashcheck.logs.reading.suspicions import require_few_labels
 from nashcheck.logs.reading.totals import CUT_OFF, ENDED, sums, transition_key
-from nashcheck.logs.reading.validation import Rules, flag_in, number_in, texts
+from nashcheck.logs.reading.validation import UNREADABLE, Rules, flag_in, number_in, texts
+from nashcheck.logs.reading.workbooks import ERROR_VALUE
 from reference_impl import InputError, Sizes
 
 Places = Mapping[str, int]
@@ -30,8 +32,8 @@ class Spelling:
 class Groups:
     """A table's rows, grouped by their step and the text of their labels.
 
-    The view `groups` has those that are not skipped, whether or not they are `kept`. Its `flag` is
-    the truth value in the column done or maybe_done, and `is_done` that in the former alone.
+    The view `groups` has those that are not skipped, whether or not they are `kept`. It adds
+    `is_done` where a flag says that the episode ends, and `goes_on` where one denies that.
     `numbered` are the columns of episodes' ids that hold plain integers, which sort faster.
     """
 
@@ -64,7 +66,7 @@ class Groups:
         if faulty:
             raise rules.first_fault(connection)
         if filtered and not groups:
-            raise InputError("--where leaves out every row. Check the spelling of its values")
+            raise InputError("--where leaves out every row. A row must pass all the filters")
         if not groups:
             raise InputError("the log has no rounds below its header")
         self.rows = int(rows)
@@ -73,14 +75,16 @@ class Groups:
         self.first_step = int(first)
         self.last_step = int(last)
 
-        flags = (flag_in(table, part) for part in columns.parts("done", "maybe_done"))
+        done, truncated = (
+            flag_in(table, part) if part in columns.places else "false"
+            for part in ("done", "truncated")
+        )
         connection.execute(f"""
-            CREATE OR REPLACE VIEW groups AS SELECT *, {next(flags, "NULL::BOOLEAN")} AS flag,
-                {"flag" if "done" in columns.places else "false"} AS is_done,
+            CREATE OR REPLACE VIEW groups AS SELECT *, {done} AND NOT {truncated} AS is_done,
+                {"NOT is_done" if "done" in columns.places else truncated} AS goes_on,
                 try_cast({step} - {self.first_step} AS INTEGER) AS steps_before
             FROM every_group WHERE NOT {rules.skipped}
         """)
-        self.has_flags = bool(columns.parts("done", "maybe_done")) and not self.any("flag IS NULL")
         self.numbered = [
             part
             for at, part in enumerate(ids, 1)
@@ -96,12 +100,30 @@ class Groups:
         return bool(found.fetchall())
 
     def spellings(self, part: str, condition: str = "true") -> list[Spelling]:
-        """What a column holds in the kept groups that meet an SQL condition."""
+        """What a column holds in the kept groups that meet an SQL condition, if it is readable."""
         found = self.connection.sql(
             f"SELECT {_text(part)}, sum(rounds) FROM groups WHERE kept AND {condition} "
             f"GROUP BY {part}"
         ).fetchall()
-        return [Spelling(text, self.table.label(part, text), rounds) for text, rounds in found]
+        spellings = [Spelling(text, self.table.label(part, text), rounds) for text, rounds in found]
+        if errors := [one.text for one in spellings if re.fullmatch(ERROR_VALUE, one.label)]:
+            cell = self.table.first_cell(
+                part, f"kept AND list_contains({texts(errors)}, {_text(part)})"
+            )
+            raise InputError(f"{cell} {UNREADABLE}")
+        return spellings
+
+    def every_state(self) -> list[str]:
+        """The states and next states of all rows, whether or not they are read."""
+        return list(
+            {
+                self.table.label(part, text)
+                for part in self.table.columns.parts("state", "next")
+                for (text,) in self.connection.sql(
+                    f"SELECT DISTINCT {_text(part)} FROM groups"
+                ).fetchall()
+            }
+        )
 
     def actions(self, player: int, seats: Places) -> list[Spelling]:
         """A player's actions, in their own column or in their own rows."""
@@ -148,11 +170,10 @@ class Groups:
     def _successor(self, places: Mapping[str, Places]) -> str:
         parts = self.table.columns.places
         if "next_state" in places:
-            unnamed = CUT_OFF if "done" in parts else ENDED
-            return f"if(is_done, {ENDED}, coalesce(next_state_place, {unnamed}))"
-        if self.has_flags:
-            return f"if(flag, {ENDED}, {CUT_OFF if 'state' in parts else 0})"
-        return "NULL::INTEGER"
+            onward = f"coalesce(next_state_place, if(goes_on, {CUT_OFF}, {ENDED}))"
+        else:
+            onward = f"if(goes_on, {CUT_OFF if 'state' in parts else 0}, NULL)"
+        return f"if(is_done, {ENDED}, {onward})"
 
 
 def _is_integer(table: Table, part: str) -> str:

@@ -3,79 +3,74 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from types import SimpleNamespace
+from typing import Any, NamedTuple, Unpack
 
-from nashcheck.logs.options import Case
-from nashcheck.logs.reading.labels import clean
+from nashcheck.logs.options import DEFAULTS, FLAGS, LogOptions
+from nashcheck.logs.reading.labels import clean, identities
 from reference_impl import InputError
 
 
 class Filter(NamedTuple):
-    """Rows are kept where the column's having this value is as `wanted`."""
+    """A filter that keeps the rows whose `column` has this `value`, or if not `wanted` the rest."""
 
     column: str
     value: str
     wanted: bool
 
 
-@dataclass
-class Layout:
-    """The `LogOptions`, with their defaults. A table of choices alone is not `paid`.
+class Layout(SimpleNamespace):
+    """Every one of the `LogOptions` as an attribute, with its default if it was not given.
 
     Names and labels become text, `action_labels` a list of lists, `where` a list of filters, and
-    `reward_values` a dict whose words are in lower case.
+    `reward_values` a dict whose words are in lower case. A table of choices alone is not `paid`,
+    and `game_players` are the names that its game gives the players.
     """
 
-    actions: str | Sequence[str] | None = None
-    rewards: str | Sequence[str] | None = None
-    reward_values: Any = None
-    payoffs: Any = None
-    episode: str | Sequence[str] | None = None
-    player: str | None = None
-    step: str | None = None
-    state: str | None = None
-    next_state: str | None = None
-    done: str | None = None
-    where: Any = None
-    count: str | None = None
-    equal_rounds: bool = False
-    reward_range: tuple[float, float] = (0, 1)
-    return_range: tuple[float, float] | None = None
-    horizon: int | None = None
-    state_labels: Sequence[object] | None = None
-    action_labels: Sequence[Any] | None = None
-    legal_actions: Any = None
-    case: Case | None = None
-    paid: bool = True
+    def __init__(
+        self, paid: bool = True, game_players: Sequence[str] = (), **options: Unpack[LogOptions]
+    ) -> None:
+        if unknown := options.keys() - DEFAULTS.keys():
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        settled = {
+            name: _settled(name, options.get(name, default)) for name, default in DEFAULTS.items()
+        }
+        super().__init__(paid=paid, game_players=game_players, **settled)
 
-    def __post_init__(self) -> None:
-        self.reward_range = _range("--reward-range", self.reward_range)
-        if self.return_range is not None:
-            self.return_range = _range("--return-range", self.return_range)
-        if self.horizon is not None:
-            if not (1 <= self.horizon < math.inf and self.horizon == int(self.horizon)):
-                raise InputError(
-                    f"--horizon is {self.horizon}, but it must be a whole number, at least 1"
-                )
-            self.horizon = int(self.horizon)
-        if self.case not in (None, "ignore", "match"):
-            raise InputError(f"case is {self.case!r}, but it must be 'ignore' or 'match'")
+    def but(self, **changes: Any) -> "Layout":
+        """A copy with some options changed."""
+        return Layout(**vars(self) | changes)
 
-        for part in ("player", "step", "state", "next_state", "done", "count"):
-            if getattr(self, part) is not None:
-                setattr(self, part, clean(getattr(self, part)))
-        for parts in ("actions", "rewards", "episode"):
-            if (names := getattr(self, parts)) is not None:
-                setattr(self, parts, [] if _is_off(names) else _names(parts, _listed(names)))
-        if self.state_labels is not None:
-            self.state_labels = _names("state_labels", self.state_labels)
-        if self.action_labels is not None:
-            given = _items("action_labels", self.action_labels)
+
+def _settled(option: str, value: Any) -> Any:
+    """An option's value, checked and in its one form."""
+    match option:
+        case "where":
+            return _filters(value or [])
+        case "reward_values":
+            return _reward_values(value or {})
+        case "reward_range":
+            return _range("--reward-range", value)
+        case _ if value is None:
+            return None
+        case "return_range":
+            return _range("--return-range", value)
+        case "horizon":
+            if not (1 <= value < math.inf and value == int(value)):
+                raise InputError(f"--horizon is {value}, but it must be a whole number, at least 1")
+            return int(value)
+        case "case" if value not in ("ignore", "match"):
+            raise InputError(f"case is {value!r}, but it must be 'ignore' or 'match'")
+        case "actions" | "rewards" | "episode":
+            is_off = isinstance(value, str) and not value
+            return [] if is_off else _names(option, _listed(value))
+        case "player_labels" | "state_labels":
+            return _names(option, value)
+        case "action_labels":
+            given = _items(option, value)
             lists = given if any(map(_is_list, given)) else [given]
-            self.action_labels = [_names("each player's action_labels", one) for one in lists]
-        self.where = _filters(self.where or [])
-        self.reward_values = _reward_values(self.reward_values or {})
+            return [_names("each player's action_labels", one) for one in lists]
+    return clean(value) if FLAGS[option].metavar in ("COLUMN", "NAME") else value
 
 
 def _range(option: str, ends: Any) -> tuple[float, float]:
@@ -118,13 +113,10 @@ def _reward_values(given: Any) -> dict[str, float]:
                 f"--reward-values gives {word!r} the value {number!r}, but each must be "
                 "WORD=NUMBER, as in Scored=1,Missed=0"
             )
-        if values.setdefault(clean(word).lower(), value) != value:
+        [key] = identities([clean(word).lower()]).values()
+        if values.setdefault(key, value) != value:
             raise InputError(f"--reward-values gives {word!r} two values. Case does not matter")
     return values
-
-
-def _is_off(value: object) -> bool:
-    return isinstance(value, str) and not value
 
 
 def _listed(value: Any) -> Any:

@@ -9,18 +9,20 @@ import duckdb
 
 from nashcheck.logs.reading import suspicions
 from nashcheck.logs.reading.columns import Columns
-from nashcheck.logs.reading.episodes import BrokenEpisode, Episodes, link
+from nashcheck.logs.reading.episodes import link
+from nashcheck.logs.reading.filters import filtered
 from nashcheck.logs.reading.grouping import Groups
-from nashcheck.logs.reading.labels import (
-    Labels,
-)
+from nashcheck.logs.reading.labels import Labels
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.legal_table import Legal, legal_actions, read_legal
 from nashcheck.logs.reading.naming import labels_of
 from nashcheck.logs.reading.returns import require_returns
+from nashcheck.logs.reading.seats import each_round_once
 from nashcheck.logs.reading.sources import LogSource, allow_spilling, database, open_table, readable
 from nashcheck.logs.reading.steps import horizon_of, require_steps_and_endings
 from nashcheck.logs.reading.totals import CUT_OFF, ENDED, merged
+from nashcheck.logs.reading.unread import require_no_overlooked_column
+from nashcheck.logs.reading.workbooks import sheet_remarks
 from reference_impl import Array
 
 __all__ = ["CUT_OFF", "ENDED", "Labels", "Log", "read_log"]
@@ -73,7 +75,8 @@ class Log:
 
 
 def read_log(source: LogSource, layout: Layout) -> Log:
-    listed = read_legal(layout)
+    """The log that a file or a frame holds. One that may be misread is refused, by its cause."""
+    listed, remarks = read_legal(layout)
     with (
         readable("the log"),
         ExitStack() as folders,
@@ -82,16 +85,16 @@ def read_log(source: LogSource, layout: Layout) -> Log:
     ):
         spill = partial(allow_spilling, connection, folders)
         try:
-            return _counted(Groups(connection, table, layout), listed, spill)
+            log = _counted(Groups(connection, filtered(table, layout), layout), listed, spill)
         except duckdb.OutOfMemoryException:  # there are millions of different transitions
             spill()
-            return _counted(Groups(connection, table, layout), listed, spill)
+            log = _counted(Groups(connection, filtered(table, layout), layout), listed, spill)
+    return replace(log, remarks=[*sheet_remarks(table.sheets, "the log"), *remarks, *log.remarks])
 
 
 def _counted(groups: Groups, listed: list[Legal] | None, spill: Callable[[], None]) -> Log:
     """Settle the horizon and the labels, and merge the rows that then agree."""
-    table, layout = groups.table, groups.layout
-    suspicions.require_no_hidden_shape(table, layout)
+    table, layout, columns = groups.table, groups.layout, groups.table.columns
     require_steps_and_endings(groups)
     horizon = horizon_of(groups)
     low, high = layout.reward_range
@@ -103,13 +106,20 @@ def _counted(groups: Groups, listed: list[Legal] | None, spill: Callable[[], Non
     labels, places = labels_of(groups, horizon, listed or [])
     sizes = labels.sizes
     groups.place(places, sizes)
-    episodes, columns, remarks = _episodes(groups, labels, spill)
+    episodes = None
+    if columns.parts("episode"):
+        if groups.rows > ROWS_IN_MEMORY:
+            spill()
+        episodes = link(groups, labels)
     transitions = episodes.transitions if episodes else groups.transitions(sizes)
     totals = merged(transitions, sizes)
     suspicions.require_recurrence(columns, totals.counts.sum(), horizon, sizes.states)
+    require_no_overlooked_column(groups, horizon)
+    totals, remarks = each_round_once(totals, groups, labels)
     if layout.return_range and layout.paid:
         require_returns(totals, labels, layout, groups.first_step)
 
+    left_out = groups.every_state() if listed else []
     whole = Log(
         labels=labels,
         layout=layout,
@@ -119,34 +129,12 @@ def _counted(groups: Groups, listed: list[Legal] | None, spill: Callable[[], Non
         skipped_rows=groups.skipped_rows,
         filtered_rows=groups.filtered_rows + (episodes.lone_rows if episodes else 0),
         title_rows=table.title_rows,
-        legal=legal_actions(listed, totals.cells, labels, layout),
+        legal=legal_actions(listed, totals.cells, labels, layout, left_out),
         remarks=remarks,
     )
-    if not episodes or "count" in columns.places:  # a counted episode is named for its outcome
+    # A counted episode is named for its outcome, and a round's two rows may have two ids.
+    if not episodes or "count" in columns.places or remarks:
         return whole
     first, second = (merged(transitions.filter(f"half = {half}"), sizes) for half in (0, 1))
     halves = replace(whole, **first.transitions), replace(whole, **second.transitions)
     return replace(whole, halves=halves)
-
-
-def _episodes(
-    groups: Groups, labels: Labels, spill: Callable[[], None]
-) -> tuple[Episodes | None, Columns, list[str]]:
-    """The episodes, if the log has ids for them. Then the columns that were read, and remarks.
-
-    Where each row stands alone, a column that only its name made the id need not be a sound one.
-    """
-    columns = groups.table.columns
-    if not columns.parts("episode"):
-        return None, columns, []
-    if groups.rows > ROWS_IN_MEMORY:
-        spill()
-    try:
-        return link(groups, labels), columns, []
-    except BrokenEpisode as broken:
-        stands_alone = labels.horizon == 1 or "next_state" in columns.places
-        stands_alone |= not groups.layout.paid
-        if groups.layout.episode or "player" in columns.places or not stands_alone:
-            raise
-        remark = f"Each row is read on its own, and not as part of an episode, since {broken.fact}."
-        return None, columns.without("episode"), [remark]

@@ -3,9 +3,10 @@
 import glob
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO, Any, TextIO
@@ -15,14 +16,14 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from numpy.typing import ArrayLike
 
 from nashcheck.files import PathLike
-from nashcheck.logs.reading.columns import Columns, find_columns
-from nashcheck.logs.reading.delimited import DelimitedText
+from nashcheck.logs.reading.columns import Columns, find_columns, key
+from nashcheck.logs.reading.delimited import DelimitedText, is_round
 from nashcheck.logs.reading.frames import Frame, used_columns
-from nashcheck.logs.reading.labels import clean, require_unicode, unguarded
+from nashcheck.logs.reading.labels import clean, listing, require_unicode, unguarded
 from nashcheck.logs.reading.layout import Layout
-from nashcheck.logs.reading.limits import MOST_ROW_LENGTH
+from nashcheck.logs.reading.limits import MOST_ROW_LENGTH, MOST_TITLE_ROWS
 from nashcheck.logs.reading.text import open_text, require_file
-from nashcheck.logs.reading.workbooks import is_workbook, sole_sheet
+from nashcheck.logs.reading.workbooks import column_letters, is_workbook, sheets_of, sole_sheet
 from reference_impl import InputError
 
 LOOKS = (100_000, 1_000_000)
@@ -36,7 +37,7 @@ class Table:
     """The used cells as they were saved, in one column for each part and under its name.
 
     Messages call the first row `first_row`. Only a text file has a `separator`, and a number of
-    `rows` that was counted without DuckDB.
+    `rows` that was counted without DuckDB. `sheets` are a workbook's: first the one that was read.
     """
 
     cells: DuckDBPyRelation
@@ -45,6 +46,7 @@ class Table:
     title_rows: int = 0
     separator: str | None = None
     rows: int | None = None
+    sheets: Sequence[str] = ()
 
     def type_of(self, part: str) -> str:
         return str(self.cells.types[self.cells.columns.index(part)])
@@ -56,6 +58,20 @@ class Table:
         if self.type_of(part) == "BOOLEAN":
             return text.capitalize()
         return unguarded(clean(text)) if self.separator else clean(text)
+
+    def place(self, row: int, part: str) -> str:
+        """Where a cell is, for a message. `row` counts from 1 below the header."""
+        number = self.first_row + row - 1
+        place = f"row {number}, column {self.columns.name(part)!r}"
+        if self.sheets:
+            place += f" (cell {column_letters(self.columns.places[part])}{number})"
+        return place
+
+    def first_cell(self, part: str, condition: str) -> str | None:
+        """The place and text of the first cell of a part whose row meets an SQL condition."""
+        numbered = self.cells.project("*, row_number() OVER () AS place").filter(condition)
+        found = numbered.project(f"place, {part}::VARCHAR").limit(1).fetchall()
+        return next((f"{self.place(row, part)}: {listing([cell])}" for row, cell in found), None)
 
 
 Look = Callable[[Table, int], bool]
@@ -109,6 +125,8 @@ def open_table(
     connection: DuckDBPyConnection, source: LogSource, layout: Layout, look: Look
 ) -> Iterator[Table]:
     """The log as a table. `look` sees its first rows before a text file is read to its end."""
+    if layout.sheet is not None and not is_workbook(source):
+        raise InputError("--sheet names a sheet, but the log is not an .xlsx workbook")
     if not isinstance(source, str | os.PathLike):
         used, columns = used_columns(source, layout)
         table = Table(connection.register("frame", used).table("frame"), columns)
@@ -169,11 +187,11 @@ def _text_table(
             parallel=not text.has_line_breaks,  # or threads would guess where rows begin
         )
         cells = _by_part(rows, text.columns)
-        return Table(
-            cells, text.columns, text.first_row, text.header.title_rows, text.separator, text.rows
-        )
+        title_rows, separator = text.header.title_rows, text.separator
+        return Table(cells, text.columns, text.first_row, title_rows, separator, text.rows, sheets)
 
-    with _open_as_text(path, layout) as file:
+    opened, sheets = _log_sheet(path, layout) if is_workbook(path) else (open_text(path), [])
+    with opened as file:
         text = DelimitedText(path, file, layout)
         blocks = text.blocks()
         for rows in LOOKS:
@@ -185,16 +203,39 @@ def _text_table(
     return copied(text)
 
 
-def _open_as_text(path: Path, layout: Layout) -> AbstractContextManager[TextIO]:
-    """Of a workbook, the sheet that has the log's columns."""
-    if is_workbook(path):
-        return sole_sheet(path, lambda sheet: DelimitedText(path, sheet, layout))
-    return open_text(path)
+def _log_sheet(path: Path, layout: Layout) -> tuple[AbstractContextManager[TextIO], list[str]]:
+    """The sheet that has the log's columns, and the names of all sheets, with that one first."""
+    sheets = sheets_of(path)
+
+    def top(sheet: TextIO) -> list[list[str]]:
+        sheet.seek(0)
+        return [line.rstrip("\n").split(",") for line in islice(sheet, 2 * MOST_TITLE_ROWS)]
+
+    def is_near_miss(other: TextIO, text: DelimitedText, chosen: TextIO) -> bool:
+        """Whether it has half of the log's names in one row, or rounds with the log's actions."""
+        columns = text.columns
+        names = {key(columns.name(part)) for part in columns.places}
+        if any(len(names & set(map(key, row))) >= max(len(names) / 2, 2) for row in top(other)):
+            return True
+        ours, theirs = (
+            {
+                tuple(row[columns.places[part]] for part in columns.parts("action"))
+                for row in top(sheet)
+                if is_round(row, columns, layout)
+            }
+            for sheet in (chosen, other)
+        )
+        return len(ours & theirs) > len(theirs) / 2
+
+    names = sole_sheet(
+        path, sheets, layout.sheet, lambda sheet: DelimitedText(path, sheet, layout), is_near_miss
+    )
+    return sheets[names[0]], names
 
 
 def _by_part(rows: DuckDBPyRelation, columns: Columns) -> DuckDBPyRelation:
     """Users' text never enters a query: columns go by their place, under names of ours."""
-    return rows.project(", ".join(f"#{at + 1} AS {part}" for part, at in columns.places.items()))
+    return rows.project(", ".join(f"#{at + 1} AS {part}" for part, at in columns.scanned.items()))
 
 
 @contextmanager

@@ -17,14 +17,6 @@ def require_steps_and_endings(groups: Groups) -> None:
             "the log has rows after which the episode goes on, but it has no column 'step'. "
             "Name the column of steps with --step, or pass --step '' if each row is a whole game"
         )
-    if "maybe_done" in columns.places and "next_state" in columns.places and groups.has_flags:
-        last = (groups.layout.horizon or groups.last_step - groups.first_step + 1) - 1
-        if groups.any(" AND ".join([*goes_on, "flag", f"steps_before < {last}"])):
-            name = columns.name("maybe_done")
-            raise InputError(
-                f"the column {name!r} is true in rows that have a next state. Pass --done "
-                f"{name!r} if the episode ends there, or --done '' if it does not"
-            )
 
 
 def horizon_of(groups: Groups) -> int:
@@ -58,6 +50,6 @@ def horizon_of(groups: Groups) -> int:
         if part not in columns.places:
             raise InputError(
                 f"the log has no column {part!r}, which a game of several steps or states needs. "
-                f"Name it with {option}{columns.doubt('step')}"
+                f"Name it with {option}{columns.way_out('step')}"
             )
     return horizon

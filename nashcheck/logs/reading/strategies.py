@@ -8,7 +8,15 @@ import numpy as np
 
 from nashcheck.logs.options import Case
 from nashcheck.logs.reading.documents import Document, numbers_in, read_document, require_known
-from nashcheck.logs.reading.labels import Labels, clean, listing, places_of
+from nashcheck.logs.reading.labels import (
+    ONLY_STATE,
+    Labels,
+    clean,
+    listing,
+    places_of,
+    player_places,
+    unordered_players,
+)
 from nashcheck.logs.reading.limits import require_features
 from reference_impl import Array, InputError, Strategy
 from reference_impl.numerics.validation import distributions, require, require_shape
@@ -46,7 +54,7 @@ def read_strategy(
 
     An action that it lacks has probability 0.
     """
-    document = _strategy_document(source)
+    document = strategy_document(source)
     parts = _list("strategy", document["strategy"])
     players = len(game.actions)
     if len(parts) != players:
@@ -111,7 +119,8 @@ def read_features(source: Document, game: Labels, case: Case | None) -> Array:
     return np.asarray(features[np.ix_(*places)])
 
 
-def _strategy_document(source: StrategySource) -> Mapping[str, Any]:
+def strategy_document(source: StrategySource) -> Mapping[str, Any]:
+    """The fields of a strategy, whether it is a file, a result or bare arrays."""
     if isinstance(source, str) and not Path(source).exists():
         raise InputError(
             f"--strategy is {source!r}, which is no file. "
@@ -145,11 +154,21 @@ def _require_one_reading(
 
 
 def _player_places(document: Mapping[str, Any], game: Labels) -> list[int]:
-    """Where each of the game's players stands in the document, by name if it has their names."""
+    """Where each of the game's players stands in the document: by name, or else by order."""
+    parts = document["strategy"]
     named = [clean(name) for name in _list("players", document.get("players", []))]
-    if game.players and sorted(named) == sorted(set(game.players)) == sorted(game.players):
-        return [named.index(player) for player in game.players]
-    return list(range(len(game.actions)))
+    if named and len(named) != len(parts):
+        raise InputError(f"'players' names {len(named)} players, but the strategy has {len(parts)}")
+    if places := player_places(game.players, named):
+        return places
+    if game.players_in_doubt:
+        own = zip(parts, _action_labels(document, len(parts)), strict=True)
+        shown = [(numbers_in("strategy", part).tolist(), actions) for part, actions in own]
+        if any(one != shown[0] for one in shown):
+            raise unordered_players(
+                game.players, "a strategy with none of their names in 'players'"
+            )
+    return list(range(len(parts)))
 
 
 def _action_labels(document: Mapping[str, Any], players: int) -> list[list[str] | None]:
@@ -179,8 +198,8 @@ def _labels(field: str, given: Any) -> list[str] | None:
 
 
 def _state_places(states: list[str], game: Labels, case: Case | None) -> list[int]:
-    """A single state needs no name."""
-    is_single = len(states) == len(game.states) == 1
+    """Where each of the game's states stands, or −1. A game's only state need not be named."""
+    is_single = len(states) == len(game.states) == 1 and ONLY_STATE in (*states, *game.states)
     return [0] if is_single else places_of(game.states, states, case)
 
 

@@ -1,9 +1,12 @@
 """Signs that a column is not what it was taken for, or that the reward range would drown it."""
 
+from dataclasses import replace
+
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from nashcheck.logs.reading.columns import STEP_NAMES, Columns
+from nashcheck.logs.reading.columns import Columns
+from nashcheck.logs.reading.filters import filtered
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import (
@@ -16,7 +19,7 @@ from nashcheck.logs.reading.limits import (
     require_size,
 )
 from nashcheck.logs.reading.sources import Table
-from nashcheck.logs.reading.validation import blank, kept, number_in, text_in
+from nashcheck.logs.reading.validation import number_in
 from reference_impl import Array, InputError
 
 EVIDENCE_ROWS = 1_000_000
@@ -28,8 +31,8 @@ FEWEST_SINGLES = 10
 
 def look_for_ids(layout: Layout, table: Table, rows: int) -> bool:
     """Refuse a game past the limits, and say whether ten times the labels would pass one."""
-    first = table.cells.limit(rows).filter(kept(table, layout))
-    steps, states, actions = require_few_labels(first, table.columns)
+    first = filtered(replace(table, cells=table.cells.limit(rows)), layout, is_whole=False)
+    steps, states, actions = require_few_labels(first.cells.filter("kept"), table.columns)
     return 10 * max(steps / MOST_STEPS, states / MOST_STATES, actions / MOST_ACTIONS) > 1
 
 
@@ -52,28 +55,6 @@ def require_few_labels(rows: DuckDBPyRelation, columns: Columns) -> tuple[int, i
     actions = [sizes[part] for part in columns.parts("action")]
     require_size(steps, states, actions, listing(map(columns.name, parts)))
     return steps, states, max(actions)
-
-
-def require_no_hidden_shape(table: Table, layout: Layout) -> None:
-    """Refuse a log whose unread columns show a row for each player, or episodes with steps."""
-    columns = table.columns
-
-    def rows_of_each(part: str) -> Array:
-        rows = table.cells.filter(f"{kept(table, layout)} AND NOT {blank(part)}")
-        return np.asarray(rows.aggregate("count(*) AS n", text_in(table, part)).fetchnumpy()["n"])
-
-    if "maybe_player" in columns.places:
-        rows, name = rows_of_each("maybe_player"), columns.name("maybe_player")
-        if 2 <= len(rows) <= MOST_PLAYERS and np.ptp(rows) == 0:
-            raise InputError(
-                f"each value of the column {name!r} has equally many rows, as if each player had "
-                f"a row. Pass --player {name!r} to join them, or --player '' for one player"
-            )
-    if "maybe_episode" in columns.places and (rows_of_each("maybe_episode") > 1).any():
-        raise InputError(
-            "the log's episodes have several rows, but it has no column 'step'. Pass --step "
-            f"{columns.unused_among(STEP_NAMES)!r}, or --step '' if each row is a whole game"
-        )
 
 
 def require_real_counts(table: Table, layout: Layout) -> None:
@@ -113,7 +94,7 @@ def _is_numbering(counts: Array) -> bool:
 
 
 def _numbers(table: Table, part: str, layout: Layout) -> Array:
-    rows = table.cells.filter(kept(table, layout)).limit(EVIDENCE_ROWS)
+    rows = table.cells.filter("kept").limit(EVIDENCE_ROWS)
     rows = rows.project(f"{number_in(table, part, layout)} AS number")
     return np.asarray(rows.filter("isfinite(number)").fetchnumpy()["number"])
 

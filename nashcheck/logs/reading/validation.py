@@ -7,15 +7,21 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from nashcheck.logs.reading.columns import key
-from nashcheck.logs.reading.labels import FORMULA, SPACES, clean, listing
+from nashcheck.logs.reading.labels import SPACES, clean, listing
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.sources import Table
 from nashcheck.logs.reading.text import THOUSANDS
+from nashcheck.logs.reading.workbooks import ERROR_VALUE
 from reference_impl import InputError
 from reference_impl.sampling import MOST_SAMPLES
 
 SOUND, EMPTY, UNPLAYED, FAULTY = range(4)
 """What a row's rewards and count may be. A row with a count of 0 is unplayed."""
+
+UNREADABLE = (
+    "is a formula that failed or was never calculated, so what it stands for is unknown. "
+    "Correct it, or calculate the sheet and save it again"
+)
 
 
 @dataclass(frozen=True)
@@ -38,12 +44,11 @@ class Rules:
     def __init__(self, table: Table, layout: Layout) -> None:
         self._table = table
         self._layout = layout
-        self._on_numbers = _filter_rules(table, layout) + _reward_rules(table, layout)
-        self._on_numbers += _count_rules(table)
+        self._on_numbers = _reward_rules(table, layout) + _count_rules(table)
         self._on_keys = _key_rules(table, layout)
         parts = table.columns.parts
         labels = parts("action", "state", "next", "step", "player")
-        self.keys = [*labels, *parts("done", "maybe_done"), "numbers", "kept"]
+        self.keys = [*labels, *parts("done", "truncated"), "numbers", "kept"]
         unpaid = [f"numbers = {EMPTY}"] if parts("reward", "count") else []
         empty = " AND ".join([*unpaid, *map(blank, labels)])
         self.skipped = f"(numbers = {UNPLAYED} OR {empty})"
@@ -60,7 +65,7 @@ class Rules:
             WHEN {" AND ".join(rule.holds for rule in self._on_numbers) or "true"} THEN {SOUND}
             WHEN {" AND ".join(map(blank, numeric)) or "false"} THEN {EMPTY}
             ELSE {FAULTY} END"""
-        rows = table.cells.project(", ".join(["*", *numbers, f"{kept(table, layout)} AS kept"]))
+        rows = table.cells.project(", ".join(["*", *numbers]))
         rows.project(f"*, {verdict} AS numbers").create_view("rows")
 
     def first_fault(self, connection: DuckDBPyConnection, *others: Rule) -> InputError:
@@ -73,27 +78,20 @@ class Rules:
             f"WHERE kept AND NOT {self.skipped} AND NOT {_all(rules)} LIMIT 1"
         ).fetchall()
         rule, cell = next((r, c) for r, (c, holds) in zip(rules, cells, strict=True) if not holds)
-        row_name = f"row {self._table.first_row + row - 1}"
-        name = columns.name(rule.part)
-        place = f"{row_name}, column {name!r}"
+        name, place = columns.name(rule.part), self._table.place(row, rule.part)
         if not clean(cell):
             return InputError(
                 f"{place} is empty, but the row is not. Fill the cell, or leave such rows out "
                 f"with --where {name + '!='!r}"
             )
         if key(cell) == key(name):
-            return InputError(f"{row_name} is a second header. Give one header, at the top")
-        return InputError(f"{place}: {listing([cell])} {rule.otherwise}{columns.doubt(rule.part)}")
-
-
-def kept(table: Table, layout: Layout) -> str:
-    """Whether a row passes the filters. One that case would decide stays, to be refused."""
-    conditions = ["true"]
-    for number, one in enumerate(layout.where, 1):
-        any_case = layout.case == "ignore" or (layout.case is None and one.wanted)
-        matches = _is(table, f"filter_{number}", one.value, any_case)
-        conditions.append(matches if one.wanted else f"NOT {matches}")
-    return " AND ".join(conditions)
+            number = self._table.first_row + row - 1
+            return InputError(f"row {number} is a second header. Give one header, at the top")
+        if re.fullmatch(ERROR_VALUE, clean(cell)):
+            return InputError(f"{place}: {listing([cell])} {UNREADABLE}")
+        return InputError(
+            f"{place}: {listing([cell])} {rule.otherwise}{columns.way_out(rule.part)}"
+        )
 
 
 def text_in(table: Table, part: str) -> str:
@@ -120,39 +118,18 @@ def number_in(table: Table, part: str, layout: Layout) -> str:
         readings.append(f"try_cast({plain} AS DOUBLE)")
         if part.startswith("reward"):  # as a Boolean column reads once it is saved as text
             readings.append(f"list_position(['false', 'true'], lower(trim({part}::VARCHAR))) - 1")
-    if part.startswith("reward") and (values := layout.reward_values):
-        place = f"list_position({texts(values)}, lower({text_in(table, part)}))"
-        readings.insert(0, f"[{', '.join(map(double, values.values()))}][{place}]")
-    return f"coalesce({', '.join(readings)})"
+    if not (part.startswith("reward") and (values := layout.reward_values)):
+        return f"coalesce({', '.join(readings)})"
+    number, given = f"coalesce({', '.join(readings)})", ", ".join(map(double, values.values()))
+    as_numbers = f"list_transform({texts(values)}, lambda word: try_cast(word AS DOUBLE))"
+    by_word = f"list_position({texts(values)}, lower({text_in(table, part)}))"
+    by_number = f"if({number} IS NULL, NULL, list_position({as_numbers}, {number}))"
+    return f"coalesce([{given}][coalesce({by_word}, {by_number})], {number})"
 
 
 def texts(some: Iterable[str]) -> str:
     """A list of texts. They are written as their bytes, so that no user's text is ever SQL."""
     return "[" + ", ".join(f"decode(from_hex('{text.encode().hex()}'))" for text in some) + "]"
-
-
-def _is(table: Table, part: str, value: str, any_case: bool) -> str:
-    """Whether a cell holds this value. The case of a truth value never matters."""
-    spellings = [value, re.sub(r"^(-?\d+)\.0+$", r"\1", value)]
-    if table.separator and FORMULA.match(value):
-        spellings.append("'" + value)
-    cell = text_in(table, part)
-    if any_case or value.lower() in ("true", "false"):
-        return f"list_contains({texts(map(str.lower, spellings))}, lower({cell}))"
-    return f"list_contains({texts(spellings)}, {cell})"
-
-
-def _filter_rules(table: Table, layout: Layout) -> list[Rule]:
-    rules = []
-    for number, one in enumerate(layout.where if layout.case is None else [], 1):
-        part = f"filter_{number}"
-        exact, alike = (_is(table, part, one.value, any_case) for any_case in (False, True))
-        otherwise = (
-            f"differs only in case from {one.value!r} in --where. "
-            "Pass --ignore-case if they are one value, or --match-case if they are not"
-        )
-        rules.append(Rule(part, f"({exact} = {alike})", otherwise))
-    return rules
 
 
 def double(number: float) -> str:
@@ -195,7 +172,10 @@ def _key_rules(table: Table, layout: Layout) -> list[Rule]:
     return [
         *map(filled, parts("action", "state", "player")),
         *(Rule(part, _whole(number_in(table, part, layout)), no_step) for part in parts("step")),
-        *(Rule(part, f"{flag_in(table, part)} IS NOT NULL", no_flag) for part in parts("done")),
+        *(
+            Rule(part, f"{flag_in(table, part)} IS NOT NULL", no_flag)
+            for part in parts("done", "truncated")
+        ),
     ]
 
 

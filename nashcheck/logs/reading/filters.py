@@ -1,0 +1,127 @@
+"""`--where`: which rows are kept. Each filter is judged by itself, and by the rule for labels."""
+
+import re
+from dataclasses import dataclass, replace
+
+from nashcheck.logs.reading.labels import identities, listing
+from nashcheck.logs.reading.layout import Filter, Layout
+from nashcheck.logs.reading.sources import Table
+from nashcheck.logs.reading.validation import UNREADABLE, blank, number_in, texts
+from nashcheck.logs.reading.workbooks import ERROR_VALUE
+from reference_impl import InputError
+
+
+@dataclass(frozen=True)
+class Match:
+    """The texts in a filter's column that are its value, that may be, and that are unreadable."""
+
+    part: str
+    where: Filter
+    same: list[str]
+    alike: list[str]
+    unreadable: list[str]
+
+    @property
+    def keeps(self) -> str:
+        """The SQL condition that a row passes the filter."""
+        has_value = self.among(self.same) if self.where.value else blank(self.part)
+        return has_value if self.where.wanted else f"NOT {has_value}"
+
+    def among(self, some: list[str]) -> str:
+        return f"list_contains({texts(some)}, coalesce({self.part}::VARCHAR, ''))"
+
+
+def filtered(table: Table, layout: Layout, *, is_whole: bool = True) -> Table:
+    """The table with a column `kept`. If it `is_whole`, a filter that is in doubt is refused."""
+    parts = table.columns.parts("filter")
+    matches = [_match(table, *pair, layout) for pair in zip(parts, layout.where, strict=True)]
+    for match in matches if is_whole else []:
+        others = " AND ".join(["true", *(one.keeps for one in matches if one is not match)])
+        _require_one_meaning(table, match, others)
+        _require_no_outcome(table, match, layout)
+    kept = " AND ".join(["true", *(match.keeps for match in matches)])
+    return replace(table, cells=table.cells.project(f"*, {kept} AS kept"))
+
+
+def _match(table: Table, part: str, where: Filter, layout: Layout) -> Match:
+    labels = {text: table.label(part, text) for text in _candidates(table, part, where.value)}
+    everything = {where.value, *labels.values()}
+    strict, loose = identities(everything), identities(everything, loosely=True)
+    keys = loose if layout.case == "ignore" else strict
+    same = [text for text, label in labels.items() if keys[label] == keys[where.value]]
+    if layout.case == "match":
+        same = [text for text in same if labels[text] == where.value] or same
+    others = [text for text in labels if text not in same]
+    alike = [text for text in others if loose[labels[text]] == loose[where.value]]
+    unreadable = [text for text in others if re.fullmatch(ERROR_VALUE, labels[text])]
+    return Match(part, where, same, [] if layout.case else alike, unreadable)
+
+
+def _candidates(table: Table, part: str, value: str) -> list[str]:
+    """The column's different texts, less those that are plainly not the value, such as other ids.
+
+    Spellings of one label in ASCII have the same letters and non-zero digits, or the same number.
+    """
+    [loose] = identities([value], loosely=True).values()
+    outlines = [re.sub("[^a-z1-9]", "", one.lower()) for one in (value, loose, "true", "false")]
+    may_match = f"""
+        list_contains({texts(outlines)}, regexp_replace(lower(text), '[^a-z1-9]', '', 'g'))
+        OR try_cast(replace(text, ',', '.') AS DOUBLE) = try_cast({texts([loose])}[1] AS DOUBLE)
+        OR regexp_matches(text, '[^ -~]|{ERROR_VALUE}')"""
+    different = table.cells.aggregate(f"max({part}::VARCHAR) AS text", f"{part}::VARCHAR")
+    return [text for (text,) in different.filter(may_match).fetchall()]
+
+
+def _require_one_meaning(table: Table, match: Match, others: str) -> None:
+    """`others` is the SQL condition that a row passes the other filters."""
+    part, where = match.part, match.where
+    only_case = (
+        f"differs only in case or spelling from {where.value!r} in --where. "
+        "Pass --ignore-case if they are one value, or --match-case if they are not"
+    )
+    for some, cause in ((match.alike, only_case), (match.unreadable, UNREADABLE)):
+        if some and (cell := table.first_cell(part, f"{others} AND {match.among(some)}")):
+            raise InputError(f"{cell} {cause}")
+
+    values = table.cells.filter(f"NOT {blank(part)}").project(f"{part}::VARCHAR AS text")
+    if where.value and not match.same:
+        some = [text for (text,) in values.distinct().order("text").limit(9).fetchall()]
+        outcome = "leaves out every row" if where.wanted else "leaves out no row"
+        raise InputError(
+            f"--where {outcome}, as the column {where.column!r} never has {where.value!r}. It has "
+            f"{listing(some[:8]) or 'no values'}{' and more' * (len(some) > 8)}. "
+            "Correct the filter, or remove it"
+        )
+    if where.value and _has_merged_cells(table, part):
+        raise InputError(
+            f"the column {where.column!r} of --where has each value once, above empty cells, as "
+            "merged cells are when saved as text. Give every row its value"
+        )
+
+
+def _has_merged_cells(table: Table, part: str) -> bool:
+    """Whether the first row is filled and the second is not, and no value stands twice."""
+    if table.cells.limit(2).project(blank(part)).fetchall() != [(False,), (True,)]:
+        return False
+    filled = table.cells.filter(f"NOT {blank(part)}")
+    [(rows, values)] = filled.aggregate(f"count(*), count(DISTINCT {part})").fetchall()
+    [(all_rows,)] = table.cells.aggregate("count(*)").fetchall()
+    return bool(1 < rows == values <= all_rows / 2)
+
+
+def _require_no_outcome(table: Table, match: Match, layout: Layout) -> None:
+    """Refuse a filter that selects rounds by their outcome. It may drop those with no reward."""
+    columns, (low, high) = table.columns, layout.reward_range
+    for part in columns.parts("reward", "next", "done"):
+        if columns.places[part] != columns.places[match.part]:
+            continue
+        left_out = f"NOT ({match.keeps})"
+        if part.startswith("reward"):
+            left_out += f" AND {number_in(table, part, layout)} BETWEEN {low!r} AND {high!r}"
+        else:
+            left_out += f" AND NOT {blank(columns.parts('action')[0])}"
+        if cell := table.first_cell(part, left_out):
+            raise InputError(
+                f"{cell} is left out by --where for its outcome. That biases the rounds that stay, "
+                "so no certificate would hold. Remove the filter"
+            )
