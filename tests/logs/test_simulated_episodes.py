@@ -194,7 +194,7 @@ def test_the_interval_holds_the_true_gap():
 
 
 def test_it_misses_if_all_cut_off_episodes_count_as_one_state(monkeypatch):
-    """Only the odd seeds have such episodes, and they alone miss more than δ of all the logs."""
+    """Only odd seeds have such episodes, and they alone miss more than δ of all the logs."""
     with_added_states = model._with_added_states
     monkeypatch.setattr(
         model, "_with_added_states", lambda *given: replace(with_added_states(*given), unknown=-1)

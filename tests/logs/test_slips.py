@@ -133,7 +133,7 @@ def a_lost_row(case, rng):
 def failed_formulas(case, rng):
     column = rng.choice([name for name in case.log if name != "episode"])
     log = case.log.astype({column: object})
-    log.loc[some_rows(case.log, rng), column] = rng.choice(["#N/A", "#REF!", "=1+1"])
+    log.loc[some_rows(case.log, rng), column] = rng.choice(["#N/A", "#REF!", "#DIV/0!"])
     return case.but(log)
 
 
