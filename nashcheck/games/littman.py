@@ -14,7 +14,7 @@ from nashcheck.games.standard import StandardGame, require_size
 from reference_impl import InputError
 
 MOST_CELLS = 5_000_000
-"""Of steps × states × joint actions. On the published pitch it allows 263 steps."""
+"""The limit on steps × states × joint actions. It allows 263 steps on the published pitch."""
 
 A, B = 0, 1
 MOVES = {"N": (-1, 0), "S": (1, 0), "E": (0, 1), "W": (0, -1), "stand": (0, 0)}

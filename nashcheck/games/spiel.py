@@ -22,11 +22,11 @@ START = "start"
 FINISHED = "finished"
 
 MOST_CELLS = 1_000_000
-"""Of steps × states × joint actions, since each that can be reached is played out in OpenSpiel."""
+"""The limit on steps × states × joint actions. OpenSpiel plays out each that can be reached."""
 
 CHECKED_CELLS = 50_000
 CHECKED_EPISODES = 200
-"""The most that are played again, at random, to test that positions which print alike are alike."""
+"""The most cells and episodes that are replayed at random, to test that states are Markov."""
 
 Node = Any
 """A `pyspiel.State`."""

@@ -10,7 +10,7 @@ from reference_impl.numerics.arrays import divide
 from reference_impl.numerics.stationary import distinct_steps, every_step
 
 MOST_TRANSITIONS = 60_000_000
-"""Of states² × joint actions, the one table of transitions that all steps share: 480 MB."""
+"""The limit on states² × joint actions, at which the table of transitions takes 480 MB."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ from nashcheck.pages import render
 STATUS_COLOURS = {"passed": "green", "failed": "red", "error": "red", "skipped": "dim"}
 
 LONGEST_ARGUMENT = 400
-"""Longer arguments are left to the witness file."""
+"""The most characters of an argument that are printed. The witness file has it whole."""
 
 MOST_ROWS = 12
 

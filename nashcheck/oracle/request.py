@@ -22,7 +22,7 @@ from reference_impl.empirical import EmpiricalGame
 from reference_impl.numerics.duality import StageSolver
 
 Ask = Callable[["Request"], Answer]
-"""Gives the peer's answer, or raises a `Fault`."""
+"""A function that returns the peer's answer to a request, or raises a `Fault`."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -125,7 +125,7 @@ class CheckFolder:
 
 
 LARGEST_FILE = 20_000
-"""In bytes. The cost of parsing TOML can grow with the square of its length."""
+"""The most bytes in a file of known failures. TOML can take quadratic time to parse."""
 
 
 def read_known(path: Path) -> dict[str, str]:

@@ -14,8 +14,7 @@ from reference_impl.numerics.duality import Maximin, best_attempt
 from reference_impl.numerics.simplex import simplex_or
 
 MOST_KEPT_ENTRIES = 400
-"""Solvers for matrices up to this size are kept. To make one takes as long as a small problem, and
-an updated one gives the same answer as a new one."""
+"""Solvers for matrices up to this size are reused, since making one is as slow as solving."""
 
 
 def cone_program(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
@@ -127,6 +126,9 @@ CONE_ATTEMPTS = [
     Clarabel(step_fraction=0.5, tolerance=1e-13, regularisation=1e-6),
     Clarabel(step_fraction=0.5, tolerance=1e-13, regularisation=1e-8),
 ]
-"""Later attempts take shorter steps. Ties, which make the optimum degenerate, need the stronger
+"""Clarabel's settings, in the order in which they are tried.
+
+Later ones take shorter steps. Ties, which make the optimum degenerate, need the stronger
 regularisation. Refinement takes a quarter of the time, and cones of up to three rows seldom
-need it."""
+need it.
+"""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from reference_impl.numerics.arrays import Array
 
 FEW_STATES = 8
-"""Up to this many, to lay the transitions out as one matrix costs more than it saves."""
+"""With up to this many states, reshaping the transitions to one matrix saves no time."""
 
 
 def joint(mixes: Sequence[ArrayLike]) -> Array:

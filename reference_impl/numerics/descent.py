@@ -94,7 +94,7 @@ LEAST_DESCENTS = 64
 
 FEWEST_STARTS = 3
 WORK = 3e6
-"""A round of one descent costs about A (J + A²). Large games get only the starts that fit."""
+"""The operations allowed in a round, which limits the starts. Each takes about A (J + A²)."""
 
 CHUNK = 2**19
 """The most joint-action probabilities that are worked on at once. It caps the memory."""
@@ -102,10 +102,10 @@ CHUNK = 2**19
 ROUNDS = 30
 NOISE = 1e-11
 PRECISION = 2e-4
-"""A descent ends when a round promises less than this fraction of the surrogate, plus the noise."""
+"""A descent ends when its predicted gain is below this fraction of the surrogate, plus NOISE."""
 
 OPTIMISM = 8
-"""It is given up when so many times the promise would not catch up with its state's best."""
+"""A descent is dropped if this multiple of its predicted gain would not make it the best."""
 
 TINY = 0.01
 """Interior points have no zeros. Probabilities below TINY/A become 0 if that does no harm."""

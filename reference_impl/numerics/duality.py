@@ -30,7 +30,7 @@ from reference_impl.numerics.validation import (
 )
 
 LARGEST = 1e300
-"""Differences of larger payoffs could overflow."""
+"""The largest magnitude of a payoff. Differences of larger ones could overflow."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +137,7 @@ def with_duality_gap(payoffs: Array, weights: Array, mu: Array, nu: Array, u: Ar
 
 
 Attempt = Callable[[Array, Array], tuple[Array, Array, Array]]
-"""From problems [N, A, B] of size 1, proposes the μ, ν and u of `with_duality_gap`."""
+"""A method that proposes `with_duality_gap`'s μ, ν and u for normalised problems [N, A, B]."""
 
 TOLERANCE = 5e-10
 """An answer is accepted once its duality gap is this small, relative to what is at stake."""

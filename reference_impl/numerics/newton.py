@@ -20,7 +20,7 @@ FIRST_SLACK = 0.15
 """Where the slacks start, on problems of size 1."""
 
 LEAST_STIFFNESS = 3e-9
-"""Added to the stiffness of y. Its inverse enters the matrix, and would drown the rest."""
+"""Added to slack/y, so that its inverse cannot swamp the other terms of Newton's matrix."""
 
 
 @dataclass(frozen=True)

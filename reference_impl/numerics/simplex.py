@@ -16,10 +16,10 @@ ROUNDED_ZERO = 1e-13
 """An entry of the tableau that is this small may stand for 0."""
 
 PIVOTS_PER_ACTION = 5
-"""A game is given up after this many. Random ones need about a tenth of that."""
+"""A game is given up after so many pivots an action. Random ones need a tenth of that."""
 
 FEWEST_ENTRIES = 40
-"""On a smaller batch, Clarabel is done before numpy has paid the overhead of a few pivots."""
+"""A batch with fewer payoffs goes to Clarabel, which is quicker on it than the simplex method."""
 
 
 class Vertices(NamedTuple):

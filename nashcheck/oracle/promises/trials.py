@@ -42,18 +42,18 @@ DELTA = 1e-3
 """The δ that a peer is given. It is small, so that a few misses are enough to refute a promise."""
 
 LADDER = [10.0**power for power in range(1, 16, 2)]
-"""The sizes n. Two rungs up is 10,000 times the data, for which n^−1/2 falls 100-fold."""
+"""The sizes n at which the rate is measured, called rungs. Each is 100 times the last."""
 
 FLOOR = 1e-3
 """A Gap below this counts as 0, since an iterative solver leaves as much."""
 
 LEAST_FALL = 32
-"""The factor by which n^−3/8 falls over two rungs. It leaves room for logarithms and noise."""
+"""The factor by which the Gap must fall over two rungs. A rate of n^−1/2 would give 100."""
 
 DATASETS_A_RUNG = 4
 
 NEAR_THE_END = 12
-"""The fall must end within this factor of the last Gap, since a slow term shows only late."""
+"""That fall must end within this factor of the last Gap, since a slow term shows only late."""
 
 RATE = "Gap(π) = Õ(√(C(π*)/n)), where C covers only an equilibrium's unilateral deviations"
 COVERS = "|E_{μ,b} (r̂ + ⟨P̂, V⟩ − r − ⟨P, V⟩)| ≤ b(μ, b) with probability 1 − δ (Lemmas 6 and 19)"
