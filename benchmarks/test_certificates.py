@@ -8,7 +8,7 @@ import pytest
 import reference_impl as ref
 from nashcheck.experiments import families
 from nashcheck.logs.certifying.assessment import certified, guessed
-from nashcheck.logs.certifying.bounds import Request
+from nashcheck.logs.certifying.bounds import CertificateRequest
 from nashcheck.logs.certifying.guess import best_guess
 from nashcheck.logs.certifying.learning import candidates
 from nashcheck.logs.certifying.model import estimate_log
@@ -90,7 +90,7 @@ def test_the_best_guess(benchmark, report, name, rounds):
         [plain] = candidates(log, model, algorithm, "none", 0.05, None)
         sharp = min(
             candidates(log, model, algorithm, "sharp", 0.05, None),
-            key=lambda one: certified(log, model, one, Request("fitted")).upper,
+            key=lambda one: certified(log, model, one, CertificateRequest("fitted")).upper,
         )
         return [ref.gap(game, one) for one in (best_guess(log, model), plain, sharp)]
 
@@ -126,13 +126,13 @@ def test_episodes_for_a_certificate(benchmark, report, family, players, horizon,
 
     def fixed(episodes, origin):
         log = read(game, drawn(game, ref.joint(uniform), episodes, rng))
-        return certified(log, estimate_log(log), uniform, Request(origin)).upper
+        return certified(log, estimate_log(log), uniform, CertificateRequest(origin)).upper
 
     def learned(episodes):
         first, second = (drawn(game, ref.joint(uniform), episodes / 2, rng) for _ in range(2))
         whole = read(game, {name: np.append(first[name], second[name]) for name in first})
         log = replace(whole, halves=(read(game, first), read(game, second)))
-        return guessed(log, estimate_log(log), Request("fitted", best_guess=True)).upper
+        return guessed(log, estimate_log(log), CertificateRequest("fitted", best_guess=True)).upper
 
     held_out = benchmark.pedantic(episodes_needed, (lambda n: fixed(n, "independent"),))
     row = {

@@ -1,4 +1,4 @@
-"""Bonuses that follow from Hoeffding's inequality with no slack in the constants.
+"""The sharp bonuses, which follow from Hoeffding's inequality. docs/bonuses.md has the proofs.
 
 Each has the form (R/2) · radius · a norm of π(a)/√n(a), where R is the range of r + V_{h+1}.
 """
@@ -23,24 +23,45 @@ __all__ = [
 
 
 def ball_bonus(delta: float) -> Bonus:
-    """For SBMM on independent tuples: every mix against every pure reply, with no covering."""
+    """SBMM's bonus for independent tuples, which holds for every mix against every pure reply.
+
+    Args:
+        delta: The chance that the bonus is too narrow anywhere.
+
+    Returns:
+        A bonus, to pass to the reference's algorithms.
+    """
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
-        radius = ball_radius(backup.model.sizes, backup.side, delta)
+        radius = ball_radius(backup.model.sizes, Side(int(backup.side)), delta)
         return Margin(_root_width(_squares(backup, radius, backup.next_span)), unseen_value(backup))
 
     return margin
 
 
 def box_bonus(delta: float) -> Bonus:
-    """For SBMM on independent tuples: the tight point-wise bonus."""
+    """SBMM's tight point-wise bonus for independent tuples: one interval for each cell.
+
+    Args:
+        delta: The chance that the bonus is too narrow anywhere.
+
+    Returns:
+        A bonus, to pass to the reference's algorithms.
+    """
     require_delta(delta)
     return lambda backup: _sum_margin(backup, box_radius(backup.model.sizes, delta))
 
 
 def grid_bonus(delta: float) -> Bonus:
-    """For Algorithms 2 to 4: every product strategy, even one chosen from the same data."""
+    """A bonus for Algorithms 2 to 4 that holds for every product strategy, even a fitted one.
+
+    Args:
+        delta: The chance that the bonus is too narrow anywhere.
+
+    Returns:
+        A bonus, to pass to the reference's algorithms.
+    """
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
@@ -56,13 +77,27 @@ def grid_bonus(delta: float) -> Bonus:
 
 
 def tight_point_wise_bonus(delta: float) -> Bonus:
-    """For Algorithms 2 to 4: one interval for each cell, and so every strategy."""
+    """A bonus for Algorithms 2 to 4 with one interval for each cell, and so for every strategy.
+
+    Args:
+        delta: The chance that the bonus is too narrow anywhere.
+
+    Returns:
+        A bonus, to pass to the reference's algorithms.
+    """
     require_delta(delta)
     return lambda backup: _sum_margin(backup, point_wise_radius(backup.model.sizes, delta))
 
 
 def fixed_strategy_bonus(delta: float) -> Bonus:
-    """For Algorithms 2 and 3 on one strategy that was chosen without these data."""
+    """A bonus for Algorithms 2 and 3 that holds for one strategy, chosen without these data.
+
+    Args:
+        delta: The chance that the bonus is too narrow anywhere.
+
+    Returns:
+        A bonus, to pass to the reference's algorithms.
+    """
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
@@ -74,7 +109,15 @@ def fixed_strategy_bonus(delta: float) -> Bonus:
 
 
 def smaller_of(first: Bonus, second: Bonus) -> Bonus:
-    """The lesser width of two bonuses that fill unseen cells alike. Their deltas add up."""
+    """The bonus whose width is the lesser of two others'. Their deltas add up.
+
+    Args:
+        first: A bonus.
+        second: Another, which gives unplayed cells the same value.
+
+    Returns:
+        A bonus that holds wherever both do.
+    """
 
     def margin(backup: Backup) -> Margin:
         one, other = first(backup), second(backup)
@@ -97,22 +140,25 @@ def box_radius(sizes: Sizes, delta: float) -> float:
 
 
 def grid_radius(sizes: Sizes, delta: float) -> float:
-    """β: a union over every test and every product strategy in multiples of 1/(m A_j)."""
+    """β, from a union over every test and every product strategy in multiples of 1/(m A_j)."""
     return math.sqrt(2 * (_log_tests(sizes, on_grid=True) - math.log(delta)))
 
 
 def point_wise_radius(sizes: Sizes, delta: float) -> float:
-    """A union over every test and every joint action."""
+    """The radius from a union bound over every test and every joint action."""
     return math.sqrt(2 * (_log_tests(sizes, on_grid=False) - math.log(delta)))
 
 
 def fixed_radius(sizes: Sizes, delta: float) -> float:
-    """Three events for each player: V^π from below and from above, and the best response."""
+    """The radius for three events a player: V^π from both sides, and the best response."""
     return math.sqrt(2 * _log_union(sizes, 3 * sizes.players, delta))
 
 
 def count_of_tests(sizes: Sizes) -> int:
-    """The 2m signed rewards and the indicators of the 2^S − 2 proper sets of next states."""
+    """How many *tests* there are, which are the outcomes whose means must be estimated well.
+
+    They are the 2m signed rewards, and the indicators of the 2^S − 2 proper sets of next states.
+    """
     return 2 * sizes.players + (1 << sizes.states) - 2
 
 
@@ -144,7 +190,7 @@ def _log_union(sizes: Sizes, events: int, delta: float) -> float:
 
 
 def unseen_value(backup: Backup) -> Array:
-    """The worst that r + V_{h+1} can be for this side: [..., 1, 1]."""
+    """The Q of an unplayed cell: the worst that r + V_{h+1} can be for this side, [..., 1, 1]."""
     least, greatest = backup.next_extremes
     if isinstance(backup.side, int):  # one side alone needs no `where`, which is slow
         return (least if backup.side < 0 else 1 + greatest)[..., None, None]

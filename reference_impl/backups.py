@@ -34,7 +34,7 @@ class Backup:
     """One step of value iteration: which estimate V̲_{h,j} or V̄_{h,j} is made, and from what.
 
     Q reads only the next value of its own side. The paper's bonuses read neither, but others may
-    read both.
+    read both. The algorithms give one player and one side, but bonuses broadcast over arrays.
 
     Args:
         model: The empirical game, from `estimate`.
@@ -47,8 +47,8 @@ class Backup:
 
     model: Model
     step: int
-    player: int
-    side: Side
+    player: int | Array
+    side: Side | Array
     next_lower: Array
     next_upper: Array
 
@@ -139,7 +139,7 @@ class StageValue:
 
     q: Array
     width: Width
-    side: Side
+    side: Side | Array
 
     def __call__(self, play: Play) -> Array:
         return np.asarray(play.mean(self.q) + self.side * self.width(play))

@@ -12,16 +12,14 @@ if TYPE_CHECKING:
     from nashcheck.logs.games.exact import gap
     from nashcheck.logs.games.simulation import Sample, sample
     from nashcheck.logs.options import LogOptions
-    from nashcheck.logs.presenting.results import Advice, Certificate, CostlyCell, ExactGap, Result
+    from nashcheck.logs.results import Advice, Certificate, CostlyCell, ExactGap, Result
 
 _HOMES = {
     **dict.fromkeys(["certify", "solve"], "calls"),
     "gap": "games.exact",
     **dict.fromkeys(["Sample", "sample"], "games.simulation"),
     "LogOptions": "options",
-    **dict.fromkeys(
-        ["Advice", "Certificate", "CostlyCell", "ExactGap", "Result"], "presenting.results"
-    ),
+    **dict.fromkeys(["Advice", "Certificate", "CostlyCell", "ExactGap", "Result"], "results"),
 }
 
 __all__ = [

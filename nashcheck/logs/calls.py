@@ -10,20 +10,20 @@ import numpy as np
 
 from nashcheck.files import Output, PathLike
 from nashcheck.logs.certifying.assessment import assess, certified, guessed
-from nashcheck.logs.certifying.bounds import BonusName, Origin, Request
+from nashcheck.logs.certifying.bounds import BonusName, Origin, CertificateRequest
 from nashcheck.logs.certifying.intervals import estimates
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
 from nashcheck.logs.certifying.legal_actions import legal_uniform, require_legal
 from nashcheck.logs.certifying.model import LogModel, estimate_log
 from nashcheck.logs.games.choices import read_play
-from nashcheck.logs.options import LogOptions
-from nashcheck.logs.presenting.results import Result
+from nashcheck.logs.options import LogOptions, showing_options
 from nashcheck.logs.reading.documents import Document, numbers_in
 from nashcheck.logs.reading.labels import listing
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import Log
 from nashcheck.logs.reading.sources import LogSource
 from nashcheck.logs.reading.strategies import read_features, read_strategy, strategy_document
+from nashcheck.logs.results import Result
 from reference_impl import InputError, Strategy
 from reference_impl.numerics.validation import require_delta
 
@@ -33,6 +33,7 @@ LEAST_DELTA = 1e-250
 """Below this, the shares of δ would leave the range of floats."""
 
 
+@showing_options
 def solve(
     log: LogSource,
     *,
@@ -48,10 +49,22 @@ def solve(
 
     The strategy is the best guess, unless an `algorithm`, `features` or a `bonus` is named. Then
     it is the algorithm's own: PMVI's with `features`, else SBMM's for one reward column or SBSM's.
-    The advice is about reaching a Gap of `target`. `out` is a page to write, or a folder for it.
+
+    Args:
+        log: A file's path, a pandas or Polars frame, an Arrow table, or a mapping of columns.
+        algorithm: "sbmm", "sbsm" or "pmvi".
+        features: PMVI's features, as a JSON file or its contents. By default they are one-hot.
+        bonus: "sharp", "pointwise", "paper", or "none" for no certificate.
+        delta: The chance that the certificate is wrong.
+        target: The Gap for which the advice says how many more rounds are needed.
+        out: An HTML page to write, or a folder for it.
+        **options: The `LogOptions`.
+
+    Returns:
+        The strategy, with its estimates, its certificate and advice.
     """
     unnamed = algorithm is None and features is None and bonus is None
-    request = _checked(Request("fitted", bonus or "sharp", delta, target, best_guess=unnamed))
+    request = _checked(CertificateRequest("fitted", bonus or "sharp", delta, target, best_guess=unnamed))
     _require_one_of("algorithm", algorithm or "sbmm", Algorithm)
     if features is not None and algorithm not in (None, "pmvi"):
         raise InputError(f"--features is for PMVI, but the algorithm is {algorithm}")
@@ -72,10 +85,11 @@ def solve(
     else:
         strategies = candidates(data, model, method, request.bonus, delta, phi)
         findings = [certified(data, model, strategy, request) for strategy in strategies]
-        found = min(findings, key=lambda finding: finding.upper)
+        found = min(findings, key=lambda one: one.upper)
     return _published(assess(data, model, found, method, request), log, destination)
 
 
+@showing_options
 def certify(
     log: LogSource,
     strategy: Document | Result,
@@ -87,9 +101,21 @@ def certify(
     out: PathLike | None = None,
     **options: Unpack[LogOptions],
 ) -> Result:
-    """Bound a strategy's Gap from both sides. It may also be "observed" or "uniform".
+    """Bound a strategy's Gap from both sides, from a log.
 
-    `held_out` says that the strategy was chosen without this log, which gives a tighter bound.
+    Args:
+        log: A file's path, a pandas or Polars frame, an Arrow table, or a mapping of columns.
+        strategy: "observed", "uniform", a strategy file or its contents, the result of `solve`, or
+            one array [step][state][action] for each player.
+        held_out: Whether the strategy was chosen without this log, which gives a tighter bound.
+        bonus: "sharp", "pointwise", "paper", or "none" for no certificate.
+        delta: The chance that the certificate is wrong.
+        target: The Gap for which the advice says how many more rounds are needed.
+        out: An HTML page to write, or a folder for it.
+        **options: The `LogOptions`.
+
+    Returns:
+        The strategy, with its estimates, its certificate and advice.
     """
     named = isinstance(strategy, str) and strategy in ("observed", "uniform")
     method = str(strategy) if named else "given"
@@ -97,7 +123,7 @@ def certify(
         raise InputError("the observed frequencies come from this log, so they are not --held-out")
     origin: Origin = "independent" if held_out or method == "uniform" else "fitted"
     request = _checked(
-        Request("observed" if method == "observed" else origin, bonus, delta, target)
+        CertificateRequest("observed" if method == "observed" else origin, bonus, delta, target)
     )
     destination = _page_path(
         out, log, strategy, options.get("payoffs"), options.get("legal_actions")
@@ -139,7 +165,7 @@ def _was_learned_on(
     return theirs.size == values.size + 1 and np.allclose(theirs, [*values, gap], 1e-11, 1e-14)
 
 
-def _checked(request: Request) -> Request:
+def _checked(request: CertificateRequest) -> CertificateRequest:
     _require_one_of("bonus", request.bonus, BonusName)
     require_delta(request.delta)
     if request.delta < LEAST_DELTA:
@@ -168,7 +194,7 @@ def _page_path(out: PathLike | None, *inputs: object) -> tuple[Output, str] | No
 
 def _published(result: Result, log: LogSource, destination: tuple[Output, str] | None) -> Result:
     if destination is not None:
-        from nashcheck.logs.presenting.page import page  # Jinja is slow to import
+        from nashcheck.logs.page import page  # Jinja is slow to import
 
         name = Path(log).name if isinstance(log, str | os.PathLike) else None
         output, file = destination

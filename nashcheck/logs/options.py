@@ -3,10 +3,12 @@
 This module imports nothing heavy, so that the command line starts quickly.
 """
 
-from collections.abc import Mapping, Sequence
+import inspect
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import Parameter
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypedDict, get_type_hints
+from typing import Annotated, Any, Literal, TypedDict, TypeVar, get_type_hints
 
 Case = Literal["ignore", "match"]
 
@@ -118,7 +120,7 @@ class LogOptions(TypedDict, total=False):
     case: Annotated[
         Case | None,
         Flag(
-            "Whether labels such as L and l are one.",
+            "Whether to ignore or to match the case of labels such as L and l.",
             metavar=None,
             typed=bool,
             spelling="--ignore-case/--match-case",
@@ -132,3 +134,19 @@ FLAGS: dict[str, Flag] = {
 }
 
 DEFAULTS: dict[str, Any] = dict.fromkeys(FLAGS) | {"equal_rounds": False, "reward_range": (0, 1)}
+
+Call = TypeVar("Call", bound=Callable[..., Any])
+
+
+def showing_options(call: Call) -> Call:
+    """Spell out a function's `**options` in its signature and its docstring, for `help`."""
+    signature, types = inspect.signature(call), get_type_hints(LogOptions)
+    *own, _ = signature.parameters.values()
+    options = [
+        Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=types[name])
+        for name, default in DEFAULTS.items()
+    ]
+    vars(call)["__signature__"] = signature.replace(parameters=[*own, *options])
+    lines = "\n        ".join(f"{name}: {flag.help}" for name, flag in FLAGS.items())
+    call.__doc__ = (call.__doc__ or "").replace("**options: The `LogOptions`.", lines)
+    return call

@@ -13,7 +13,7 @@ from nashcheck import InputError, bonuses, certify, solve
 from nashcheck.logs.bonuses.arrivals import arrival_bonus
 from nashcheck.logs.bonuses.replies import reply_bonus
 from nashcheck.logs.bonuses.variance import variance_bonus
-from nashcheck.logs.certifying.bounds import Request, remaining_delta, valid_bound
+from nashcheck.logs.certifying.bounds import CertificateRequest, remaining_delta, valid_bound
 from nashcheck.logs.certifying.intervals import first_states_error
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.reading.layout import Layout
@@ -28,7 +28,7 @@ def test_which_bound_is_used_when(ring):
     def names(columns):
         log = read_log(columns, Layout())
         origins = ("fitted", "observed", "independent")
-        return [valid_bound(log, estimate_log(log), Request(origin)).name for origin in origins]
+        return [valid_bound(log, estimate_log(log), CertificateRequest(origin)).name for origin in origins]
 
     assert names(ring(2, horizon=1)) == ["reply", "variance", "variance"]
     assert names(ring(2, 1, ["reward_1", "reward_2"])) == ["arrival", "variance", "variance"]

@@ -11,7 +11,7 @@ import reference_impl as ref
 from nashcheck.logs.bonuses.frequencies import for_the_population, sampling_error
 from nashcheck.logs.bonuses.point_wise import CellMargin
 from nashcheck.logs.certifying import enclosure, moves, path
-from nashcheck.logs.certifying.bounds import Request, valid_bound
+from nashcheck.logs.certifying.bounds import CertificateRequest, valid_bound
 from nashcheck.logs.certifying.enclosure import Backups
 from nashcheck.logs.certifying.model import estimate_log
 from nashcheck.logs.reading.layout import Layout
@@ -34,7 +34,7 @@ def test_the_pass_is_algorithms_2_and_3(uneven, name):
     """A fitted strategy's bonuses read only their own side, so the passes can be made apart."""
     log, strategy = uneven
     model = estimate_log(log)
-    bonus = valid_bound(log, model, Request("fitted", name)).bonus
+    bonus = valid_bound(log, model, CertificateRequest("fitted", name)).bonus
     found = enclosure.enclose(model, strategy, bonus)
     values = ref.evaluate(model, strategy, bonus)
     assert found.lower[:-1] == pytest.approx(values.lower)
@@ -47,7 +47,7 @@ def test_the_pass_is_algorithms_2_and_3(uneven, name):
 def test_the_variance_bonus_gives_algorithm_2_and_narrows_algorithm_3(uneven):
     log, strategy = uneven
     model = estimate_log(log)
-    bonus = valid_bound(log, model, Request("independent")).bonus
+    bonus = valid_bound(log, model, CertificateRequest("independent")).bonus
     found = enclosure.enclose(model, strategy, bonus)
     values = ref.evaluate(model, strategy, bonus)
     assert found.lower[:-1] == pytest.approx(values.lower)
@@ -64,7 +64,7 @@ def test_large_logs_take_other_routes_to_the_same_bounds(uneven, origin, monkeyp
 
     def bounds():
         model = estimate_log(log)
-        bonus = valid_bound(log, model, Request(origin)).bonus
+        bonus = valid_bound(log, model, CertificateRequest(origin)).bonus
         found = enclosure.enclose(model, strategy, bonus)
         return np.append(list(vars(found).values()), path.gain_bounds(model, strategy, found, 0.05))
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from nashcheck import certify
-from nashcheck.logs.presenting.page import Labels, rounded
+from nashcheck.logs.page import Labels, rounded
 
 
 @pytest.fixture(scope="module")

@@ -17,6 +17,8 @@ from reference_impl.numerics.validation import require_delta
 
 
 class ModelWithSuccessors(Model, Protocol):
+    """A model that knows which states have followed each cell."""
+
     @property
     def branching(self) -> Array:
         """K_h(s), how many different states have followed each state: [..., H, S]."""
@@ -38,7 +40,10 @@ class WidthTerms:
 
 
 def arrival_bonus(delta: float) -> Bonus:
-    """For Algorithms 2 to 4: every product strategy, on a `ModelWithSuccessors`."""
+    """A bonus for Algorithms 2 to 4 that holds for every product strategy, except with chance δ.
+
+    The model must be a `ModelWithSuccessors`.
+    """
     require_delta(delta)
 
     def margin(backup: Backup) -> Margin:
@@ -82,9 +87,9 @@ def arrival_cone(delta: float) -> Bonus:
 
 
 def width_terms(backup: Backup, delta: float) -> list[WidthTerms]:
-    """Widths that hold together with probability 1 − δ.
+    """The terms of the arrival bonus at one backup, which hold together with probability 1 − δ.
 
-    Before the last step there are two, which bound the chance of a new successor differently.
+    Before the last step there are two sets, which bound the chance of a new successor differently.
     """
     model, step = cast(ModelWithSuccessors, backup.model), backup.step
     sizes, inverse = model.sizes, inverse_counts(backup)
@@ -128,7 +133,10 @@ def log_successor_sets(branching: Array) -> Array:
 
 
 def first_arrivals(worth: Array, inverse: Array) -> Array:
-    """What a cell's estimate loses if the first arrival of each successor counts for nothing."""
+    """What a cell's estimate loses if the first arrival of each successor counts for nothing.
+
+    `worth` is the sum of the successors' values, and `inverse` is 1/n.
+    """
     return np.asarray(worth * inverse)
 
 

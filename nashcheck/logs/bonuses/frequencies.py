@@ -7,13 +7,15 @@ from typing import Protocol, cast
 import numpy as np
 
 from nashcheck.logs.bonuses.arrivals import first_arrivals, log_successor_sets, missing_mass
-from nashcheck.logs.bonuses.joint_actions import chances, greatest
+from nashcheck.logs.bonuses.joint_actions import chances, greatest, own_counts
 from nashcheck.logs.bonuses.point_wise import CellBonus
 from reference_impl import Array, Backup, Bonus, Margin, Model, Play
 from reference_impl.numerics.arrays import divide
 
 
 class ModelWithChoices(Model, Protocol):
+    """A model that knows what the players chose, also where the payoffs were not estimated."""
+
     @property
     def choices(self) -> Array:
         """How often each joint action was logged: [..., H, S, J]."""
@@ -39,7 +41,10 @@ class SamplingError:
 
 
 def sampling_error(counts: Array, log_term: Array | float) -> SamplingError:
-    """From independent draws' counts [..., K]. It holds except with probability e^−L: [..., 1]."""
+    """The error of the frequencies of independent draws, given their counts [..., K].
+
+    It holds except with probability exp(−`log_term`). Its arrays are [..., 1].
+    """
     inverse = divide(1.0, counts.sum(-1, keepdims=True))
     kinds = np.maximum(np.count_nonzero(counts, axis=-1, keepdims=True), 1)
     noise = np.sqrt((log_term + log_successor_sets(kinds)) / 2 * inverse)
@@ -84,16 +89,12 @@ def for_the_population(bonus: CellBonus, delta: float) -> Bonus:
 
 
 def action_errors(backup: Backup, delta: float) -> list[SamplingError]:
-    """Of each player's frequencies in each state. δ serves all steps, states and players."""
+    """The sampling error of each player's frequencies in each state, at one backup's step.
+
+    One δ serves all steps, states and players.
+    """
     sizes = backup.model.sizes
     counts = cast(ModelWithChoices, backup.model).choices[..., backup.step, :, :]
     visited = np.maximum(counts.any(-1).sum(-1), 1)[..., None, None]
     log_term = np.log(sizes.horizon * sizes.players * visited) - math.log(delta)
     return [sampling_error(own, log_term) for own in own_counts(counts, sizes.actions)]
-
-
-def own_counts(counts: Array, actions: tuple[int, ...]) -> list[Array]:
-    """How often each player took each action: [..., J] to one array [..., A_j] for each."""
-    by_player = counts.reshape(*counts.shape[:-1], *actions)
-    axes = range(-len(actions), 0)
-    return [by_player.sum(tuple(other for other in axes if other != own)) for own in axes]

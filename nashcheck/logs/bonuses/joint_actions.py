@@ -1,6 +1,7 @@
-"""Tables of joint actions, as the options of a `Play` meet them.
+"""Tables [..., S, J] over joint actions, grouped by one player's own action.
 
-Each joint action belongs to one option: the deviator's own action, or the only one there is.
+A `Play` with a deviator has one *option* for each of that player's actions, and each joint action
+belongs to one of them. A `Play` without a deviator has a single option.
 """
 
 import numpy as np
@@ -22,3 +23,10 @@ def greatest(play: Play, table: Array) -> Array:
     others = tuple(j - len(actions) for j in range(len(actions)) if j != play.deviator)
     by_player = table.reshape(*table.shape[:-1], *actions)
     return np.asarray(by_player.max(others).reshape(*table.shape[:-1], -1))
+
+
+def own_counts(counts: Array, actions: tuple[int, ...]) -> list[Array]:
+    """How often each player took each action: [..., J] to one array [..., A_j] for each."""
+    by_player = counts.reshape(*counts.shape[:-1], *actions)
+    axes = range(-len(actions), 0)
+    return [by_player.sum(tuple(other for other in axes if other != own)) for own in axes]

@@ -1,6 +1,6 @@
 """Each cell's own interval, so that no cell counts for more than its possible range.
 
-A pooled width such as √(Σ_a π(a)²/n(a)) can charge a cell of a few rows more than an unseen one.
+A pooled width such as √(Σ_a π(a)²/n(a)) can charge a cell of a few rows more than an unplayed one.
 """
 
 from collections.abc import Callable
@@ -19,7 +19,9 @@ FEW_ROWS = 30
 
 
 class ModelWithReturns(Model, Protocol):
-    def remaining(self, step: int, player: int) -> tuple[Array, Array]:
+    """A model that knows the range of what remains to be paid, and which of its cells are thin."""
+
+    def remaining(self, step: int, player: int | Array) -> tuple[Array, Array]:
         """The least and the most that remains to be paid from this step on, each [..., 1, 1]."""
 
     @property
@@ -46,9 +48,10 @@ def thin_cells(counts: Array) -> Array:
 
 
 def within_range(pooled: Bonus, point_wise: Bonus) -> CellBonus:
-    """The lesser of two widths: `pooled` with each thin cell on its own, and every cell on its own.
+    """A bonus that never charges a cell more than its own interval or its possible range.
 
-    Thin cells are told by their counts alone, so leaving them out of `pooled` costs no δ.
+    It is the lesser of two widths: `pooled` with the thin cells taken singly, and `point_wise` for
+    every cell. Thin cells are told by their counts alone, so setting them apart costs no δ.
     """
 
     def margin(backup: Backup) -> CellMargin:

@@ -10,9 +10,10 @@ from reference_impl.backups import inverse_counts
 
 
 def reply_bonus(delta: float) -> Bonus:
-    """For Algorithms 2 and 3 at H = 1 with r_2 = 1 − r_1. The ball and the box each have δ/2.
+    """A bonus for Algorithms 2 and 3 in a one-shot zero-sum game, which holds for all strategies.
 
-    Both events are two-sided, so they serve either player and either side.
+    It is the lesser of the ball and the box bonus, with δ/2 each. Both are two-sided, so they
+    serve either player and either side.
     """
     box = box_bonus(delta / 2)
 

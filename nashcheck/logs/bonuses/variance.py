@@ -14,7 +14,9 @@ from reference_impl.numerics.validation import require_delta
 
 
 class ModelWithVariances(Model, Protocol):
-    def variance(self, step: int, player: int, value: Array) -> Array:
+    """A model that knows how much the logged outcomes of each cell vary."""
+
+    def variance(self, step: int, player: int | Array, value: Array) -> Array:
         """The variance of r + V(s') over each cell's rows, with divisor n: [..., S, J]."""
 
 

@@ -1,4 +1,4 @@
-"""All that a log says of one strategy."""
+"""Certifies one strategy on a log, and gathers all that the log says of it in a `Result`."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,7 +7,7 @@ import numpy as np
 
 from nashcheck.logs.certifying.advice import advise
 from nashcheck.logs.certifying.assumptions import assumptions, remarks
-from nashcheck.logs.certifying.bounds import Request
+from nashcheck.logs.certifying.bounds import BONUSES, CertificateRequest
 from nashcheck.logs.certifying.guess import best_guess
 from nashcheck.logs.certifying.halves import (
     CLEARLY_BETTER,
@@ -17,13 +17,13 @@ from nashcheck.logs.certifying.halves import (
 )
 from nashcheck.logs.certifying.intervals import Interval, estimates, gap_interval, largest_gap
 from nashcheck.logs.certifying.model import LogModel, estimate_log
-from nashcheck.logs.presenting.results import Certificate, Result
 from nashcheck.logs.reading.log import Log
+from nashcheck.logs.results import Certificate, Result
 from reference_impl import InputError, Strategy
 
 
 @dataclass(frozen=True, eq=False)
-class Finding:
+class CertifiedStrategy:
     """A strategy on the log's own states, and its interval. It may be learned on half the log."""
 
     strategy: Strategy
@@ -35,13 +35,14 @@ class Finding:
         return float(self.interval.total[1]) if self.interval else math.inf
 
 
-def certified(log: Log, model: LogModel, strategy: Strategy, request: Request) -> Finding:
-    if request.bonus == "none":
-        return Finding(strategy, None)
-    return Finding(strategy, gap_interval(log, model, model.padded(strategy), request))
+def certified(log: Log, model: LogModel, strategy: Strategy, request: CertificateRequest) -> CertifiedStrategy:
+    """A strategy with its interval, or with none if the bonus is off."""
+    if not BONUSES[request.bonus].certifies:
+        return CertifiedStrategy(strategy, None)
+    return CertifiedStrategy(strategy, gap_interval(log, model, model.padded(strategy), request))
 
 
-def guessed(log: Log, model: LogModel, request: Request) -> Finding:
+def guessed(log: Log, model: LogModel, request: CertificateRequest) -> CertifiedStrategy:
     """The best guess from the whole log, unless that from half of it is certified far better."""
     guess = best_guess(log, model)
     half = certifying_half(log)
@@ -51,13 +52,16 @@ def guessed(log: Log, model: LogModel, request: Request) -> Finding:
     on_all = certified(log, model, guess, replace(request, delta=share * request.delta))
     if half is None:
         return on_all
-    held_out = Request("independent", delta=(1 - WHOLE_LOG) * request.delta)
+    held_out = CertificateRequest("independent", delta=(1 - WHOLE_LOG) * request.delta)
     on_half = certified(half, estimate_log(half, like=log), learned_on_half(log, model), held_out)
     clearly_better = on_half.upper < CLEARLY_BETTER * on_all.upper
     return replace(on_half, on_half=True) if clearly_better else on_all
 
 
-def assess(log: Log, model: LogModel, found: Finding, method: str, request: Request) -> Result:
+def assess(
+    log: Log, model: LogModel, found: CertifiedStrategy, method: str, request: CertificateRequest
+) -> Result:
+    """The result for a strategy and its interval: estimates, certificate and advice."""
     padded, labels = model.padded(found.strategy), log.labels
     values, gap = estimates(model, padded)
     certificate = advice = None

@@ -19,6 +19,7 @@ UNCONFOUNDED = "The logged actions used no unlogged information that affects out
 
 
 def assumptions(log: Log, origin: Origin) -> list[str]:
+    """The sentences that say what a certificate on this log takes for granted."""
     layout, horizon = log.layout, log.labels.horizon
     if log.choices is not None:
         of_the_choices = [INDEPENDENT] if origin == "observed" else []
@@ -63,7 +64,7 @@ def _range(ends: tuple[float, float]) -> str:
 
 
 def remarks(log: Log, model: LogModel) -> list[str]:
-    """What the user may not have meant."""
+    """The sentences that say what was left unread, and how cut-off episodes were taken."""
     lines, own = [*log.remarks], len(log.labels.states)
     if log.columns.unused:
         lacking = [part for part in ("step", "state") if part not in log.columns.places]

@@ -7,15 +7,15 @@ from typing import Literal
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.bonuses import box_bonus
-from nashcheck.logs.bonuses.arrivals import arrival_bonus, point_wise_arrival_bonus
+from nashcheck.bonuses import ball_bonus, box_bonus, box_radius
+from nashcheck.logs.bonuses.arrivals import arrival_bonus, arrival_cone, point_wise_arrival_bonus
 from nashcheck.logs.bonuses.frequencies import for_the_population
 from nashcheck.logs.bonuses.point_wise import CellBonus, within_range
 from nashcheck.logs.bonuses.replies import reply_bonus
 from nashcheck.logs.bonuses.variance import fixed_cell_bonus, variance_bonus
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.log import Log
-from reference_impl import Array, Backup, Bonus, Margin, Play
+from reference_impl import Backup, Bonus, Margin
 
 BonusName = Literal["sharp", "paper", "pointwise", "none"]
 Origin = Literal["fitted", "observed", "independent"]
@@ -29,7 +29,7 @@ FIRST_STATES, FREQUENCIES, PATH, SINGLE_CELLS = 0.1, 0.3, 0.75, 0.1
 
 
 @dataclass(frozen=True)
-class Request:
+class CertificateRequest:
     """What is asked of a certificate. `best_guess` marks the default strategy of `solve`."""
 
     origin: Origin
@@ -43,7 +43,8 @@ class Request:
 class Bound:
     """A bonus that makes both ends of the interval hold, and its name in the docs.
 
-    `cells` holds with it. `first_states` and `path` are the δ of those, where they are used.
+    `cells` gives each cell's own interval, on the same event. `first_states` and `path` are the
+    shares of δ for the frequencies of the first states and for the path bound, if those are used.
     """
 
     name: str
@@ -53,8 +54,9 @@ class Bound:
     path: float | None
 
 
-def valid_bound(log: Log, model: LogModel, request: Request) -> Bound:
-    origin, name = request.origin, request.bonus
+def valid_bound(log: Log, model: LogModel, request: CertificateRequest) -> Bound:
+    """The bound for this request, with δ shared out among its parts."""
+    origin, chosen = request.origin, BONUSES[request.bonus]
     delta = remaining_delta(log, request.delta)
     first_states = frequencies = path = None
     if may_start_anywhere(log):
@@ -63,33 +65,113 @@ def valid_bound(log: Log, model: LogModel, request: Request) -> Bound:
     if origin == "observed":
         frequencies = FREQUENCIES * delta
         delta -= frequencies
-    if origin == "independent" and name == "sharp" and not has_late_actions(log):
+    if origin == "independent" and chosen.follows_the_path and not has_late_actions(log):
         path = PATH * delta
         delta -= path
 
-    kind, pooled, point_wise = sharp_bonuses(log, origin, name, delta)
+    name, pooled, point_wise = chosen.pair(log, origin, delta)
     cells = within_range(pooled, point_wise)
     bonus = for_the_population(cells, frequencies) if frequencies else cells
-    if name == "paper":
-        kind, bonus = name, wider_of(paper_bonus(log, model, delta), bonus)
-    return Bound(kind, bonus, cells, first_states, path)
+    return Bound(*chosen.widened(log, model, delta, name, bonus), cells, first_states, path)
 
 
-def sharp_bonuses(
-    log: Log, origin: Origin, name: BonusName, delta: float
-) -> tuple[str, Bonus, Bonus]:
-    """A name, a bonus that pools the cells, and a point-wise one. They hold together at δ."""
-    sizes = log.labels.sizes
-    if name == "pointwise":
+class Sharp:
+    """`--bonus sharp`. Each other choice is a subclass, which says what it does differently."""
+
+    certifies = True
+    follows_the_path = True
+    bounds_gains_by_cells = True
+
+    def pair(self, log: Log, origin: Origin, delta: float) -> tuple[str, Bonus, Bonus]:
+        """A bound's name, a bonus that pools the cells, and a point-wise one. δ serves both."""
+        sizes = log.labels.sizes
+        if origin != "fitted" and not has_late_actions(log):
+            # The bonus pays for three events a player. The lower end needs one for each action.
+            events = 3 * sizes.players
+            share = (1 - SINGLE_CELLS) * events / (events + sum(sizes.actions))
+            return "variance", variance_bonus(share * delta), fixed_cell_bonus(SINGLE_CELLS * delta)
+        # Each of these pooled bonuses already rests on its partner's event.
+        if sizes.horizon == 1 and log.zero_sum:
+            return "reply", reply_bonus(delta), box_bonus(delta / 2)
+        return "arrival", arrival_bonus(delta), point_wise_arrival_bonus(delta)
+
+    def widened(
+        self, log: Log, model: LogModel, delta: float, name: str, valid: Bonus
+    ) -> tuple[str, Bonus]:
+        """The name and the bonus that certify, given a bonus that is valid."""
+        return name, valid
+
+    def for_sbmm(self, log: Log, model: LogModel, delta: float) -> list[Bonus]:
+        """Convex bonuses to learn with. The sharp one is the lesser of two, so each has a turn."""
+        if log.labels.horizon == 1:
+            return [ball_bonus(delta / 2), box_bonus(delta / 2)]
+        return [arrival_cone(delta), point_wise_arrival_bonus(delta)]
+
+    def for_sbsm(self, log: Log, model: LogModel, delta: float) -> Bonus:
+        """The bonus to learn with."""
+        name, pooled, _ = self.pair(log, "fitted", delta)
+        return self.widened(log, model, delta, name, pooled)[1]
+
+    def for_pmvi(self, model: LogModel, dimension: int, delta: float) -> float:
+        """β, the scale of PMVI's penalty."""
+        return model.sizes.horizon / 2 * box_radius(model.sizes, delta)
+
+
+class PointWise(Sharp):
+    """`--bonus pointwise`, which bounds each cell by itself."""
+
+    follows_the_path = False
+
+    def pair(self, log: Log, origin: Origin, delta: float) -> tuple[str, Bonus, Bonus]:
         return "point-wise", point_wise_arrival_bonus(delta), point_wise_arrival_bonus(delta)
-    if origin != "fitted" and not has_late_actions(log):
-        # The bonus pays for three events a player. The lower end needs one more for each action.
-        share = (1 - SINGLE_CELLS) * 3 * sizes.players / (3 * sizes.players + sum(sizes.actions))
-        return "variance", variance_bonus(share * delta), fixed_cell_bonus(SINGLE_CELLS * delta)
-    # Each of these pooled bonuses already rests on its partner's event.
-    if sizes.horizon == 1 and log.zero_sum:
-        return "reply", reply_bonus(delta), box_bonus(delta / 2)
-    return "arrival", arrival_bonus(delta), point_wise_arrival_bonus(delta)
+
+    def for_sbmm(self, log: Log, model: LogModel, delta: float) -> list[Bonus]:
+        return [point_wise_arrival_bonus(delta)]
+
+
+class AsInThePapers(Sharp):
+    """`--bonus paper`. Its proofs assume independent tuples, so it only widens a valid bonus."""
+
+    follows_the_path = bounds_gains_by_cells = False
+
+    def widened(
+        self, log: Log, model: LogModel, delta: float, name: str, valid: Bonus
+    ) -> tuple[str, Bonus]:
+        [paper] = self.for_sbmm(log, model, delta)
+
+        def margin(backup: Backup) -> Margin:
+            one, other = paper(backup), valid(backup)
+            return Margin(lambda play: np.maximum(one.width(play), other.width(play)), one.unseen)
+
+        return "paper", margin
+
+    def for_sbmm(self, log: Log, model: LogModel, delta: float) -> list[Bonus]:
+        """Eq. 4 or eq. 13 of Cui & Du, for the class of all strategies."""
+        formula = ref.zero_sum_bonus if log.zero_sum else ref.general_sum_bonus
+        samples = model.samples.sum()
+        cover = ref.log_cover(ref.FULL, log.labels.sizes, samples, zero_sum=log.zero_sum)
+        return [formula(cover, delta)]
+
+    def for_pmvi(self, model: LogModel, dimension: int, delta: float) -> float:
+        return ref.pmvi_beta(dimension, model.sizes.horizon, model.samples[0], delta)
+
+
+class NoBonus(Sharp):
+    """`--bonus none`, which learns from the estimates alone."""
+
+    certifies = False
+
+    def for_sbmm(self, log: Log, model: LogModel, delta: float) -> list[Bonus]:
+        return [ref.no_bonus]
+
+    def for_sbsm(self, log: Log, model: LogModel, delta: float) -> Bonus:
+        return ref.no_bonus
+
+    def for_pmvi(self, model: LogModel, dimension: int, delta: float) -> float:
+        return 0
+
+
+BONUSES = {"sharp": Sharp(), "paper": AsInThePapers(), "pointwise": PointWise(), "none": NoBonus()}
 
 
 def remaining_delta(log: Log, delta: float) -> float:
@@ -111,33 +193,13 @@ def may_start_anywhere(log: Log) -> bool:
 
 
 def actions_declared(log: Log) -> bool:
+    """Whether the user has said which actions there are, so that they are not read off the log."""
     return log.layout.action_labels is not None or log.legal is not None
 
 
 def has_late_actions(log: Log) -> bool:
-    """Whether the set of actions depends on where the episodes went."""
+    """Whether some undeclared action occurs only after the first step, and so by an outcome."""
     sizes = log.labels.sizes
     first = log.cells[log.cells < sizes.states * sizes.joint_actions] % sizes.joint_actions
     played = tuple(len(np.unique(own)) for own in np.unravel_index(first, sizes.actions))
     return not actions_declared(log) and played != sizes.actions
-
-
-def paper_bonus(log: Log, model: LogModel, delta: float) -> Bonus:
-    """Eq. 4 or eq. 13 of Cui & Du, for the class of all strategies."""
-    formula = ref.zero_sum_bonus if log.zero_sum else ref.general_sum_bonus
-    cover = ref.log_cover(ref.FULL, log.labels.sizes, model.samples.sum(), zero_sum=log.zero_sum)
-    return formula(cover, delta)
-
-
-def wider_of(paper: Bonus, valid: Bonus) -> Bonus:
-    """The paper's proofs assume independent tuples, so its width counts only above a valid one."""
-
-    def margin(backup: Backup) -> Margin:
-        one, other = paper(backup), valid(backup)
-
-        def width(play: Play) -> Array:
-            return np.asarray(np.maximum(one.width(play), other.width(play)))
-
-        return Margin(width, one.unseen)
-
-    return margin

@@ -1,14 +1,17 @@
 """Bounds from both sides on a strategy's values and best responses, in every state."""
 
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from nashcheck.logs.certifying.model import LogModel
-from reference_impl import Array, Backup, Bonus, Play, Strategy, stage_value
+from reference_impl import Array, Backup, Bonus, Margin, Play, Strategy, stage_value
 from reference_impl.backups import project
 from reference_impl.strategies import at_step
+
+LOGGER = logging.getLogger("nashcheck")
 
 BOTH_SIDES = np.reshape([-1.0, 1.0], (2, 1, 1, 1))
 
@@ -74,9 +77,17 @@ class Backups(Backup):
     `side` holds signs [..., 1, 1], which are −1 for V̲ and 1 for V̄.
     """
 
-    player: Array  # type: ignore[assignment]
-    side: Array  # type: ignore[assignment]
-
     @cached_property
     def next_value(self) -> Array:
-        return np.where(self.side[..., 0] < 0, self.next_lower, self.next_upper)
+        return np.where(np.asarray(self.side)[..., 0] < 0, self.next_lower, self.next_upper)
+
+
+def with_progress(bonus: Bonus, doing: str) -> Bonus:
+    """The same bonus, which also logs the step that it has reached. The command line shows that."""
+
+    def margin(backup: Backup) -> Margin:
+        horizon = backup.model.sizes.horizon
+        LOGGER.debug("%s: step %d of %d", doing, horizon - backup.step, horizon)
+        return bonus(backup)
+
+    return margin

@@ -54,14 +54,14 @@ class Future:
 
     @cached_property
     def doubling(self) -> Plan:
-        """As many rounds again, and for each unplayed cell as many as a typical played one has."""
+        """A plan that doubles the log, and gives each unplayed cell a typical cell's rounds."""
         _, firsts = np.unique(self.log.cells, return_index=True)
         typical = np.exp(np.log(np.add.reduceat(self.log.counts, firsts)).mean())
         return Plan(self.log.rounds, float(typical), len(self.cells))
 
     @cached_property
     def filled(self) -> tuple[Log, LogModel]:
-        """The log with one round in each of `cells`. All plans give these averages."""
+        """The log and its model with one round added to each of `cells`, to give them averages."""
         log = self.log
         if not len(self.cells):
             return log, self.model
@@ -77,7 +77,7 @@ class Future:
         return filled, estimate_log(filled)
 
     def after(self, plan: Plan, share: float = 1) -> tuple[Log, LogModel]:
-        """The filled log, and its model once the plan is carried out, or this `share` of it."""
+        """The filled log, and its model once the plan is carried out, with counts times `share`."""
         log, model = self.filled
         growth = share * (1 + plan.spread / self.log.rounds)
         was_played = self.model.counts > 0
@@ -94,7 +94,7 @@ class Future:
 
 
 def future_of(log: Log, model: LogModel, strategy: Strategy) -> Future:
-    """With the unplayed cells that the strategy, or one player's deviation from it, can reach."""
+    """The log's `Future`, with the unplayed cells that the strategy or a deviation can reach."""
     sizes, own = model.sizes, len(log.labels.states)
     usual = _usual_successors(log)
     wanted = np.zeros(log.labels.sizes.cells, dtype=bool)
@@ -123,9 +123,10 @@ def _usual_successors(log: Log) -> Array:
 
 
 def plan_for(future: Future, excess: Callable[[Plan], float], now: float) -> Plan | None:
-    """A plan that just brings `excess` down to 1, from what it is `now`.
+    """The smallest plan that certifies the target, or None if no plan does.
 
-    The rounds go to the unplayed cells alone if as many as the log has would be enough there.
+    `excess` gives a plan's bound as a multiple of the target, and `now` is that multiple today. The
+    rounds go to the unplayed cells alone if as many as the log has would be enough there.
     """
     doubling = future.doubling
     logged = doubling.spread
@@ -138,7 +139,10 @@ def plan_for(future: Future, excess: Callable[[Plan], float], now: float) -> Pla
 def _just_enough(
     plan: Plan, excess: Callable[[Plan], float], now: float, logged: float, guess: float
 ) -> Plan | None:
-    """Guess by a power law in logged + rounds, with a growing least stride, or else bisect."""
+    """The plan, scaled until `excess` is just below 1. The search starts from `guess` rounds.
+
+    It takes the bound for a power of `logged` + rounds, and bisects where that guess is no use.
+    """
     fewest = plan.rounds / plan.each if plan.unplayed else 1  # one for each unplayed cell
     too_few, above = 0.0, now
     enough, below = math.inf, 0.0

@@ -10,7 +10,7 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.bonuses import unseen_value
-from nashcheck.logs.bonuses.frequencies import own_counts
+from nashcheck.logs.bonuses.joint_actions import own_counts
 from nashcheck.logs.certifying.learning import for_learning, tidied
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.limits import require_searchable
@@ -60,7 +60,7 @@ def best_guess(log: Log, model: LogModel) -> Strategy:
 
 
 def on_values(model: LogModel) -> Bonus:
-    """For SBMM: a share of the standard error of a mix's value against each pure action."""
+    """SBMM's slight bonus: part of the standard error of a mix's value against each pure action."""
 
     def margin(backup: Backup) -> Margin:
         cells = beliefs(model, backup)
@@ -99,7 +99,7 @@ def on_gains(model: LogModel) -> Bonus:
 
 
 def beliefs(model: LogModel, backup: Backup) -> Beliefs:
-    """Empirical Bayes over the cells of one step."""
+    """What each cell of one backup is believed to be worth, by empirical Bayes."""
     known = np.isinf(backup.counts)
     counts = np.where(known, 0, backup.counts)
     if not counts.any():

@@ -22,7 +22,7 @@ CLEARLY_BETTER = 0.8
 
 
 def certifying_half(log: Log) -> Log | None:
-    """The second half, with all that the first shows of the game declared in advance.
+    """The log's second half, with the horizon and the actions declared as the first shows them.
 
     None if the log cannot be split, or if its first half lacks one of its actions or steps.
     """

@@ -8,9 +8,8 @@ import numpy as np
 from nashcheck.logs.bonuses.frequencies import SamplingError, sampling_error
 from nashcheck.logs.bonuses.point_wise import CellBonus
 from nashcheck.logs.certifying import path
-from nashcheck.logs.certifying.announcing import announced
-from nashcheck.logs.certifying.bounds import Request, valid_bound
-from nashcheck.logs.certifying.enclosure import Enclosure, enclose
+from nashcheck.logs.certifying.bounds import BONUSES, CertificateRequest, valid_bound
+from nashcheck.logs.certifying.enclosure import Enclosure, enclose, with_progress
 from nashcheck.logs.certifying.legal_actions import legal_only
 from nashcheck.logs.certifying.model import LogModel
 from nashcheck.logs.reading.log import Log
@@ -33,16 +32,18 @@ class Interval:
 
 
 def gap_interval(
-    log: Log, model: LogModel, strategy: Strategy, request: Request, doing: str = "Certifying"
+    log: Log, model: LogModel, strategy: Strategy, request: CertificateRequest, doing: str = "Certifying"
 ) -> Interval:
+    """Bounds on a strategy's Gap and gains. `doing` labels the messages of progress."""
     bound = valid_bound(log, model, request)
-    bonus = announced(legal_only(model, bound.bonus), doing)
+    bonus = with_progress(legal_only(model, bound.bonus), doing)
     values = enclose(model, strategy, bonus)
 
     # Below, the last of m + 1 columns is the Gap.
     largest = np.append(np.full(model.sizes.players, largest_gain(log)), largest_gap(log))
     least, most = _from_each_state(log, model, values)
-    if log.labels.horizon == 1 and request.origin != "observed" and request.bonus != "paper":
+    has_known_mixes = request.origin != "observed"
+    if log.labels.horizon == 1 and has_known_mixes and BONUSES[request.bonus].bounds_gains_by_cells:
         by_cells = model.span * _cell_by_cell(model, strategy, bound.cells)
         most[:, :-1] = np.minimum(most[:, :-1], by_cells)
     least, most = _consistent(least, most, largest)
@@ -96,7 +97,7 @@ def _cell_by_cell(model: LogModel, strategy: Strategy, cells: CellBonus) -> Arra
 def _by_the_path(
     log: Log, model: LogModel, strategy: Strategy, values: Enclosure, delta: float
 ) -> Array:
-    """The most that each player gains from the log's own first states, and all: [m + 1]."""
+    """The path bound on each player's gain and on the Gap, from the log's first states: [m + 1]."""
     if path.fits_together(model):
         total = path.one_step_bound(model, strategy, log.zero_sum, delta)
         return np.full(model.sizes.players + 1, model.span * total)
@@ -122,6 +123,7 @@ def _consistent(least: Array, most: Array, largest: Array) -> tuple[Array, Array
 
 
 def first_states_error(model: LogModel, delta: float | None) -> SamplingError:
+    """How far the population's first states may be from the log's. With no δ, there is one."""
     if delta is None:
         return SamplingError(moved=np.zeros(1), unlogged=np.zeros(1))
     return sampling_error(model.first_counts, -math.log(delta))

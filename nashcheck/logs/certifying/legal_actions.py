@@ -38,9 +38,9 @@ def legal_uniform(model: LogModel) -> Strategy:
 
 
 def as_played(model: LogModel, weights: Strategy, known: Array) -> Strategy:
-    """Mixes in proportion to `weights`, on as many states as `known` [H, S] has.
+    """A strategy whose mixes are in proportion to `weights`, on the legal actions.
 
-    They keep to legal actions, have no solver's noise, and are uniform where nothing is `known`.
+    It has as many states as `known` [H, S], and is uniform wherever that is false.
     """
     own, mixes = slice(known.shape[1]), []
     for part, uniform in zip(weights, legal_uniform(model), strict=True):
@@ -51,6 +51,7 @@ def as_played(model: LogModel, weights: Strategy, known: Array) -> Strategy:
 
 
 def require_legal(log: Log, strategy: Strategy) -> None:
+    """Refuse a strategy that plays an action where it is not legal."""
     for j, legal in enumerate(log.legal or []):
         for h, s, a in np.argwhere((strategy[j] > 0) & ~legal)[:1]:
             raise InputError(

@@ -46,7 +46,10 @@ class Inequalities:
         self.counts = n
 
     def costs(self, extent: Array, deviation: Array) -> Array:
-        """For an X of range `extent` and sample standard deviation `deviation`. Convex in both."""
+        """Each cell's cost, for an outcome of range `extent` and sample deviation `deviation`.
+
+        The cost is convex in both.
+        """
         squares = self.inflation * deviation**2 + first_row(extent) / self.counts
         return np.asarray(
             self.by_range * extent + self.of_hoeffding * extent**2 + self.of_fan * squares

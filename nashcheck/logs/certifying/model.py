@@ -59,9 +59,10 @@ class LogModel:
     def deviation(
         self, step: Steps, lower: Array, upper: Array, player: int | None = None
     ) -> Array:
-        """At least the standard deviation over each cell's rows of V(s'), for any V within bounds.
+        """A bound [..., S, J] on the standard deviation of V(s') over each cell's rows.
 
-        With a `player`, it is of their r + V(s'). The divisor is n: [..., S, J].
+        It holds for any V from `lower` to `upper`. With a `player`, it is that of their r + V(s').
+        The divisor is n.
         """
         middle, radius = (upper + lower) / 2, (upper - lower) / 2
         if player is None:
@@ -102,7 +103,7 @@ class LogModel:
 
 
 def estimate_log(log: Log, like: Log | None = None) -> LogModel:
-    """A part of a log has the same added states as the whole, which it is `like`."""
+    """The empirical game of a log. Half of a log gets the added states of the whole, `like`."""
     own = log.labels.sizes
     is_closed = log.layout.state_labels is not None and CUT_OFF not in (like or log).successors
     added = 0 if own.horizon == 1 else 1 if is_closed else 2

@@ -27,7 +27,10 @@ MOST_JOINT = 2**18
 
 
 def gain_bounds(model: LogModel, strategy: Strategy, values: Enclosure, delta: float) -> Array:
-    """Each player's gain from the log's own first states is at most its entry: [m]."""
+    """An upper bound [m] on each player's gain, averaged over the log's own first states.
+
+    The bounds hold together with probability 1 − δ, if the true values lie within `values`.
+    """
     sizes = model.sizes
     each = delta / sizes.players
     pooled = model.without_thin_cells.counts > 0
@@ -44,7 +47,10 @@ def gain_bounds(model: LogModel, strategy: Strategy, values: Enclosure, delta: f
 
 
 def occupancy(model: LogModel, strategy: Strategy, pooled: Array) -> Array:
-    """w [H, S, J]. Mass that enters an unplayed or thin cell stops there."""
+    """The weight w [H, S, J] that a strategy gives each cell in the empirical game.
+
+    Mass moves on only from the `pooled` cells, which are those that are neither unplayed nor thin.
+    """
     weights = ref.joint(strategy)
     return np.asarray(model.presence(pooled * weights)[..., None] * weights)
 
@@ -61,7 +67,7 @@ class Path:
     weights: Array
 
     def most(self, rates: Array) -> Array:
-        """At least the estimated gain plus the costs, for every pure deviation at once: [K].
+        """For each of the rates [K], the most that a deviation's estimated gain and costs sum to.
 
         A cell's cost is convex in w†, and so below its chord. That is linear in the deviator's
         chance of being in the state, so backward induction finds the maximum.
@@ -99,9 +105,9 @@ class Path:
         return self.model.moves.most_reached(self.player, passing, self.model.start)
 
     def costs(self, steps: slice, rates: Array, most_weight: Array) -> list[Array]:
-        """What each cell adds to the estimate where w† is 0, and where it is most.
+        """What each cell adds to the estimate, at each rate: two arrays [K, steps, S, J].
 
-        Both are [K, steps, S, J].
+        The first is for w† = 0, and the second for w† = `most_weight`.
         """
         model, j = self.model, self.player
         w, pooled = self.weights[steps], self.pooled[steps]
@@ -143,6 +149,7 @@ def at_worst(deviating: Array, w: Array, floor: Array, ceiling: Array, gain: Arr
 
 
 def fits_together(model: LogModel) -> bool:
+    """Whether the game has one step, and is small enough for `one_step_bound`."""
     joint_actions = model.sizes.joint_actions
     first_states = int(np.count_nonzero(model.start))
     return model.sizes.horizon == 1 and first_states * joint_actions**2 <= MOST_JOINT

@@ -29,7 +29,7 @@ SETTLED = {
 
 
 def read_play(source: LogSource, layout: Layout) -> Log:
-    """The log. If the game is given, it has the game's transitions and the logged `choices`."""
+    """The log. With --payoffs, it has the game's transitions and the logged `choices`."""
     if layout.payoffs is None:
         return read_log(source, layout)
     for name, option in SETTLED.items():
@@ -85,7 +85,7 @@ def _is_symmetric(game: KnownGame) -> bool:
 
 
 def _transitions(game: KnownGame, payoffs: Array, log: Log) -> Totals:
-    """Those that legal actions can reach, in the order of the log's labels."""
+    """The game's transitions that legal actions can reach, in the order of the log's labels."""
     sizes = log.labels.sizes
     states, joint_actions = _order(game.labels)
     legal = joint(log.legal) > 0 if log.legal else np.ones(sizes.cells[1:], dtype=bool)

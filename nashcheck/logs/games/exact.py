@@ -9,8 +9,8 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.logs.games.known_game import GameSource, KnownGame, read_game, strategy_in
-from nashcheck.logs.presenting.results import ExactGap
 from nashcheck.logs.reading.strategies import StrategySource
+from nashcheck.logs.results import ExactGap
 from reference_impl import Array, InputError, Strategy
 
 

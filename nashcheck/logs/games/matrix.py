@@ -35,6 +35,7 @@ Rows = dict[int, list[str]]
 
 
 def is_matrix(path: Path) -> bool:
+    """Whether a game's file is of a kind that holds a payoff matrix."""
     return path.suffix.lower() in (".csv", ".tsv") or is_workbook(path)
 
 
@@ -132,7 +133,7 @@ def _numbered(rows: Rows) -> list[list[str]]:
 
 
 def _labelled(rows: Rows) -> tuple[list[list[str]], Rows]:
-    """The actions, and the rows of payoffs. R leaves out the corner."""
+    """The actions and the rows of payoffs of a matrix with names, whose corner may be left out."""
     if len(rows) < 2:
         raise InputError(f"the matrix has no payoffs. {FORM}")
     (_, header), *below = rows.items()
@@ -159,7 +160,7 @@ def _labelled(rows: Rows) -> tuple[list[list[str]], Rows]:
 
 
 def _number(cell: str) -> float:
-    """With a decimal comma or a typeset minus too. NaN if it is none."""
+    """The number in a cell, which may have a decimal comma or a typeset minus, or else NaN."""
     try:
         return float(cell.strip('" ').replace(",", ".").replace("−", "-").replace("_", " "))
     except ValueError:

@@ -40,7 +40,13 @@ FORMS = {
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A simulated log. `nashcheck.solve(sample.columns, **sample.options)` solves it."""
+    """A simulated log. `nashcheck.solve(sample.columns, **sample.options)` solves it.
+
+    Attributes:
+        columns: An array for each column of the log.
+        options: What `solve` and `certify` need to know of it.
+        remarks: How the game's file was read.
+    """
 
     columns: dict[str, Array]
     options: LogOptions
@@ -107,7 +113,19 @@ def sample(
     sheet: str | None = None,
     out: PathLike | None = None,
 ) -> Sample:
-    """Simulate whole episodes of a known game, and write them to `out` if it is given."""
+    """Simulate whole episodes of a known game.
+
+    Args:
+        game: A known game, in any form that `gap` takes.
+        episodes: How many episodes to play.
+        strategy: How the players behave, in any form that `gap` takes.
+        seed: The seed of the random draws.
+        sheet: The sheet to read, if the game is a workbook.
+        out: A .csv, .tsv or .parquet file to write the log to.
+
+    Returns:
+        The log's columns, with the options that `solve` and `certify` need for them.
+    """
     if not (1 <= episodes <= MOST_SAMPLES and episodes == int(episodes)):
         raise InputError(
             f"-n is {episodes}, but must be a whole number from 1 to {MOST_SAMPLES:.0e}"
@@ -181,7 +199,7 @@ def _is_mirrored(joint_action: Array, times: Array, actions: list[list[str]]) ->
 
 
 def _is_constant_sum(game: KnownGame) -> bool:
-    """Up to rounding, judged in each cell: a huge payoff must not excuse the other cells."""
+    """Whether two players' payoffs have one sum, up to each cell's own rounding."""
     if game.unit.sizes.players != 2:
         return False
     low, high = game.payoff_range

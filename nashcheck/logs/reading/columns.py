@@ -47,19 +47,19 @@ class Columns:
         return {key(self.name(part)) for part in self.parts("action")} <= set(map(key, cells))
 
     def way_out(self, part: str) -> str:
-        """A sentence to end a message with, if only its name gave a column this part."""
+        """A sentence that says how to leave a column out, if only its name gave it this part."""
         if part not in self.by_name:
             return ""
         return f". If {self.name(part)!r} is not the {part}, pass {_option(part)} ''"
 
     def unused_among(self, usual: Sequence[str]) -> str | None:
-        """The unused column that has the first of these names."""
+        """The name of an unused column that is among the `usual` ones, or None."""
         found = {key(name): name for name in self.unused}
         return next((found[name] for name in usual if name in found), None)
 
     @property
     def roles(self) -> dict[str, str]:
-        """The user's name of the column that plays each part. A part needs no number if alone."""
+        """The name of the column that plays each part. A part that is alone loses its number."""
         stems = ["episode", "filter", *(["action", "reward"] if "player" in self.places else [])]
         alone = {f"{stem}_1": stem for stem in stems if len(self.parts(stem)) == 1}
         return {alone.get(part, part): self.name(part) for part in self.places}
@@ -92,6 +92,7 @@ def expected_names(cells: Sequence[str], layout: Layout) -> int:
 
 
 def find_columns(header: Sequence[object], layout: Layout) -> Columns:
+    """Give each part its column, from a table's header and the user's options."""
     names = [clean(name) for name in header]
     places = _actions_and_rewards(names, layout)
     for part in (*BY_NAME, *BY_OPTION):

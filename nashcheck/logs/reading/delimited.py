@@ -132,7 +132,7 @@ class DelimitedText:
             text = self._filled(text[start:])
 
     def _filled(self, text: str) -> str:
-        """With more of the file, up to the longest row's length. The last line gets its end."""
+        """The text with more of the file added, up to the longest row's length."""
         text += self._file.read(MOST_ROW_LENGTH - len(text))
         is_last = 0 < len(text) < MOST_ROW_LENGTH
         return text + "\n" if is_last and not text.endswith("\n") else text
@@ -217,7 +217,7 @@ class DelimitedText:
 
 
 def _find_header(path: Path, top: str, layout: Layout) -> Header:
-    """Of the lines above the first round, the one with the most of the names that we expect."""
+    """The header: of the lines above the first round, the one with most of the expected names."""
     if "\0" in top.lstrip()[:100].partition("\n")[0]:
         raise not_text(path)
     if not top.strip():
@@ -261,7 +261,7 @@ def _columns_or_none(cells: list[str], layout: Layout) -> Columns | None:
 
 
 def is_round(cells: list[str], columns: Columns, layout: Layout) -> bool:
-    """Whether there is a label under each action's name, and a number under each reward's."""
+    """Whether a row's cells have a label for each action, and a number for each reward."""
     if len(cells) <= max(columns.places.values()):
         return False
     actions = (cells[columns.places[part]].strip() for part in columns.parts("action"))

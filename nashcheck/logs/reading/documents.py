@@ -23,6 +23,7 @@ Document = PathLike | Mapping[str, Any] | Sequence[ArrayLike] | Array
 
 
 def read_text(path: Path) -> str:
+    """All the text of a file, which is refused if it is empty or too large."""
     if path.stat().st_size > MOST_DOCUMENT_BYTES:
         raise InputError(f"{path} is too large: the limit is {MOST_DOCUMENT_BYTES // 10**6} MB")
     with open_text(path) as file:
@@ -33,7 +34,10 @@ def read_text(path: Path) -> str:
 
 
 def read_document(source: Document, *needed: str) -> Mapping[str, Any]:
-    """An object that has the needed fields. Bare arrays stand for the first of them."""
+    """The fields of a JSON file or a mapping, which must have the `needed` ones.
+
+    A source that holds bare arrays is taken for the first of those fields.
+    """
     name, content = f"the {needed[0]} object", source
     if isinstance(source, str | os.PathLike):
         name, content = str(source), _read_json(Path(source))

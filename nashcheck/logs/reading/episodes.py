@@ -154,7 +154,7 @@ def _id(groups: Groups, part: str) -> str:
 
 
 def _same_group(groups: Groups) -> str:
-    """Whether a row belongs to a placed group. A hash is quicker, if it tells all groups apart."""
+    """The SQL condition that joins a row to its group, by a hash if that tells all groups apart."""
     keys = groups.rules.keys
     ours, theirs = (", ".join(f"{view}.{key}" for key in keys) for view in ("rows", "placed"))
     unique = f"SELECT count(DISTINCT hash({', '.join(keys)})) = count(*) FROM every_group"

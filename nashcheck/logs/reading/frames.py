@@ -71,7 +71,7 @@ def _from_mapping(source: Mapping[str, ArrayLike], layout: Layout) -> tuple[obje
 
 
 def _from_pandas(frame: Any, layout: Layout) -> tuple[object, Columns]:
-    """Named levels of the index count as columns, as they do once the frame is saved."""
+    """The scanned columns of a pandas frame. Named levels of its index count as columns."""
     import pandas
 
     if levels := [name for name in frame.index.names if name not in (None, *frame.columns)]:

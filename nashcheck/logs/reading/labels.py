@@ -76,6 +76,7 @@ def require_unicode(what: str, text: str) -> str:
 
 
 def quoted(cell: str) -> str:
+    """A cell in double quotes, as CSV has it."""
     return '"' + cell.replace('"', '""') + '"'
 
 
@@ -135,6 +136,7 @@ def listing(labels: Iterable[object], most: int = 8) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, such as "1 row" or "2,000 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -179,7 +181,10 @@ def vocabulary(
 
 
 def other_order(labels: list[str], declared: Sequence[object] | None) -> list[str] | None:
-    """Sorted labels as they were declared, or else by their numbers, if that is another order."""
+    """Sorted labels in their declared order, or else in that of their numbers.
+
+    None if that is the order that they have already.
+    """
     order = labels
     if declared is not None:
         order = list(dict.fromkeys(map(clean, declared)))

@@ -59,11 +59,13 @@ MOST_RANGE_RATIO = 1e10
 
 
 def require_players(players: int) -> None:
+    """Refuse a game with too many players."""
     if players > MOST_PLAYERS:
         raise InputError(f"the game has {players:,} players, but the limit is {MOST_PLAYERS}")
 
 
 def require_transitions(transitions: int, reward_columns: int) -> None:
+    """Refuse a log with too many different transitions."""
     most = 2 * MOST_TRANSITIONS // max(reward_columns, 2)
     if transitions > most:
         raise InputError(
@@ -73,7 +75,7 @@ def require_transitions(transitions: int, reward_columns: int) -> None:
 
 
 def require_features(cells: int, dimension: int) -> None:
-    """`cells` is states × joint actions."""
+    """Refuse features of too high a dimension for a game with so many states × joint actions."""
     if (cells + dimension) * dimension > MOST_FEATURES:
         most = (math.isqrt(cells**2 + 4 * MOST_FEATURES) - cells) // 2
         raise InputError(
@@ -103,7 +105,7 @@ def require_digits(what: str, rewards: Array, span: float) -> None:
 
 
 def require_size(horizon: int, states: int, actions: Sequence[int], columns: str) -> None:
-    """`columns` tells the user where the sizes came from."""
+    """Refuse a game that is too large. `columns` names the columns that gave these sizes."""
     entries = horizon * states * math.prod(actions) * max(len(actions), 2)
     limits = [
         (horizon, MOST_STEPS, "steps"),
@@ -123,6 +125,7 @@ def require_size(horizon: int, states: int, actions: Sequence[int], columns: str
 
 
 def require_searchable(actions: Sequence[int]) -> None:
+    """Refuse a game whose players have too many actions for SBSM's search."""
     total = sum(actions)
     if len(actions) * total * (math.prod(actions) + total**2 / 4) > MOST_SEARCH:
         raise InputError(

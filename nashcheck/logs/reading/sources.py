@@ -149,7 +149,7 @@ def _is_parquet(path: Path) -> bool:
 
 
 def _parquet_table(connection: DuckDBPyConnection, path: Path, layout: Layout) -> Table:
-    """The names come from the schema, as DuckDB changes those that differ only in case."""
+    """A Parquet file's table. Names come from its schema, as DuckDB alters some of them."""
     name = glob.escape(absolute_name(path))
     schema = connection.execute("SELECT name, num_children FROM parquet_schema(?)", [name])
     names = []
@@ -234,7 +234,7 @@ def _log_sheet(path: Path, layout: Layout) -> tuple[AbstractContextManager[TextI
 
 
 def _by_part(rows: DuckDBPyRelation, columns: Columns) -> DuckDBPyRelation:
-    """Users' text never enters a query: columns go by their place, under names of ours."""
+    """The scanned columns under the names of their parts, so that no user's name enters a query."""
     return rows.project(", ".join(f"#{at + 1} AS {part}" for part, at in columns.scanned.items()))
 
 

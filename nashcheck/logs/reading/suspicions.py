@@ -30,7 +30,10 @@ FEWEST_SINGLES = 10
 
 
 def look_for_ids(layout: Layout, table: Table, rows: int) -> bool:
-    """Refuse a game past the limits, and say whether ten times the labels would pass one."""
+    """Refuse a log whose first `rows` already have too many labels.
+
+    Returns whether they come within a tenth of a limit, so that more rows are worth a look.
+    """
     first = filtered(replace(table, cells=table.cells.limit(rows)), layout, is_whole=False)
     steps, states, actions = require_few_labels(first.cells.filter("kept"), table.columns)
     return 10 * max(steps / MOST_STEPS, states / MOST_STATES, actions / MOST_ACTIONS) > 1
@@ -74,6 +77,7 @@ def require_recurrence(columns: Columns, rounds: float, horizon: int, states: in
 
 
 def require_visible_rewards(table: Table, layout: Layout, span: float) -> None:
+    """Refuse a reward range whose `span` is so wide that the rewards would lose their digits."""
     if span > WIDE_RANGE:
         for part in table.columns.parts("reward"):
             what = f"the rewards in {table.columns.name(part)!r}"

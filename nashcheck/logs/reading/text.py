@@ -33,12 +33,13 @@ def open_text(path: Path) -> Iterator[TextIO]:
 
 
 def require_file(path: Path) -> None:
-    """An input is read more than once, which a pipe does not allow."""
+    """Refuse a folder or a pipe, since an input is read more than once."""
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a folder or a pipe, but it must be a file")
 
 
 def not_text(path: Path) -> InputError:
+    """The refusal of a file that cannot be decoded."""
     return InputError(
         f"{path} is not text in one encoding (UTF-8, UTF-16 or Windows-1252). "
         "Save it as plain UTF-8 text; a workbook must end in .xlsx, and an archive be unpacked"

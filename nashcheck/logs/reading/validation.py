@@ -95,7 +95,7 @@ class Rules:
 
 
 def text_in(table: Table, part: str) -> str:
-    """A cell as text, alike in every format: with no spaces around it, and 3 for 3.0."""
+    """SQL for a part's cell as text, alike in every format: no outer spaces, and 3 for 3.0."""
     text = f"coalesce({part}::VARCHAR, '')"
     if "INT" in table.type_of(part):
         return text
@@ -105,12 +105,12 @@ def text_in(table: Table, part: str) -> str:
 
 
 def flag_in(table: Table, part: str) -> str:
-    """The truth value in a cell, or NULL. An empty cell is false."""
+    """SQL for the truth value in a part's cell, or NULL. An empty cell is false."""
     return f"if({blank(part)}, false, try_cast({text_in(table, part)} AS BOOLEAN))"
 
 
 def number_in(table: Table, part: str, layout: Layout) -> str:
-    """The number in a cell, or NULL. Text may have a decimal comma or a typeset minus."""
+    """SQL for the number in a part's cell, or NULL. It may have a decimal comma or typeset minus."""
     readings = [f"try_cast({part} AS DOUBLE)"]
     if table.type_of(part) == "VARCHAR" or table.type_of(part).startswith("ENUM"):
         # No two readings share a part, or DuckDB would compute that part for every row.
@@ -128,11 +128,12 @@ def number_in(table: Table, part: str, layout: Layout) -> str:
 
 
 def texts(some: Iterable[str]) -> str:
-    """A list of texts. They are written as their bytes, so that no user's text is ever SQL."""
+    """SQL for a list of texts. They go in as their bytes, so that no user's text is ever SQL."""
     return "[" + ", ".join(f"decode(from_hex('{text.encode().hex()}'))" for text in some) + "]"
 
 
 def double(number: float) -> str:
+    """A float as an SQL literal, with all its digits."""
     return f"'{number!r}'::DOUBLE"
 
 
@@ -180,6 +181,7 @@ def _key_rules(table: Table, layout: Layout) -> list[Rule]:
 
 
 def filled(part: str) -> Rule:
+    """The rule that a part's cells are not empty."""
     return Rule(part, f"NOT {blank(part)}", "is empty")
 
 
@@ -191,6 +193,7 @@ def _ungrouped(table: Table, part: str, marks: str) -> list[Rule]:
 
 
 def blank(part: str) -> str:
+    """The SQL condition that a part's cell is empty, or holds only spaces or a float's NaN."""
     no_float = f"typeof({part}) IN ('DOUBLE', 'FLOAT') AND isnan(try_cast({part} AS DOUBLE))"
     return f"coalesce(trim({part}::VARCHAR, '{SPACES}') = '' OR {no_float}, true)"
 

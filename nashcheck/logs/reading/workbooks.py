@@ -26,6 +26,7 @@ Read = TypeVar("Read")
 
 
 def is_workbook(source: object) -> bool:
+    """Whether a source is the path of an .xlsx or .xlsm file."""
     is_path = isinstance(source, str | os.PathLike)
     return is_path and Path(str(source)).suffix.lower() in (".xlsx", ".xlsm")
 
@@ -131,7 +132,7 @@ def _rows(sheet: Any, uncalculated: list[str]) -> list[list[object]]:
 
 
 def _shown(cell: Any) -> object:
-    """A workbook holds every number as a float, and an error as an object with its text."""
+    """A cell as it is shown: a whole number without its point, and an error as its text."""
     if isinstance(cell, float):
         return int(cell) if cell.is_integer() else cell
     return cell if isinstance(cell, str) else getattr(cell, "value", cell)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from nashcheck.logs.presenting import text
-from nashcheck.logs.presenting.results import Result
+from nashcheck.logs import results
+from nashcheck.logs.results import Result
 from nashcheck.pages import render
 from reference_impl import Array, joint
 
@@ -22,7 +22,7 @@ LONGEST_LABEL = 32
 LABEL_END = 10
 
 
-class Labels:
+class ShortLabels:
     """Shortens long labels to their two ends, and keeps the list that spells them out again."""
 
     def __init__(self) -> None:
@@ -55,16 +55,17 @@ class HeatMap:
 
 
 def page(result: Result, log_name: str | None) -> str:
-    places, left = text.busiest_places(result, MOST_PLACES)
+    """The HTML of a result. `log_name` is the name of the log's file, if it had one."""
+    places, left = results.busiest_places(result, MOST_PLACES)
     legal = joint(result.legal)
-    holes = (result.counts == 0) & legal
-    maps = [heat_map(result, legal, h, s) for h, s in neediest_places(result, holes)]
+    unplayed = (result.counts == 0) & legal
+    maps = [heat_map(result, legal, h, s) for h, s in neediest_places(result, unplayed)]
     return render(
         Path(__file__).with_name("certificate.html"),
         result=result,
         log_name=log_name,
-        text=text,
-        short=Labels(),
+        text=results,
+        short=ShortLabels(),
         rounded=rounded,
         alike_places=alike_places(result, places),
         places_left=left,
@@ -81,17 +82,17 @@ def alike_places(result: Result, places: Sequence[tuple[int, int]]) -> list[list
     return list(groups.values())
 
 
-def neediest_places(result: Result, holes: Array) -> list[tuple[int, int]]:
-    """Those of the costliest cells, and then those with rounds, by their count of holes."""
+def neediest_places(result: Result, unplayed: Array) -> list[tuple[int, int]]:
+    """The steps and states to map: the costliest cells', then those with most unplayed cells."""
     cells = result.advice.costly_cells if result.advice else []
     costly = [(cell.step - result.first_step, result.states.index(cell.state)) for cell in cells]
     visited = np.argwhere(result.counts.any(-1))
-    order = np.argsort(-holes.sum(-1)[tuple(visited.T)], kind="stable")[:MOST_MAPS]
+    order = np.argsort(-unplayed.sum(-1)[tuple(visited.T)], kind="stable")[:MOST_MAPS]
     return list(dict.fromkeys([*costly, *map(tuple, visited[order].tolist())]))[:MOST_MAPS]
 
 
 def heat_map(result: Result, legal: Array, h: int, s: int) -> HeatMap:
-    """Of a table that is too large, the rows and columns with costly cells or holes."""
+    """The map of one step and state. A large one keeps the rows and columns that lack most data."""
     first, *others = result.actions
     rounds = result.counts[h, s].reshape(len(first), -1)
     allowed = legal[s].reshape(rounds.shape)

@@ -1,19 +1,145 @@
-"""Results in words. The page uses the same sentences."""
+"""What `solve`, `certify` and `gap` return, in the user's units, and how it reads as text.
 
-from __future__ import annotations
+The page uses the same sentences.
+"""
 
+import json
 import textwrap
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
+from nashcheck.logs.reading.documents import FORMAT
 from nashcheck.logs.reading.labels import counted
+from reference_impl import Array
 
-if TYPE_CHECKING:
-    from nashcheck.logs.presenting.results import Advice, Certificate, ExactGap, Result
-    from reference_impl import Array
+
+@dataclass(frozen=True)
+class Certificate:
+    """Bounds on the Gap and on each player's gain, which all hold with probability 1 − δ.
+
+    Attributes:
+        gap_lower, gap_upper: The ends of the interval for the Gap.
+        by_player: The lower and upper end for each player's gain by deviating.
+        delta: The chance that some bound is wrong.
+        vacuous: Whether `gap_upper` is just `largest_gap`.
+        assumptions: What the bounds take for granted, in sentences.
+        bound: The name of the bound that gave `gap_upper`.
+        largest_gap: The bound that the reward range alone gives.
+    """
+
+    gap_lower: float
+    gap_upper: float
+    by_player: list[list[float]]
+    delta: float
+    vacuous: bool
+    assumptions: list[str]
+    bound: str
+    largest_gap: float
+
+
+@dataclass(frozen=True)
+class CostlyCell:
+    """A step, state and joint action, with its share of the uncertainty in `gap_upper`."""
+
+    step: int
+    state: str
+    actions: list[str]
+    rounds: int
+    share: float
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Where data are lacking, and how many more rounds would certify a target.
+
+    Attributes:
+        costly_cells: The cells that add most to the upper end of the interval.
+        unplayed_cells: How many cells without data the strategy or a deviation can reach.
+        target_gap: The Gap that the forecast aims to certify.
+        more_rounds: The rounds that it takes, or None if no number is likely to do.
+        unplayed_rounds: How many of those go to each unplayed cell. The rest are spread as the
+            logged rounds are.
+    """
+
+    costly_cells: list[CostlyCell]
+    unplayed_cells: int
+    target_gap: float
+    more_rounds: int | None
+    unplayed_rounds: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A strategy, and what a log says of it. docs/logs.md describes each field.
+
+    `strategy` has one array [H, S, A_j] for each player, and `method` says where it came from.
+    `counts` [H, S, J] are the rounds in each cell, and `legal` has each player's legal actions
+    [S, A_j]. `columns` says which column was read as what.
+    """
+
+    method: str
+    best_guess: bool
+    learned_on_half: bool
+    rounds: int
+    skipped_rows: int
+    filtered_rows: int
+    title_rows: int
+    columns: dict[str, str]
+    players: list[str]
+    horizon: int
+    first_step: int
+    states: list[str]
+    actions: list[list[str]]
+    strategy: list[Array]
+    estimated_values: list[float]
+    estimated_gap: float
+    certificate: Certificate | None
+    advice: Advice | None
+    remarks: list[str]
+    counts: Array = field(repr=False)
+    legal: list[Array] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of `--json`, which also serve as a strategy file."""
+        fields = asdict(self) | {"strategy": [part.tolist() for part in self.strategy]}
+        del fields["counts"], fields["legal"]
+        return {"format": FORMAT, **fields}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict())
+
+    def __str__(self) -> str:
+        return describe(self)
+
+
+@dataclass(frozen=True)
+class ExactGap:
+    """The Gap in a known game: the sum of what each player gains by a best response.
+
+    Attributes:
+        gap: That sum.
+        by_player: Each player's gain.
+        values: What the strategy pays each player.
+        best_response_values: What each player's best response pays.
+        remarks: How the game's file was read.
+    """
+
+    gap: float
+    by_player: list[float]
+    values: list[float]
+    best_response_values: list[float]
+    remarks: list[str] = field(default_factory=list)
+
+    def to_json(self) -> str:
+        return json.dumps({"format": FORMAT, **asdict(self)})
+
+    def __str__(self) -> str:
+        return describe_gap(self)
+
 
 MOST_PLACES = 12
 """The terminal shows the strategy in this many steps and states."""
@@ -29,6 +155,7 @@ TITLES = {
 
 
 def describe(result: Result) -> str:
+    """A result as the terminal shows it."""
     blocks = [_wrapped(extent(result), roles(result), *result.remarks), _strategy(result)]
     blocks.append(_wrapped(estimate(result)))
     if result.certificate and result.advice:
@@ -51,6 +178,7 @@ def describe(result: Result) -> str:
 
 
 def describe_gap(exact: ExactGap) -> str:
+    """An exact Gap as the terminal shows it."""
     columns = zip(exact.values, exact.best_response_values, exact.by_player, strict=True)
     rows = [[str(j), *(f"{x:.6g}" for x in row)] for j, row in enumerate(columns, 1)]
     table = _table([["player", "value", "best response", "gain"], *rows])
@@ -59,12 +187,14 @@ def describe_gap(exact: ExactGap) -> str:
 
 
 def title(result: Result) -> str:
+    """A heading that says where the strategy came from."""
     if result.best_guess:
         return "The best guess at an equilibrium"
     return TITLES.get(result.method, f"The strategy from {result.method.upper()}")
 
 
 def extent(result: Result) -> str:
+    """Sentences that say how much was read, and what was left out."""
     sizes = [counted(result.horizon, "step"), counted(len(result.states), "state")]
     sizes.append(" x ".join(str(len(own)) for own in result.actions) + " actions")
     sentences = [f"Read {counted(result.rounds, 'round')}: {', '.join(sizes)}."]
@@ -78,11 +208,13 @@ def extent(result: Result) -> str:
 
 
 def roles(result: Result) -> str:
+    """A sentence that says which column was read as what."""
     pairs = (f"{name!r} as {part.replace('_', ' ')}" for part, name in result.columns.items())
     return f"Columns read: {', '.join(pairs)}."
 
 
 def estimate(result: Result) -> str:
+    """A sentence with the estimated values and Gap."""
     pairs = zip(result.players, result.estimated_values, strict=True)
     values = ", ".join(f"{value:.5g} for {shown(player)}" for player, value in pairs)
     return f"Estimated values: {values}. Estimated Gap: {result.estimated_gap:.4g}."
@@ -103,6 +235,7 @@ def verdict(certificate: Certificate) -> list[str]:
 
 
 def route(result: Result, certificate: Certificate) -> str:
+    """Sentences that name the bound, and say if the strategy was learned on half of the log."""
     bound = f"The upper limit on the Gap comes from the {certificate.bound} bound."
     if not result.learned_on_half:
         return bound
@@ -110,10 +243,12 @@ def route(result: Result, certificate: Certificate) -> str:
 
 
 def between(lower: float, upper: float) -> str:
+    """An interval as "LOWER to UPPER", rounded outwards."""
     return f"{_rounded(lower, ROUND_FLOOR)} to {_rounded(upper, ROUND_CEILING)}"
 
 
 def outlook(result: Result, advice: Advice) -> str:
+    """A sentence that says how many more rounds would certify the target."""
     goal = f"a Gap of {advice.target_gap:.12g}"
     if advice.more_rounds == 0:
         return f"The log already certifies {goal}."
@@ -144,6 +279,7 @@ def busiest_places(result: Result, most: int) -> tuple[list[tuple[int, int]], in
 
 
 def played(actions: Sequence[str], mix: Array) -> list[tuple[str, float]]:
+    """The actions to which a mix gives a visible probability, each with that probability."""
     return [(one, float(p)) for one, p in zip(actions, mix, strict=True) if p >= LEAST_SHOWN]
 
 

@@ -1,1 +1,0 @@
-"""Results as JSON, as text and as a page."""
