@@ -3,10 +3,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 export OMP_NUM_THREADS := 1
 
-.PHONY: report test lint bench mutation publish wheel-check lowest-check
+.PHONY: report quick test lint bench mutation publish wheel-check lowest-check
 
 report: .venv/with-core  ## check every claim, and write nashcheck-out/report.html
 	$(BIN)/nashcheck verify
+
+quick: .venv/with-test  ## the software's tests that are not marked slow, in under a minute
+	$(BIN)/pytest tests -m "not slow" --numprocesses auto --dist worksteal
 
 test: .venv/with-test  ## the software's tests and both suites of checks
 	$(BIN)/pytest --numprocesses auto --dist worksteal

@@ -23,7 +23,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(
     r"^```(?P<language>python|sh|toml(?=\n# ))\n(?:# (?P<file>[\w/-]+\.\w+)\n)?(?P<code>.*?)^```$"
     r"(?:\n\n```text(?P<numbers_vary> numbers-vary)?\n(?P<output>.*?)^```$)?",

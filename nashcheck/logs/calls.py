@@ -10,7 +10,7 @@ import numpy as np
 
 from nashcheck.files import Output, PathLike
 from nashcheck.logs.certifying.assessment import assess, certified, guessed
-from nashcheck.logs.certifying.bounds import BonusName, Origin, CertificateRequest
+from nashcheck.logs.certifying.bounds import BonusName, CertificateRequest, Origin
 from nashcheck.logs.certifying.intervals import estimates
 from nashcheck.logs.certifying.learning import Algorithm, candidates, observed_strategy
 from nashcheck.logs.certifying.legal_actions import legal_uniform, require_legal
@@ -64,7 +64,9 @@ def solve(
         The strategy, with its estimates, its certificate and advice.
     """
     unnamed = algorithm is None and features is None and bonus is None
-    request = _checked(CertificateRequest("fitted", bonus or "sharp", delta, target, best_guess=unnamed))
+    request = _checked(
+        CertificateRequest("fitted", bonus or "sharp", delta, target, best_guess=unnamed)
+    )
     _require_one_of("algorithm", algorithm or "sbmm", Algorithm)
     if features is not None and algorithm not in (None, "pmvi"):
         raise InputError(f"--features is for PMVI, but the algorithm is {algorithm}")

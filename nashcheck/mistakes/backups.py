@@ -51,7 +51,7 @@ def unseen_cells_worth_everything(true: Function, backup: Backup) -> float:
 
 @mistake("a backup that takes the other bound's next value", backups.empirical_q)
 def next_values_swapped(true: Function, backup: Backup) -> Any:
-    return true(replace(backup, side=Side(-backup.side)))
+    return true(replace(backup, side=Side(-int(backup.side))))
 
 
 @mistake("a backup that leaves out the next value", backups.empirical_q)

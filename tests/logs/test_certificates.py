@@ -28,7 +28,10 @@ def test_which_bound_is_used_when(ring):
     def names(columns):
         log = read_log(columns, Layout())
         origins = ("fitted", "observed", "independent")
-        return [valid_bound(log, estimate_log(log), CertificateRequest(origin)).name for origin in origins]
+        return [
+            valid_bound(log, estimate_log(log), CertificateRequest(origin)).name
+            for origin in origins
+        ]
 
     assert names(ring(2, horizon=1)) == ["reply", "variance", "variance"]
     assert names(ring(2, 1, ["reward_1", "reward_2"])) == ["arrival", "variance", "variance"]

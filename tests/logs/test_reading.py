@@ -9,11 +9,10 @@ import pytest
 
 from nashcheck import InputError
 from nashcheck.logs.reading import limits
-from nashcheck.logs.reading.documents import read_text
+from nashcheck.logs.reading.documents import BLOCK, read_text
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.log import read_log
 from nashcheck.logs.reading.sources import database
-from nashcheck.logs.reading.text import BLOCK
 
 HEADER = "step,state,action_1,action_2,reward,next_state,count\n"
 ROWS = "1,café,L,NA,0.25,01,3\n1,café,R,NA,1,,2\n2,01,L,NA,0.5,,4\n1,café,L,NA,0.75,01,1\n"

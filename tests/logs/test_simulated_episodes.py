@@ -145,7 +145,7 @@ def simulate(seed):
         else:
             log, options, may_deviate = with_options(world, log, rng)
     strategy = ["solve", "observed", "uniform"][seed % 3]
-    if has_gaps and rng.random() < 2 / 3:  # the path bound is for a strategy that is fixed in advance
+    if has_gaps and rng.random() < 2 / 3:  # the path bound needs a strategy fixed in advance
         horizon, _, _, players = world.wins.shape
         mixes = rng.dirichlet([8, 0.3], (players, horizon, STATES))
         strategy = {"states": [0, 1], "actions": [[0, 1]] * players, "strategy": list(mixes)}

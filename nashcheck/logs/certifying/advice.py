@@ -34,7 +34,12 @@ RADIUS = 1.7
 
 
 def advise(
-    log: Log, model: LogModel, strategy: Strategy, request: CertificateRequest, interval: Interval, gap: float
+    log: Log,
+    model: LogModel,
+    strategy: Strategy,
+    request: CertificateRequest,
+    interval: Interval,
+    gap: float,
 ) -> Advice:
     """The costly cells, and how many more rounds would certify the target.
 

@@ -35,7 +35,9 @@ class CertifiedStrategy:
         return float(self.interval.total[1]) if self.interval else math.inf
 
 
-def certified(log: Log, model: LogModel, strategy: Strategy, request: CertificateRequest) -> CertifiedStrategy:
+def certified(
+    log: Log, model: LogModel, strategy: Strategy, request: CertificateRequest
+) -> CertifiedStrategy:
     """A strategy with its interval, or with none if the bonus is off."""
     if not BONUSES[request.bonus].certifies:
         return CertifiedStrategy(strategy, None)

@@ -32,7 +32,11 @@ class Interval:
 
 
 def gap_interval(
-    log: Log, model: LogModel, strategy: Strategy, request: CertificateRequest, doing: str = "Certifying"
+    log: Log,
+    model: LogModel,
+    strategy: Strategy,
+    request: CertificateRequest,
+    doing: str = "Certifying",
 ) -> Interval:
     """Bounds on a strategy's Gap and gains. `doing` labels the messages of progress."""
     bound = valid_bound(log, model, request)

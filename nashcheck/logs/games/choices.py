@@ -9,9 +9,8 @@ from nashcheck.logs.reading.labels import Labels, player_places, unordered_playe
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import require_digits, require_transitions
 from nashcheck.logs.reading.log import ENDED, Log, read_log
-from nashcheck.logs.reading.returns import require_returns
 from nashcheck.logs.reading.sources import LogSource
-from nashcheck.logs.reading.totals import Totals
+from nashcheck.logs.reading.totals import Totals, require_returns
 from reference_impl import Array, InputError, joint
 
 CERTAINTY = 1e24

@@ -10,10 +10,9 @@ from typing import TextIO
 
 import numpy as np
 
-from nashcheck.logs.reading.documents import read_text
+from nashcheck.logs.reading.documents import THOUSANDS, read_text
 from nashcheck.logs.reading.labels import ONLY_STATE, Labels, clean, listing, unguarded
 from nashcheck.logs.reading.limits import MOST_ACTIONS, MOST_TITLE_ROWS
-from nashcheck.logs.reading.text import THOUSANDS
 from nashcheck.logs.reading.workbooks import (
     ERROR_VALUE,
     is_workbook,

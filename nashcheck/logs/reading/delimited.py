@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TextIO
 
 from nashcheck.logs.reading.columns import Columns, expected_names, find_columns
+from nashcheck.logs.reading.documents import not_text
 from nashcheck.logs.reading.labels import SPACES, listing, quoted
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import MOST_COLUMNS, MOST_ROW_LENGTH, MOST_TITLE_ROWS
-from nashcheck.logs.reading.text import not_text
 from reference_impl import InputError
 
 SEPARATORS = ",;\t|"

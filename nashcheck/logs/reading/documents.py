@@ -1,18 +1,19 @@
-"""Files of games, strategies and features, and the arrays in them."""
+"""Text and JSON files, in the encodings that editors save, and the arrays in them."""
 
 import json
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
+import chardet
 import numpy as np
 from numpy.typing import ArrayLike
 
 from nashcheck.files import PathLike
 from nashcheck.logs.reading.labels import clean, listing
 from nashcheck.logs.reading.limits import MOST_DOCUMENT_BYTES, MOST_DOCUMENT_VALUES
-from nashcheck.logs.reading.text import open_text
 from reference_impl import Array, InputError
 from reference_impl.numerics.validation import numbers
 
@@ -20,6 +21,43 @@ FORMAT = 1
 
 Document = PathLike | Mapping[str, Any] | Sequence[ArrayLike] | Array
 """A JSON file, its contents, or just the arrays that it would hold."""
+
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+BLOCK = 1 << 16
+
+THOUSANDS = r"\s*[-+−]?[1-9]\d{{0,2}}[{marks}]\d{{3}}\s*"
+"""A number in which one of the `marks` may be a thousands separator."""
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[TextIO]:
+    """The file as text, with "\\n" for every line end."""
+    require_file(path)
+    with path.open("rb") as file:
+        # Plain ASCII says nothing of the encoding, so the first other block is the sample.
+        blocks = iter(lambda: file.read(BLOCK) + file.readline(BLOCK), b"")
+        sample = next((block for block in blocks if not block.isascii()), b"")
+    encoding = chardet.detect(sample, include_encodings=ENCODINGS)["encoding"]
+    try:
+        with path.open(encoding=encoding or "utf-8") as text:
+            yield text
+    except UnicodeError:
+        raise not_text(path) from None
+
+
+def require_file(path: Path) -> None:
+    """Refuse a folder or a pipe, since an input is read more than once."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is a folder or a pipe, but it must be a file")
+
+
+def not_text(path: Path) -> InputError:
+    """The refusal of a file that cannot be decoded."""
+    return InputError(
+        f"{path} is not text in one encoding (UTF-8, UTF-16 or Windows-1252). "
+        "Save it as plain UTF-8 text; a workbook must end in .xlsx, and an archive be unpacked"
+    )
 
 
 def read_text(path: Path) -> str:

@@ -16,10 +16,9 @@ from nashcheck.logs.reading.labels import Labels
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.legal_table import Legal, legal_actions, read_legal
 from nashcheck.logs.reading.naming import labels_of
-from nashcheck.logs.reading.returns import require_returns
 from nashcheck.logs.reading.seats import each_round_once
 from nashcheck.logs.reading.sources import LogSource, allow_spilling, database, open_table, readable
-from nashcheck.logs.reading.totals import CUT_OFF, ENDED, merged
+from nashcheck.logs.reading.totals import CUT_OFF, ENDED, merged, require_returns
 from nashcheck.logs.reading.unread import require_no_overlooked_column
 from nashcheck.logs.reading.validation import blank
 from nashcheck.logs.reading.workbooks import sheet_remarks

@@ -18,11 +18,11 @@ from numpy.typing import ArrayLike
 from nashcheck.files import PathLike
 from nashcheck.logs.reading.columns import Columns, find_columns, key
 from nashcheck.logs.reading.delimited import DelimitedText, is_round
+from nashcheck.logs.reading.documents import open_text, require_file
 from nashcheck.logs.reading.frames import Frame, used_columns
 from nashcheck.logs.reading.labels import clean, listing, require_unicode, unguarded
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import MOST_ROW_LENGTH, MOST_TITLE_ROWS
-from nashcheck.logs.reading.text import open_text, require_file
 from nashcheck.logs.reading.workbooks import column_letters, is_workbook, sheets_of, sole_sheet
 from reference_impl import InputError
 

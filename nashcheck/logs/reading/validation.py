@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from nashcheck.logs.reading.columns import key
+from nashcheck.logs.reading.documents import THOUSANDS
 from nashcheck.logs.reading.labels import SPACES, clean, listing
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.sources import Table
-from nashcheck.logs.reading.text import THOUSANDS
 from nashcheck.logs.reading.workbooks import ERROR_VALUE
 from reference_impl import InputError
 from reference_impl.sampling import MOST_SAMPLES
@@ -110,7 +110,7 @@ def flag_in(table: Table, part: str) -> str:
 
 
 def number_in(table: Table, part: str, layout: Layout) -> str:
-    """SQL for the number in a part's cell, or NULL. It may have a decimal comma or typeset minus."""
+    """SQL for the number in a part's cell, or NULL. Text may have a decimal comma."""
     readings = [f"try_cast({part} AS DOUBLE)"]
     if table.type_of(part) == "VARCHAR" or table.type_of(part).startswith("ENUM"):
         # No two readings share a part, or DuckDB would compute that part for every row.
