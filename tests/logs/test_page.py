@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from nashcheck import certify
-from nashcheck.logs.page import Labels, rounded
+from nashcheck.logs.page import ShortLabels, rounded
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +59,7 @@ def test_the_print_is_short_and_spells_out_the_labels(browser, html):
 
 
 def test_labels_that_differ_only_in_the_middle_stay_apart():
-    short = Labels()
+    short = ShortLabels()
     labels = [f"{'a' * 50}{k}{'z' * 50}" for k in (1, 2, 3, 1)]
     first, second, third, again = map(short, labels)
     assert len({first, second, third}) == 3
