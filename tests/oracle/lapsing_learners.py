@@ -43,7 +43,7 @@ def value_iteration(factor, lapses, solve=by_interior_point):
     return learner
 
 
-def least_regret(factor, lapses):
+def interval_regret_with(factor, lapses):
     """`interval_regret`, with its radius times `factor` in the played cells where it lapses."""
 
     def learner(data, delta):
@@ -135,12 +135,12 @@ LAPSING = {
     ),
     "general-sum, dropped at step 3 for player 2": (
         "learn",
-        least_regret(DROPPED, lambda at: (at.step == 3) & (at.player == 2)),
+        interval_regret_with(DROPPED, lambda at: (at.step == 3) & (at.player == 2)),
         "coverage",
     ),
     "general-sum, flipped at step 1 in state 2": (
         "learn",
-        least_regret(FLIPPED, lambda at: (at.step == 1) & (at.state == 2)),
+        interval_regret_with(FLIPPED, lambda at: (at.step == 1) & (at.state == 2)),
         "coverage",
     ),
 }

@@ -173,7 +173,7 @@ def _decoys_everywhere(games: Games) -> list[Promise]:
         ]
 
     once = settings.close_decoys(1, value=0.9, loss=0.2)
-    tempting = settings.with_rare_safe_action(once)
+    tempting = settings.with_rare_safe_action(settings.close_decoys(1, value=0.6, loss=0.2))
     never = settings.close_decoys(0, value=0.4, loss=0.4)
     often = settings.close_decoys(100, value=0.5, loss=0.03)
     lasting = settings.with_lasting_outcomes(repeated(once, 6, 1))

@@ -290,12 +290,12 @@ def close_decoys(visits: int, value: float, loss: float, count: int = 5) -> Sett
 
 
 def with_rare_safe_action(decoyed: Setting) -> Setting:
-    """Give the equilibrium's cell a thousandth of its data, so that pessimism favours the decoys.
+    """Give the equilibrium's cell a hundredth of its data, so that pessimism favours the decoys.
 
     Without that, a learner that is indifferent between them may happen to stay with row 0.
     """
     shares = decoyed["shares"].copy()
-    shares[..., 0, 0] /= 1000
+    shares[..., 0, 0] /= 100
     return {**decoyed, "shares": shares}
 
 
