@@ -108,7 +108,7 @@ def _children(
 
 
 def _tagged(children: dict[str, Json], tag: str) -> dict[str, Json]:
-    """Those of the named values that are of the type `tag`, without the tag."""
+    """From the entries of the form {name: {tag: content}}, the mapping {name: content}."""
     return {key: one[tag] for key, one in children.items() if isinstance(one, dict) and tag in one}
 
 

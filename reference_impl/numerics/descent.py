@@ -52,7 +52,10 @@ def soft_maximum(options: Array, temperature: float) -> Array:
 def stage_at(
     model: Model, bonus: Bonus, h: int, lower: Sequence[Array], upper: Sequence[Array]
 ) -> Stage:
-    """Return the `Stage` of step h, from each player's lower and upper values [..., S] at h + 1."""
+    """Each player's pessimistic and optimistic value at step h, as functions of the mixes played.
+
+    `lower` and `upper` are the players' values [..., S] at step h + 1.
+    """
     players = range(model.sizes.players)
 
     def values(side: Side) -> list[StageValue]:

@@ -38,7 +38,10 @@ def zero_sum_table(model: Model) -> Array:
 def zero_sum_solution(
     mu: ByStep, nu: ByStep, lower: Array, upper: Array, errors: Sequence[Array]
 ) -> ZeroSumSolution:
-    """The output of SBMM's or PMVI's loop, with the batch axes first and without V_{H+1}."""
+    """Pack the mixes and values of SBMM's or PMVI's loop, batch axes first, and without V_{H+1}.
+
+    `errors` are the stage solver's duality gaps at each step. The largest becomes `eps_opt`.
+    """
     strategy = [move_first(np.array([part[h] for h in sorted(part)]), -3) for part in (mu, nu)]
     lower, upper = (move_first(table[:-1], -2) for table in (lower, upper))
     return ZeroSumSolution(strategy, lower, upper, eps_opt=np.array(errors).max(axis=(0, -1)))

@@ -14,6 +14,7 @@ def assert_within_a_factor_of_two(upper_after, target):
     assert upper_after(1 / 2) > target
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["uniform", "observed", "learned", "solve"])
 @pytest.mark.parametrize("horizon", [1, 3])
 def test_more_of_the_same_play(ring, strategy, horizon):
@@ -48,6 +49,7 @@ def test_one_unplayed_cell_by_hand(table):
     assert "go to the unplayed cell that matters" in " ".join(str(result).split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("strategy", ["uniform", "observed", "solve"])
 @pytest.mark.parametrize("rounds", [30, 10**6])
 @pytest.mark.parametrize("horizon", [1, 2])

@@ -226,6 +226,7 @@ def test_fair_coins_are_not_told_that_they_are_off_equilibrium(table):
     assert found.gap_upper < 0.02
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rewards", [["reward"], ["reward_1", "reward_2"]])
 @pytest.mark.parametrize("horizon", [1, 2])
 @pytest.mark.parametrize("held_out", [False, True])

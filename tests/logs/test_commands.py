@@ -48,6 +48,7 @@ def test_the_sentence_rounds_outwards(cli, shootouts):
     assert "costs most" in vacuous
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("log", ["my log.csv", "log.tsv", "-log.parquet"])
 def test_from_a_game_to_a_log_and_back(cli, log):
     """Twelve states, so that the labels' order is not that of their numbers."""

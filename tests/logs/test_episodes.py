@@ -77,6 +77,7 @@ def half_of(name):
     return hashlib.md5(str(name).encode()).digest()[0] & 1
 
 
+@pytest.mark.slow
 @seed(0)
 @settings(max_examples=40, deadline=None, database=None)
 @given(
@@ -140,6 +141,7 @@ BROKEN = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "options", "message"), BROKEN, ids=[one[2] for one in BROKEN])
 def test_a_broken_episode_is_refused_with_its_key(read, text, options, message):
     with pytest.raises(InputError, match=message):
@@ -169,6 +171,7 @@ def test_ids_that_restart_in_each_treatment(read):
     assert log.successors.tolist() == [ENDED, 1, ENDED]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rows", "fact"),
     [

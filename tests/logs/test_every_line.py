@@ -69,6 +69,7 @@ def read_in_small_blocks(tmp_path_factory):
     return run
 
 
+@pytest.mark.slow
 @seed(0)
 @settings(max_examples=40, deadline=None, database=None)
 @given(
@@ -98,6 +99,7 @@ def test_a_well_formed_file_is_read_whole(
     assert (log.title_rows, log.skipped_rows) == (len(titles), len(rows) - len(played))
 
 
+@pytest.mark.slow
 @seed(0)
 @settings(max_examples=80, deadline=None, database=None)
 @given(
@@ -125,6 +127,7 @@ def test_a_hand_typed_file_loses_no_line(read_in_small_blocks, names, lines, sep
         assert log.counts.sum() + log.skipped_rows == len(lines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -162,6 +165,7 @@ def test_a_header_may_have_a_line_break(read, header):
         read(f"{header}\na,x,1,n\nb,x,7,n\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "names", ["action_1 action_2 reward note", "note action_1 action_2 reward"]
 )
@@ -176,6 +180,7 @@ def test_a_large_file_whose_notes_look_like_rows(read, names, ending):
     assert tally(read(file.getvalue())) == {("L", "R"): (18_000, 0)}
 
 
+@pytest.mark.slow
 def test_a_large_file_whose_labels_have_line_breaks(read):
     label = "x, y, 1\n" * 20 + "z" * 1000
     log = read("action_1,action_2,reward\n" + f'"{label}",b,0\n' * 30_000)

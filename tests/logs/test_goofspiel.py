@@ -8,6 +8,8 @@ import pytest
 
 from nashcheck import certify, solve
 
+pytestmark = pytest.mark.slow
+
 pyspiel = pytest.importorskip("pyspiel", reason="OpenSpiel has no wheels for this Python")
 
 OPTIONS = {

@@ -57,6 +57,7 @@ def with_column(name, values):
     return {"action_1": places % 2, "action_2": places % 3, "reward": places % 2, name: values}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "numbers",
     [
@@ -110,6 +111,7 @@ def test_padding_around_quotes_makes_no_new_label(read, cell):
     assert (log.labels.actions, log.counts.tolist()) == ([["R"], ["R"]], [2])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", ["café", "voilà", "5 €", "l’un"])
 @pytest.mark.parametrize("rows_between", [0, 50_000])
 @pytest.mark.parametrize("encodings", [("utf-8", "cp1252"), ("cp1252", "utf-8")])

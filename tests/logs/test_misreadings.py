@@ -54,6 +54,7 @@ def near(value, within=0.02):
 # Cut-off episodes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cut", [0.1, 0.3, 0.5])
 @pytest.mark.parametrize("by_a_filter", [False, True])
 def test_cut_off_episodes_may_be_in_different_states(table, cut, by_a_filter):
@@ -140,6 +141,7 @@ def test_names_that_match_in_part():
 # One rule for labels
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("one", "other"),
     [("2", "2.0"), ("0,5", "0.50"), ("TRUE", "1"), ("1e-05", "0.00001"), ("−1", "-1")],
@@ -253,6 +255,7 @@ def with_saved_values(value):
     return "new.xlsx"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cell", ["#N/A", "#DIV/0!", '=IF(C2="L","good","bad")'])
 def test_an_unreadable_cell_is_not_an_empty_one(cell):
     assert bounds(workbook(log=two_steps("good"))) == near(0.5)
@@ -274,7 +277,7 @@ def test_an_error_that_is_not_read_does_no_harm():
 
 
 def test_a_merged_cell_stands_for_each_of_its_rows():
-    rows = [["Session 4"], ["phase", "action_1", "action_2", "reward", "count"]]
+    rows = [["Session 4", *[None] * 4], ["phase", "action_1", "action_2", "reward", "count"]]
     rows += [[None, a, b, int(a == "L"), MANY] for a, b in PAIRS]
     rows += [[None, a, b, int(a == b), MANY] for a, b in PAIRS]
     rows[2][0], rows[6][0] = "practice", "main"
@@ -324,6 +327,7 @@ def test_pairs_of_payoffs_are_not_taken_for_decimals(text):
         gap(saved(text, "game.csv"), both_help)
     game = saved('NFG 1 R "" {"" ""} {{"C" "D"} {"C" "D"}} 3 3 5 0 0 5 1 1', "game.nfg")
     assert gap(game, both_help).gap == 4
+    assert gap(saved(";C;D\nC;0,5;0,7\nD;1,5;0,3", "game.csv"), both_help).gap == 1
 
 
 # A row for each seat
@@ -378,6 +382,7 @@ def test_the_interval_holds_where_both_seats_share_their_noise():
     assert missed <= 2
 
 
+@pytest.mark.slow
 def test_a_sample_that_mirrors_by_chance_says_so():
     game = {"rewards": np.zeros((1, 1, 2, 2, 2)), "transitions": np.ones((1, 1, 2, 2, 1))}
     for seed in range(12):
@@ -401,6 +406,7 @@ def stay_or_quit(episodes=400, cut=0.0):
     return pd.DataFrame(rows, columns=names)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["dones", "z"])
 @pytest.mark.parametrize("ids", ["episode", "game", None])
 def test_a_flag_for_endings_is_known_by_what_it_does(name, ids):
@@ -411,6 +417,7 @@ def test_a_flag_for_endings_is_known_by_what_it_does(name, ids):
     assert bounds(log, done=name)[:2] == (0, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["truncated", "z"])
 def test_a_flag_for_cuts_is_known_by_what_it_does(name):
     log = stay_or_quit(cut=0.4).drop(columns="over").rename(columns={"stopped": name})
@@ -473,6 +480,7 @@ def test_a_column_of_counts_is_known_by_what_it_does(table):
 # Faults that were seen
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ids", ["episode", "game"])
 def test_broken_episodes_are_refused_whatever_their_id_is_called(ids):
     log = stay_or_quit().drop(columns="stopped").rename(columns={"episode": ids})

@@ -30,12 +30,14 @@ def opened(browser, html, width):
     return page
 
 
+@pytest.mark.slow
 def test_the_holes_come_first_and_the_log_is_named(browser, html):
     page = opened(browser, html, 1280)
     assert page.locator(".heat").first.locator(".unplayed").count() == 20
     assert "long labels.csv" in page.title()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("width", "media"), [(1280, "screen"), (390, "screen"), (720, "print")])
 def test_it_fits_and_keeps_its_bars(browser, html, width, media):
     page = opened(browser, html, width)
@@ -48,6 +50,7 @@ def test_it_fits_and_keeps_its_bars(browser, html, width, media):
     assert bar.evaluate("bar => getComputedStyle(bar).printColorAdjust") == "exact"
 
 
+@pytest.mark.slow
 def test_the_print_is_short_and_spells_out_the_labels(browser, html):
     page = opened(browser, html, 720)
     page.emulate_media(media="print")

@@ -56,6 +56,7 @@ def test_the_shootouts(shootouts):
     assert certify(shootouts, "uniform", **KICKS).certificate.gap_upper < 0.7 * 0.627
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("states", [["only"], ["x", "y"]])
 def test_a_strict_equilibrium_has_no_gap_once_the_data_show_it(table, states):
     """A prisoner's dilemma, in which to keep pays 0.2 more than to help."""
@@ -81,6 +82,7 @@ def test_a_strict_equilibrium_has_no_gap_once_the_data_show_it(table, states):
         assert solve(log(500), **declared).certificate.gap_upper == 0
 
 
+@pytest.mark.slow
 def test_a_return_range_bounds_the_gap_and_narrows_the_interval(table):
     """One reward at the end of 12 steps."""
 
@@ -113,6 +115,7 @@ def strained_log(rng):
     return rows, 1 + later, 2 * chance
 
 
+@pytest.mark.slow
 def test_the_width_is_needed(table):
     misses, narrow_misses, trials = 0, 0, 4 * LOGS
     for seed in range(trials):
@@ -145,6 +148,7 @@ def pennies_twice(episodes):
     )
 
 
+@pytest.mark.slow
 def test_solve_learns_on_half_only_where_that_certifies_far_better():
     log = pennies_twice(5000)
     found, whole = solve(log, done="done"), solve(log, done="done", bonus="sharp")
@@ -167,6 +171,7 @@ def test_nothing_of_the_second_half_enters_the_strategy():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cut_off", range(4))
 def test_an_episode_may_be_cut_off_in_either_half(cut_off):
     log = pennies_twice(5000).drop(5000 + cut_off)

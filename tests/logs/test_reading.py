@@ -66,6 +66,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", FORMS)
 def test_forms_of_file(read, form):
     assert_clean(read(FORMS[form]))
@@ -143,6 +144,7 @@ def test_nothing_is_left_behind(read, tmp_path, monkeypatch):
     assert [path.name for path in tmp_path.iterdir()] == ["log.csv"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("common", "rare"), [("L", "l"), ("1", "1.0"), ("up", "up.")])
 def test_labels_that_look_alike(read, common, rare):
     text = f"{ONE_SHOT}{rare},b,0\n{common},b,1\n{common},b,1\n"
@@ -194,6 +196,7 @@ FAULTS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "options", "message"), FAULTS, ids=[f[2] for f in FAULTS])
 def test_faults_are_named(read, text, options, message):
     with pytest.raises(InputError, match=message):

@@ -89,6 +89,7 @@ def test_a_done_flag_ends_an_episode_that_has_a_last_observation(saved):
     assert found.estimated_values[0] == pytest.approx(0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("declared", [{}, {"state_labels": ["gate", "hall"], "horizon": 2}])
 def test_what_follows_a_cut_is_unknown(declared):
     """Going out pays 0 as far as the log shows. If it was cut off there, it may lead to 1."""
@@ -128,6 +129,7 @@ def test_na_is_a_label_with_a_remark(saved):
     assert "Filtered out 1 row." in str(found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("values", "where", "kept"),
     [
@@ -186,6 +188,7 @@ def test_a_legal_action_that_was_never_played_may_be_the_best(saved):
     assert found.certificate.gap_upper >= 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "message"),
     [
@@ -234,6 +237,7 @@ def test_a_return_range_that_the_log_contradicts():
         (",0,1\n0,0.5,0.7\n1,0.3,0.5\n", "01 01"),
         (",Title\n,,l,r\n,u,.5,.7\n,d,.3,.5\n", "ud lr"),
         ("0.5,0.7\n0.3,0.5", "12 12"),
+        (";l;r\nu;1,5;1,7\nd;1,3;1,5\n", "ud lr"),
     ],
 )
 def test_a_matrix_is_a_zero_sum_game(saved, text, actions):
@@ -353,6 +357,7 @@ MISSING_OPTIONS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "options", "message"), MISSING_OPTIONS, ids=[case[2] for case in MISSING_OPTIONS]
 )

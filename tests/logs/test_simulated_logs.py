@@ -89,6 +89,7 @@ def true_gains(world, result):
     return world.start @ (best - own)[:-1]
 
 
+@pytest.mark.slow
 def test_the_interval_holds_the_true_gap():
     misses, useful, above_zero = 0, 0, 0
     for seed in range(LOGS):
@@ -154,6 +155,7 @@ def first_states(rng):
     return log, "uniform", start @ gap_of_uniform_play(payoffs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("draw", [win_rates, observed_play, first_states])
 def test_the_interval_covers_the_population(draw):
     misses, widths = 0, []

@@ -129,6 +129,7 @@ def test_bad_settings(ring, options, message):
         solve(ring(1, reward_columns=TWO), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["sbmm", "pmvi", "sbsm"])
 def test_two_thousand_states_need_no_square_table(ring, algorithm):
     log = ring(2000, 2, TWO if algorithm == "sbsm" else ["reward"])

@@ -74,6 +74,7 @@ def tables(draw):
     return {name: columns[name] for name in order}, options
 
 
+@pytest.mark.slow
 @seed(0)
 @settings(max_examples=12, deadline=None, database=None)
 @given(tables())
@@ -88,6 +89,7 @@ def test_every_form_of_a_table_gives_the_same_log(tmp_path_factory, drawn):
         assert log.counts @ log.means[:, 0] == pytest.approx(paid)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "gap"), [("r", 0.5), ("R", 0)])
 def test_names_that_differ_in_case_are_different_columns(tmp_path, name, gap):
     columns = {"action_1": ["a", "b"], "action_2": ["x", "x"], "R": [1, 1], "r": [1, 0]}
@@ -117,6 +119,7 @@ def test_nested_parquet_columns_keep_the_others_in_place(tmp_path):
     assert (log.means.ravel().tolist(), log.columns.unused) == ([1, 0], ["info", "moves"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("column", "labels"),
     [
@@ -139,6 +142,7 @@ def test_columns_of_any_type_may_be_labels_or_unread(column, labels):
         assert (log.labels.states, log.means.ravel().tolist()) == (labels, [1, 0])
 
 
+@pytest.mark.slow
 def test_a_whole_float_keeps_its_point_only_as_text(tmp_path):
     for form, source in every_form(TWO_ROUNDS | {"action_1": [0.5, 2.0]}, tmp_path).items():
         log = read_log(source, Layout())
@@ -146,6 +150,7 @@ def test_a_whole_float_keeps_its_point_only_as_text(tmp_path):
         assert log.means.ravel().tolist() == [1, 0]
 
 
+@pytest.mark.slow
 def test_truth_values_as_rewards(tmp_path):
     for form, source in every_form(
         TWO_ROUNDS | {"reward": [np.True_, np.False_]}, tmp_path
@@ -173,6 +178,7 @@ def test_a_named_index_is_read_as_columns():
     assert (log.labels.states, log.counts.tolist()) == (["s", "t"], [2, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrap", [np.ma.copy, list], ids=["array", "list"])
 def test_what_is_masked_is_missing(wrap):
     def masked(*names):
@@ -188,6 +194,7 @@ def test_what_is_masked_is_missing(wrap):
     assert read_log(TWO_ROUNDS | steps, Layout()).successors.tolist() == [-1, -1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("declared", [[True, False], [[True, False]], ["true", "false"]])
 def test_truth_values_as_actions(tmp_path, declared):
     columns = {"action_1": [True, False], "action_2": [True, True], "reward": [1, 0]}
@@ -226,6 +233,7 @@ def test_sources_that_are_refused(source, message):
         read_log(source, Layout())
 
 
+@pytest.mark.slow
 def test_groups_that_overflow_memory_spill_and_leave_nothing(tmp_path, monkeypatch):
     folders = []
 

@@ -41,10 +41,14 @@ class CertificateRequest:
 
 @dataclass(frozen=True)
 class Bound:
-    """A bonus that makes both ends of the interval hold, and its name in the docs.
+    """How one certificate bounds the errors of its estimates.
 
-    `cells` gives each cell's own interval, on the same event. `first_states` and `path` are the
-    shares of δ for the frequencies of the first states and for the path bound, if those are used.
+    Attributes:
+        name: What docs/certificates.md calls the bound.
+        bonus: The bonus for the lower and the upper values.
+        cells: The same bonus before any widening, with each single cell's interval.
+        first_states: The part of δ for the frequencies of the first states, or None.
+        path: The part of δ for the path bound, or None if that is not used.
     """
 
     name: str

@@ -49,7 +49,7 @@ def gain_bounds(model: LogModel, strategy: Strategy, values: Enclosure, delta: f
 def occupancy(model: LogModel, strategy: Strategy, pooled: Array) -> Array:
     """The weight w [H, S, J] that a strategy gives each cell in the empirical game.
 
-    Mass moves on only from the `pooled` cells, which are those that are neither unplayed nor thin.
+    Mass moves on only from the `pooled` cells, which are those with more than a few rows.
     """
     weights = ref.joint(strategy)
     return np.asarray(model.presence(pooled * weights)[..., None] * weights)

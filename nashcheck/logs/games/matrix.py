@@ -86,16 +86,23 @@ def _parse(text: str) -> tuple[Array, list[list[str]]]:
                     "number, written with no thousands separator or unit. "
                     f"{FORM}. A general-sum game needs an .nfg or .json file"
                 )
-    _require_no_pairs([cell for cells in rows.values() for cell in cells])
+    _require_no_pairs([cell for cells in rows.values() for cell in cells], separator)
     payoffs = np.array([list(map(_number, cells)) for cells in rows.values()])
     return np.stack([payoffs, -payoffs], axis=-1), actions
 
 
-def _require_no_pairs(cells: list[str]) -> None:
-    """Refuse cells such as 3,3 if all could be pairs of payoffs, with neither side constant."""
-    pairs = [re.fullmatch(r"([-+−]?\d+),(0|[1-9]\d*)", cell) for cell in cells]
-    sides = zip(*(pair.groups() for pair in pairs if pair), strict=True)
-    if all(pairs) and all(len(set(side)) > 1 for side in sides):
+def _require_no_pairs(cells: list[str], separator: str) -> None:
+    """Refuse cells such as 3,3 if all could be pairs of payoffs, with neither side constant.
+
+    Between semicolons, which go with decimal commas, small decimals such as 0,5 and 1,25 pass.
+    """
+    found = [re.fullmatch(r"([-+−]?\d+),(0|[1-9]\d*)", cell) for cell in cells]
+    if not all(found):
+        return
+    pairs = [list(map(_number, pair.groups())) for pair in found if pair]
+    first, second = np.transpose(pairs)
+    are_small_decimals = separator == ";" and abs(first).max() <= 1 < second.min()
+    if np.ptp(first) and np.ptp(second) and not are_small_decimals:
         raise InputError(
             f"the matrix's cell {cells[0]!r} may be the one number {_number(cells[0]):g}, or a "
             "pair of payoffs, one for each player. Write decimals with a point, or a general-sum "

@@ -17,7 +17,7 @@ from reference_impl import InputError, Sizes
 SPACES = " \t\r\n\v\f\u00a0\u2002\u2003\u2007\u2009\u200a\u202f\u3000\u200b\u200e\u200f\ufeff"
 """What is stripped from both ends of a cell."""
 
-TYPESET = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff")
+TYPESET = str.maketrans("‘’“”‐–—−", "''\"\"----", "\0\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff")
 """Typeset quotes and dashes as they are typed, and invisible characters as nothing."""
 
 FORMULA = re.compile(r"'*(?![+-]?[\d.]+$)[=+\-@]")
