@@ -12,7 +12,7 @@ from nashcheck.logs.reading.grouping import Groups
 from nashcheck.logs.reading.labels import Labels, listing
 from nashcheck.logs.reading.limits import require_transitions
 from nashcheck.logs.reading.totals import CUT_OFF, ENDED, sums, transition_key
-from nashcheck.logs.reading.validation import SOUND, filled, text_in
+from nashcheck.logs.reading.validation import SOUND, filled
 from reference_impl import InputError
 
 BETWEEN_IDS = "\x1f"
@@ -110,7 +110,7 @@ def _rounds(groups: Groups, labels: Labels, rewards: list[str]) -> str:
     """
     parts = groups.table.columns.parts
     is_long = bool(parts("player"))
-    ids = [f"{_id(groups, part)} AS {part}" for part in parts("episode")]
+    ids = [f"{groups.id_in(part)} AS {part}" for part in parts("episode")]
     numbers = [f"{part}_number" for part in parts("reward", "count")]
     rows = f"""
         SELECT {", ".join([*ids, *numbers])}, placed.kept, steps_before, here, joint_action,
@@ -147,10 +147,6 @@ def _rounds(groups: Groups, labels: Labels, rewards: list[str]) -> str:
             ({kept_seats} & {shadows}) > 0 AS is_shadowed,
             {" AND ".join(agrees)} AS agrees
         FROM ({rows}) GROUP BY {", ".join(parts("episode"))}, steps_before"""
-
-
-def _id(groups: Groups, part: str) -> str:
-    return f"try_cast({part} AS BIGINT)" if part in groups.numbered else text_in(groups.table, part)
 
 
 def _same_group(groups: Groups) -> str:

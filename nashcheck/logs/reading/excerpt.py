@@ -67,7 +67,7 @@ class Excerpt:
         size = min(MOST_ROWS, MOST_CELLS // len(cells))
         self.is_whole = groups.rows <= size
         rows = table.cells.filter(f"kept AND NOT {blank(parts('action')[0])}")
-        if ids := ", ".join(text_in(table, part) for part in parts("episode")):
+        if ids := ", ".join(map(groups.id_in, parts("episode"))):
             # A filtered row still shows that its episode went on.
             rows = table.cells.filter(f"hash({ids}) % {math.ceil(groups.rows / size)} = 0")
         found = (
@@ -75,7 +75,7 @@ class Excerpt:
         )
 
         nothing = np.zeros(len(found["kept"]), dtype=int)
-        codes = {part: _coded(found[part]) for part in (*labels, *unread)}
+        codes = {part: _coded(found[part].tolist()) for part in (*labels, *unread)}
         self.kept: Array = np.asarray(found["kept"])
         self.done: Array = np.asarray(found.get("done", nothing > 0))
         self.step: Array = np.asarray(found.get("step", nothing) - groups.first_step)
@@ -139,11 +139,10 @@ def combined(*columns: Array) -> Array:
     return codes
 
 
-def _coded(texts: Array) -> tuple[Array, list[str]]:
+def _coded(texts: list[str]) -> tuple[Array, list[str]]:
     """A code from 0 for each row, and the text of each code."""
-    code_of: dict[str, int] = {}
-    codes = [code_of.setdefault(text, len(code_of)) for text in texts]
-    return np.array(codes, dtype=int), list(code_of)
+    code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+    return np.fromiter(map(code_of.__getitem__, texts), int, len(texts)), list(code_of)
 
 
 def _shared_codes(columns: Sequence[tuple[Array, list[str]]]) -> list[Array]:

@@ -12,7 +12,7 @@ from nashcheck.logs.reading.limits import require_transitions
 from nashcheck.logs.reading.sources import Table
 from nashcheck.logs.reading.suspicions import require_few_labels
 from nashcheck.logs.reading.totals import CUT_OFF, ENDED, sums, transition_key
-from nashcheck.logs.reading.validation import UNREADABLE, Rules, flag_in, number_in, texts
+from nashcheck.logs.reading.validation import UNREADABLE, Rules, flag_in, number_in, text_in, texts
 from nashcheck.logs.reading.workbooks import ERROR_VALUE
 from reference_impl import InputError, Sizes
 
@@ -98,6 +98,10 @@ class Groups:
         among = "kept" if kept else "true"
         found = self.connection.sql(f"SELECT 1 FROM groups WHERE {among} AND {condition} LIMIT 1")
         return bool(found.fetchall())
+
+    def id_in(self, part: str) -> str:
+        """SQL for a part of an episode's id, as a number if it is `numbered`, or else as text."""
+        return f"try_cast({part} AS BIGINT)" if part in self.numbered else text_in(self.table, part)
 
     def spellings(self, part: str, condition: str = "true") -> list[Spelling]:
         """What a column holds in the kept groups that meet an SQL condition, if it is readable."""

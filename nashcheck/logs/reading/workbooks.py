@@ -15,6 +15,7 @@ from nashcheck.logs.reading.limits import MOST_SHEET_CELLS, MOST_WORKBOOK_BYTES
 from reference_impl import InputError
 
 LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+FORMULA_TAGS = b"<f>", b"<f ", b":f>", b":f "
 
 UNCALCULATED = "#UNCALCULATED"
 """What stands for a formula that has no value yet, as #N/A stands for one that failed."""
@@ -149,7 +150,7 @@ def _uncalculated(archive: ZipFile, sheet: str) -> list[str]:
     entry = next(one for one in book.iterfind(".//{*}sheet") if one.get("name") == sheet)
     link = next(value for name, value in entry.items() if name.endswith("}id"))
     member = "xl/" + targets[link].removeprefix("/xl/")
-    if not re.search(rb"[<:]f[ />]", archive.read(member)):
+    if not any(map(archive.read(member).__contains__, FORMULA_TAGS)):
         return []
     values = dict(_formula_values(archive, member))
     asks = any(one.get("fullCalcOnLoad") in ("1", "true") for one in book.iterfind("{*}calcPr"))
