@@ -57,26 +57,25 @@ class WholeArrays(SearchStrategy[Array]):
 
 
 # Hypothesis validates each new strategy object, which costs more than a draw. So they are cached.
+_whole_arrays = cache(WholeArrays)
 
 
-@cache
 def unit_arrays(shape: Shape | int) -> SearchStrategy[Array]:
     """A Hypothesis strategy for arrays with entries in [0, 1], with and without ties.
 
     Args:
         shape: The shape of the arrays.
     """
-    return WholeArrays(_draw_unit_array, shape, simplex=False)
+    return _whole_arrays(_draw_unit_array, shape, simplex=False)
 
 
-@cache
 def simplex_arrays(shape: Shape | int) -> SearchStrategy[Array]:
     """A Hypothesis strategy for arrays of distributions: mixed, skewed, pure or nearly pure.
 
     Args:
         shape: The shape of the arrays. They sum to 1 along the last axis.
     """
-    return WholeArrays(_draw_simplex_array, shape, simplex=True)
+    return _whole_arrays(_draw_simplex_array, shape, simplex=True)
 
 
 def _draw_unit_array(draw: DrawFn, shape: Shape) -> Array:
@@ -147,16 +146,6 @@ def _draw_transitions(draw: DrawFn, shape: Shape) -> Array:
 
 
 @cache
-def _rewards(shape: Shape) -> SearchStrategy[Array]:
-    return WholeArrays(_draw_rewards, shape, simplex=False)
-
-
-@cache
-def _transitions(shape: Shape) -> SearchStrategy[Array]:
-    return WholeArrays(_draw_transitions, shape, simplex=True)
-
-
-@cache
 @st.composite
 def sizes(
     draw: DrawFn, players: int | None = None, horizon: int = 3, states: int = 3, actions: int = 3
@@ -184,10 +173,11 @@ def games(draw: DrawFn, of: SearchStrategy[Sizes] | None = None, *, zero_sum: bo
         zero_sum: Whether there are two players, whose rewards add up to 1.
     """
     size = draw(sizes(2 if zero_sum else None) if of is None else of)
-    rewards = draw(_rewards((*size.cells, 1 if zero_sum else size.players)))
+    paid = 1 if zero_sum else size.players
+    rewards = draw(_whole_arrays(_draw_rewards, (*size.cells, paid), simplex=False))
     if zero_sum:
         rewards = np.concatenate([rewards, 1 - rewards], axis=-1)
-    transitions = draw(_transitions((*size.cells, size.states)))
+    transitions = draw(_whole_arrays(_draw_transitions, (*size.cells, size.states), simplex=True))
     game = Game(size, rewards, transitions, draw(st.integers(0, size.states - 1)))
     return draw(turn_based(game)) if draw(TURN_BASED) else game
 

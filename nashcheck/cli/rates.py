@@ -1,12 +1,11 @@
 """`nashcheck rates`."""
 
 import sys
-from pathlib import Path
+from typing import Any
 
 import click
 
 from nashcheck.cli.options import out_option, profile_option, seed_option
-from nashcheck.reproducibility import Profile
 
 
 @click.command(
@@ -46,15 +45,7 @@ from nashcheck.reproducibility import Profile
     help="Print each experiment's id and caption, and run none.",
 )
 def rates(
-    profile: Profile,
-    experiment: tuple[str, ...],
-    game: tuple[str, ...],
-    seed: int,
-    out: Path,
-    jobs: int | None,
-    scheduler: str | None,
-    resume: bool,
-    show_list: bool,
+    experiment: tuple[str, ...], game: tuple[str, ...], show_list: bool, **options: Any
 ) -> None:
     """Run the rate experiments, and write rates.json and each one's SVG, PNG and CSV.
 
@@ -71,15 +62,6 @@ def rates(
     if show_list:
         print("\n".join(f"{one.id}\n  {one.caption}" for one in chosen))
         return
-    results = run(
-        *chosen,
-        out=out,
-        profile=profile,
-        seed=seed,
-        jobs=jobs,
-        scheduler=scheduler,
-        resume=resume,
-        keep_others=False,
-    )
-    print(*results, f"Figures and data: {out}", sep="\n")
+    results = run(*chosen, keep_others=False, **options)
+    print(*results, f"Figures and data: {options['out']}", sep="\n")
     sys.exit(int(any(curve.rejected for result in results for curve in result.curves)))

@@ -1,8 +1,8 @@
 """Mistakes in the formula of the bonus."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,17 +12,14 @@ from reference_impl import Array, Backup, Bonus, Cone, Margin, Model, backups, b
 from reference_impl.backups import Width
 
 
-def _of_the_cone(name: str) -> Callable[[Function], Mistake]:
-    """Declare a mistake in eq. 4 and 13, by a function from the true cone and H to a width."""
+def _of_the_cone(name: str, width: Function) -> Mistake:
+    """The mistake of using `width(true cone, H)` in place of the bonus of eq. 4 and 13."""
 
-    def declare(width: Function) -> Mistake:
-        def wrong(true: Function, backup: Backup, *rest: Any) -> Any:
-            margin = true(backup, *rest)
-            return replace(margin, width=width(margin.width, backup.model.sizes.horizon))
+    def wrong(true: Function, backup: Backup, *rest: Any) -> Any:
+        margin = true(backup, *rest)
+        return replace(margin, width=width(margin.width, backup.model.sizes.horizon))
 
-        return Mistake(name, bonuses.strategy_wise, wrong)
-
-    return declare
+    return Mistake(name, bonuses.strategy_wise, wrong)
 
 
 @mistake("a bonus that lacks the factor S", bonuses.general_sum_bonus)
@@ -40,7 +37,7 @@ def unseen_cells_counted_once(true: Function, backup: Backup) -> Any:
     return 1 / np.maximum(backup.counts, 1)
 
 
-@_of_the_cone("a bonus with π(a) where π(a)² belongs")
+@partial(_of_the_cone, "a bonus with π(a) where π(a)² belongs")
 def square_dropped(cone: Cone, horizon: int) -> Width:
     return lambda play: np.sqrt(play.mean(cone.quadratic)) + play.mean(cone.linear)
 
@@ -71,24 +68,24 @@ general_sum_log_cover_floored = _floored("general-sum", bonuses.general_sum_bonu
 zero_sum_log_cover_floored = _floored("zero-sum", bonuses.zero_sum_bonus)
 
 
-@_of_the_cone("a bonus that lacks the last term √ι/n")
+@partial(_of_the_cone, "a bonus that lacks the last term √ι/n")
 def last_term_dropped(cone: Cone, horizon: int) -> Width:
     return Cone(cone.quadratic, 0 * cone.linear)
 
 
-@_of_the_cone("a bonus whose last term √ι/n is multiplied by H")
+@partial(_of_the_cone, "a bonus whose last term √ι/n is multiplied by H")
 def last_term_times_h(cone: Cone, horizon: int) -> Width:
     return Cone(cone.quadratic, horizon * cone.linear)
 
 
-@_of_the_cone("a bonus whose last term √ι/n is inside the root")
+@partial(_of_the_cone, "a bonus whose last term √ι/n is inside the root")
 def last_term_inside_root(cone: Cone, horizon: int) -> Width:
     return lambda play: np.sqrt(
         play.squared.mean(cone.quadratic) + horizon**2 * play.mean(cone.linear)
     )
 
 
-@_of_the_cone("a point-wise bonus: a sum of roots, not the root of a sum")
+@partial(_of_the_cone, "a point-wise bonus: a sum of roots, not the root of a sum")
 def roots_summed(cone: Cone, horizon: int) -> Width:
     return Cone(0 * cone.quadratic, cone.linear + np.sqrt(cone.quadratic))
 

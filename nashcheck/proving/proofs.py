@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from nashcheck.checking.checks import UNTITLED, Check
 from nashcheck.checking.controls import WrongArguments
-from nashcheck.checking.run import Run, Tally
+from nashcheck.checking.run import Tally
 from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence
 from nashcheck.claims.papers import Paper
 from nashcheck.proving.rules import Reason, RuleError, Source, Theorem, have, history, unmet
@@ -84,10 +84,10 @@ def proof(
         [claim.name],
         "proof",
         body,
-        measure=_nothing_to_count,
+        measure=lambda body, run: Tally(),
         controls=(),
         statement=claim,
-        worlds=_NO_WORLD if worlds is None else worlds,
+        worlds=st.none() if worlds is None else worlds,
         variants=controls,
     )
 
@@ -183,11 +183,6 @@ class Proof(Check):
         return ControlResult(name=control.name, caught=failure is not None, by=failure)
 
 
-_NO_WORLD = st.none()
-
-_drawn = cache(draw)
-
-
 @cache
 def _run_fact(fact: Source, worlds: Worlds, count: int, seed: int) -> FactResult:
     """Run a definition on the code, in more worlds if few met its conditions.
@@ -196,7 +191,7 @@ def _run_fact(fact: Source, worlds: Worlds, count: int, seed: int) -> FactResult
     """
     if not all(map(can_run, [fact.formula, *fact.given])):
         return FactResult(cases=0)
-    result = try_out(fact, _drawn(worlds, count, seed), seed)
+    result = try_out(fact, draw(worlds, count, seed), seed)
     if result.cases < FEWEST_CASES and not result.failure and count < MOST_WORLDS:
         return _run_fact(fact, worlds, MOST_WORLDS, seed)
     return result
@@ -212,7 +207,7 @@ def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) ->
     """Whether some drawn world meets all these hypotheses."""
     if not all(map(can_run, given)):
         return False
-    draws = (_drawn(worlds, some, seed) for some in (count, MOST_WORLDS))
+    draws = (draw(worlds, some, seed) for some in (count, MOST_WORLDS))
     return any(any(occasions(given, FALSE, one, seed, ASSERTED)) for one in draws)
 
 
@@ -263,7 +258,3 @@ def _assumptions(sources: Sequence[Source], results: dict[Source, FactResult]) -
         )
         for first, *others in groups.values()
     ]
-
-
-def _nothing_to_count(body: Body, run: Run) -> Tally:
-    return Tally()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from itertools import product
 from typing import Any
 
 import hypothesis
@@ -131,12 +132,8 @@ class Interpretation:
 
     def _each(self, binder: Term, at: Values) -> Iterator[Values]:
         """The values `at`, extended by each choice of values for the binder's variables."""
-        places = [at]
-        for one in binder.bound:
-            places = [
-                {**place, one: value} for place in places for value in self.elements(one.sort)
-            ]
-        return iter(places)
+        for values in product(*(self.elements(one.sort) for one in binder.bound)):
+            yield {**at, **dict(zip(binder.bound, values, strict=True))}
 
 
 @dataclass(frozen=True)
@@ -158,6 +155,7 @@ def can_run(term: Term) -> bool:
     return all(map(can_run, [*term.parts, *term.bound, *sizes]))
 
 
+@cache
 def draw(worlds: SearchStrategy[Any], count: int, seed: int) -> list[Interpretation]:
     """Draw about this many worlds, in short runs of Hypothesis, as long ones repeat themselves."""
     found: list[Interpretation] = []

@@ -59,7 +59,6 @@ class Summary:
     notation: dict[str, str]
     counts: dict[Verdict, int]
     supplements: dict[str, dict[Verdict, int]]
-    vacuous: list[JudgedClaim]
     headlines: list[JudgedClaim]
     major: list[Cause]
     minor: list[Cause]
@@ -95,7 +94,6 @@ def summarise(report: Report) -> Summary:
             name: count_verdicts(claim for claim in report.claims if claim.source == name)
             for name in apart
         },
-        vacuous=[claim for claim in report.claims if claim.verdict == "vacuous"],
         headlines=[claim for claim in report.claims if claim.headline and claim.evidence],
         major=[one for one in causes if one.severity in ("substantive", None)],
         minor=[one for one in causes if one.severity in ("corner", "typo")],

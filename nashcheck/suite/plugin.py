@@ -282,12 +282,9 @@ class Recorder:
             return "Only the chosen checks were run."
         if len(self.outcomes) < len(self.selection.planned(suite)):
             return "Some checks were not run."
-        unchecked = ", ".join(claim.id for claim in claims if claim.verdict == "not_run")
-        return (
-            f"These claims, or their corrections, lack a check in this profile: {unchecked}."
-            if unchecked
-            else None
-        )
+        if unchecked := ", ".join(claim.id for claim in claims if claim.verdict == "not_run"):
+            return f"These claims, or their corrections, lack a check in this profile: {unchecked}."
+        return None
 
 
 def _outcome_in(report: pytest.TestReport) -> Outcome | None:

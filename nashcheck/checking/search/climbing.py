@@ -197,8 +197,7 @@ class Climber:
         tied = self.rng.random() < 0.6
         while True:
             start = self.best
-            free: list[Address] = []
-            yield from self._find_free(start, free)
+            free = yield from self._free_choices(start)
             if free:
                 yield from self._evolve(start, free, tied)
             yield from islice(self._random_moves(), 100)
@@ -213,8 +212,9 @@ class Climber:
             self.best = candidate
         return candidate
 
-    def _find_free(self, start: Candidate, free: list[Address]) -> Iterator[None]:
-        """Fill `free` with the choices that CMA-ES can move: all but sizes and seeds."""
+    def _free_choices(self, start: Candidate) -> abc.Generator[None, None, list[Address]]:
+        """Probe the choices, and return those that CMA-ES can move: all but sizes and seeds."""
+        free = []
         for address, choice in start.choices.items():
             if not choice.is_movable:
                 continue
@@ -230,6 +230,7 @@ class Climber:
             is_seed = not np.allclose(heights[:1], heights[-1:], rtol=5 / (high - low))
             if not (is_size or is_seed):
                 free.append(address)
+        return free
 
     def _evolve(self, start: Candidate, free: Sequence[Address], tied: bool) -> Iterator[None]:
         """Run CMA-ES on the free choices until it stalls.

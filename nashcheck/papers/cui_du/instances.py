@@ -107,12 +107,12 @@ def scarce_bonuses(case: Case, *, zero_sum: bool) -> Array:
     return np.array([width(h, ref.Play(at_step(case.strategy, h)))[0, 0] for h in steps])
 
 
-def sbmm_decoy(size: Sizes, lure: float, name: ClassName = "deterministic") -> Case:
+def sbmm_decoy(size: Sizes, lure: float) -> Case:
     """A case in which a well-sampled action loses `lure` times the equilibrium's bonus.
 
     If the lure is below 1, SBMM takes that action. docs/sharpness.md has the derivation.
     """
-    case = scarce_equilibrium(size, name)
+    case = scarce_equilibrium(size, "deterministic")
     return with_losses(case, lure * scarce_bonuses(case, zero_sum=True))
 
 

@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from nashcheck.experiments.declaration import Experiment, Line, Panel, grid
 from nashcheck.experiments.families import Family, cyclic, draw
+from nashcheck.papers.cui_du.experiments.errors import PRODUCT, SUM
 from nashcheck.papers.cui_du.experiments.learners import equilibrium_certificate, samples_needed
 
 FLOOR = "floor from unplayed cells"
@@ -57,11 +58,13 @@ def samples_to_certify(
     }
 
 
-def for_both_widths(y: str, accepted: tuple[float, float], why: str) -> list[Line]:
-    return [
-        Line(y, f"{count} actions each", 1, accepted, {"actions": count}, why=why)
+def scaled_panel(x: str, bonus: str, accepted: tuple[float, float], why: str, title: str) -> Panel:
+    """One bonus's n/(m² C) against the "sum" or the "prod" of the action counts."""
+    lines = [
+        Line(f"{bonus}_scaled", f"{count} actions each", 1, accepted, {"actions": count}, why=why)
         for count in (2, 4)
     ]
+    return Panel(x, lines, {"sum": SUM, "prod": PRODUCT}[x], SCALED, title)
 
 
 SAMPLES_VS_PLAYERS = Experiment(
@@ -94,26 +97,10 @@ SAMPLES_VS_PLAYERS = Experiment(
             where={"actions": 2},
             crossing=("paper", "paper_point_wise"),
         ),
-        Panel(
-            "sum",
-            for_both_widths("paper_scaled", (1.2, 1.5), PAPERS_LOGS),
-            "sum of the action counts",
-            SCALED,
-            "The paper's bonus",
-        ),
-        Panel(
-            "sum",
-            for_both_widths("grid_scaled", (0.85, 1.25), GRID_LOGS),
-            "sum of the action counts",
-            SCALED,
-            "The grid bonus",
-        ),
-        Panel(
-            "prod",
-            for_both_widths("point_wise_scaled", (1.0, 1.2), UNION_OVER_CELLS),
-            "product of the action counts",
-            SCALED,
-            "The tight point-wise bonus",
+        scaled_panel("sum", "paper", (1.2, 1.5), PAPERS_LOGS, "The paper's bonus"),
+        scaled_panel("sum", "grid", (0.85, 1.25), GRID_LOGS, "The grid bonus"),
+        scaled_panel(
+            "prod", "point_wise", (1.0, 1.2), UNION_OVER_CELLS, "The tight point-wise bonus"
         ),
     ],
 )

@@ -69,6 +69,15 @@ def true_gaps(
     ]
 
 
+def root_n_lines(theorem: str, bonus: str) -> list[Line]:
+    """A theorem's bound, both certificates and the true Gaps, each expected to fall like 1/√n."""
+    return [
+        *papers(theorem, ROOT_N, WITH_LOGS, LOGS_OF_N),
+        sharp(bonus, ROOT_N, SHARP),
+        *true_gaps(bonus, ROOT_N, TRUE_GAP),
+    ]
+
+
 def sbmm_panel(x: str, label: str, paper: tuple[float, Range], ball: Line) -> list[Panel]:
     return [Panel(x, [*papers("Theorem 1", *paper), ball, *true_gaps("ball")], label, GAP)]
 
@@ -88,14 +97,7 @@ SBMM_VS_SAMPLES = Experiment(
     points=grid(samples=[1e2, 1e4, 1e6, 1e8, 1e10, 1e12, 1e14], horizon=3, states=2),
     repeats=6,
     full_repeats=40,
-    panels=samples_panel(
-        [
-            *papers("Theorem 1", ROOT_N, WITH_LOGS, LOGS_OF_N),
-            sharp("ball", ROOT_N, SHARP),
-            *true_gaps("ball", ROOT_N, TRUE_GAP),
-        ],
-        1e10,
-    ),
+    panels=samples_panel(root_n_lines("Theorem 1", "ball"), 1e10),
 )
 
 SBSM_VS_SAMPLES = Experiment(
@@ -107,14 +109,7 @@ SBSM_VS_SAMPLES = Experiment(
     points=grid(samples=[1e9, 1e11, 1e13], players=3),
     repeats=24,
     full_repeats=96,
-    panels=samples_panel(
-        [
-            *papers("Theorem 3", ROOT_N, WITH_LOGS, LOGS_OF_N),
-            sharp("grid", ROOT_N, SHARP),
-            *true_gaps("grid", ROOT_N, TRUE_GAP),
-        ],
-        1e9,
-    ),
+    panels=samples_panel(root_n_lines("Theorem 3", "grid"), 1e9),
 )
 
 
