@@ -20,7 +20,7 @@ from reference_impl import InputError
 PathLike = str | os.PathLike[str]
 
 MANIFEST = ".nashcheck-manifest"
-"""It has no suffix, so that a search of the folder for *.json does not find it."""
+"""The manifest's name. It has no suffix, so that a search for *.json does not find it."""
 
 
 class Entry(NamedTuple):

@@ -38,14 +38,16 @@ def detectable_rate(trials: int, allowed: int) -> float:
 
 
 SCOUTING_TRIALS = 100
-"""Datasets for each setting while searching. They choose the settings, and decide nothing."""
+"""The datasets drawn for each setting during the search. They only rank the settings."""
 
 CONFIRMED = 3
-"""Settings that are then tested on fresh datasets. They divide the check's false-alarm budget."""
+"""How many of the worst settings are then tested. They share the check's false-alarm budget."""
 
 SUSPECT = 0.95
+"""The worst setting is suspect if its nearness to failing is above this."""
+
 SUSPECT_TRIALS = 4000
-"""A setting that comes this near to failing is tested on at least so many."""
+"""The fewest datasets on which a suspect setting is tested."""
 
 
 def sample(body: Function, run: Run, case: dict[str, Any], budget_part: float = 1) -> Tally:

@@ -60,7 +60,7 @@ class Draws:
 
 
 RECORDS: dict[str, type] = {one.__name__: one for one in (Sizes, Game, Dataset, Case, Draws)}
-"""These go by their names alone. Any other class goes by FILE.Class."""
+"""The classes that are saved under their bare names. Any other is saved as FILE.Class."""
 
 COLLECTIONS: dict[str, type] = {kind.__name__: kind for kind in (tuple, set, frozenset)}
 NUMBERS: dict[str, type] = {kind.__name__: kind for kind in (float, complex, Fraction)}

@@ -189,5 +189,6 @@ def _test_files(top: Path) -> list[Path]:
 
 
 def _is_apart(folder: Path) -> bool:
+    """Whether a folder is hidden, is a Python environment, or holds another paper."""
     marks = "pyvenv.cfg", "conda-meta", "paper.toml"
     return folder.name.startswith(".") or any((folder / mark).exists() for mark in marks)

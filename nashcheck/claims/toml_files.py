@@ -18,7 +18,7 @@ MOST_BYTES = 5_000_000
 DEEP_KEY = re.compile(
     r"""(?m)(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.){50}"""
 )
-"""The parser takes quadratic time and memory in the parts of a dotted key."""
+"""Matches a key with 50 dots or more, on which the parser would take quadratic time and memory."""
 
 LOST_BACKSLASH = re.compile(r"[\b\f\r\t][a-z]+|(?<=\S )\n(?:u|eq|abla|otin)\b")
 r"""What TOML makes of \beta, \frac, \rho, \theta or \nu between double quotes."""

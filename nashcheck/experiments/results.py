@@ -21,7 +21,7 @@ class Curve:
     """A line as measured, at the points where its mean is positive and finite.
 
     The interval of `y` runs from y/spread to y·spread. `left_out` counts the other points, and
-    `fitted` marks those behind `fit`.
+    `fitted` marks the points to which the slope in `fit` was fitted.
     """
 
     name: str

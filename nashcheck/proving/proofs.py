@@ -20,7 +20,7 @@ from nashcheck.reproducibility import Profile, seed_of
 
 MOST_WORLDS = 400
 WORLDS = {Profile.QUICK: 60, Profile.FULL: MOST_WORLDS}
-"""A quick run draws the full number too, where its own hardly meet some condition."""
+"""The worlds that a profile draws first. If too few meet a condition, it draws `MOST_WORLDS`."""
 
 FEWEST_CASES = 5
 """A fact about the definitions must be seen to hold on the code at least this often."""
@@ -101,7 +101,7 @@ class Proof(Check):
     variants: Sequence[Variant | WrongArguments]
 
     def __post_init__(self) -> None:
-        """Unlike another check's, its body is no generator."""
+        """Skip the tests that `Check` makes of its body, since a proof's body is no generator."""
 
     def theorem(self) -> Theorem:
         """The statement as a theorem, derived in one last step from the body's reasons."""

@@ -56,7 +56,7 @@ METHODS = (
 
 
 @dataclass(frozen=True)
-class Answer:
+class Decision:
     """What the solver made of a step.
 
     Attributes:
@@ -71,7 +71,7 @@ class Answer:
 
 
 @cache
-def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = METHODS) -> Answer:
+def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = METHODS) -> Decision:
     """Whether the goal follows from the premises. Each method is sound, and is tried in turn."""
     import z3
 
@@ -89,10 +89,10 @@ def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = M
         found = solver.check()
         effort += _effort(solver) - before
         if found == z3.unsat:
-            return Answer("proved", effort)
+            return Decision("proved", effort)
         if found == z3.sat and method.products and method.functions:
-            return Answer("countermodel", effort, script.values(solver.model(), goal))
-    return Answer("unknown", effort)
+            return Decision("countermodel", effort, script.values(solver.model(), goal))
+    return Decision("unknown", effort)
 
 
 def _effort(solver: Any) -> int:

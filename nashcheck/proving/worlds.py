@@ -19,6 +19,8 @@ from nashcheck.proving.terms import COUNT, Name, Sort, Symbol, Term
 Values = Mapping[Term, Any]
 
 ASSERTED, EXACT, DENIED = 1, 0, -1
+"""How a formula is used: as a claim, as a plain value, or negated, as a condition is."""
+
 
 PLACES = 4
 """How many values of its variables a fact is tried at, in each world."""

@@ -61,7 +61,7 @@ Link = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Node:
+class ClaimBox:
     """A claim's box in the graph, with its top left corner in pixels."""
 
     claim: JudgedClaim
@@ -71,8 +71,8 @@ class Node:
 
 @dataclass(frozen=True)
 class Edge:
-    premise: Node
-    conclusion: Node
+    premise: ClaimBox
+    conclusion: ClaimBox
 
     @property
     def checked(self) -> bool:
@@ -100,7 +100,7 @@ def _bend(x: float, y: float, to_y: float) -> str:
 
 @dataclass(frozen=True)
 class Graph:
-    nodes: list[Node]
+    nodes: list[ClaimBox]
     edges: list[Edge]
     width: int
     height: int
@@ -122,7 +122,7 @@ def lay_out(claims: Sequence[JudgedClaim]) -> Graph:
             for k in sorted({depth[name] for name in band})
         ]
         for name, row in _rows(columns, [link for link in links if {*link} <= {*band}]).items():
-            nodes[name] = Node(
+            nodes[name] = ClaimBox(
                 known[name], depth[name] * COLUMN, (top + row) * ROW + ROW - NODE_HEIGHT
             )
         top += max(map(len, columns)) + 1

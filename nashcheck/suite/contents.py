@@ -103,9 +103,10 @@ def import_checks(file: Path) -> ModuleType:
 
 
 def _import_shipped(file: Path) -> ModuleType:
-    """The shipped checks import each other, so they go by their whole dotted names.
+    """Import a shipped file of checks by its whole dotted name, so that its relative imports work.
 
-    Those start with `theorems` or `properties` in a clone, and `nashcheck.papers` once installed.
+    That name starts with `theorems` or `properties` in a clone, and with `nashcheck.papers` once
+    installed.
     """
     try:
         return import_module(".".join(file.relative_to(IMPORT_ROOT).with_suffix("").parts))

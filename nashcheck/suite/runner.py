@@ -1,4 +1,4 @@
-"""`verify`: pytest, shielded from the caller's settings."""
+"""`verify`: runs the checks under pytest, with none of the caller's pytest settings."""
 
 import os
 import sys

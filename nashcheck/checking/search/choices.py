@@ -31,7 +31,7 @@ class Recipe:
     Attributes:
         family: 0 for a check's own strategies, and k for its kth hard case.
         values: The choices by their address.
-        in_order: Or else the choices in the order in which Hypothesis made them.
+        in_order: For a case that Hypothesis drew, its choices in the order in which it made them.
     """
 
     family: int = 0
@@ -160,7 +160,10 @@ def away_from(worse: Choices, choices: Choices, rng: Generator) -> Changes:
 
 
 def random_cut(rng: Generator, chance: float) -> Cut:
-    """A cut that picks a place on each axis with this chance. Half the time they are the first."""
+    """A random `Cut`, which picks a place on each of four axes with this chance.
+
+    Half the time it picks as many axes, and at least one, but takes the leading ones.
+    """
     chosen = rng.random(4) < chance
     if rng.random() < 0.5:
         chosen = np.arange(4) < max(chosen.sum(), 1)

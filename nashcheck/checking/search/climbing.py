@@ -128,9 +128,10 @@ def _successive_halving(
 
 
 def _slack_comparison(leader: Candidate, rng: Generator) -> int | None:
-    """If the leader's nearest comparison is tight, the index of another to aim at, or else None.
+    """The index of a comparison that the leader is not near to failing, for climbers to aim at.
 
-    Otherwise a comparison that is true and tight would draw every climber from the others.
+    It is None unless the leader meets some other comparison almost with equality. That one may be
+    true, and would otherwise draw every climber away from the rest.
     """
     others = [k for k, value in enumerate(leader.tally.nearness) if -np.inf < value < 0.99]
     return int(rng.choice(others)) if others and leader.nearness() >= 0.99 else None

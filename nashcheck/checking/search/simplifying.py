@@ -10,7 +10,7 @@ from nashcheck.checking.search.choices import Address, Changes, Choice, Recipe
 from nashcheck.checking.search.climbing import Candidate, Climber, Evaluate
 
 WIDENING = 200
-"""Evaluations to widen a failure. The first one found is narrow, and rounding would undo it."""
+"""The evaluations spent on making a case fail by more, so that it still fails once rounded."""
 
 FEW = 30
 """An array with no more entries than this is also rounded one entry at a time."""

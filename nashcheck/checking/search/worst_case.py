@@ -31,8 +31,10 @@ Judge = Callable[[dict[str, Any]], Tally]
 HardCases = Sequence[Mapping[str, Any]]
 
 EXPLORING_ROUND, STEERED_ROUND = 11, 100
-"""Cases in one run of hypothesis. After ten it mostly varies cases that it has seen, so short
-runs give variety, and long ones climb towards a high sharpness."""
+"""The cases in a round of Hypothesis that explores, and in one that seeks a high sharpness.
+
+After ten cases Hypothesis mostly varies those that it has seen, so exploring rounds are short.
+"""
 
 IDLE_ROUNDS = 4
 """Hypothesis gives up after this many rounds in a row with no new non-vacuous case."""

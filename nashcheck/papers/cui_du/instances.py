@@ -129,7 +129,7 @@ def with_choices(players: int) -> SearchStrategy[Sizes]:
 
 
 STRONGEST_LURE = 0.998
-"""Just below 1, since the decoy has a small bonus of its own."""
+"""The largest lure tried. It is just below 1, since the decoy has a small bonus of its own."""
 
 LURES = st.floats(0.9, STRONGEST_LURE)
 SBMM_DECOYS = st.builds(sbmm_decoy, with_choices(2), LURES)

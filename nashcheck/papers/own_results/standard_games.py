@@ -27,8 +27,10 @@ LINES = [
     Line("sharp", "certificate, ball bonus", ROOT_N, SHARP, fit=(1e10, math.inf)),
     Line("gap", "true Gap, ball bonus", ROOT_N, TRUE_GAP, fit=(1e10, math.inf)),
 ]
-"""The law 1/√n needs a bonus too small to change which actions are worth playing. The ball's is
-about 0.01 a step or less from n = 1e10. The paper's is still 0.02 to 0.06 at 1e14, and has no fit.
+"""The lines of the plot, which are fitted only where the law 1/√n applies.
+
+That law needs a bonus too small to change which actions are worth playing. The ball's is about 0.01
+a step or less from n = 1e10. The paper's is still 0.02 to 0.06 at 1e14, and so has no fit.
 """
 
 

@@ -18,8 +18,8 @@ from reference_impl.sampling import MOST_SAMPLES
 
 DELTA = 0.05
 
-Certificate = Callable[[Model], Array]
-"""A bound on Gap for each dataset of a batch."""
+Certifier = Callable[[Model], Array]
+"""A function that gives a bound on Gap for each dataset of a batch."""
 
 
 def log_cover(model: Model, *, zero_sum: bool) -> float:
@@ -57,12 +57,12 @@ def certified_gap(model: Model, solution: ZeroSumSolution) -> Array:
     return np.asarray((solution.upper - solution.lower)[..., 0, :] @ model.start)
 
 
-def sbmm_certificate(bonus: str) -> Certificate:
+def sbmm_certificate(bonus: str) -> Certifier:
     """The function that runs SBMM with the bonus of this name, and gives its certificate."""
     return lambda model: certified_gap(model, run_sbmm(model, bonus))
 
 
-def equilibrium_certificate(problem: Problem, bonus: str) -> Certificate:
+def equilibrium_certificate(problem: Problem, bonus: str) -> Certifier:
     """The function that gives the true equilibrium's surrogate. SBSM's minimum is no larger."""
     equilibrium = problem.nash()
     return lambda model: ref.surrogate(model, equilibrium, sbsm_bonuses(model)[bonus])
@@ -74,7 +74,7 @@ def datasets_for(problem: Problem, cells: int) -> tuple[int]:
 
 
 def samples_needed(
-    problem: Problem, certificate: Certificate, target: float, rng: Generator
+    problem: Problem, certificate: Certifier, target: float, rng: Generator
 ) -> float:
     """The n at which the mean certificate falls to `target`, to 2%; infinite if 1e15 is too few."""
     # The certificate is nearly a power of n, so interpolation in the logs takes few steps.

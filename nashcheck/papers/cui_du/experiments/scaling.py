@@ -19,7 +19,7 @@ MANY = 1e14
 
 ROOT_N = -0.5
 WITH_LOGS: Range = (-0.5, -0.44)
-"""The papers' ι and log N grow with n, which flattens their slopes a little."""
+"""The accepted slopes in n of the papers' bounds, which ι and log N flatten a little."""
 SHARP: Range = (-0.52, -0.48)
 TRUE_GAP: Range = (-0.6, -0.4)
 
@@ -50,6 +50,7 @@ SETS_OF_STATES = (
 
 
 def papers(theorem: str, predicted: float, accepted: Range, why: str = "") -> list[Line]:
+    """The lines of a theorem's bound, and of the certificate with the paper's bonus."""
     return [
         Line("bound", f"bound of {theorem}", predicted, accepted, why=why),
         Line("paper", "certificate, paper's bonus", predicted, accepted, why=why),
