@@ -20,6 +20,7 @@ def averaged_iterate(payoffs, weights, steps, step_size):
 
 
 def _projected(point):
+    """The mix that is nearest to the point, in the ℓ2 norm."""
     top = point.max()
     level = brentq(lambda t: (point - t).clip(0).sum() - 1, top - 2, top, xtol=1e-15)
     return (point - level).clip(0)

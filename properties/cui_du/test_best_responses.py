@@ -18,7 +18,7 @@ from reference_impl.strategies import at_step
     controls=[mistakes.backups.bonus_sign_flipped, mistakes.bonuses.square_dropped],
 )
 def test_worst_response_is_pure(case):
-    """No mixed response is worse than the worst pure one, for either bound."""
+    """No mixed reply gives a lower V̲, or a higher V̄, than the most extreme pure reply does."""
     lower, upper = stage_values(case, case.bonus(zero_sum=True))
     mu, nu = at_step(case.strategy, 0)
     least = lower(ref.Play([mu, nu], deviator=1)).min(-1)
@@ -37,7 +37,9 @@ def test_worst_response_is_pure(case):
     ],
 )
 def test_best_response_is_the_best_deviation(case, scale):
-    """Algorithm 3 equals the most of Algorithm 2 over all pure deviations, and beats a mixed one.
+    """Algorithm 3's value equals the largest V̄ that Algorithm 2 gives to any pure deviation.
+
+    It is also at least the V̄ of one mixed deviation.
 
     A case counts only where the value is not clipped and the player has a choice.
     """

@@ -18,12 +18,16 @@ m, n, i = sympy.symbols("m n i", positive=True, integer=True)
 
 
 def total(term, count):
+    """The sum of the term over i from 1 to `count`, in closed form."""
     return sympy.Sum(term, (i, 1, count)).doit()
 
 
 @symbolic("cd-toy", proves=True)
 def test_pooling_saves_a_root():
-    """Hoeffding's width of Σ w_i x̂_i is √(Σ w_i²/n_i), here for any m and n."""
+    """The average of m means has the width 1/√n if pooled, and √m times that point by point.
+
+    Hoeffding's width of Σ w_i x̂_i is √(Σ w_i²/n_i). The algebra is exact, for any m and n.
+    """
     pooled = sympy.sqrt(total((1 / m) ** 2 / (n / m), m))
     point_wise = total(sympy.sqrt(1 / (n / m)) / m, m)
     yield identical(pooled, 1 / sympy.sqrt(n))
@@ -33,7 +37,10 @@ def test_pooling_saves_a_root():
 
 @exact("cd-bonus-ratio", controls=[mistakes.bonuses.square_dropped])
 def test_ratio_for_a_uniform_pair():
-    """The reference's two bonuses, with equal counts and the full class."""
+    """For uniform play, the point-wise bonus is √(A B/L) times the leading term of eq. 4.
+
+    The counts are equal, and L is the log covering number of the full class.
+    """
     for rows, columns, count in itertools.product([1, 2, 10, 80], [2, 7, 80], [1, 1e6]):
         model = noiseless_model(ref.matrix_game(np.zeros((rows, columns))), count)
         samples = count * rows * columns
@@ -48,7 +55,11 @@ def test_ratio_for_a_uniform_pair():
 
 @generated("cd-improves-ab", case=cases(games(zero_sum=True), classes=["full"], members=1))
 def test_point_wise_is_never_larger_against_a_pure_action(case):
-    """Cauchy–Schwarz gives b^point ≤ b once L ≥ A, so even at L = max(A, B), below the class's."""
+    """Against a pure action, the point-wise bonus is at most the full class's bonus of eq. 4.
+
+    Cauchy–Schwarz gives that once the log covering number L is at least max(A, B). The check uses
+    that least L, and asserts that the class's own is no smaller.
+    """
     actions = max(case.sizes.actions)
     assert case.log_cover(zero_sum=True) >= actions
     for j in (0, 1):
@@ -61,7 +72,10 @@ def test_point_wise_is_never_larger_against_a_pure_action(case):
 
 @symbolic("cd-eps-opt", proves=True)
 def test_optimisation_error_is_of_lower_order():
-    """The ratio of Theorem 1's two terms tends to 0, for all other parameters."""
+    """With ε_opt = 1/√n, Theorem 1's optimisation term over its statistical term tends to 0.
+
+    The limit in n is exact, for any values of the other parameters.
+    """
     horizon, rest, cells, x = sympy.symbols("H SLC cells x", positive=True)
     statistical = 4 * horizon**2 * sympy.sqrt(rest * 32 * sympy.log(cells * x) / x)
 

@@ -16,6 +16,7 @@ SHARES = st.sampled_from([0.5, 0.1, 0.9])
 
 
 def below_chord(function, start, end, share):
+    """The comparison f(λ start + (1 − λ) end) ≤ λ f(start) + (1 − λ) f(end), where λ is `share`."""
     between = [share * p + (1 - share) * q for p, q in zip(start, end, strict=True)]
     curve = function(ref.Play(between))
     chord = share * function(ref.Play(start)) + (1 - share) * function(ref.Play(end))
@@ -36,7 +37,10 @@ def chords(function, start, end, share):
     controls=[mistakes.backups.bonus_sign_flipped, mistakes.bonuses.square_dropped],
 )
 def test_values_are_concave_and_convex(case, share):
-    """Chords of the unclipped values. A case counts only where the curvature is not 0."""
+    """Before clipping, V̲ is concave and V̄ is convex in each player's own mix.
+
+    Each is compared with its chord between two mixes. A case counts only where the two differ.
+    """
     lower, upper = stage_values(case, case.bonus(zero_sum=True))
     start, end = (at_step(member, 0) for member in case.members)
     yield from chords(lambda play: -lower(play), start, end, share)
@@ -50,7 +54,7 @@ def test_values_are_concave_and_convex(case, share):
     controls=[mistakes.bonuses.square_dropped],
 )
 def test_bonus_is_convex(case, share):
-    """The bonus of eq. 13 lies below its chords, for two to four players."""
+    """The bonus of eq. 13 is convex in each player's own mix, for two to four players."""
     width = width_of(case.model, case.bonus(zero_sum=False))
     start, end = (at_step(member, 0) for member in case.members)
     yield from chords(lambda play: width(0, play), start, end, share)
@@ -58,6 +62,7 @@ def test_bonus_is_convex(case, share):
 
 @st.composite
 def weighted_norms(draw):
+    """Draw weights c ≥ 0 of shape [A, B], two mixes over the rows, and two over the columns."""
     rows = draw(st.integers(1, 5))
     columns = draw(st.integers(2, 5))
     weights = draw(unit_arrays((rows, columns))) * draw(st.sampled_from([1, 1e-2, 1e2]))
@@ -66,7 +71,7 @@ def weighted_norms(draw):
 
 @generated("cd-lemma-3", inputs=weighted_norms())
 def test_norm_is_convex_and_lipschitz(inputs):
-    """The norm lies below its chords and has a bounded slope in each argument, for any weights."""
+    """f = √(Σ c μ² ν²) is convex and √(Σ c)-Lipschitz in each of μ and ν, for any weights c ≥ 0."""
     c, mu, nu = inputs
     f = ref.Cone(c.reshape(1, -1), np.zeros((1, c.size)))
     start, end = ([mu[k, None], nu[k, None]] for k in (0, 1))
@@ -80,9 +85,10 @@ def test_norm_is_convex_and_lipschitz(inputs):
 
 @symbolic("cd-lemma-3")
 def test_hessian_is_a_sum_of_squares():
-    """With w_b = Σ_a c μ_a², f³ xᵀ∇²f x = Σ_{b<k} w_b w_k (x_b ν_k − x_k ν_b)², for B ≤ 4.
+    """The Hessian of f = √(Σ c μ² ν²) in ν is positive semidefinite, for up to four actions.
 
-    f depends on μ only through w, so one row with free weights covers every A.
+    With w_b = Σ_a c μ_a², f³ xᵀ∇²f x is the sum of squares Σ_{b<k} w_b w_k (x_b ν_k − x_k ν_b)². f
+    depends on μ only through w, so one row with free weights covers any number of rows.
     """
     mu, f = sympy.symbols("mu f", positive=True)
     for size in (2, 3, 4):
@@ -108,7 +114,11 @@ def test_hessian_is_a_sum_of_squares():
 
 @symbolic("cd-no-duality", proves=True)
 def test_no_saddle_point():
-    """Q = I, b = ‖μ‖‖ν‖/5: the maximin is at most 1/2 − √2/10, and the minimax at least 2/5."""
+    """In one 2×2 game, the pessimistic value's maximin is strictly below its minimax.
+
+    The payoffs are the identity matrix, and the bonus is ‖μ‖‖ν‖/5. The maximin is then at most 1/2
+    − √2/10, and the minimax at least 2/5.
+    """
     t = sympy.Symbol("t", real=True)
     half = sympy.S.Half
     mix = sympy.Matrix([half + t, half - t])

@@ -14,7 +14,7 @@ RESOLUTIONS = [1, 0.3, 0.1, 1e-3, 1e-9]
 
 
 def grid_size(actions, resolution):
-    """The number of distributions in multiples of 1/⌈A/ε⌉."""
+    """How many mixes over A actions have all entries multiples of 1/⌈A/ε⌉. ε is `resolution`."""
     return math.comb(math.ceil(actions / resolution) + actions - 1, actions - 1)
 
 
@@ -32,7 +32,10 @@ def distance_to_grid(mix, points):
     resolution=st.sampled_from([0.9, 0.3, 0.11, 0.013]),
 )
 def test_grid_is_a_net(mix, resolution):
-    """The grid of spacing ε/A is within ε of every mix. A mix on the grid does not count."""
+    """Every mix over A actions is within ε, in ℓ1, of a mix on the grid of spacing 1/⌈A/ε⌉.
+
+    A mix that is itself on the grid does not count.
+    """
     distance = distance_to_grid(mix, math.ceil(len(mix) / resolution))
     yield at_most(distance, resolution, live=distance > 1e-12)
     coarse = distance_to_grid(mix, math.ceil(1 / resolution))
@@ -41,7 +44,7 @@ def test_grid_is_a_net(mix, resolution):
 
 @exact("cd-lemma-28")
 def test_grid_is_small():
-    """The logarithm of the grid's exact size, for up to 1,000 actions."""
+    """The grid of spacing 1/⌈A/ε⌉ has at most (3A/ε)^A mixes, for A up to 1,000."""
     for actions, resolution in itertools.product([1, 2, 3, 10, 1000], [*RESOLUTIONS, 3]):
         log_size = math.log(grid_size(actions, resolution))
         log_side = math.log(3 * actions / resolution)
@@ -51,7 +54,10 @@ def test_grid_is_small():
 
 @exact(["cd-lemma-1", "cd-cover-sum"])
 def test_full_class_is_covered():
-    """Definition 1 on the grids of Lemma 28, against the formula that the bonus uses."""
+    """The full class's log covering number is at most the formula that the bonus uses for it.
+
+    The covering is that of Definition 1, with the grid of Lemma 28 for each player.
+    """
     shapes = itertools.product([1, 7], [1, 50], [(1, 2), (2, 2), (3, 40), (2,) * 20, (300, 5, 2)])
     for size, resolution in itertools.product(itertools.starmap(ref.Sizes, shapes), RESOLUTIONS):
         nets = math.prod(grid_size(actions, resolution) for actions in size.actions)
@@ -67,7 +73,10 @@ def test_full_class_is_covered():
     ),
 )
 def test_finite_class_is_covered(inputs):
-    """Definition 1 on lists of strategies. It is tight when all their marginals differ."""
+    """A list Π of strategies has a log covering number of at most m log |Π| + log(S H).
+
+    The two are equal when the members' mixes all differ.
+    """
     size, members = inputs
     per_place = ref.Finite(members).log_size(size, 0) - math.log(size.horizon * size.states)
     yield at_most(per_place, size.players * math.log(len(members)), live=max(size.actions) > 1)

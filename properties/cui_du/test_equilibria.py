@@ -18,7 +18,7 @@ tiny_sizes = sizes(horizon=2, states=2)
 
 
 def has_choices(game, strategy=None):
-    """Whether uniform play is exploitable, so that an equilibrium has to be found."""
+    """Whether the strategy, which is uniform play by default, is not already an equilibrium."""
     return ref.gap(game, strategy or ref.uniform_strategy(game.sizes)) > 1e-6
 
 
@@ -35,7 +35,10 @@ def pure_deviation_values(game, strategy, player):
     controls=[mistakes.truth.gap_is_largest_gain],
 )
 def test_gap_sums_the_best_gains(case):
-    """Against a list of every pure deviation: no gain is negative, and Gap is their sum."""
+    """Gap is the sum of the players' best gains from deviating, and no best gain is negative.
+
+    The gains are found by listing every pure deviation.
+    """
     game = case.game
     strategy = case.strategy
     own = ref.values(game, strategy)[0, game.initial_state]
@@ -45,7 +48,7 @@ def test_gap_sums_the_best_gains(case):
 
 
 def two_by_two_equilibrium(first, second):
-    """A pure equilibrium if there is one; otherwise each mixes to leave the other indifferent."""
+    """An equilibrium's two mixes, from the two players' 2×2 payoffs. It is pure if one is."""
     stable = np.argwhere((first >= first.max(0)) & (second >= second.max(1, keepdims=True)))
     if len(stable):
         return np.eye(2)[stable[0]]
@@ -70,7 +73,7 @@ def stage_equilibria(game, values_of):
     zero_sum=games(zero_sum=True),
 )
 def test_equilibria_exist(game, zero_sum):
-    """Backward induction on stage equilibria gives Gap 0."""
+    """Backward induction finds a strategy with Gap 0, in zero-sum games and in 2×2 ones."""
     yield equal(ref.gap(game, stage_equilibria(game, ref.values)), 0, live=has_choices(game))
     star = ref.zero_sum_equilibrium(zero_sum)
     yield equal(ref.gap(zero_sum, star), 0, live=has_choices(zero_sum), tolerance=1e-7)
@@ -84,13 +87,17 @@ def test_equilibria_exist(game, zero_sum):
     controls=[mistakes.truth.gap_is_largest_gain],
 )
 def test_zero_sum_gap(case):
-    """Gap is the distance between the two best responses, found by listing every pure strategy."""
+    """In a zero-sum game, Gap is what ν concedes to its best reply less what μ secures.
+
+    Both are found by listing every pure reply.
+    """
     most, least = (pure_deviation_values(case.game, case.strategy, j)[:, 0] for j in (0, 1))
     non_vacuous = has_choices(case.game, case.strategy)
     yield equal(ref.gap(case.game, case.strategy), most.max() - least.min(), non_vacuous)
 
 
 def gap_of_pure_minimax(game):
+    """The Gap of the strategy that SBMM finds over pure actions, with exact data and no bonus."""
     return ref.gap(game, ref.sbmm(noiseless_model(game), ref.no_bonus, ref.DETERMINISTIC).strategy)
 
 
@@ -100,6 +107,6 @@ def gap_of_pure_minimax(game):
     simultaneous=games(zero_sum=True),
 )
 def test_turn_based_games_have_pure_equilibria(game, simultaneous):
-    """Minimax over pure actions, in the true game, has Gap 0."""
+    """In a turn-based zero-sum game, minimax over pure actions gives a strategy with Gap 0."""
     yield equal(gap_of_pure_minimax(game), 0, live=has_choices(game))
     yield control("the same for simultaneous moves", equal(gap_of_pure_minimax(simultaneous), 0))

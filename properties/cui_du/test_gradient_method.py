@@ -16,14 +16,17 @@ from .ascent import averaged_iterate
 
 
 def printed_constant(case):
-    """G = H + H √(L ι)."""
+    """Proposition 6's Lipschitz constant for this case, G = H + H √(L ι)."""
     root = np.sqrt(case.log_cover(zero_sum=True) * ref.zero_sum_iota(case.model, DELTA))
     return case.sizes.horizon * (1 + root)
 
 
 @generated("cd-prop-6", case=cases(ZERO_SUM_GAMES, sample_sizes(0, 3), ["full"]))
 def test_value_is_lipschitz(case):
-    """V̲ has slope at most G in the ℓ1 norm. Two actions are 2 apart, so half of G is the most."""
+    """The pessimistic value is G-Lipschitz in each player's mix, in ℓ1, with G = H + H √(L ι).
+
+    Two pure actions are 2 apart, so the sharpness is at most a half.
+    """
     lower, _ = stage_values(case, case.bonus(zero_sum=True))
     start, end = (at_step(member, 0) for member in case.members)
     for j in (0, 1):
@@ -45,7 +48,11 @@ def test_value_is_lipschitz(case):
     steps=st.sampled_from([16, 64]),
 )
 def test_printed_number_of_steps_suffices(case, steps):
-    """On the full class, T = G²/ε² steps of the textbook's size R/(G √T) come within ε."""
+    """T steps of projected gradient ascent solve SBMM's stage problem to within G/√T.
+
+    So G²/ε² steps reach the error ε. G is Proposition 6's constant, the class is the full one, and
+    the step size is the textbook's R/(G √T), where R is the simplex's radius.
+    """
     lower, _ = stage_values(case, case.bonus(zero_sum=True))
     payoffs, weights = (part[0] for part in stage_problem(lower.q, lower.width, case.sizes))
     lipschitz = printed_constant(case)
@@ -63,7 +70,11 @@ def test_printed_number_of_steps_suffices(case, steps):
     stronger=True,
 )
 def test_gradient_method_converges(problem, steps):
-    """With the problem's own ℓ2 constant, which is far below G once the counts are large."""
+    """The reference's gradient method is within G₂/√T of the optimum after T steps.
+
+    G₂ is the problem's own Lipschitz constant in ℓ2, which is far below Proposition 6's G once the
+    counts are large.
+    """
     payoffs, weights = problem
     lipschitz = np.sqrt(len(payoffs)) * np.ptp(payoffs) + max(np.ptp(payoffs), weights.max())
     best = ref.cone_program(payoffs, weights).values
@@ -74,9 +85,10 @@ def test_gradient_method_converges(problem, steps):
 
 @exact(["cd-prop-6", "cd-pgd-iterations"])
 def test_the_square_is_needed():
-    """Two actions pay 1 and 0. The worse one's mass falls from 1/2 by half a step size η each step.
+    """On two actions that pay 1 and 0, the error after T gradient steps is 0.35 to 0.37 G₂/√T.
 
-    Its mean is then 1/(4ηT) + 1/(4T), which is 0.354 G₂/√T and a little: the rate is attained.
+    G₂ is the Lipschitz constant in ℓ2, so the rate 1/√T is attained. The worse action's mass falls
+    from 1/2 by half the step size η at each step, and its mean is 1/(4ηT) + 1/(4T).
     """
     lipschitz = np.sqrt(2) + 1
     for steps in (100, 1600):

@@ -1,4 +1,9 @@
-"""On the good event, the algorithms lose no more than the uncertainty of a rival strategy."""
+"""On the good event, the algorithms lose no more than the uncertainty of a rival strategy.
+
+The good event says that the bonus covers the estimation errors. Each check scales the bonus to the
+least multiple for which it holds. U_0 is a strategy's expected total uncertainty, and U_j the
+largest such total over player j's deviations.
+"""
 
 from hypothesis import strategies as st
 
@@ -33,9 +38,10 @@ zero_sum_cases = cases(ZERO_SUM_GAMES, st.one_of(sample_sizes(1, 4), sample_size
     ],
 )
 def test_regret_against_a_member(case):
-    """Each player's regret is within the member's uncertainty, with the least bonus for G.
+    """Each of SBMM's two strategies guarantees what a member's does, to within U_j + H ε_opt.
 
-    A case counts if the bound excludes some value.
+    U_j is the member's largest expected uncertainty over the opponent's deviations. The bonus is
+    the least that covers the errors. A case counts if the bound excludes some value.
     """
     bonus, run = calibrated_sbmm(case)
     horizon = case.sizes.horizon
@@ -62,7 +68,10 @@ def test_regret_against_a_member(case):
     ],
 )
 def test_sbmm_gap_on_the_good_event(case):
-    """SBMM's Gap is within U₁ + U₂ of each member's, and in the full class of an equilibrium's."""
+    """SBMM's Gap exceeds a member's by at most that member's uncertainty U₁ + U₂, and 2 H ε_opt.
+
+    The bonus is the least that covers the errors. In the full class an equilibrium is a member too.
+    """
     bonus, run = calibrated_sbmm(case)
     gap = ref.gap(case.game, run.strategy)
     own_gap, term = gaps_and_terms(
@@ -84,7 +93,10 @@ def test_sbmm_gap_on_the_good_event(case):
     ],
 )
 def test_estimates_are_within_the_uncertainty(case):
-    """Algorithm 2's values are within U_0 of the truth, with the least bonus for Lemma 19."""
+    """Algorithm 2's V̲ and V̄ miss the true value by at most U_0, the expected total uncertainty.
+
+    The bonus is the least for which Lemma 19's event holds.
+    """
     bonus = calibrated_bonus(case, deviations=False)
     first = 0, case.game.initial_state
     bounds = ref.evaluate(case.model, case.strategy, bonus)
@@ -101,7 +113,11 @@ def test_estimates_are_within_the_uncertainty(case):
     controls=[uncertainty_without_factor_two, mistakes.backups.bonus_doubled],
 )
 def test_surrogate_is_close_to_the_gap(case):
-    """A member's surrogate exceeds its Gap by at most Σ_j U_j + m U_0, on the event G+."""
+    """A member's surrogate exceeds its Gap by at most the uncertainty Σ_j U_j + m U_0.
+
+    The bonus is the least that covers the errors of the members and of their pure deviations, which
+    is the event G+.
+    """
     bonus = calibrated_bonus(case)
     members = case.strategy_class.members(case.sizes)
     own_gap = ref.gap(case.game, members)

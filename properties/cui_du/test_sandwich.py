@@ -26,9 +26,10 @@ BACKUP_MISTAKES = [
 
 @generated("cd-lemma-7", case=zero_sum_cases, controls=BACKUP_MISTAKES)
 def test_one_step_pessimism(case):
-    """One estimated backup errs on the safe side, for a member's mix against each pure action.
+    """One pessimistic backup is at most the true backup, and an optimistic one at least it.
 
-    The bonus is the least multiple of eq. 4 for which the event G holds.
+    A member's mix meets each pure action. The bonus is the least multiple of eq. 4 that covers the
+    estimation errors, which is the event G.
     """
     bonus, run = calibrated_sbmm(case)
     for h in range(case.sizes.horizon):
@@ -59,7 +60,8 @@ def test_one_step_pessimism(case):
 def test_zero_sum_sandwich(case):
     """SBMM's V̲ and V̄ enclose what its strategies guarantee, at every step and state.
 
-    The bonus is the least multiple of eq. 4 for which the event G holds.
+    The bonus is the least multiple of eq. 4 that covers the estimation errors, which is the event
+    G.
     """
     _, run = calibrated_sbmm(case)
     plain = ref.sbmm(case.model, ref.no_bonus, ref.Finite([run.strategy]))
@@ -102,7 +104,11 @@ def test_general_sum_sandwich(case):
     ],
 )
 def test_gap_below_surrogate(case):
-    """On the event G+, the surrogate bounds each player's gain, and the Gap of SBSM's choice."""
+    """Each player's gain is at most their part of the surrogate, and SBSM's Gap at most its own.
+
+    The bonus is the least that covers the errors of the members and of their pure deviations, which
+    is the event G+.
+    """
     bonus = calibrated_bonus(case)
     bound = ref.surrogates(case.model, case.strategy, bonus)
     gains = ref.gaps(case.game, case.strategy)

@@ -1,4 +1,8 @@
-"""The unilateral coefficient bounds the bonus and the unplayed mass that a deviation can meet."""
+"""The unilateral coefficient bounds the bonus and the unplayed mass that a deviation can meet.
+
+C is that coefficient in the data's distribution, and Ĉ in the data. N is the class's covering
+number, L is log N, and n is the number of samples.
+"""
 
 from dataclasses import replace
 
@@ -51,7 +55,10 @@ def worst_step(case, gain):
 
 
 def terms(case, zero_sum):
-    """The leading term of one step's expected bonus, and the constant √ι/n."""
+    """The two terms of the bound on one step's expected bonus: H √(S L Ĉ ι/n), and √ι/n.
+
+    With the general-sum bonus, the first has S² for S.
+    """
     iota = (ref.zero_sum_iota if zero_sum else ref.general_sum_iota)(case.model, DELTA)
     coefficient = ref.empirical_coefficient(case.game, case.strategy, case.model)
     complexity = case.sizes.states ** (1 if zero_sum else 2) * case.log_cover(zero_sum=zero_sum)
@@ -70,7 +77,7 @@ def expected_bonus(case, zero_sum):
 
 
 def total_uncertainties(case, zero_sum):
-    """U_j for each player."""
+    """Each player's U_j: the largest expected total uncertainty over their deviations."""
     bonus = case.bonus(zero_sum=zero_sum)
     players = range(case.sizes.players)
     return [
@@ -82,7 +89,7 @@ COEFFICIENT_CONTROLS = [mistakes.truth.deviations_ignored, mistakes.bonuses.squa
 
 
 def scarce(players):
-    """Hard cases that attain the sharp bounds below, or for S > 1 do so after the first step."""
+    """Hard cases whose expected bonus attains the sharp bound, after the first step if S > 1."""
     game = indifferent_game(ref.Sizes(1, 1, (2, 2)))
     pure = ref.pure_strategy(game.sizes, [0, 0])
     return [
@@ -92,6 +99,7 @@ def scarce(players):
 
 
 def printed_bound_holds(case, zero_sum):
+    """Yield that the expected bonus is at most twice the first of `terms`, if N ≥ 2."""
     leading, _ = terms(case, zero_sum)
     bonus = expected_bonus(case, zero_sum)
     if has_two_points(case):
@@ -101,17 +109,24 @@ def printed_bound_holds(case, zero_sum):
 
 @generated("cd-lemma-10", case=zero_sum_cases, hard_cases=scarce(2))
 def test_expected_zero_sum_bonus(case):
-    """A deviation's expected bonus is within the printed bound, where N ≥ 2."""
+    """At each step, a deviation's expected zero-sum bonus is at most 2 H √(S L Ĉ ι/n).
+
+    Only classes with a covering number of at least 2 are checked.
+    """
     yield from printed_bound_holds(case, zero_sum=True)
 
 
 @generated("cd-lemma-24", case=general_sum_cases, hard_cases=scarce(4))
 def test_expected_general_sum_bonus(case):
-    """A deviation's expected bonus is within the printed bound, where N ≥ 2."""
+    """At each step, a deviation's expected general-sum bonus is at most 2 H S √(L Ĉ ι/n).
+
+    Only classes with a covering number of at least 2 are checked.
+    """
     yield from printed_bound_holds(case, zero_sum=False)
 
 
 def half_suffices(case, zero_sum):
+    """Yield that the expected bonus is at most the sum of the two `terms`, with two controls."""
     leading, constant = terms(case, zero_sum)
     bonus = expected_bonus(case, zero_sum)
     yield at_most(bonus, leading + constant, tolerance=1e-13, common=constant)
@@ -127,7 +142,10 @@ def half_suffices(case, zero_sum):
     stronger=True,
 )
 def test_sharp_zero_sum_bonus(case):
-    """Half of the printed bound, and √ι/n, suffice for every N."""
+    """At each step, a deviation's expected zero-sum bonus is at most H √(S L Ĉ ι/n) + √ι/n.
+
+    The first term is half of the printed bound. This form holds for every covering number.
+    """
     yield from half_suffices(case, zero_sum=True)
 
 
@@ -139,7 +157,10 @@ def test_sharp_zero_sum_bonus(case):
     stronger=True,
 )
 def test_sharp_general_sum_bonus(case):
-    """Half of the printed bound, and √ι/n, suffice for every N."""
+    """At each step, a deviation's expected general-sum bonus is at most H S √(L Ĉ ι/n) + √ι/n.
+
+    The first term is half of the printed bound. This form holds for every covering number.
+    """
     yield from half_suffices(case, zero_sum=False)
 
 
@@ -150,7 +171,10 @@ def test_sharp_general_sum_bonus(case):
     controls=[mistakes.truth.deviations_ignored],
 )
 def test_total_zero_sum_uncertainty(case):
-    """U₁ + U₂ is within the bound once its lower-order term is restored, and not before."""
+    """The two players' uncertainties U₁ + U₂ are at most 4 H² √(S L Ĉ ι/n) + 4 H √ι/n.
+
+    The printed bound lacks the last term, and must fail.
+    """
     total = sum(total_uncertainties(case, zero_sum=True))
     leading, constant = terms(case, zero_sum=True)
     yield at_most(total, 4 * case.sizes.horizon * (leading + constant), tolerance=1e-13)
@@ -164,7 +188,10 @@ def test_total_zero_sum_uncertainty(case):
     controls=[mistakes.truth.deviations_ignored],
 )
 def test_total_general_sum_uncertainty(case):
-    """Each U_j is within the bound once its lower-order term is restored, and not before."""
+    """Each player's uncertainty U_j is at most 2 H² S √(L Ĉ ι/n) + 2 H √ι/n.
+
+    The printed bound lacks the last term, and must fail.
+    """
     each = total_uncertainties(case, zero_sum=False)
     leading, constant = terms(case, zero_sum=False)
     yield at_most(each, 2 * case.sizes.horizon * (leading + constant), tolerance=1e-13)
@@ -177,7 +204,10 @@ def test_total_general_sum_uncertainty(case):
     controls=[mistakes.truth.deviations_ignored, mistakes.truth.deviator_cannot_steer],
 )
 def test_covered_deviations_meet_no_unseen_cell(case):
-    """On the least data for which Ĉ is finite. A case counts if some cell is then unplayed."""
+    """If the coefficient Ĉ is finite, no unilateral deviation puts any mass on an unplayed cell.
+
+    The data hold only the cells that a finite Ĉ needs. A case counts if some cell is then unplayed.
+    """
     needed = ref.unilateral_occupancy(case.game, case.strategy) > 0
     model = noiseless_model(case.game, needed)
     assert ref.empirical_coefficient(case.game, case.strategy, model) < np.inf
@@ -199,7 +229,10 @@ def cases_with_holes(draw):
 
 
 def least_iota(case):
-    """The least ι for which Lemma 14's event holds."""
+    """The largest ratio of a cell's mean count to its count, which is taken as at least 1.
+
+    That is the least ι for which Lemma 14's event holds.
+    """
     return (case.samples * case.distribution / np.maximum(case.model.counts, 1)).max()
 
 
@@ -213,7 +246,11 @@ def population_term(case):
 
 @monte_carlo("cd-lemma-15", case=zero_sum_cases, hard_cases=[{"case": SBMM_DECOYS}])
 def test_expected_bonus_by_population(run, case):
-    """On sampled data of any size, the expected bonus is within the bound, where N ≥ 2."""
+    """With probability 1 − δ, a deviation's expected bonus at a step is at most 2 H √(S L C ι²/n).
+
+    The data are sampled, and of any size. Only classes with a covering number of at least 2 are
+    checked.
+    """
     case = redrawn(case, run)
     bonus = expected_bonus(case, zero_sum=True)
     term = population_term(case)
@@ -226,7 +263,11 @@ def test_expected_bonus_by_population(run, case):
     "cd-lemma-15", case=zero_sum_cases, controls=[mistakes.truth.deviations_ignored], stronger=True
 )
 def test_expected_bonus_by_shortfall(case):
-    """Half of the bound, with one factor ι at the least value for which Lemma 14's event holds."""
+    """At each step, a deviation's expected bonus is at most H √(S L C ι k/n) + √ι/n.
+
+    k is the largest ratio of a cell's mean count to its count. Lemma 15 has ι for k, and a factor
+    2.
+    """
     bonus = expected_bonus(case, zero_sum=True)
     _, constant = terms(case, zero_sum=True)
     term = population_term(case)
@@ -247,7 +288,10 @@ def mass_per_iota(case):
     hard_cases=[{"case": rare_actions(sample_sizes(4, 7), "finite")}],
 )
 def test_unseen_mass_by_population(run, case):
-    """The bound holds on sampled data at t = 1. That gives every t, as the mass is at most 1."""
+    """With probability 1 − δ, a deviation's mass on unplayed cells at a step is at most S A C ι/n.
+
+    That is Lemma 16 with the exponent t = 1. It gives every t, as the mass is at most 1.
+    """
     case = redrawn(case, run)
     mass = worst_step(case, unseen_mass(case.model))
     bound = mass_per_iota(case) * ref.zero_sum_iota(case.model, DELTA)[:, None]
@@ -257,7 +301,10 @@ def test_unseen_mass_by_population(run, case):
 
 @generated(["cd-theorem-2", "cd-theorem-6"], case=cases_with_holes(), stronger=True)
 def test_lower_order_term(case):
-    """The part of U₁ + U₂ from unplayed cells, against the corrected H² S (A + B) C ι/n."""
+    """Unplayed cells add at most H² S (A + B) C k/n to the players' uncertainties U₁ + U₂.
+
+    k is the largest ratio of a cell's mean count to its count. The corrected theorems have ι for k.
+    """
     size = case.sizes
     unplayed = unseen_mass(case.model)
     coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
@@ -270,7 +317,10 @@ def test_lower_order_term(case):
 
 @generated("cd-prop-1", case=general_sum_cases, stronger=True)
 def test_coefficients_differ_as_counts_do(case):
-    """Ĉ/C is at most the largest d/d̂, which Lemma 27 holds to 2."""
+    """Ĉ/C is at most the largest ratio of a cell's mean count to its count.
+
+    After the burn-in, Lemma 27 holds that ratio to 2.
+    """
     drawn = case.distribution > 0
     if (case.model.counts[drawn] > 0).all():
         shortfall = case.samples * case.distribution[drawn] / case.model.counts[drawn]
@@ -287,7 +337,11 @@ def test_coefficients_differ_as_counts_do(case):
     stronger=True,
 )
 def test_unseen_mass_by_shortfall(case):
-    """The bound holds with the least ι for Lemma 14's event. A case counts if it is below 1."""
+    """At each step, a deviation's mass on unplayed cells is at most S A C k/n.
+
+    k is the largest ratio of a cell's mean count to its count, where Lemma 16 has ι. A case counts
+    if the mass is positive and the bound is below 1.
+    """
     mass = worst_step(case, unseen_mass(case.model))
     bound = mass_per_iota(case) * least_iota(case)
     yield at_most(mass, bound, live=(mass > 0) & (bound < 1))

@@ -31,7 +31,7 @@ SCALES = st.sampled_from([1e-3, 1, 3e-2])
 
 @st.composite
 def uneven_cases(draw, of, classes=("full", "deterministic", "finite")):
-    """Any counts: cells may be unplayed, and the steps differ in their number of samples."""
+    """Draw a case with any counts: cells may be unplayed, and steps differ in their samples."""
     case = draw(cases(of, st.just(0), classes, members=3))
     most = draw(st.sampled_from([1e3, 1e9, 4, 1e14]))
     counts = np.round(most ** draw(unit_arrays(case.sizes.cells))) - draw(st.sampled_from([0, 1]))
@@ -39,6 +39,7 @@ def uneven_cases(draw, of, classes=("full", "deterministic", "finite")):
 
 
 def places(size):
+    """Every pair of a step and a state."""
     return np.ndindex(size.horizon, size.states)
 
 
@@ -51,12 +52,13 @@ def joint(strategy, h, s, player=None, action=None):
 
 
 def sample_range(case):
-    """The least and greatest n_h, as at least 1. The paper has one n."""
+    """The fewest and the most samples of any step, each taken as at least 1. The paper has one n."""
     totals = [max(step.sum(), 1) for step in case.data.next_counts]
     return min(totals), max(totals)
 
 
 def iota(case, delta, zero_sum):
+    """The logarithmic factor ι of eq. 4 if `zero_sum`, and otherwise that of eq. 13."""
     size = case.sizes
     factor = 2 if zero_sum else 16 * size.players
     cells = math.prod(size.actions) * size.states * size.horizon
@@ -64,7 +66,10 @@ def iota(case, delta, zero_sum):
 
 
 def log_cover(case, zero_sum):
-    """Definition 1, with Lemma 28's nets for the full class, and at least log 2."""
+    """The class's log covering number by Definition 1, taken as at least log 2.
+
+    The full class is covered by the nets of Lemma 28.
+    """
     size = case.sizes
     factor = 1 if zero_sum else size.players
     epsilon = 1 / (factor * sum(size.actions) * size.horizon**2 * sample_range(case)[1] ** 2)
@@ -94,6 +99,7 @@ def strategy_wise(case, delta, zero_sum):
 
 
 def reference_bonus(case, delta, zero_sum):
+    """The reference's own bonus of eq. 4 or 13, for the case's class."""
     formula = ref.zero_sum_bonus if zero_sum else ref.general_sum_bonus
     samples = case.model.samples.max()
     return formula(
@@ -109,6 +115,7 @@ def q_values(case, h, s, player, values, unplayed):
 
 
 def projected(value, size, h):
+    """The value clipped to lie between 0 and the number of steps left."""
     return max(0, min(size.horizon - h, value))
 
 
@@ -123,7 +130,10 @@ def projected(value, size, h):
     ],
 )
 def test_bonuses_follow_the_paper(case, delta):
-    """Eq. 4 and 13, the point-wise bonus, the uncertainty b̂, and the terms of Theorems 1 and 3."""
+    """The reference's bonuses, uncertainty b̂ and bounds equal a second transcription of each.
+
+    The bonuses are eq. 4, eq. 13 and the point-wise one. The bounds are those of Theorems 1 and 3.
+    """
     size = case.sizes
     model = case.model
     for h, s in places(size):
@@ -165,7 +175,7 @@ def test_bonuses_follow_the_paper(case, delta):
     ],
 )
 def test_algorithm_1_follows_the_paper(case, scale, solver):
-    """Eq. 2 to 9. No option of the class beats the output by more than ε_opt."""
+    """SBMM's values obey eq. 2 to 9, and no rival mix beats its output by more than ε_opt."""
     size = case.sizes
     solve = ref.cone_program if solver == "exact" else partial(ref.projected_gradient, steps=3)
     bonus = ref.scaled(reference_bonus(case, 0.1, True), scale)
@@ -210,7 +220,7 @@ def test_algorithm_1_follows_the_paper(case, scale, solver):
     ],
 )
 def test_algorithms_2_to_4_follow_the_paper(case, scale):
-    """Eq. 11 to 15, the surrogate, and its minimum over the class."""
+    """Algorithms 2 and 3 obey eq. 11 to 15, and SBSM returns a member with the least surrogate."""
     size = case.sizes
     bonus = ref.scaled(reference_bonus(case, 0.1, False), scale)
     bounds = ref.evaluate(case.model, case.strategy, bonus)
@@ -236,7 +246,7 @@ def test_algorithms_2_to_4_follow_the_paper(case, scale):
 
 
 def occupancy(game, strategy):
-    """d_h(s, a), by following the play forwards."""
+    """The probability d_h(s, a) of each cell under the strategy, by following the play forwards."""
     visits = np.zeros(game.sizes.cells)
     present = np.eye(game.sizes.states)[game.initial_state]
     for h in range(game.sizes.horizon):
@@ -246,6 +256,7 @@ def occupancy(game, strategy):
 
 
 def pure_deviations(size, strategy, player):
+    """Yield every strategy in which this player alone switches to a deterministic one."""
     count = size.actions[player]
     for choices in itertools.product(range(count), repeat=size.horizon * size.states):
         part = np.eye(count)[list(choices)].reshape(size.horizon, size.states, count)
@@ -253,6 +264,7 @@ def pure_deviations(size, strategy, player):
 
 
 def worst_ratio(needed, held):
+    """The largest needed/held over the cells that are needed. It is infinite if one is not held."""
     pairs = zip(needed.ravel().tolist(), held.ravel().tolist(), strict=True)
     return max(need / hold if hold else math.inf for need, hold in pairs if need)
 
@@ -267,7 +279,10 @@ def worst_ratio(needed, held):
     ],
 )
 def test_coverage_follows_the_paper(case):
-    """Values, Definitions 2 and 3, and U_j, from a list of every pure deviation."""
+    """The reference's occupancies, values, uncertainties, C and Ĉ equal those found by brute force.
+
+    The brute force lists every pure deviation, and applies Definitions 2 and 3.
+    """
     game = case.game
     bonus = reference_bonus(case, 0.1, False)
     b = strategy_wise(case, 0.1, False)
@@ -298,7 +313,10 @@ def test_coverage_follows_the_paper(case):
 
 @exact("nc-equations", controls=[mistakes.inputs.averages_smoothed])
 def test_estimates_follow_the_paper():
-    """Eq. 10 on a list of tuples: whole trajectories, and one step from each of them."""
+    """The reference's counts, r̂ and P̂ equal the plain averages of eq. 10 over a list of tuples.
+
+    The tuples are whole trajectories, and then one step from each trajectory.
+    """
     rng = np.random.default_rng(0)
     size = ref.Sizes(3, 2, (2, 3))
     states = rng.integers(2, size=(60, 4))
@@ -319,7 +337,10 @@ def test_estimates_follow_the_paper():
 
 @exact("nc-equations")
 def test_gradient_method_follows_the_textbook():
-    """The step size is R/(G √T), with R = √(1 − 1/A), and G = √A + 1 for entries in [0, 1]."""
+    """The reference's gradient method returns the same mix as a second, textbook version.
+
+    The step size is R/(G √T), with R = √(1 − 1/A), and G = √A + 1 for entries in [0, 1].
+    """
     rng = np.random.default_rng(0)
     for rows, columns, steps in itertools.product([2, 3, 7], [1, 4], [2, 50]):
         payoffs, weights = rng.random((2, rows, columns))
@@ -339,6 +360,7 @@ def game_value(payoffs):
 
 @st.composite
 def linear_cases(draw):
+    """Draw a case of a linear game with under a million samples, and the game's features."""
     game, features = draw(linear_games(sizes(2, horizon=3, states=2, actions=2)))
     case = draw(uneven_cases(st.just(game), ["full"]).filter(lambda case: case.samples < 1e6))
     return case, features
@@ -358,7 +380,10 @@ def linear_cases(draw):
     ],
 )
 def test_pmvi_follows_the_slides(inputs, beta, one_hot, delta):
-    """The regression, the two Q tables and their equilibria; RU at a given pair; and β."""
+    """PMVI's values and strategies, RU and β equal a second transcription of the slides.
+
+    It redoes the regression and the two Q tables, and solves each matrix game as a linear program.
+    """
     case, features = inputs
     size = case.sizes
     features = ref.one_hot_features(size) if one_hot else features

@@ -17,9 +17,10 @@ from reference_impl.numerics.arguments import as_features
     stronger=True,
 )
 def test_coverage_bounds_the_uncertainty(inputs):
-    """With c₁K the largest number for which Λ_h ⪰ c₁K E[φφᵀ] for every pure deviation.
+    """The relative uncertainty of an equilibrium is at most H √(d/(c₁K)).
 
-    That is at least the printed hypothesis's c₁K, so the bound that is checked is the sharper.
+    c₁K is taken as the largest number for which Λ_h ⪰ c₁K E[φφᵀ] for every pure deviation. That is
+    at least the printed hypothesis's c₁K, so the bound that is checked is the sharper.
     """
     case, features = inputs
     size = case.sizes

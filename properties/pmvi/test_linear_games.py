@@ -17,7 +17,10 @@ from reference_impl.pmvi import ridge
 
 @generated("pmvi-linear-q", inputs=linear_cases(samples=st.just(0)))
 def test_q_is_linear(inputs):
-    """Projecting Q on the features changes nothing. A case counts if they do not span all cells."""
+    """In a linear game, any strategy's Q lies in the span of the features.
+
+    A case counts if Q is not constant, and the features do not span all cells.
+    """
     case, features = inputs
     design = features.reshape(-1, features.shape[-1])
     span = scipy.linalg.orth(design)
@@ -32,7 +35,11 @@ def test_q_is_linear(inputs):
 
 @symbolic("pmvi-ridge")
 def test_ridge_gradient():
-    """The loss has gradient 2 (Λ w − Σ φ y) and Hessian 2Λ ≻ 0, for d ≤ 3 and three samples."""
+    """The ridge loss has the gradient 2 (Λ w − Σ φ y), and Λ is positive definite.
+
+    So Λ⁻¹ Σ φ y is its only minimiser. The algebra is exact, for three samples and up to three
+    features.
+    """
     for dimension in (1, 2, 3):
         phi = sympy.Matrix(3, dimension, sympy.symbols(f"phi:{3 * dimension}", real=True))
         y, w = (sympy.Matrix(sympy.symbols(name, real=True)) for name in ("y:3", f"w:{dimension}"))
@@ -49,7 +56,7 @@ def test_ridge_gradient():
     controls=[mistakes.linear.ridge_doubled, mistakes.linear.cells_counted_once],
 )
 def test_ridge_on_counts_is_ridge_on_tuples(inputs):
-    """The reference's regression on counts, against least squares on the tuples one by one."""
+    """The reference's regression on counts equals ridge regression on the tuples one by one."""
     case, features = inputs
     phi = as_features(case.sizes, features)
     counts = case.model.counts[0]

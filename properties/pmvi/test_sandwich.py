@@ -1,4 +1,7 @@
-"""On the event E, PMVI's values enclose what its strategies guarantee."""
+"""On the event E, PMVI's values enclose what its strategies guarantee.
+
+E is the event that the penalty covers the regression's error in every cell.
+"""
 
 import reference_impl as ref
 from nashcheck import mistakes
@@ -20,7 +23,10 @@ from ..cui_du.mistakes import first_transitions_only
     ],
 )
 def test_pmvi_sandwich(inputs):
-    """V̲ and V̄ enclose the guarantees at every step and state, with the least β for E."""
+    """PMVI's V̲ and V̄ enclose what its strategies guarantee, at every step and state.
+
+    β is the least for which the penalty covers the regression's errors, which is the event E.
+    """
     case, features = inputs
     _, run = calibrated_pmvi(case, features)
     plain = ref.pmvi(case.model, features, beta=0)

@@ -24,7 +24,11 @@ from reference_impl.guarantees import feature_uncertainty, from_start
     stronger=True,
 )
 def test_pmvi_gap_on_the_good_event(inputs):
-    """SubOpt ≤ V̄ − V̲ ≤ 2β (R₁ + R₂), where RU is max(R₁, R₂), with the least β for E."""
+    """PMVI's Gap is at most V̄ − V̲, which is at most 2β (R₁ + R₂) + 2 H ε_opt.
+
+    R_j is the most uncertainty that player j's deviations from an equilibrium meet, so RU is
+    max(R₁, R₂). β is the least for which the penalty covers the regression's errors.
+    """
     case, features = inputs
     horizon = case.sizes.horizon
     star = ref.zero_sum_equilibrium(case.game)
@@ -40,13 +44,17 @@ def test_pmvi_gap_on_the_good_event(inputs):
 
 @st.composite
 def cases_with_q(draw):
+    """Draw a zero-sum case with no data, and any table Q̄ with entries in [0, H]."""
     case = draw(cases(games(zero_sum=True), st.just(0), ["full"]))
     return case, case.sizes.horizon * draw(unit_arrays(case.sizes.cells))
 
 
 @generated("pmvi-decomposition", inputs=cases_with_q())
 def test_value_difference_decomposes(inputs):
-    """The decomposition is an equality for any table Q̄ and any three strategies."""
+    """V̄ less a true value equals the expected differences of strategy, less the Bellman residuals.
+
+    It is checked for any table Q̄ and any three strategies.
+    """
     case, q = inputs
     played = ref.deviate(case.strategy, 1, case.members[1][1])
     visits = ref.occupancy(case.game, played)
@@ -60,7 +68,7 @@ def test_value_difference_decomposes(inputs):
 
 @generated("pmvi-sketch-ne", case=cases(games(zero_sum=True), st.just(0), members=1))
 def test_no_deviation_beats_the_equilibrium(case):
-    """V^{π′,ν*} ≤ V*, at every step and state."""
+    """Against the equilibrium's ν*, no strategy earns more than V*, at any step or state."""
     star = ref.zero_sum_equilibrium(case.game)
     value = ref.values(case.game, star)[..., 0]
     deviation = ref.values(case.game, ref.deviate(star, 0, case.strategy[0]))[..., 0]
@@ -74,7 +82,7 @@ def test_no_deviation_beats_the_equilibrium(case):
     controls=[mistakes.truth.deviations_ignored],
 )
 def test_the_cross_certifies_an_equilibrium(pair):
-    """Any rewards outside the reach of its deviations leave an equilibrium's Gap at 0."""
+    """An equilibrium keeps Gap 0 under any change of the rewards that no deviation from it reaches."""
     game, noise = pair
     equilibrium = ref.zero_sum_equilibrium(game)
     free = ref.unilateral_occupancy(game, equilibrium) == 0

@@ -1,8 +1,6 @@
 """What the statements and proofs of the main theorems share.
 
-A bound by a minimum over Π is stated as a bound by every member whose coefficient is finite. The
-terms of Theorems 1 and 3 are the reference's own expressions, and each statement adds that this
-expression is the printed one.
+A bound by a minimum over Π is stated as a bound by every member whose coefficient is finite.
 """
 
 from nashcheck.proving import All, have, implies, sqrt, substitute, suppose
@@ -65,6 +63,7 @@ def for_members(inequality, *conditions):
     return All(pi, inequality)
 
 
+# The data are independent, the net covers the class, and either N(Π) ≥ 2 or Π has one member.
 with_any_class = [independent, is_net, is_large | is_single]
 
 gap_is_bounded = have(
@@ -78,7 +77,7 @@ gap_is_bounded = have(
 
 
 def at_theta(theorem, part):
-    """The theorem with this number for θ."""
+    """The theorem with `part` for θ, the fraction of the bonus that covers the errors."""
     return theorem(theta=part).provided(have(substitute(is_fraction, {theta: part})))
 
 
@@ -153,7 +152,7 @@ def spare(root, inner, excess, scale):
 
 
 def both_events(first, second, conclusion):
-    """Reasons for a consequence of two events failing at most with the sum of their chances."""
+    """Reasons for the theorem `conclusion` failing at most as often as its two events together."""
     contrary = implies(~conclusion.formula, ~(first & second))
     likelier = have(contrary, conclusion.discharge(first, second)).in_probability(D)
     return [likelier, union_of_two(D, first, second)]

@@ -97,6 +97,7 @@ from .test_concentration import hoeffding_for
 from .test_continuity import laws_are_close, means_are_close, roots_are_close
 
 # Every point of the net gets Hoeffding's radius at this exponent.
+# `step_size` is how far any mixes of the class are from the net, in ℓ1: "a step".
 on_net = 3 * kappa + iota / 32
 step_size = 1 / (H**2 * n**2)
 large_class = suppose(is_large)
@@ -148,7 +149,11 @@ def half_the_bonus_suffices():
 
 
 def from_the_net(player, ahead, in_range):
-    """Derive that b/2 covers the error of x, if y is a step away and within Hoeffding's radius."""
+    """Derive that half the bonus covers the error of the mixes x, from that of nearby mixes y.
+
+    y must be within `step_size` of x, with an error within Hoeffding's radius. `in_range` must show
+    that the next value `ahead` lies in [0, H − h].
+    """
     guess = estimate(player, ahead)
     top = times(H - h, have(Sum(t, P_hat(h, s, a, t)) <= 1, estimates_are_bounded))
     guess_range = have(

@@ -63,6 +63,7 @@ from .test_convexity import is_convex, lemma_4, stage_lower, stage_upper
 
 # The worst reply is pure
 
+# No mix y of player j gives a lower V̲, or a higher V̄, than the most extreme pure action c.
 vertex = statement(
     "cd-vertex",
     (
@@ -104,7 +105,10 @@ def below_best_action(mix, own, q):
     ],
 )
 def test_worst_reply_is_pure():
-    """No mix is worse than the worst action. Actions are mixes, so the two extremes are equal."""
+    """The least V̲ and the greatest V̄ over one player's mixes are reached at pure actions.
+
+    The bonus is convex, so by Jensen's inequality no mix goes beyond the most extreme action.
+    """
     below = estimate(1, sbmm_lower(h + 1, t))
     least = Min(c, substitute(stage_lower, {x: reply(x, j)}))
     negated = Max(c, -least.parts[0])
@@ -118,6 +122,7 @@ def test_worst_reply_is_pure():
 
 no_deviation_is_better = upper(deviation, j, h, s) <= best_upper(pi, j, h, s)
 is_best_deviation = All([h, s], upper(deviation, j, h, s) == best_upper(pi, j, h, s))
+# No deviation ρ has a V̄ above Algorithm 3's value, and some ρ attains that value everywhere.
 lemma_17 = statement("cd-lemma-17", no_deviation_is_better & Exists(rho, is_best_deviation))
 
 
@@ -132,7 +137,10 @@ def estimates_ahead(mix, theorem):
     controls=[wrong("the action that is best for another value", other=lower(pi, j, h + 1, t))],
 )
 def test_algorithm_3_finds_the_best_deviation(other=None):
-    """By induction no deviation has a greater V̄, and the greedy pure one has the same."""
+    """Algorithm 3's value is the largest V̄ that Algorithm 2 gives to any deviation.
+
+    By induction no deviation has a greater V̄, and the greedy pure one has the same.
+    """
     values = [upper_is(pi=deviation), best_upper_is]
     q = estimate(j, best_upper(pi, j, h + 1, t)) + H * (1 - is_played)
     steps = Induction(upper(deviation, j, h, s) <= best_upper(pi, j, h, s), on=h, for_all=s)
@@ -165,5 +173,8 @@ prop_4 = statement("cd-prop-4", lemma_17.formula)
     controls=[variant("that every deviation is best", is_best_deviation)],
 )
 def test_optimistic_best_response_is_pure():
-    """Lemma 17 is proved for every strategy, in the class or not."""
+    """Algorithm 3, which tries only pure actions, finds the largest V̄ of any deviation.
+
+    This is Lemma 17, which is proved for every strategy, in the class or not.
+    """
     return lemma_17

@@ -51,18 +51,20 @@ sbmm_ahead = [sbmm_lower(h + 1, t), sbmm_upper(h + 1, t)]
 
 
 def both_within(player, values, events):
-    """The event that the errors of two next values are within the lemmas' radius."""
+    """The event that the mixes x have |err| ≤ H √(2 W log(numerator/δ)) for both next values."""
     radius = H * sqrt(2 * W(x) * log(events / delta))
     first, second = (abs(err(x, player, one)) <= radius for one in values)
     return first & second
 
 
+# With probability 1 − δ, fixed mixes x have a small error for both of SBMM's next values.
 lemma_5 = statement(
     "cd-lemma-5", fails(both_within(1, sbmm_ahead, 2)) <= delta, [zero_sum, independent]
 )
 
 sbsm_ahead = [lower(pi, j, h + 1, t), upper(pi, j, h + 1, t)]
 
+# With probability 1 − δ, fixed mixes x have a small error for both of Algorithm 2's next values.
 lemma_18 = statement("cd-lemma-18", fails(both_within(j, sbsm_ahead, 4)) <= delta, [independent])
 
 
@@ -104,7 +106,10 @@ def one_mix(player, values, events, *by):
     controls=[variant("a chance of δ/2", fails(both_within(1, sbmm_ahead, 2)) <= delta / 2)],
 )
 def test_one_pair_of_mixes():
-    """Hoeffding's inequality for each of SBMM's two next values, and a union bound."""
+    """With probability 1 − δ, a fixed pair of mixes has an error of at most H √(2 W log(2/δ)).
+
+    The proof is Hoeffding's inequality for each of SBMM's two next values, and a union bound.
+    """
     return one_mix(1, sbmm_ahead, 2, sbmm_lower_range(s=t), sbmm_upper_range(s=t), sbmm_looks_ahead)
 
 
@@ -114,7 +119,10 @@ def test_one_pair_of_mixes():
     controls=[variant("that it never fails", fails(both_within(j, sbsm_ahead, 4)) == 0)],
 )
 def test_one_joint_mix():
-    """Hoeffding's inequality for each of a player's two next values, and a union bound."""
+    """With probability 1 − δ, m players' fixed mixes have an error of at most H √(2 W log(4/δ)).
+
+    The proof is Hoeffding's inequality for each of a player's two next values, and a union bound.
+    """
     return one_mix(j, sbsm_ahead, 4, lower_range(s=t), upper_range(s=t), sbsm_looks_ahead)
 
 
@@ -133,7 +141,11 @@ def exact_tail(weights, counts, mean, radius):
 
 @exact(["cd-lemma-5", "cd-lemma-18"])
 def test_exact_tails_for_one_strategy():
-    """H = 1 with Lemma 5's radius, which is the smaller. A radius above 1 does not count."""
+    """On coin flips, the exact chance that a mix's error exceeds √(2 W log(2/δ)) is at most δ.
+
+    That is Lemma 5's radius at H = 1, and Lemma 18's is larger. A case counts if an error that
+    large is possible.
+    """
     cells = [
         ((1,), (400,)),
         ((0.5, 0.5), (60, 60)),
@@ -166,7 +178,7 @@ GENERAL_SUM = cases(games(sizes(horizon=5, states=2)), sample_sizes(0, 9))
 
 
 def root_w(radius):
-    """The bonus H √W times `radius`."""
+    """The bonus `radius` · H √W, where W is Σ π(a)²/n(a) over the played cells."""
 
     def margin(backup):
         quadratic = (backup.model.sizes.horizon * radius) ** 2 * inverse_counts(backup)
@@ -176,7 +188,10 @@ def root_w(radius):
 
 
 def first_step_is_covered(run, case, tests):
-    """Compare the first step's |err| with H √(2 W log(tests/δ)), for Algorithm 2's V̲ and V̄."""
+    """Yield that the first step's |err| is rarely above H √(2 W log(numerator/δ)), and a control.
+
+    The error is the first player's, and the larger of those for Algorithm 2's V̲ and V̄.
+    """
     case = redrawn(case, run)
     averages = Averages(case.data)
     bonus = root_w(np.sqrt(2 * np.log(tests / DELTA)))
@@ -192,11 +207,18 @@ def first_step_is_covered(run, case, tests):
 
 @monte_carlo("cd-lemma-5", case=ZERO_SUM, hard_cases=COINS)
 def test_error_of_one_pair(run, case):
-    """The radius is twice Hoeffding's, so half of it holds too, and a control needs less."""
+    """With probability 1 − δ, a fixed pair's first-step error is at most H √(2 W log(2/δ)).
+
+    The games are zero-sum. The radius is twice Hoeffding's, so half of it holds too, and the
+    control takes a quarter.
+    """
     yield from first_step_is_covered(run, case, tests=2)
 
 
 @monte_carlo("cd-lemma-18", case=GENERAL_SUM, hard_cases=COINS)
 def test_error_of_one_strategy(run, case):
-    """The first player's error is within the radius, in games of two to four players."""
+    """With probability 1 − δ, a fixed strategy's first-step error is at most H √(2 W log(4/δ)).
+
+    The error is the first player's, in games of two to four players.
+    """
     yield from first_step_is_covered(run, case, tests=4)

@@ -45,6 +45,7 @@ def laws_are_close():
 # Any function of the joint action, any set K of joint actions, and any counts.
 f = Symbol("f", (Action,), meaning=lambda world, a: (-1) ** a)
 
+# If each player's mixes in x and y are within ε, and |f| ≤ H, the means of f are within m ε H.
 lemma_29 = statement(
     "cd-lemma-29", abs(E(x, f(a)) - E(y, f(a))) <= m * eps * H, [are_close, All(a, abs(f(a)) <= H)]
 )
@@ -60,7 +61,10 @@ def means_are_close(term, *by):
 
 @proof(lemma_29, WORLDS, controls=[variant("no factor m", abs(E(x, f(a)) - E(y, f(a))) <= eps * H)])
 def test_means_move_little():
-    """The players change their mixes one at a time."""
+    """If each player's mix moves by ε, the mean of a function bounded by H moves by at most m ε H.
+
+    The proof changes the players' mixes one at a time.
+    """
     return [means_are_close(f(a), suppose(All(a, abs(f(a)) <= H))), times(H, laws_are_close())]
 
 
@@ -71,6 +75,7 @@ any_count = Symbol("n′", (Action,), meaning=lambda world, a: a)
 any_weight = where(in_K(a), 1 / any_count(a), 0)
 
 root_change = abs(sqrt(Sum(a, any_weight * p(x, a) ** 2)) - sqrt(Sum(a, any_weight * p(y, a) ** 2)))
+# If each player's mixes in x and y are within ε, their values of √W are within √(2 m ε).
 lemma_30 = statement(
     "cd-lemma-30", root_change <= sqrt(2 * m * eps), [are_close, All(a, any_count(a) >= 1)]
 )
@@ -93,7 +98,10 @@ def roots_are_close(weight, *by):
 
 @proof(lemma_30, WORLDS, controls=[variant("no factor 2 m", root_change <= sqrt(eps))])
 def test_bonuses_move_little():
-    """The root moves by at most m ε, and it lies in [0, 1]."""
+    """If each player's mix moves by ε, √W moves by at most √(2 m ε).
+
+    It moves by at most m ε, and by at most 1 since it lies in [0, 1].
+    """
     weights = have(between(0, any_weight, 1), suppose(All(a, any_count(a) >= 1)))
     probability = [mixes_are_laws, each_term(a, p(x, a), mixes_are_laws)]
     product = have(implies(between(0, w, 1) & between(0, u, 1), w * u**2 <= u))

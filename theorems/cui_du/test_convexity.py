@@ -76,20 +76,27 @@ cells = [row, column]
 
 
 def is_law(over, mix):
+    """The formula that `mix` is a probability distribution over the variable `over`."""
     return All(over, mix >= 0) & (Sum(over, mix) == 1)
 
 
 def root(first, second):
+    """Lemma 3's function √(Σ c μ² ν²), at these two mixes."""
     return sqrt(Sum(cells, weight * first**2 * second**2))
 
 
 def convex_and_lipschitz(fixed, over, one, other, constant=1):
+    """The formula that `root` is convex and Lipschitz between two mixes, with the third `fixed`.
+
+    The Lipschitz constant is `constant` · √(Σ c), in the ℓ2 norm over the variable `over`.
+    """
     chord = share * root(fixed, one) + (1 - share) * root(fixed, other)
     slope = constant * sqrt(Sum(cells, weight)) * sqrt(Sum(over, (one - other) ** 2))
     convex = root(fixed, share * one + (1 - share) * other) <= chord
     return convex & (abs(root(fixed, one) - root(fixed, other)) <= slope)
 
 
+# √(Σ c μ² ν²) is convex and Lipschitz in ν with μ fixed, and in μ with ν fixed.
 lemma_3 = statement(
     "cd-lemma-3",
     convex_and_lipschitz(mu, column, nu, nu2) & convex_and_lipschitz(nu, row, mu, mu2),
@@ -101,7 +108,10 @@ lemma_3 = statement(
     lemma_3, controls=[variant("half the slope", convex_and_lipschitz(mu, column, nu, nu2, 0.5))]
 )
 def test_weighted_norm():
-    """f is a seminorm of each argument, so no derivative is needed."""
+    """f = √(Σ c μ² ν²) is convex and √(Σ c)-Lipschitz in each of μ and ν.
+
+    It is a seminorm of each, so the proof needs no derivative.
+    """
     positive = suppose(All(cells, weight >= 0))
 
     def in_one_argument(across, fixed, over, one, other):
@@ -149,7 +159,10 @@ middle = swap(x, j, blend(share, y, z))
 
 @proof(lemma_4, WORLDS, controls=[variant("a concave bonus", is_convex(-b(h, s, x)))])
 def test_bonus_is_convex():
-    """√W is a seminorm of p, which is linear in one player's mix. This holds for eq. 4 too."""
+    """The bonus is convex in each player's own mix, for eq. 13 and for eq. 4.
+
+    √W is a seminorm of the joint action's distribution, which is linear in one player's mix.
+    """
     first, second = (p(one, a) for one in ends)
     same = times(1 / visits, squared(mixes_are_linear))
     roots = have(
@@ -188,7 +201,10 @@ prop_2 = statement("cd-prop-2", is_convex(-stage_lower) & is_convex(stage_upper)
 
 @proof(prop_2, WORLDS, controls=[variant("a convex pessimistic value", is_convex(stage_lower))])
 def test_stage_values_are_concave_and_convex():
-    """The mean is linear, and the bonus convex."""
+    """Before clipping, V̲ is concave and V̄ is convex in each player's own mix.
+
+    The mean estimate is linear in the mix, and the bonus is convex by Lemma 4.
+    """
     below = estimate(1, sbmm_lower(h + 1, t))
     above = estimate(1, sbmm_upper(h + 1, t)) + H * (1 - is_played)
     return [lemma_4, [times(q, mixes_are_linear).summed(a) for q in (below, above)]]

@@ -1,9 +1,9 @@
 """The corollaries, and the paper's other big-O claims, in every variable at once.
 
-The measure is mostly the algorithm's certificate, which bounds the Gap on the good event. The decoy
-games of the theorems' checks show that the true Gap can be as large. Here every player is
-indifferent, so any strategy is an equilibrium, and the data have no noise, so Ĉ = C. The logarithms
-that Õ hides are left in the implied constant.
+Most checks measure the algorithm's certificate, which bounds the Gap on the good event: V̄ − V̲ for
+SBMM, and the surrogate for SBSM. The theorems' checks show that the true Gap can be as large. Here
+every player is indifferent, so any strategy is an equilibrium, and the data have no noise, so Ĉ =
+C. The logarithms that Õ hides are left in the implied constant.
 """
 
 from dataclasses import replace
@@ -49,6 +49,7 @@ def covering(size, star, samples, waste=1):
 
 
 def sbmm_certificate(model, strategies):
+    """SBMM's bound V̄ − V̲ on its own Gap, for this empirical game and class of strategies."""
     log_cover = ref.log_cover(strategies, model.sizes, model.samples[0], zero_sum=True)
     run = ref.sbmm(model, ref.zero_sum_bonus(log_cover, DELTA), strategies)
     return (run.upper - run.lower)[0, 0]
@@ -63,7 +64,10 @@ def sbmm_certificate(model, strategies):
     n=SAMPLE_SIZES,
 )
 def test_order_of_sbmm_on_the_full_class(run, H, S, A, waste, n):
-    """Both players have A actions, and the equilibrium is uniform play."""
+    """On the full class, SBMM's bound on its own Gap is of order √(H⁴ S (A + B) C/n).
+
+    Both players have A actions, and the equilibrium is uniform play.
+    """
     size = ref.Sizes(H, S, (A, A))
     model, coefficient = covering(size, ref.uniform_strategy(size), n, waste)
     certificate = sbmm_certificate(model, ref.FULL)
@@ -83,7 +87,10 @@ def test_order_of_sbmm_on_the_full_class(run, H, S, A, waste, n):
     n=SAMPLE_SIZES,
 )
 def test_order_of_sbmm_on_the_deterministic_class(run, H, S, A, waste, n):
-    """No one's move matters, so the game is turn-based. The bound keeps its L = log(S H A B)."""
+    """On the deterministic class, SBMM's bound on its own Gap is of order √(H⁴ S L C/n).
+
+    L is log(S H A B). No one's move matters, so the game is turn-based.
+    """
     size = ref.Sizes(H, S, (A, A))
     model, coefficient = covering(size, ref.pure_strategy(size, [0, 0]), n, waste)
     certificate = sbmm_certificate(model, ref.DETERMINISTIC)
@@ -108,7 +115,10 @@ def turn_based_cases(draw):
     stronger=True,
 )
 def test_gap_with_no_lower_order_term(run, case):
-    """V̄ − V̲ with the constants that Lemma 16 gives at t = 1/2, before the burn-in too."""
+    """With probability 1 − δ, SBMM's Gap and V̄ − V̲ exceed a member's Gap by a term of order 1/√n.
+
+    The term has the constants that Lemma 16 gives at t = 1/2, and holds before the burn-in too.
+    """
     case = redrawn(case, run)
     size = case.sizes
     gap, certificate, error = learned(case)
@@ -127,7 +137,10 @@ def test_gap_with_no_lower_order_term(run, case):
 
 @big_o("cd-corollary-5", n=[10**10, 10**11, 10**12, 10**13])
 def test_optimisation_error_does_not_fall_with_n(run, n):
-    """With ε_opt = 0.1 the Gap stays above the printed rate. The counts are equal, so C = Ĉ."""
+    """Corollary 5 fails as printed: with ε_opt = 0.1, SBMM's Gap does not fall as n grows.
+
+    It holds once 2 H ε_opt is added. The counts are equal, so C = Ĉ.
+    """
     gap, rate = roughly_solved(n, steps=100, eps_opt=0.1)
     yield as_printed(at_most(gap, rate))
     yield at_most(gap, rate + 2 * 0.1)
@@ -137,6 +150,7 @@ def test_optimisation_error_does_not_fall_with_n(run, n):
 
 
 def surrogate_of_uniform_play(model):
+    """SBSM's surrogate for uniform play in this empirical game, with the full class's bonus."""
     log_cover = ref.log_cover(ref.FULL, model.sizes, model.samples[0], zero_sum=False)
     bonus = ref.general_sum_bonus(log_cover, DELTA)
     return ref.surrogate(model, ref.uniform_strategy(model.sizes), bonus)
@@ -151,7 +165,11 @@ def surrogate_of_uniform_play(model):
     n=SAMPLE_SIZES,
 )
 def test_order_of_sbsm(run, H, S, m, A, n):
-    """With the factor m restored. The output's surrogate is at most that of uniform play."""
+    """On the full class, SBSM's surrogate is of order m √(H⁴ S² ΣA_j C/n).
+
+    That is the corollaries' rate with the factor m restored. The check measures the surrogate of
+    uniform play, which is at least the output's.
+    """
     size = ref.Sizes(H, S, (A,) * m)
     model, coefficient = covering(size, ref.uniform_strategy(size), n)
     surrogate = surrogate_of_uniform_play(model)
@@ -165,9 +183,10 @@ def test_order_of_sbsm(run, H, S, m, A, n):
 
 @exact("cd-no-curse")
 def test_the_surrogate_needs_most_cells_seen():
-    """SBSM's surrogate concedes each unplayed cell, however many samples the others have.
+    """With half of the joint actions unplayed, the surrogate of uniform play is at least m/2.
 
-    With half unplayed it is at least m/2. That is a fact about this surrogate alone.
+    That is so although the others have 1e11 samples each. With all played it is at most 0.1. This
+    is a fact about SBSM's surrogate alone.
     """
     for m in (4, 8, 12):
         game = indifferent_game(ref.Sizes(1, 1, (2,) * m))
@@ -193,7 +212,10 @@ def test_the_surrogate_needs_most_cells_seen():
 
 
 def lured(players):
-    """SBSM's Gap in the game described above, under the kinder reading of the bonus, and u."""
+    """SBSM's Gap and the rate u, in the game described above with this many players.
+
+    The Gap is the smaller of those under the two readings of the bonus.
+    """
     actions = np.moveaxis(np.indices((2,) * players), 0, -1)
     first, others = actions[..., :1], actions[..., 1:]
     counts = (others.sum(-1) <= 1) * np.where(first[..., 0], 1e12, 1e8)
@@ -216,7 +238,11 @@ def lured(players):
 
 @big_o(["cd-corollary-3", "cd-corollary-4"], m=[4, 6, 8, 10, 12])
 def test_true_gap_has_a_factor_m(run, m):
-    """The second part of each corollary. The rate is granted all of ι, which also grows with m."""
+    """Corollaries 3 and 4 fail as printed: in one family of games SBSM's Gap has a factor m.
+
+    The class has two members, so this is the second part of each corollary. The rate is √(L Ĉ ι/n),
+    with all of ι, which also grows with m. With the factor m it holds.
+    """
     gap, rate = lured(m)
     yield as_printed(at_most(gap, rate))
     yield at_most(gap, m * rate)
@@ -224,7 +250,10 @@ def test_true_gap_has_a_factor_m(run, m):
 
 @big_o("cd-no-curse", m=[4, 6, 8, 10, 12])
 def test_samples_are_not_linear_in_m(run, m):
-    """A Gap of order √m u would need samples in proportion to m. Here they need m²."""
+    """The claim of samples linear in m fails: in one family of games SBSM needs m² of them.
+
+    With u = √(L Ĉ ι/n), linear samples would mean a Gap of order √m u. The Gap is of order m u.
+    """
     gap, rate = lured(m)
     yield as_printed(at_most(gap, np.sqrt(m) * rate))
     yield at_most(gap, m * rate)

@@ -99,6 +99,8 @@ as_the_paper_states = (
 likelier = (fails(coefficients_within(3)) <= 2 * delta / 3) & (
     fails(coefficients_within(4)) <= delta / 2
 )
+# With probability 1 − δ every count is near its mean, and after the burn-in Ĉ ≤ 2 C. `likelier`
+# adds that Ĉ ≤ 3 C and Ĉ ≤ 4 C then need only a part of δ.
 lemma_27 = statement("cd-lemma-27", as_the_paper_states & implies(after_burn_in, likelier), [iid])
 
 cell_count = S * J * H
@@ -200,7 +202,10 @@ def within_factor(factor, part):
     lemma_27, WORLDS, controls=[variant("a chance of δ/2", fails(counts_are_close) <= delta / 2)]
 )
 def test_counts_are_near_their_means_by_chernoff():
-    """Chernoff's bound in each cell that can be drawn, and a union bound."""
+    """With probability 1 − δ every count is near its mean, so after the burn-in Ĉ ≤ 2 C.
+
+    The proof is Chernoff's bound in each cell that can be drawn, and a union bound.
+    """
     close = visits >= (1 - count_slack) * n * law
     logarithm = have(
         log_cells >= 0, many_cells, log_increases(u=1, v=cell_count / delta), log_of_two
@@ -249,12 +254,16 @@ def test_counts_are_near_their_means_by_chernoff():
 
 # Lemma 13, and the checks of both
 
+# With probability 1 − δ every count is near its mean, and after the burn-in Ĉ ≤ 2 C.
 lemma_13 = statement("cd-lemma-13", as_the_paper_states, [zero_sum, iid])
 
 
 @proof(lemma_13, WORLDS, controls=[variant("that it never fails", fails(counts_are_close) == 0)])
 def test_counts_of_two_players():
-    """The statement is Lemma 27 for two players."""
+    """In a zero-sum game, with probability 1 − δ every count is near its mean.
+
+    This is Lemma 27 for two players.
+    """
     return lemma_27
 
 
@@ -272,7 +281,10 @@ def chance_below(threshold, cells):
 
 @exact(["cd-lemma-13", "cd-lemma-27"])
 def test_counts_are_near_their_means():
-    """Uniform data, where every cell has p_min. A negative threshold does not count."""
+    """On uniform data, the cells' exact chances of too low a count sum to at most δ.
+
+    Too low is below mean − √(2 · mean · log(cells/δ)). A case counts if that is positive.
+    """
     for cells, risk in CELLS_AND_DELTAS:
         mean = SAMPLES / cells
         deviation = np.sqrt(2 * mean * np.log(cells / risk))
@@ -297,7 +309,10 @@ def counts_and_means(run, distribution, samples):
 
 @monte_carlo(["cd-lemma-13", "cd-lemma-27"], distribution=DISTRIBUTIONS, samples=sample_sizes(1, 9))
 def test_counts_fall_short_by_little(run, distribution, samples):
-    """Every count is near its mean at once. A setting counts if the bound is above 0."""
+    """With probability 1 − δ, no count is short of its mean by more than a fixed fraction of it.
+
+    The fraction is √(2 log(cells/δ)/(n p_min)), and a setting counts if it is below 1.
+    """
     counts, means = counts_and_means(run, distribution, samples)
     share = np.sqrt(2 * np.log(means.size / DELTA) / means[means > 0].min())
     yield rarely_above(means - counts, share * means, DELTA, live=share < 1 < means[0].size)
@@ -306,6 +321,7 @@ def test_counts_fall_short_by_little(run, distribution, samples):
 
 # Proposition 1
 
+# After the burn-in, with probability 1 − δ, Ĉ(π) ≤ 2 C(π) for every π.
 prop_1 = statement("cd-prop-1", fails(coefficients_are_close) <= delta, [iid, after_burn_in])
 
 
@@ -315,7 +331,10 @@ prop_1 = statement("cd-prop-1", fails(coefficients_are_close) <= delta, [iid, af
     controls=[variant("a chance of δ/2", fails(coefficients_are_close) <= delta / 2)],
 )
 def test_coefficients_are_close():
-    """It is the second part of Lemma 27."""
+    """After the burn-in, with probability 1 − δ every strategy has Ĉ ≤ 2 C.
+
+    This is the second part of Lemma 27.
+    """
     both = counts_are_close & implies(after_burn_in, coefficients_are_close)
     second = have(coefficients_are_close, suppose(both), suppose(after_burn_in))
     return [lemma_27, is_likelier(both, second)]
@@ -323,7 +342,7 @@ def test_coefficients_are_close():
 
 @monte_carlo("cd-prop-1", case=cases(ANY_GAMES, st.just(1), ["full"], members=1))
 def test_coefficient_after_the_burn_in(run, case):
-    """Ĉ ≤ 2 C, at exactly the burn-in."""
+    """With probability 1 − δ, Ĉ ≤ 2 C on data with just as many samples as the burn-in."""
     model = redrawn(case, run, burn_in(case.distribution, DELTA)).model
     empirical = ref.empirical_coefficient(case.game, case.strategy, model)
     population = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
@@ -334,6 +353,8 @@ def test_coefficient_after_the_burn_in(run, case):
 # Lemma 14
 
 counts_are_large = All([h, s, a], where(visits >= 1, visits, 1) >= n * law / iota)
+# Every count, taken as at least 1, is at least its mean over ι. The paper allows this to fail with
+# probability δ, but Theorem 6 shares δ with another event, and so needs δ/2.
 lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta / 2, [zero_sum, iid])
 
 
@@ -341,7 +362,10 @@ lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta / 2, [zero_
     lemma_14, WORLDS, controls=[variant("a chance of δ/4", fails(counts_are_large) <= delta / 4)]
 )
 def test_counts_are_within_iota():
-    """A mean of at most ι needs nothing, and a larger one is halved only rarely."""
+    """With probability 1 − δ/2, every count, taken as at least 1, is at least its mean over ι.
+
+    A mean of at most ι needs no argument. By Chernoff's bound, a larger one is rarely halved.
+    """
     large = where(visits >= 1, visits, 1) >= n * law / iota
     half = visits >= (1 - 0.5) * n * law
     shares = have(
@@ -367,7 +391,10 @@ def test_counts_are_within_iota():
 
 @monte_carlo("cd-lemma-14", case=cases(ZERO_SUM_GAMES, sample_sizes(2, 6), ["full"], members=1))
 def test_counts_are_within_a_factor(run, case):
-    """No count is below its mean over ι. Only a cell whose mean is above ι could fail."""
+    """With probability 1 − δ, every count, taken as at least 1, is at least its mean over ι.
+
+    Only a cell whose mean is above ι could fail.
+    """
     model = redrawn(case, run).model
     means = case.samples * case.distribution
     iota = ref.zero_sum_iota(case.model, DELTA)
@@ -378,7 +405,11 @@ def test_counts_are_within_a_factor(run, case):
 
 @monte_carlo("cd-lemma-14", distribution=DISTRIBUTIONS, samples=sample_sizes(1, 5), stronger=True)
 def test_common_cells_have_half_their_mean(run, distribution, samples):
-    """The proof's own step: 2 serves for ι wherever the mean is at least 8 log(S A B H/δ)."""
+    """With probability 1 − δ, each cell with a mean count of 8 log(cells/δ) or more gets half of
+    it.
+
+    This is the step in Lemma 14's proof, and it has 2 where the lemma has ι.
+    """
     counts, means = counts_and_means(run, distribution, samples)
     common = np.where(means >= 8 * np.log(means.size / DELTA), means, 0)
     yield rarely_above(common, 2 * counts, DELTA, live=common > 0)
@@ -390,9 +421,10 @@ def test_common_cells_have_half_their_mean(run, distribution, samples):
 
 @monte_carlo("cd-subsampling")
 def test_subsampling_keeps_a_constant_share(run):
-    """The trimmed counts of one half fit inside the other half's, and are still a constant share.
+    """With probability 1 − δ, subsampling keeps a constant share of each state's visits.
 
-    The share is half of a half's mean, for states whose mean is above 1000 log(H S/δ).
+    The episodes are split in two. The trimmed counts of one half are at most the other half's
+    counts. They are also at least half of their mean, wherever that is above 1000 log(H S/δ).
     """
     sizes = ref.Sizes(3, 3, (2, 2))
     game = random_game(run.rng, sizes)

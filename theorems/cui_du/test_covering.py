@@ -91,7 +91,10 @@ lemma_2 = statement("cd-lemma-2", m * log(class_size) + log(S * H) >= L, [is_lis
 
 @proof(lemma_2, WORLDS, controls=[variant("no factor m", log(class_size) + log(S * H) >= L)])
 def test_finite_class():
-    """Each player has at most |Π| mixes in each place."""
+    """A finite class has a log covering number of at most m log |Π| + log(S H).
+
+    Each player has at most |Π| mixes in each place.
+    """
     few = [options_are_few, log_increases(u=options(j, h, s), v=class_size)]
     return [list_covers_itself, definition_1_is_small(options(j, h, s), log(class_size), few)]
 
@@ -105,13 +108,19 @@ cover_finite = statement("cd-cover-finite", lemma_2.formula, [is_listed], correc
     cover_finite, WORLDS, controls=[variant("the bound as printed", log(S * H * class_size) >= L)]
 )
 def test_finite_class_as_corrected():
-    """The correction is Lemma 2."""
+    """A finite class has a log covering number of at most m log |Π| + log(S H).
+
+    This corrected form of section 2's bound is Lemma 2.
+    """
     return lemma_2
 
 
 @refutation("cd-cover-finite")
 def test_diagonal_class(members):
-    """N against S H |Π|, and against the corrected S H |Π|^m. All are whole numbers."""
+    """Section 2's bound S H |Π| on the covering number fails, as that counts each player apart.
+
+    Two members that differ for both players need four points. The corrected S H |Π|^m holds.
+    """
     sizes = ref.Sizes(1, 1, (2, 2))
     strategies = ref.Finite([ref.pure_strategy(sizes, pair) for pair in members])
     cover = round(math.exp(strategies.log_size(sizes, 0)))
@@ -132,12 +141,14 @@ any_mix = Symbol("any_mix", (Action,))(a)
 
 
 def is_mix(weights):
+    """The formula that the weights are a probability distribution over player j's actions."""
     return All(a, weights >= 0) & (Sum(a, owned * weights) == 1)
 
 
 is_word = Symbol("is_word", (Player, REAL, Word), BOOL)(j, eps, word)
 is_near = is_word & is_mix(net_mix) & (Sum(a, owned * abs(any_mix - net_mix)) <= eps)
 net_bound = A(j) * log(3 * A(j) / eps)
+# Every mix is within ε in ℓ1 of the mix of some word, and there are at most (3 A/ε)^A words.
 lemma_28 = statement(
     "cd-lemma-28",
     implies(is_mix(any_mix), Exists(word, is_near)) & (log(words) <= net_bound),
@@ -152,7 +163,10 @@ lemma_28 = statement(
     controls=[variant("a net with 3 A/ε points", log(words) <= log(3 * A(j) / eps))],
 )
 def test_simplex_has_a_small_net():
-    """Round each entry down to a multiple of 1/K, and share out what is left evenly."""
+    """For ε ≤ 3A, the mixes over A actions have an ε-net in ℓ1 of at most (3A/ε)^A points.
+
+    The proof rounds each entry down to a multiple of 1/⌊3A/ε⌋, and shares out the rest evenly.
+    """
     ratio = 3 * A(j) / eps
     given = [suppose(eps > 0), suppose(eps <= 3 * A(j)), players_have_actions]
     large = have(ratio >= 1, given)
@@ -205,7 +219,10 @@ def test_simplex_has_a_small_net():
 
 @refutation("cd-lemma-28")
 def test_net_of_less_than_one_point(actions, resolution):
-    """A net has at least one point, and one is enough once ε reaches the diameter, 2."""
+    """Lemma 28 fails for ε > 3A, where its bound (3A/ε)^A on a net's size is less than one point.
+
+    One point is enough once ε reaches the simplex's diameter, 2.
+    """
     yield as_printed(certainly_at_most(1, Fraction(3 * actions, resolution) ** actions))
     yield certainly_at_most(1, Fraction(3 * actions, min(resolution, 3 * actions)) ** actions)
 
@@ -217,6 +234,8 @@ full_formula = Symbol(
     "FULL.log_size", (REAL,), meaning=lambda world, eps: FULL.log_size(world.sizes, eps)
 )
 
+# The full class's log covering number is at most log(S H) + Σ_j A_j log(3 A_j/ε), and so at most
+# the reference's `FULL.log_size`.
 lemma_1 = statement(
     "cd-lemma-1",
     (full_cover <= log(S * H) + Sum(j, net_bound)) & (full_cover <= full_formula(eps)),
@@ -232,7 +251,10 @@ full_formula_is = definition(
 
 @proof(lemma_1, WORLDS, controls=[variant("no logarithms", full_cover <= Sum(j, A(j)))])
 def test_full_class():
-    """Each simplex is covered by the net of Lemma 28."""
+    """The full class's log covering number is at most log(S H) + Σ_j A_j log(3 A_j/ε).
+
+    Each simplex is covered by the net of Lemma 28.
+    """
     nets = lemma_28.provided(have(eps <= 3 * A(j), suppose(eps <= 1), players_have_actions))
     return [definition_1_is_small(words, net_bound, nets), full_formula_is]
 
@@ -243,5 +265,8 @@ cover_sum = statement("cd-cover-sum", lemma_1.formula.parts[0], lemma_1.hypothes
 
 @proof(cover_sum, WORLDS, controls=[variant("no logarithms", full_cover <= Sum(j, A(j)))])
 def test_any_class():
-    """The statement is the first part of Lemma 1."""
+    """Any class has a log covering number of at most log(S H) + Σ_j A_j log(3 A_j/ε).
+
+    This is the first part of Lemma 1, since the full class's net covers every class.
+    """
     return lemma_1

@@ -39,6 +39,7 @@ from ..notation.games import (
 )
 from ..notation.worlds import WORLDS
 
+# Gap is the first player's best value against ν, less what μ guarantees her.
 zero_sum_gap = statement(
     "cd-zero-sum-gap", Gap(pi) == best(pi, 1, 1, s1) - guaranteed(pi, 1, s1), [zero_sum]
 )
@@ -52,7 +53,10 @@ zero_sum_gap = statement(
     ],
 )
 def test_gap_of_a_zero_sum_game():
-    """The two players' values add up to the number of steps left."""
+    """In a zero-sum game, Gap is the difference of the two best-response values.
+
+    By backward induction, the two players' values add up to the number of steps left.
+    """
     players = two_players(j=1)
 
     def opposed(mix, steps):

@@ -1,4 +1,8 @@
-"""The good events are likely: the bonus covers the estimation error of the whole class at once."""
+"""The good events are likely: the bonus covers the estimation error of the whole class at once.
+
+Lemma 6's event G is about each mix of the class against each pure reply. Lemma 19's is about the
+members themselves, and G+ adds their pure deviations. N is the class's covering number.
+"""
 
 import itertools
 import math
@@ -134,6 +138,8 @@ from .test_concentration import COINS, GENERAL_SUM, ZERO_SUM, exact_tail, root_w
 
 # Lemma 6
 
+# With probability 1 − δ the bonus covers the errors. Even half of it does, with probability 1 −
+# δ/2, which Theorems 1 and 2 need.
 lemma_6 = statement(
     "cd-lemma-6",
     (fails(G()) <= delta) & (fails(G(0.5)) <= delta / 2),
@@ -144,7 +150,11 @@ lemma_6 = statement(
 
 @proof(lemma_6, WORLDS, controls=[variant("a tenth of the bonus", fails(G(0.1)) <= delta)])
 def test_zero_sum_event_is_likely():
-    """Each point of the net against each pure reply. Half of the bonus is enough."""
+    """With probability 1 − δ, the zero-sum bonus covers each mix's error against each pure reply.
+
+    The proof applies Hoeffding's inequality at each point of the class's net, and steps from there
+    to any mix. Half of the bonus is enough.
+    """
     sides = [
         (1, 2, sbmm_lower(h + 1, t), sbmm_lower_range(s=t)),
         (2, 1, sbmm_upper(h + 1, t), sbmm_upper_range(s=t)),
@@ -185,6 +195,8 @@ def test_zero_sum_event_is_likely():
 
 # Lemma 19
 
+# With probability 1 − δ the bonus covers the members' errors, and their pure deviations' too. Even
+# half of it does, with probability 1 − δ/4, which Theorems 3 and 4 need.
 lemma_19 = statement(
     "cd-lemma-19",
     (fails(G_marl()) <= delta) & (fails(G_plus()) <= delta) & (fails(G_plus(0.5)) <= delta / 4),
@@ -195,7 +207,11 @@ lemma_19 = statement(
 
 @proof(lemma_19, WORLDS, controls=[variant("a tenth of the bonus", fails(G_plus(0.1)) <= delta)])
 def test_general_sum_event_is_likely():
-    """The error is linear in the next value, so it is enough to bound it at the 2^S corners."""
+    """With probability 1 − δ, the bonus covers the errors of all members and their pure deviations.
+
+    The proof is as for Lemma 6. The error is linear in the next value, so it is enough to bound it
+    at the 2^S corners of the cube of values.
+    """
     extreme_value = (H - h) * indicator
     plays = [(mix, extreme_value, []) for mix in (x, reply(x, j))]
     setting = suppose(general_sum)
@@ -270,7 +286,11 @@ def chance_uncovered(bonus, count, horizon=1):
 
 @exact(["cd-lemma-6", "cd-lemma-19"], controls=[mistakes.bonuses.factor_h_dropped])
 def test_exact_tails_for_the_smallest_class():
-    """With L = log 2, the least that N ≥ 2 allows, and counts at which the bonus is below H/2."""
+    """On two fair coins, the exact chances that the bonus misses an error sum to at most δ.
+
+    Both bonuses are checked at the least covering number allowed, 2, with counts at which they are
+    below H/2.
+    """
     formulas = [ref.zero_sum_bonus, ref.general_sum_bonus]
     grid = itertools.product(formulas, [10**4, 10**5], [1, 100], [0.9, 0.1])
     for formula, count, horizon, risk in grid:
@@ -280,7 +300,10 @@ def test_exact_tails_for_the_smallest_class():
 
 
 def zero_sum_event(case, bonus):
-    """The largest |error|/bonus in G, with the values that SBMM finds with this bonus."""
+    """The largest |error|/bonus over the class's mixes and pure replies, at SBMM's own values.
+
+    The event G holds if this is at most 1.
+    """
     solution = ref.sbmm(case.model, bonus, case.strategy_class, batched_maximin)
     return zero_sum_excess(case.game, Averages(case.data), bonus, case.strategy_class, solution)
 
@@ -294,7 +317,10 @@ def could_fail(case, bonus):
 
 @monte_carlo("cd-lemma-6", case=ZERO_SUM, hard_cases=COINS)
 def test_zero_sum_event(run, case):
-    """The event G holds on sampled data, for each class."""
+    """With probability 1 − δ, the zero-sum bonus covers each mix's error against each pure reply.
+
+    This is the event G, on sampled data and for each kind of class.
+    """
     case = redrawn(case, run)
     bonus = case.bonus(zero_sum=True)
     excess = zero_sum_event(case, bonus)
@@ -304,7 +330,10 @@ def test_zero_sum_event(run, case):
 
 
 def general_sum_event(case, bonus):
-    """The largest |error|/bonus in G+, over the listed members and all their pure deviations."""
+    """The largest |error|/bonus over the listed members and all their pure deviations.
+
+    The event G+ holds for those members if this is at most 1.
+    """
     averages = Averages(case.data)
     each = [
         general_sum_excess(case.game, averages, bonus, one, bonus, True) for one in case.members
@@ -314,7 +343,10 @@ def general_sum_event(case, bonus):
 
 @monte_carlo("cd-lemma-19", case=GENERAL_SUM, hard_cases=COINS)
 def test_general_sum_event(run, case):
-    """The event G+ holds on sampled data, for each class."""
+    """With probability 1 − δ, the bonus covers the errors of the members and their pure deviations.
+
+    This is the event G+, on sampled data and for the listed members of each kind of class.
+    """
     case = redrawn(case, run)
     bonus = case.bonus(zero_sum=False)
     excess = general_sum_event(case, bonus)
@@ -335,7 +367,10 @@ def hoeffding_bonus(events):
     stronger=True,
 )
 def test_zero_sum_event_needs_one_logarithm(run, case):
-    """On a finite class the proof's union bound adds the logarithms, which eq. 4 multiplies."""
+    """On a finite class, Hoeffding's radius with a union bound already covers the zero-sum errors.
+
+    It does so with probability 1 − δ. It adds the logarithms that the bonus of eq. 4 multiplies.
+    """
     case = redrawn(case, run)
     size = case.sizes
     first, second = (len(case.strategy_class.options(size, j)) for j in (0, 1))
@@ -347,7 +382,11 @@ def test_zero_sum_event_needs_one_logarithm(run, case):
 
 @monte_carlo("cd-lemma-19", case=GENERAL_SUM, hard_cases=COINS, stronger=True)
 def test_general_sum_event_needs_one_logarithm(run, case):
-    """For listed members one logarithm is enough, and no factor S, as their values need no net."""
+    """Hoeffding's radius with a union bound covers the errors of listed members and deviations.
+
+    It does so with probability 1 − δ. Unlike eq. 13 it has one logarithm and no factor S, as those
+    strategies' values need no net.
+    """
     case = redrawn(case, run)
     size = case.sizes
     errors = len(case.members) * (2 * size.players + sum(size.actions))
@@ -379,8 +418,11 @@ def chance_of_missing(tosses, radius):
 
 @refutation(["cd-lemma-6", "cd-lemma-19"])
 def test_vanishing_bonus(samples):
-    """The chance that the event fails, against δ: with N = 1 and the largest bonus that either
-    lemma can mean, and then with N = 2 and the smallest."""
+    """Lemmas 6 and 19 fail for a covering number of 1, where the bonus's leading term is 0.
+
+    A fair coin's error then exceeds even the largest bonus that either lemma can mean, with an
+    exact chance above δ. For a covering number of 2, even the smallest bonus suffices.
+    """
     counts = [samples, 10**9]  # a second cell makes n large
     _, printed = first_cells_bonus(counts, ref.general_sum_bonus, points=1)
     _, corrected = first_cells_bonus(counts, ref.zero_sum_bonus, points=2)

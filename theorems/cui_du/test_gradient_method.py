@@ -10,7 +10,11 @@ from nashcheck.checking.scenarios import noiseless_model
 
 @refutation("cd-pgd-iterations")
 def test_too_few_gradient_steps(samples, eps_opt):
-    """The textbook method on μ = (t, 1 − t), where the value is t − b and the best t is 1."""
+    """Section 3.1's G/ε² gradient steps leave an error above ε, while G²/ε² steps do not.
+
+    G is the Lipschitz constant. The textbook method runs on the mix (t, 1 − t) of actions that pay
+    1 and 0, so the value is t less the bonus, and the best t is 1.
+    """
     model = noiseless_model(ref.matrix_game([[1], [0]]), samples / 2)
     log_cover = ref.log_cover(ref.FULL, model.sizes, samples, zero_sum=True)
     iota = float(ref.zero_sum_iota(model, DELTA))

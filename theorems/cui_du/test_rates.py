@@ -1,4 +1,8 @@
-"""The rates, as measured log-log slopes. Each experiment declares the ranges that it accepts."""
+"""The rates, as measured log-log slopes. Each experiment declares the ranges that it accepts.
+
+A certificate is an algorithm's own bound on its Gap. The ball, grid and fixed-strategy bonuses are
+this project's sharper ones, which docs/bonuses.md defines.
+"""
 
 from nashcheck import bonuses, mistakes
 from nashcheck.checking import accepted_slopes, at_least, control, rate, within
@@ -15,7 +19,10 @@ def misread(result, **instead):
 
 @rate(["cd-no-curse", "cd-corollary-3", "nc-grid"], EXPERIMENTS["sum-vs-product"])
 def test_error_follows_the_sum(result):
-    """The worst normalised error over product strategies, with no bonus formula involved."""
+    """The worst estimation error over product strategies grows with ΣA_j, and hardly with ∏A_j.
+
+    The error is measured in standard errors, so no bonus formula is involved.
+    """
     yield from accepted_slopes(result)
     correlated = misread(result, product="correlated")
     yield control("a supremum over correlated strategies", *accepted_slopes(correlated))
@@ -23,7 +30,10 @@ def test_error_follows_the_sum(result):
 
 @rate(["cd-no-curse", "cd-corollary-3", "cd-corollary-4"], EXPERIMENTS["samples-vs-players"])
 def test_samples_follow_the_sum(result):
-    """n/(m² C) for a certified Gap of 0.01, against the sum and the product of the counts."""
+    """The samples that certify a Gap of 0.01 follow ΣA_j with a strategy-wise bonus.
+
+    With a point-wise bonus they follow ∏A_j. The samples are first divided by m² C.
+    """
     yield from accepted_slopes(result)
     point_wise = misread(result, paper_scaled="point_wise_scaled")
     yield control("a point-wise bonus for the paper's", *accepted_slopes(point_wise))
@@ -42,7 +52,10 @@ def unplayed_cells_worth_half(true, backup):
     full_only=True,
 )
 def test_unseen_cells_keep_the_product(result):
-    """No sharp bonus certifies from fewer samples than ∏A_j log(m/ε), less a tenth for noise."""
+    """Even this project's sharp bonuses need about ∏A_j log(m/ε) samples to certify a Gap of ε.
+
+    The grid and fixed-strategy bonuses must need at least 0.9 of that, which allows for noise.
+    """
     for bonus in "grid", "fixed":
         yield at_least(result.table[bonus].mean(1), 0.9 * result.table["floor"].mean(1))
     yield from accepted_slopes(result)
@@ -64,7 +77,7 @@ def test_error_follows_the_log_of_the_class(result):
     controls=[mistakes.bonuses.counts_squared],
 )
 def test_sbmm_falls_like_root_n(result):
-    """Theorem 1's bound, both certificates and the true Gap all fall like 1/√n."""
+    """SBMM's true Gap, its own bounds on that Gap, and Theorem 1's bound all fall like 1/√n."""
     yield from accepted_slopes(result)
 
 
@@ -74,7 +87,10 @@ def test_sbmm_falls_like_root_n(result):
     controls=[mistakes.backups.next_value_dropped],
 )
 def test_sbmm_against_the_horizon(result):
-    """The paper's certificate grows like H², and the ball's like H where states mix fast."""
+    """SBMM's bound on its own Gap grows like H² with the paper's bonus.
+
+    With this project's ball bonus it grows like H, in these games whose states mix fast.
+    """
     yield from accepted_slopes(result)
 
 
@@ -85,7 +101,10 @@ def test_sbmm_against_the_horizon(result):
     full_only=True,
 )
 def test_sbmm_against_the_horizon_on_sticky_states(result):
-    """Where the span of the values grows with H, the ball's certificate nears H² too."""
+    """Where states seldom change, SBMM's bound on its Gap grows nearly like H² with the ball bonus.
+
+    That bonus is proportional to the span of the values, which then grows with H.
+    """
     yield from accepted_slopes(result)
 
 
@@ -96,7 +115,7 @@ def test_sbmm_against_the_horizon_on_sticky_states(result):
     full_only=True,
 )
 def test_sbmm_against_the_states(result):
-    """The certificates grow like √S on uniform data."""
+    """On uniform data, SBMM's bounds on its own Gap grow like √S."""
     yield from accepted_slopes(result)
 
 
@@ -106,7 +125,7 @@ def test_sbmm_against_the_states(result):
     controls=[mistakes.bonuses.counts_squared],
 )
 def test_sbmm_against_the_coefficient(result):
-    """The certificates grow like √C as one cell is starved of data."""
+    """SBMM's bounds on its own Gap grow like √C as one cell is starved of data."""
     yield from accepted_slopes(result)
 
 
@@ -117,7 +136,10 @@ def test_sbmm_against_the_coefficient(result):
     full_only=True,
 )
 def test_sbsm_falls_like_root_n(result):
-    """Theorem 3's bound, both certificates and the true Gap, with a local search for three."""
+    """SBSM's true Gap, its own bounds on that Gap, and Theorem 3's bound all fall like 1/√n.
+
+    There are three players, and SBSM is a local search.
+    """
     yield from accepted_slopes(result)
 
 
@@ -127,11 +149,11 @@ def test_sbsm_falls_like_root_n(result):
     controls=[mistakes.bonuses.factor_s_dropped],
 )
 def test_sbsm_against_the_states(result):
-    """The paper's surrogate of the equilibrium grows like S on uniform data."""
+    """On uniform data, the surrogate of an equilibrium grows like S with the paper's bonus."""
     yield from accepted_slopes(result)
 
 
 @rate("cd-unilateral-needed", EXPERIMENTS["coverage"], controls=[mistakes.truth.deviations_ignored])
 def test_gap_falls_only_with_deviations_covered(result):
-    """SBMM's Gap is level in n on the equilibrium's own cells, and falls with its deviations."""
+    """SBMM's Gap falls with n if the data cover the deviations, but not on the equilibrium alone."""
     yield from accepted_slopes(result)

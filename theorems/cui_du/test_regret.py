@@ -1,4 +1,8 @@
-"""On the good event an estimate is short of the truth by at most the expected uncertainty."""
+"""On the good event an estimate is short of the truth by at most the expected uncertainty.
+
+U_0 is a strategy's expected total uncertainty, and U_j the largest over player j's deviations. The
+statements assume that a fraction θ of the bonus covers the errors. The paper has θ = 1.
+"""
 
 import reference_impl as ref
 from nashcheck.checking import as_printed, at_most, refutation
@@ -124,6 +128,8 @@ best_reply, picks_best = picking("μ̄", arg(best_case(here)))
 
 first_regret = guaranteed(pi, 1, s1) - guaranteed(sbmm, 1, s1)
 second_regret = best(sbmm, 1, 1, s1) - best(pi, 1, 1, s1)
+# Each player's regret against a member π is at most H ε_opt, plus π's uncertainty under the
+# opponent's estimated best reply. The last two lines put the largest uncertainty in its place.
 lemma_9 = statement(
     "cd-lemma-9",
     (first_regret <= U0(deviate(pi, 2, worst_reply)) + H * eps_opt)
@@ -150,7 +156,11 @@ def along_a_pure_deviation(player, picked, picks):
 
 @proof(lemma_9, WORLDS, controls=[wrong("errors beyond θ b", event=G(theta + 1))])
 def test_regret_against_a_member(event=G(theta)):
-    """V̲ is near what the member guarantees, by induction along its estimated best reply."""
+    """On the good event, each of SBMM's strategies guarantees nearly as much as any member's.
+
+    It loses at most the member's uncertainty and H ε_opt. The proof is by backward induction, along
+    the reply to the member that the estimates take to be best.
+    """
 
     in_class = [members_are_allowed(j=1), members_are_allowed(j=2), suppose(member(pi))]
 
@@ -206,12 +216,17 @@ def test_regret_against_a_member(event=G(theta)):
 
 
 def deterministic_bonus(model):
+    """The bonus of eq. 4 for the class of deterministic strategies, in a game of this model's size."""
     return ref.zero_sum_bonus(ref.DETERMINISTIC.log_size(model.sizes, 0), DELTA)
 
 
 @refutation("cd-lemma-9")
 def test_exchanged_values(payoffs, count):
-    """The rival plays the worse of two columns. There is no error, so G holds."""
+    """Lemma 9's second line fails as printed, because its two values are exchanged.
+
+    The member plays the worse of two columns, and so concedes far more than SBMM does. The data
+    have no error, so the good event holds.
+    """
     game = ref.matrix_game(payoffs)
     model = noiseless_model(game, count)
     rival = ref.pure_strategy(game.sizes, [0, 1])
@@ -243,7 +258,10 @@ prop_7 = statement(
     controls=[variant("no optimisation error", Gap(sbmm) <= Gap(pi) + U(1, pi) + U(2, pi))],
 )
 def test_sbmm_on_the_good_event():
-    """The two regrets add up to the difference of the Gaps."""
+    """On the good event, SBMM's Gap exceeds a member's by at most U_1 + U_2 + 2 H ε_opt.
+
+    The two regrets of Lemma 9 add up to the difference of the Gaps.
+    """
     return [lemma_9, zero_sum_gap, zero_sum_gap(pi=sbmm)]
 
 
@@ -259,7 +277,11 @@ lemma_22 = statement(
 
 @proof(lemma_22, WORLDS, controls=[wrong("errors beyond θ b", event=G_marl(theta + 1))])
 def test_estimates_are_within_the_uncertainty(event=G_marl(theta)):
-    """Each step loses the bonus, the error, and at most H on unplayed cells."""
+    """On Lemma 19's event, Algorithm 2's V̲ and V̄ are within the uncertainty U_0 of the true
+    value.
+
+    By backward induction: each step loses the bonus, the error, and at most H on unplayed cells.
+    """
     cost = total(costs, pi, h, s)
 
     def by_induction(loss, estimated, values, in_range):
@@ -288,6 +310,7 @@ def sbsm_guarantee(part):
     return Gap(pi) + Sum(j, U(j, pi, part)) + m * U0(pi, part)
 
 
+# If the bonus covers the deviations' errors too, a member's surrogate is near its Gap.
 lemma_23 = statement(
     "cd-lemma-23",
     surrogate(pi) <= sbsm_guarantee(theta),
@@ -298,7 +321,11 @@ lemma_23 = statement(
 
 @proof(lemma_23, WORLDS, controls=[wrong("the event as printed", event=G_marl(theta))])
 def test_surrogate_is_near_the_gap(event=G_plus(theta)):
-    """Algorithm 3 exceeds the best response by at most U_j, and Lemma 22 does the rest."""
+    """A member's surrogate exceeds its Gap by at most the uncertainty Σ_j U_j + m U_0.
+
+    The bonus must cover the pure deviations' errors too, which is the event G+. Algorithm 3 then
+    exceeds the best response by at most U_j, and Lemma 22 does the rest.
+    """
     cost = most(costs, pi, j, h, s)
     steps = Induction(best_upper(pi, j, h, s) <= best(pi, j, h, s) + cost, on=h, for_all=s)
     mix = reply(here, j)
@@ -336,7 +363,11 @@ def test_surrogate_is_near_the_gap(event=G_plus(theta)):
 
 @refutation("cd-lemma-23")
 def test_overestimated_deviation(**witness):
-    """surrogate − (Σ U_j + m U_0) ≤ Gap fails on Lemma 19's event, and holds on G+."""
+    """Lemma 23 fails on Lemma 19's event, which lets an action outside the class be overestimated.
+
+    The surrogate then exceeds Gap + Σ_j U_j + m U_0. With a bonus that covers that action's error
+    too, it does not.
+    """
     game, member, model, covering = misestimated(**witness)
 
     def unexplained(bonus):

@@ -1,4 +1,8 @@
-"""On the good event the estimates enclose the true values, and the surrogate bounds the Gap."""
+"""On the good event the estimates enclose the true values, and the surrogate bounds the Gap.
+
+A good event says that the bonus covers the estimation errors: `G` for SBMM, `G_marl` for the
+members of SBSM's class, and `G_plus` (G+) for their pure deviations as well.
+"""
 
 import math
 
@@ -90,6 +94,8 @@ from .readings import both_readings
 
 # Lemma 7
 
+# Against any pure reply, a mix of the class has a pessimistic backup of at most the true one, and
+# an optimistic backup of at least the true one. The backups are of player 1's value.
 lemma_7 = statement(
     "cd-lemma-7",
     implies(
@@ -108,7 +114,10 @@ lemma_7 = statement(
 
 @proof(lemma_7, WORLDS, controls=[wrong("errors of twice the bonus", event=G(2))])
 def test_one_step_of_pessimism(event=G()):
-    """Unplayed cells count as 0 in V̲ and as H in V̄, and the bonus covers the rest."""
+    """On the good event, one estimated backup errs on the safe side of the true one.
+
+    Unplayed cells count as 0 in V̲ and as H in V̄, and the bonus covers the rest.
+    """
     return [
         suppose(event),
         estimate_is_close(reply(x, 2), 1, sbmm_lower(h + 1, t), sbmm_lower_range(s=t)),
@@ -118,6 +127,7 @@ def test_one_step_of_pessimism(event=G()):
 
 # Lemma 8
 
+# V̲ is at most what SBMM's μ guarantees, and V̄ at least player 1's best value against its ν.
 lemma_8 = statement(
     "cd-lemma-8",
     (sbmm_lower(h, s) <= guaranteed(sbmm, h, s)) & (sbmm_upper(h, s) >= best(sbmm, 1, h, s)),
@@ -133,7 +143,10 @@ lemma_8 = statement(
     ],
 )
 def test_sbmm_encloses_its_guarantees():
-    """Each step takes Lemma 7 at the reply that is truly best."""
+    """On the good event, SBMM's V̲ and V̄ enclose what its strategies guarantee.
+
+    The proof is by backward induction, with Lemma 7 at the reply that is truly best.
+    """
     within_class = [sbmm_is_allowed(j=1), sbmm_is_allowed(j=2), two_players]
 
     values = [sbmm_lower_is, worst_bellman(pi=sbmm)]
@@ -181,7 +194,11 @@ lemma_20 = statement(
 
 @proof(lemma_20, WORLDS, controls=[wrong("errors of twice the bonus", event=G_marl(2))])
 def test_algorithm_2_encloses_the_value(event=G_marl()):
-    """The bonus covers the error, a backup is monotone, and the true value is in range."""
+    """On Lemma 19's event, Algorithm 2's V̲ and V̄ enclose each player's true value.
+
+    By backward induction: the bonus covers the error, a backup is monotone, and clipping does no
+    harm since the true value is in range.
+    """
     good = [suppose(event), suppose(member(pi))]
 
     def by_induction(inequality, values, ahead, in_range):
@@ -204,6 +221,7 @@ def test_algorithm_2_encloses_the_value(event=G_marl()):
 
 # Lemma 21, which needs the event G+. As printed, its event leaves out the deviations.
 
+# A member's surrogate is at least its own Gap, and at least SBSM's if SBSM finds the least one.
 lemma_21 = statement(
     "cd-lemma-21",
     (Gap(pi) <= surrogate(pi)) & implies(sbsm_is_exact, Gap(sbsm) <= surrogate(pi)),
@@ -214,7 +232,11 @@ lemma_21 = statement(
 
 @proof(lemma_21, WORLDS, controls=[wrong("the event as printed", event=G_marl())])
 def test_surrogate_bounds_the_gap(event=G_plus()):
-    """Algorithm 3 is above the best response, since the event covers the truly best action."""
+    """If the bonus covers the pure deviations' errors too, the surrogate is at least the Gap.
+
+    Algorithm 3 is then above the best response, since the truly best action is covered. Lemma 20
+    puts V̲ below the true value.
+    """
     values = [best_upper_is, best_bellman]
     steps = Induction(best(pi, j, h, s) <= best_upper(pi, j, h, s), on=h, for_all=s)
     ahead = best_upper(pi, j, h + 1, t)
@@ -242,10 +264,11 @@ BONUS = ref.general_sum_bonus(math.log(2), DELTA)
 
 
 def misestimated(true_rewards, estimates, count):
-    """A game, a member, the empirical game, and the least multiple of the bonus for which G+ holds.
+    """A game, a member, an empirical game that misjudges one action, and a bonus that covers it.
 
     One player has three actions, and Π holds the first two. Those are estimated with no error, so
-    Lemma 19's event holds whatever the bonus. G+ must cover the third action too.
+    Lemma 19's event holds whatever the bonus. The bonus returned is the least multiple of `BONUS`
+    that covers the third action's error too, as the event G+ demands.
     """
     game, estimated = (
         ref.one_shot_game(np.stack([rewards, np.zeros(3)], axis=-1)[:, None])
@@ -261,7 +284,11 @@ def misestimated(true_rewards, estimates, count):
 
 @refutation("cd-lemma-21")
 def test_underestimated_deviation(**witness):
-    """Gap ≤ surrogate fails on Lemma 19's event, and holds with a bonus for which G+ does."""
+    """Lemma 21 fails on Lemma 19's event, which lets an action outside the class be underestimated.
+
+    The Gap then exceeds the surrogate. With a bonus that covers that action's error too, it does
+    not.
+    """
     game, member, model, covering = misestimated(**witness)
     gap = ref.gap(game, member)
     surrogate = max(ref.surrogate(model, member, bonus) for bonus in both_readings(BONUS))

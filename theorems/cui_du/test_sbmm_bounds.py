@@ -65,6 +65,7 @@ from .test_uncertainty import X, lemma_12
 
 # Proposition 3
 
+# With probability 1 − δ, SBMM's Gap is at most Gap(π) + U_1 + U_2 + 2 H ε_opt for every member π.
 prop_3 = statement(
     "cd-prop-3",
     fails(for_members(sbmm_guarantee(1))) <= delta,
@@ -82,7 +83,10 @@ error_is_positive = times(H, have(eps_opt >= 0, sbmm_maximises))
     controls=[variant("half of the uncertainty", fails(for_members(sbmm_guarantee(0))) <= delta)],
 )
 def test_sbmm_with_no_assumption():
-    """Proposition 7 gives the bound on the event G, which Lemma 6 shows to be likely."""
+    """With probability 1 − δ, SBMM's Gap exceeds a member's by at most U_1 + U_2 + 2 H ε_opt.
+
+    Proposition 7 gives the bound on the good event, which Lemma 6 shows to be likely.
+    """
     likely = [lemma_6, is_likelier(G(), for_every_member(at_theta(prop_7, 1)))]
     each = uncertainty_is_positive()
     is_positive = [each(j=1), each(j=2), two_players(j=1), error_is_positive]
@@ -92,6 +96,8 @@ def test_sbmm_with_no_assumption():
 GAMES = games(sizes(2, horizon=5, states=2), zero_sum=True)
 SAMPLES = sample_sizes(6, 15)
 SETTINGS = cases(GAMES, SAMPLES)
+# A decoy is a well-sampled action that is worse than the equilibrium's, but by less than the
+# equilibrium's bonus, so that SBMM takes it. The lure is the decoy's loss over that bonus.
 DECOYS = [{"case": SBMM_DECOYS}, {"case": sbmm_decoy(ref.Sizes(1, 1, (2, 2)), STRONGEST_LURE)}]
 
 
@@ -103,7 +109,10 @@ def learned(case, solver=batched_maximin):
 
 
 def within_term(case, gap, error, term):
-    """The comparison gap ≤ Gap(π) + term(π) + error for every rival π, with probability 1 − δ."""
+    """The comparison gap ≤ Gap(π) + term(π) + error, with probability 1 − δ.
+
+    π is each listed member, and for the full class an equilibrium too.
+    """
     own_gaps, terms = gaps_and_terms(case.game, sbmm_rivals(case), term)
     rest = own_gaps + error[:, None]
     non_vacuous = own_gaps + terms < case.sizes.horizon
@@ -112,7 +121,10 @@ def within_term(case, gap, error, term):
 
 @monte_carlo("cd-prop-3", case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_uncertainty(run, case):
-    """SBMM's true Gap is within U₁ + U₂ of each rival's, on sampled data."""
+    """With probability 1 − δ, SBMM's Gap exceeds a member's by at most U₁ + U₂ + 2 H ε_opt.
+
+    U_j is the member's largest expected uncertainty over player j's deviations.
+    """
     case = redrawn(case, run)
     gap, _, error = learned(case)
     term = partial(sbmm_excess, case.game, model=case.model, bonus=case.bonus(zero_sum=True))
@@ -125,13 +137,17 @@ def test_gap_in_the_uncertainty(run, case):
 
 
 def kindest(sides):
-    """Compare the pair of sides, of one for each reading, that comes nearest to holding."""
+    """The comparison left ≤ right, for whichever pair (left, right) comes nearest to holding."""
     return at_most(*min(sides, key=lambda pair: pair[0] - pair[1]))
 
 
 @refutation("cd-prop-3")
 def test_uncertainty_of_the_wrong_pair(payoffs, counts):
-    """With H = 1, the printed uncertainty is twice that of π itself."""
+    """Proposition 3 fails as printed, as it has the uncertainty of π for that of π's deviations.
+
+    With H = 1 the printed term is twice π's own uncertainty, which misses an unplayed cell in π's
+    row. With the deviations' uncertainty the bound holds.
+    """
     game = ref.matrix_game(payoffs)
     model = noiseless_model(game, counts.ravel())
     members = [ref.pure_strategy(game.sizes, pair) for pair in itertools.product((0, 1), (0, 1))]
@@ -154,19 +170,25 @@ def test_uncertainty_of_the_wrong_pair(payoffs, counts):
 
 theorem_1_term = sbmm_term(H, S, L, C_hat(pi), iota, n)
 theorem_1_event = for_members(Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt, covered(pi))
+# With probability 1 − δ, SBMM's Gap is at most Gap(π) + term + 2 H ε_opt for every member π. The
+# term is the reference's own `sbmm_term`, so the equality is a second thing proved: that the code's
+# term is the printed 4 H² √(S L Ĉ ι/n).
 theorem_1 = statement(
     "cd-theorem-1",
     (fails(theorem_1_event) <= delta) & (theorem_1_term == 4 * H**2 * X),
     [zero_sum, *with_any_class],
 )
+# With 2 H ε_opt restored, Theorem 5 is Theorem 1.
 theorem_5 = statement("cd-theorem-5", theorem_1.formula, theorem_1.hypotheses, corrected=True)
 
 
 @proof(theorem_1, WORLDS, controls=[wrong("the event of Lemma 6 with the whole bonus", part=1)])
 def test_sbmm_sample_complexity(part=0.5):
-    """Half of the bonus covers the errors, so a step costs 3/2 b and not 2 b.
+    """With probability 1 − δ, SBMM's Gap is within 4 H² √(S L Ĉ ι/n) + 2 H ε_opt of a member's.
 
-    That leaves a quarter of the printed term for the lower-order term of Lemma 12.
+    The proof joins Lemma 6, Proposition 7 and Lemma 12. Half of the bonus b covers the errors, so a
+    step costs 3/2 b and not 2 b. That leaves a quarter of the printed term for the lower-order term
+    of Lemma 12.
     """
     excess = Gap(sbmm) - Gap(pi) - 2 * H * eps_opt
     bound = have(
@@ -191,7 +213,7 @@ def test_sbmm_sample_complexity(part=0.5):
     ],
 )
 def test_sbmm_sample_complexity_restated():
-    """With the optimisation error restored it is Theorem 1."""
+    """Theorem 5's bound on SBMM's Gap holds once 2 H ε_opt is added, for it is then Theorem 1."""
     return theorem_1
 
 
@@ -201,12 +223,16 @@ def statistical_term(case, coefficient):
 
 
 def empirical_term(case, strategy):
+    """Theorem 1's term for this strategy, with its empirical coefficient Ĉ."""
     return statistical_term(case, ref.empirical_coefficient(case.game, strategy, case.model))
 
 
 @monte_carlo(["cd-theorem-1", "cd-theorem-5"], case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_empirical_coefficient(run, case):
-    """SBMM's true Gap is within Theorem 1's term of each rival's, for each class."""
+    """With probability 1 − δ, SBMM's Gap is within 4 H² √(S L Ĉ ι/n) + 2 H ε_opt of a member's.
+
+    The data are sampled, and each kind of class is tried.
+    """
     case = redrawn(case, run)
     gap, _, error = learned(case)
     term = partial(empirical_term, case)
@@ -228,9 +254,11 @@ def sbmm_term_without_states(true, model, *rest):
     ],
 )
 def test_sbmm_loses_half_the_term():
-    """On noiseless decoy games the Gap is (H − 1 + 1/√S)/(2H) of the term, times the lure.
+    """On noiseless games built to mislead it, SBMM's Gap is up to half of Theorem 1's term.
 
-    Each player loses a bonus at each step. That is H √(S L Ĉ ι/n), and √S less at the first step.
+    A well-sampled decoy action loses `lure` times the equilibrium's bonus. Above a lure of 1 the
+    Gap is 0. Below it SBMM takes the decoy, and the Gap is lure · (H − 1 + 1/√S)/(2H) of the term.
+    For each player loses a bonus at each step: H √(S L Ĉ ι/n), and √S times less at the first.
     """
     for horizon, states, actions in (1, 1, 2), (5, 1, 4), (2, 3, 3), (8, 9, 2):
         for lure in 0.98, 1.02:
@@ -252,7 +280,10 @@ def test_sbmm_loses_half_the_term():
     stronger=True,
 )
 def test_half_the_term_suffices_without_noise(case):
-    """If r̂ and P̂ are exact, even V̄ − V̲ needs only half of the term, and 2 H √ι/n."""
+    """With exact r̂ and P̂, V̄ − V̲ exceeds a member's Gap by at most half of Theorem 1's term.
+
+    The lower-order terms 2 H √ι/n and 2 H ε_opt are added to that.
+    """
     horizon = case.sizes.horizon
     model = noiseless_model(case.game, case.model.counts)
     run = ref.sbmm(model, case.bonus(zero_sum=True), case.strategy_class)
@@ -268,7 +299,10 @@ def test_half_the_term_suffices_without_noise(case):
 
 @monte_carlo(["cd-theorem-1", "cd-theorem-5"])
 def test_gap_with_a_rough_solver(run):
-    """The bound holds after 150 steps of the paper's gradient method, whose error is far from 0."""
+    """Theorem 1's bound holds when the stage problem gets only 150 gradient steps.
+
+    The error ε_opt is then far from 0, and the bound fails without its term 2 H ε_opt.
+    """
     game = ref.matrix_game(np.diag(run.rng.uniform([0.9, 0.1], [1, 0.2])))
     case = sampled_case(run, game, ref.uniform_distribution(game.sizes), 1e14, "full")
     gap, _, error = learned(case, partial(ref.projected_gradient, steps=150))
@@ -297,7 +331,11 @@ def roughly_solved(samples, steps, eps_opt):
 
 @refutation("cd-theorem-5")
 def test_optimisation_error_left_out(samples, steps, eps_opt):
-    """A rough solver's Gap exceeds the printed bound at the equilibrium, whose own Gap is 0."""
+    """Theorem 5 fails as printed, because it leaves out the optimisation error.
+
+    After a few gradient steps SBMM's Gap exceeds the printed bound at the equilibrium. With 2 H
+    ε_opt added, it does not.
+    """
     gap, term = roughly_solved(samples, steps, eps_opt)
     yield as_printed(at_most(gap, term))
     yield at_most(gap, term + 2 * eps_opt)

@@ -61,6 +61,7 @@ from .test_uncertainty import X, Z, lemma_12, lemma_15, lemma_16
 
 
 def sbmm_within(term):
+    """The formula that SBMM's Gap is at most Gap(π) + term + 2 H ε_opt."""
     return Gap(sbmm) <= Gap(pi) + term + 2 * H * eps_opt
 
 
@@ -68,6 +69,8 @@ def sbmm_within(term):
 unplayed_term = H**2 * S * (J / A(2) + J / A(1)) * C(pi) * iota / n
 first_part = sbmm_within(4 * H**2 * Z + unplayed_term)
 both_parts = first_part & sbmm_within(8 * H**2 * Z)
+# With probability 1 − δ, SBMM's Gap is within 4 H² √(S L C ι²/n) and the lower-order term of every
+# member's. After the burn-in, twice that first term alone is a bound too.
 theorem_6 = statement(
     "cd-theorem-6",
     (fails(for_members(first_part, C_is_finite(pi))) <= delta)
@@ -75,6 +78,7 @@ theorem_6 = statement(
     [zero_sum, iid, *with_any_class],
     corrected=True,
 )
+# Once both are corrected, Theorem 2 is Theorem 6.
 theorem_2 = statement("cd-theorem-2", theorem_6.formula, theorem_6.hypotheses, corrected=True)
 
 
@@ -90,7 +94,11 @@ theorem_2 = statement("cd-theorem-2", theorem_6.formula, theorem_6.hypotheses, c
     ],
 )
 def test_sbmm_in_the_population():
-    """Lemmas 15 and 16 take the place of Lemmas 10 and 11. After the burn-in Ĉ ≤ 4 C serves."""
+    """With probability 1 − δ, SBMM's Gap exceeds a member's by at most a term in the coefficient C.
+
+    The term is 4 H² √(S L C ι²/n) + H² S (A + B) C ι/n + 2 H ε_opt. The proof is that of Theorem 1,
+    with Lemmas 15 and 16 for Lemmas 10 and 11. The second part uses Ĉ ≤ 4 C after the burn-in.
+    """
     regret = at_theta(prop_7, 0.5)
     large_class = have(log(2) <= L, suppose(is_large))
     inner_part = S * L * C(pi) * iota
@@ -165,7 +173,7 @@ def test_sbmm_in_the_population():
     ],
 )
 def test_sbmm_in_the_population_restated():
-    """The corrected statement is that of Theorem 6."""
+    """Theorem 2's bound on SBMM's Gap holds once corrected, for it is then the corrected Theorem 6."""
     return theorem_6
 
 
@@ -173,6 +181,7 @@ def test_sbmm_in_the_population_restated():
 
 
 def population(case, strategy):
+    """The strategy's unilateral coefficient C, in the distribution of the case's data."""
     return ref.unilateral_coefficient(case.game, strategy, case.distribution)
 
 
@@ -182,7 +191,11 @@ def population(case, strategy):
     hard_cases=[*DECOYS, {"case": rare_actions(sample_sizes(9, 15), "finite")}],
 )
 def test_gap_in_the_population_coefficient(run, case):
-    """The first part with its lower-order term corrected, and after the burn-in the second."""
+    """With probability 1 − δ, SBMM's Gap exceeds a member's by at most the corrected term in C.
+
+    That is 4 H² √(S L C ι²/n) + H² S (A + B) C ι/n + 2 H ε_opt. After the burn-in, the bound is
+    also checked with the first term doubled and the second dropped.
+    """
     case = redrawn(case, run)
     size = case.sizes
     gap, _, error = learned(case)
@@ -204,7 +217,10 @@ def test_gap_in_the_population_coefficient(run, case):
 
 @monte_carlo(["cd-theorem-2", "cd-theorem-6"], case=SETTINGS, hard_cases=DECOYS, stronger=True)
 def test_one_logarithm_suffices_after_the_burn_in(run, case):
-    """Theorem 1 with 2 C for Ĉ, which Proposition 1 gives: 2 where the theorem has 4 ι."""
+    """After the burn-in, with probability 1 − δ, Theorem 1's bound holds with 2 C for Ĉ.
+
+    Proposition 1 gives that. It has 2 under the root where Theorem 2's second part has 4 ι.
+    """
     case = redrawn(case, run, max(case.samples, burn_in(case.distribution, DELTA)))
     gap, _, error = learned(case)
 
@@ -263,7 +279,11 @@ def quantities(horizon, rare_actions, x, safe_reward):
 
 @refutation("cd-theorem-2")
 def test_unseen_mass_over_a_hundred_steps(horizon, **witness):
-    """The printed factor of the lower-order term is H."""
+    """Theorem 2 fails as printed: unplayed cells can cost more than its term H S (A + B) C/n.
+
+    In a game with very many rare actions, SBMM's Gap is bounded from below in interval arithmetic.
+    That lower bound is within the corrected bound, which has H² ι for H.
+    """
     gap, leading, unplayed, iota = quantities(horizon, **witness)
     yield as_printed(certainly_at_most(gap, leading + horizon * unplayed))
     yield certainly_at_most(gap, leading + horizon**2 * iota * unplayed)
@@ -271,7 +291,11 @@ def test_unseen_mass_over_a_hundred_steps(horizon, **witness):
 
 @refutation("cd-theorem-6")
 def test_unseen_mass_over_a_million_steps(horizon, **witness):
-    """The printed factor of the lower-order term is 2 H ι."""
+    """Theorem 6 fails as printed: unplayed cells can cost more than its term 2 H S (A + B) C ι/n.
+
+    In a game with very many rare actions, SBMM's Gap is bounded from below in interval arithmetic.
+    That lower bound is within the corrected bound, which has H² for 2 H.
+    """
     gap, leading, unplayed, iota = quantities(horizon, **witness)
     yield as_printed(certainly_at_most(gap, leading + 2 * horizon * iota * unplayed))
     yield certainly_at_most(gap, leading + horizon**2 * iota * unplayed)
@@ -279,7 +303,11 @@ def test_unseen_mass_over_a_million_steps(horizon, **witness):
 
 @exact(["cd-theorem-2", "cd-theorem-6"])
 def test_the_mechanism_in_a_small_game():
-    """The witnesses' lower bound against SBMM itself, with four of ten rare actions unplayed."""
+    """SBMM's actual Gap is at least the lower bound that the two counterexamples rely on.
+
+    The game is a small version of theirs, with ten rare actions, four of them unplayed against one
+    column.
+    """
     for horizon, x, safe_reward in ((100, 4, 0.3), (60, 2, 0.5), (200, 10, 0.5)):
         rewards = np.ones((horizon, 1, 12, 2))
         rewards[:, :, -1] = safe_reward

@@ -79,6 +79,7 @@ from .test_uncertainty import Y, lemma_26
 
 # Proposition 5
 
+# With probability 1 − δ, SBSM's Gap is at most Gap(π) + Σ_j U_j + m U_0 for every member π.
 prop_5 = statement(
     "cd-prop-5",
     fails(for_members(Gap(sbsm) <= sbsm_guarantee(1))) <= delta,
@@ -88,6 +89,7 @@ prop_5 = statement(
 
 
 def sbsm_on_the_event(part):
+    """Derive Gap(SBSM) ≤ Gap(π) + Σ_j U_j + m U_0, if this part of the bonus covers the errors."""
     output = lemma_21.provided(at_theta(G_plus_widens, part))
     return have(
         Gap(sbsm) <= sbsm_guarantee(part), output, at_theta(lemma_23, part), suppose(sbsm_is_exact)
@@ -100,7 +102,11 @@ def sbsm_on_the_event(part):
     controls=[variant("no uncertainty", fails(for_members(Gap(sbsm) <= Gap(pi))) <= delta)],
 )
 def test_sbsm_with_no_assumption():
-    """Lemmas 21 and 23 give the bound on the event G+, which Lemma 19 shows to be likely."""
+    """With probability 1 − δ, SBSM's Gap exceeds a member's by at most Σ_j U_j + m U_0.
+
+    Lemmas 21 and 23 give the bound if the bonus covers the errors of the members and their pure
+    deviations. Lemma 19 shows that to be likely.
+    """
     likely = [lemma_19, is_likelier(G_plus(), for_every_member(sbsm_on_the_event(1)))]
     each = uncertainty_is_positive()
     is_positive = [have(U(j, pi, 1) >= 0, each).summed(j), times(m, have(U0(pi, 1) >= 0, each))]
@@ -110,10 +116,13 @@ def test_sbsm_with_no_assumption():
 
 SAMPLES = sample_sizes(6, 15)
 SETTINGS = cases(games(sizes(horizon=5, states=2)), SAMPLES, members=3)
+# A decoy is a well-sampled strategy that is worse than the equilibrium, but by less than the bonus
+# makes up, so that SBSM takes it. The lure is its loss over the most that would be made up.
 DECOYS = [{"case": SBSM_DECOYS}, {"case": sbsm_decoy(ref.Sizes(1, 1, (2, 2)), STRONGEST_LURE)}]
 
 
 def learned(case, model):
+    """SBSM's result on this empirical game, over the case's listed members."""
     return ref.sbsm(model, case.bonus(zero_sum=False), ref.Finite(case.members))
 
 
@@ -126,7 +135,10 @@ def within_term(case, gap, term):
 
 @monte_carlo("cd-prop-5", case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_uncertainty_for_m_players(run, case):
-    """SBSM's true Gap is within Σ_j U_j + m U_0 of each member's, on sampled data."""
+    """With probability 1 − δ, SBSM's Gap exceeds a member's by at most Σ_j U_j + m U_0.
+
+    U_0 is the member's expected total uncertainty, and U_j the largest over player j's deviations.
+    """
     case = redrawn(case, run)
     gap = ref.gap(case.game, learned(case, case.model).strategy)
     bonus = case.bonus(zero_sum=False)
@@ -138,7 +150,12 @@ def test_gap_in_the_uncertainty_for_m_players(run, case):
 
 @refutation("cd-prop-5")
 def test_deviations_from_the_wrong_strategy(row_rewards, counts):
-    """The first action is dominant, so π* is the only equilibrium."""
+    """Proposition 5 fails as printed, as it takes the deviations from an equilibrium π*, not from
+    π.
+
+    The first action is dominant, so π* is the only equilibrium. Its deviations are well sampled,
+    but the members' are not. With the deviations from π the bound holds.
+    """
     game = ref.one_shot_game(np.stack([row_rewards, row_rewards.T], axis=-1))
     star, *members = (ref.pure_strategy(game.sizes, [action, action]) for action in range(3))
     model = noiseless_model(game, counts.ravel())
@@ -164,11 +181,15 @@ def test_deviations_from_the_wrong_strategy(row_rewards, counts):
 
 theorem_3_term = sbsm_term(m, H, S, L, C_hat(pi), iota, n)
 theorem_3_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_3_term, covered(pi))
+# With probability 1 − δ, SBSM's Gap is at most Gap(π) + term for every member π. The term is the
+# reference's own `sbsm_term`, so the equality is a second thing proved: that the code's term is the
+# printed 4 m H² S √(Ĉ L ι/n).
 theorem_3 = statement(
     "cd-theorem-3",
     (fails(theorem_3_event) <= delta) & (theorem_3_term == 4 * m * H**2 * Y),
     [general_sum, sbsm_is_exact, *with_any_class],
 )
+# Theorem 7 says the same as Theorem 3.
 theorem_7 = statement("cd-theorem-7", theorem_3.formula, theorem_3.hypotheses)
 
 
@@ -185,7 +206,11 @@ def sbsm_gap_is_small(part):
 
 @proof(theorem_7, WORLDS, controls=[wrong("the event G+ with the whole bonus", part=1)])
 def test_sbsm_sample_complexity(part=0.5):
-    """Half of the bonus covers the errors, which leaves room for Lemma 26's lower-order term."""
+    """With probability 1 − δ, SBSM's Gap exceeds a member's by at most 4 m H² S √(Ĉ L ι/n).
+
+    The proof joins Lemmas 19, 21, 23 and 26. Half of the bonus covers the errors, which leaves room
+    for Lemma 26's lower-order term.
+    """
     bound = have(
         Gap(sbsm) <= Gap(pi) + theorem_3_term,
         sbsm_gap_is_small(part),
@@ -200,7 +225,10 @@ def test_sbsm_sample_complexity(part=0.5):
     theorem_3, WORLDS, controls=[variant("a chance of δ/2", fails(theorem_3_event) <= delta / 2)]
 )
 def test_sbsm_sample_complexity_restated():
-    """The statement is that of Theorem 7."""
+    """With probability 1 − δ, SBSM's Gap exceeds a member's by at most 4 m H² S √(Ĉ L ι/n).
+
+    This is Theorem 7, whose proof has the argument.
+    """
     return theorem_7
 
 
@@ -210,12 +238,16 @@ def statistical_term(case, coefficient):
 
 
 def empirical_term(case, strategy):
+    """Theorem 3's term for this strategy, with its empirical coefficient Ĉ."""
     return statistical_term(case, ref.empirical_coefficient(case.game, strategy, case.model))
 
 
 @monte_carlo(["cd-theorem-3", "cd-theorem-7"], case=SETTINGS, hard_cases=DECOYS)
 def test_gap_in_the_empirical_coefficient_for_m_players(run, case):
-    """SBSM's true Gap is within Theorem 3's term of each member's, for two to four players."""
+    """With probability 1 − δ, SBSM's Gap exceeds a member's by at most 4 m H² S √(Ĉ L ι/n).
+
+    The data are sampled, in games of two to four players.
+    """
     case = redrawn(case, run)
     gap = ref.gap(case.game, learned(case, case.model).strategy)
     term = partial(empirical_term, case)
@@ -238,9 +270,11 @@ def sbsm_term_linear_in_horizon(true, model, *rest):
     ],
 )
 def test_sbsm_loses_half_the_term():
-    """On noiseless decoy games the Gap is (H − 1 + 1/√S)/(2H) of the term, times the lure.
+    """On noiseless games built to mislead it, SBSM's Gap is up to half of Theorem 3's term.
 
-    Each player loses two bonuses at each step. One is H S √(L Ĉ ι/n), and √S less at the first.
+    A well-sampled decoy action loses `lure` times two of the equilibrium's bonuses. Above a lure of
+    1 the Gap is 0. Below it SBSM takes the decoy, and the Gap is lure · (H − 1 + 1/√S)/(2H) of the
+    term. For a bonus is H S √(L Ĉ ι/n), and √S times less at the first step.
     """
     for horizon, states, players in (1, 1, 2), (1, 1, 8), (5, 1, 3), (2, 3, 4), (5, 9, 2):
         for lure in 0.98, 1.02:
@@ -262,7 +296,11 @@ def test_sbsm_loses_half_the_term():
     stronger=True,
 )
 def test_half_the_term_suffices_for_m_players(case):
-    """If r̂ and P̂ are exact, even the surrogate needs only half of the term, and 2 m H √ι/n."""
+    """With exact r̂ and P̂, SBSM's surrogate exceeds a member's Gap by at most half of Theorem 3's
+    term.
+
+    The lower-order term 2 m H √ι/n is added to that.
+    """
     trivial = case.sizes.players * case.sizes.horizon
     surrogate = learned(case, noiseless_model(case.game, case.model.counts)).surrogate
     own_gap, half = gaps_and_terms(
@@ -279,9 +317,10 @@ def test_half_the_term_suffices_for_m_players(case):
     stronger=True,
 )
 def test_local_search_over_the_full_class():
-    """Noiseless data, where G+ holds. The search is not told of the game's equilibrium.
+    """On two noiseless games, SBSM's local search has Gap ≤ surrogate ≤ Theorem 3's term.
 
-    Theorem 3 assumes a global optimum. On these two games the local one meets its bound too.
+    The theorem assumes a global optimum, which the search may miss. It is not told of the game's
+    equilibrium.
     """
     rng = np.random.default_rng(0)
     for size in (ref.Sizes(1, 1, (2, 3)), ref.Sizes(2, 1, (2, 2))):

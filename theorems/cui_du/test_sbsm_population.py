@@ -40,17 +40,23 @@ from .test_sbsm_bounds import (
 
 theorem_4_term = 4 * m * H**2 * S * sqrt(2 * C(pi) * L * iota / n)
 theorem_4_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_4_term, C_is_finite(pi))
+# After the burn-in, with probability 1 − δ, SBSM's Gap is within the term of every member's.
 theorem_8 = statement(
     "cd-theorem-8",
     fails(theorem_4_event) <= delta,
     [general_sum, sbsm_is_exact, iid, after_burn_in, *with_any_class],
 )
+# Theorem 4 says the same as Theorem 8.
 theorem_4 = statement("cd-theorem-4", theorem_8.formula, theorem_8.hypotheses)
 
 
 @proof(theorem_8, WORLDS, controls=[wrong("Ĉ ≤ 4 C", factor=4)])
 def test_sbsm_in_the_population(factor=3):
-    """Ĉ ≤ 3 C is likely enough to share δ with G+, and 3 √3 is less than 4 √2."""
+    """After the burn-in, SBSM's Gap exceeds a member's by at most 4 m H² S √(2 C L ι/n).
+
+    That holds with probability 1 − δ, since Ĉ ≤ 3 C is likely enough to share δ with the good
+    event. Theorem 7's argument then gives the constant 3 √3, which is less than 4 √2.
+    """
     is_covered, is_near = C_hat_is_near(factor)
     inner_part = C(pi) * L
     root = sqrt(2 * inner_part * iota / n)
@@ -102,7 +108,10 @@ def test_sbsm_in_the_population(factor=3):
     theorem_4, WORLDS, controls=[variant("a chance of δ/2", fails(theorem_4_event) <= delta / 2)]
 )
 def test_sbsm_in_the_population_restated():
-    """The statement is that of Theorem 8."""
+    """After the burn-in, SBSM's Gap exceeds a member's by at most 4 m H² S √(2 C L ι/n).
+
+    That holds with probability 1 − δ. This is Theorem 8, whose proof has the argument.
+    """
     return theorem_8
 
 
@@ -124,7 +133,10 @@ def with_a_rare_cell(case):
     hard_cases=[*DECOYS, {"case": SBSM_DECOYS.map(with_a_rare_cell)}],
 )
 def test_gap_in_the_population_coefficient_for_m_players(run, case):
-    """SBSM's true Gap is within Theorem 4's term of each member's, at the burn-in and beyond."""
+    """With probability 1 − δ, SBSM's Gap exceeds a member's by at most 4 m H² S √(2 C L ι/n).
+
+    The data are sampled, with n at the burn-in or beyond it.
+    """
     case = redrawn(case, run, max(case.samples, burn_in(case.distribution, DELTA)))
     gap = ref.gap(case.game, learned(case, case.model).strategy)
 

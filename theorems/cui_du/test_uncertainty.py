@@ -1,6 +1,7 @@
 """The unilateral coefficient bounds the uncertainty that a deviation meets.
 
-The deviation is (ρ_j, π_−j), for any player j and any strategy ρ.
+The deviation is (ρ_j, π_−j), for any player j and any strategy ρ. N(Π) is the class's covering
+number, L is its logarithm, and n is the number of samples.
 """
 
 import math
@@ -117,9 +118,11 @@ def sharp_and_printed_bounds(root):
     return (mean_bonus <= H * root + last_term) & printed
 
 
+# A deviation's expected bonus at step h is at most H √(S L Ĉ ι/n) + √ι/n.
 lemma_10 = statement(
     "cd-lemma-10", sharp_and_printed_bounds(X), [zero_sum, covered(pi)], corrected=True
 )
+# A deviation's expected bonus at step h is at most H S √(Ĉ L ι/n) + √ι/n.
 lemma_24 = statement(
     "cd-lemma-24", sharp_and_printed_bounds(Y), [general_sum, covered(pi)], corrected=True
 )
@@ -191,7 +194,11 @@ def sharp_and_printed(root, same_root):
     controls=[variant("the bound as printed, for N = 1 too", mean_bonus <= 2 * H * X)],
 )
 def test_mean_bonus_of_two_players():
-    """Cell by cell through Ĉ, and then Cauchy–Schwarz over the states."""
+    """At each step, a deviation's expected zero-sum bonus is at most H √(S L Ĉ ι/n) + √ι/n.
+
+    The proof bounds each cell through Ĉ, and then uses Cauchy–Schwarz over the states. The printed
+    bound follows if the samples and the covering number are both at least 2.
+    """
     same = have(sqrt(S * kappa * C_hat(pi) * iota / n) == X, suppose(zero_sum))
     return sharp_and_printed(X, same)
 
@@ -202,7 +209,10 @@ def test_mean_bonus_of_two_players():
     controls=[variant("the bound as printed, for N = 1 too", mean_bonus <= 2 * H * Y)],
 )
 def test_mean_bonus_of_many_players():
-    """Lemma 10's argument, with the further factor S of the general-sum bonus."""
+    """At each step, a deviation's expected general-sum bonus is at most H S √(Ĉ L ι/n) + √ι/n.
+
+    The argument is Lemma 10's, with the further factor S under the root of this bonus.
+    """
     inner = C_hat(pi) * L * iota / n
     radicand = have(
         S * kappa * C_hat(pi) * iota / n == S**2 * inner,
@@ -213,7 +223,7 @@ def test_mean_bonus_of_many_players():
 
 
 def expected_bonus(samples, formula, iota_of):
-    """Compare b with 2 √(L Ĉ ι/n) on a single cell: as printed with N = 1, and then with N = 2."""
+    """Yield bonus ≤ 2 √(L Ĉ ι/n) in a game of one cell: with L = log 1 as printed, then log 2."""
     _, printed = first_cells_bonus([samples], formula, points=1)
     model, corrected = first_cells_bonus([samples], formula, points=2)
     iota = iota_of(model, DELTA)
@@ -223,13 +233,19 @@ def expected_bonus(samples, formula, iota_of):
 
 @refutation(["cd-lemma-10", "cd-lemma-15"])
 def test_vanishing_zero_sum_bound(samples):
-    """At N = 1 the right side of each lemma is 0."""
+    """Lemmas 10 and 15 fail for a covering number of 1: their bounds are 0, but the bonus is not.
+
+    Each bound has the logarithm of that number as a factor. For a covering number of 2 they hold.
+    """
     yield from expected_bonus(samples, ref.zero_sum_bonus, ref.zero_sum_iota)
 
 
 @refutation("cd-lemma-24")
 def test_vanishing_general_sum_bound(samples):
-    """At N = 1 the right side is 0."""
+    """Lemma 24 fails for a covering number of 1: its bound on the bonus is 0, but the bonus is not.
+
+    The bound has the logarithm of that number as a factor. For a covering number of 2 it holds.
+    """
     yield from expected_bonus(samples, ref.general_sum_bonus, ref.general_sum_iota)
 
 
@@ -241,7 +257,10 @@ lemma_11 = statement("cd-lemma-11", mean_unplayed == 0, [zero_sum, covered(pi)])
 
 @proof(lemma_25, WORLDS, controls=[wrong("a finite C in place of Ĉ", coverage=C_bounds)])
 def test_no_unplayed_cell_is_met(coverage=C_hat_bounds):
-    """An unplayed cell that a deviation reached would make Ĉ infinite."""
+    """If Ĉ is finite, no unilateral deviation puts any mass on an unplayed cell.
+
+    An unplayed cell that a deviation reached would make Ĉ infinite.
+    """
     unreached = have(
         presence * chance * (1 - is_played) == 0, deviations_need, coverage, laws, counts_are_whole
     )
@@ -250,13 +269,18 @@ def test_no_unplayed_cell_is_met(coverage=C_hat_bounds):
 
 @proof(lemma_11, WORLDS, controls=[variant("that no cell is unplayed", unplayed(deviant) == 0)])
 def test_two_players_meet_no_unplayed_cell():
-    """The statement is Lemma 25 for two players."""
+    """In a zero-sum game with a finite Ĉ, no unilateral deviation meets an unplayed cell.
+
+    This is Lemma 25 for two players.
+    """
     return lemma_25
 
 
 # Lemmas 12 and 26. As printed, they drop the bonus's last term.
 
 each_of_two = (1 + theta) * H * (H * X + last_term)
+# Each deviation's total uncertainty is at most `each_of_two`, and U_1 + U_2 at most twice that. The
+# paper has θ = 1, which gives 4 H² √(S L Ĉ ι/n) + 4 H √ι/n.
 lemma_12 = statement(
     "cd-lemma-12",
     (U(1, pi) + U(2, pi) <= 2 * each_of_two) & (U0(deviation) <= each_of_two),
@@ -264,6 +288,8 @@ lemma_12 = statement(
     corrected=True,
 )
 each_player = (1 + theta) * H * (H * Y + last_term)
+# Each deviation's total uncertainty, and so U_j, is at most `each_player`. The paper has θ = 1,
+# which gives 2 H² S √(Ĉ L ι/n) + 2 H √ι/n.
 lemma_26 = statement(
     "cd-lemma-26",
     (U0(deviation) <= each_player) & (U(j, pi) <= each_player),
@@ -280,7 +306,10 @@ lemma_26 = statement(
     ],
 )
 def test_uncertainty_of_two_players():
-    """Lemmas 10 and 11, summed over the steps and the two players."""
+    """The two players' uncertainties U_1 + U_2 are at most 4 H² √(S L Ĉ ι/n) + 4 H √ι/n.
+
+    The proof sums Lemmas 10 and 11 over the steps and the two players.
+    """
     any_deviation, each_player = total_uncertainty(X, 0, lemma_10, lemma_11)
     return [any_deviation, each_player(j=1), each_player(j=2), two_players]
 
@@ -291,7 +320,10 @@ def test_uncertainty_of_two_players():
     controls=[variant("the bound as printed", implies(theta == 1, U(j, pi) <= 2 * H**2 * Y))],
 )
 def test_uncertainty_of_many_players():
-    """Lemmas 24 and 25, summed over the steps."""
+    """Each player's uncertainty U_j is at most 2 H² S √(Ĉ L ι/n) + 2 H √ι/n.
+
+    The proof sums Lemmas 24 and 25 over the steps.
+    """
     return total_uncertainty(Y, 0, lemma_24, lemma_25)
 
 
@@ -318,13 +350,20 @@ def near_tie(samples, formula, inside_log):
 
 @refutation("cd-lemma-12")
 def test_zero_sum_near_tie(samples):
-    """Each side of the lemma is twice the one shown, as the players are alike."""
+    """Lemma 12 fails as printed: its bound on U_1 + U_2 leaves out the bonus's last term, √ι/n.
+
+    The leading terms are equal, so interval arithmetic decides. The players are alike, so the check
+    compares one player's half of each side.
+    """
     yield from near_tie(samples, ref.zero_sum_bonus, inside_log=2 * 4)
 
 
 @refutation("cd-lemma-26")
 def test_general_sum_near_tie(samples):
-    """One player's uncertainty exceeds the printed bound, as interval arithmetic shows."""
+    """Lemma 26 fails as printed: its bound on U_j leaves out the bonus's last term, √ι/n.
+
+    The leading terms are equal, so interval arithmetic decides.
+    """
     yield from near_tie(samples, ref.general_sum_bonus, inside_log=16 * 4 * 2)
 
 
@@ -334,13 +373,18 @@ Z = sqrt(S * L * C(pi) * iota**2 / n)
 
 
 def on_lemma_14s_event(over, formula):
-    """The statement that a formula holds on Lemma 14's event, and so with probability 1 − δ."""
+    """The formula that this one holds if no count is far below its mean, and so is likely.
+
+    That is Lemma 14's event. On i.i.d. data, the formula holds with probability 1 − δ for all
+    values of the variables in `over` at once.
+    """
     return implies(counts_are_large, formula) & implies(iid, fails(All(over, formula)) <= delta)
 
 
 small_bonus = implies(
     C_is_finite(pi), (mean_bonus <= 2 * H * Z) & (mean_bonus <= H * Z + last_term)
 )
+# With probability 1 − δ, each deviation's expected bonus at each step obeys `small_bonus`.
 lemma_15 = statement(
     "cd-lemma-15",
     on_lemma_14s_event([pi, j, rho, h], small_bonus),
@@ -378,7 +422,10 @@ def is_likely_too(over, formula, conditions, *by):
     ],
 )
 def test_mean_bonus_in_the_population():
-    """Lemma 10's argument, with C ι for Ĉ."""
+    """With probability 1 − δ, a deviation's expected bonus at a step is at most 2 H √(S L C ι²/n).
+
+    The argument is Lemma 10's, where Lemma 14 lets C ι stand for Ĉ.
+    """
     on_played = have(
         implies(visits > 0, need <= inflated * visits / n) & (inflated >= 0),
         [is_covered_loosely, counts_are_whole],
@@ -408,6 +455,8 @@ small_mass = implies(
     (mean_unplayed <= power(S * (J / A(j)) * C(pi) * iota / n, exponent))
     & implies(is_pure(pi), mean_unplayed <= power(S * C(pi) * iota / n, exponent)),
 )
+# With probability 1 − δ, a pure deviation's mass on unplayed cells is at most (S A C ι/n)^t for
+# each exponent t in [0, 1]. The factor A goes if π is pure too.
 lemma_16 = statement(
     "cd-lemma-16", on_lemma_14s_event([pi, j, rho, h, exponent], small_mass), [zero_sum]
 )
@@ -427,7 +476,10 @@ lemma_16 = statement(
     ],
 )
 def test_unplayed_mass_of_a_pure_deviation():
-    """Each unplayed cell has a mass of at most C ι/n, and min(1, x) ≤ x^t."""
+    """With probability 1 − δ, a pure deviation's mass on unplayed cells is at most (S A C ι/n)^t.
+
+    By Lemma 14 each unplayed cell has a mass of at most C ι/n, and min(1, x) ≤ x^t for t in [0, 1].
+    """
     cell_mass = inflated / n
     positive = have(cell_mass >= 0, is_covered_loosely, constants)
     reached = where(chance > 0, 1, 0)

@@ -75,15 +75,16 @@ eps_opt = on_data("ε_opt")(lambda world: float(world.sbmm.eps_opt))()
 
 
 def worst_case(mix: Term) -> Term:
-    """The least pessimistic value over the second player's actions."""
+    """The first player's least pessimistic value with this mix, over the second player's actions."""
     return Min(c, pessimistic(reply(mix, 2), 1, sbmm_lower(h + 1, t)))
 
 
 def best_case(mix: Term) -> Term:
-    """The greatest optimistic value over the first player's actions."""
+    """The greatest optimistic value against the second player's mix, over the first's actions."""
     return Max(c, optimistic(reply(mix, 1), 1, sbmm_upper(h + 1, t)))
 
 
+# The mixes that SBMM's output plays at step h and state s.
 played = at(sbmm, h, s)
 
 sbmm_lower_is = recursion("Algorithm 1: V̲", sbmm_lower(h, s), proj(worst_case(played)), zero_sum)
@@ -181,17 +182,25 @@ best_upper_range = stays_in_range(best_upper(pi, j, h, s), best_upper_is)
 
 
 def _on_members(part: Term | float) -> Term:
+    """The formula that this part of the bonus covers the errors of π's own mixes, for V̲ and V̄."""
     below, above = (covers(here, j, one(pi, j, h + 1, t), part) for one in (lower, upper))
     return below & above
 
 
 def G_marl(part: Term | float = 1) -> Term:
-    """The good event of Lemma 19 as printed: the bonus covers each member's own mixes."""
+    """The formula that the bonus, or this `part` of it, covers the error of each member's mixes.
+
+    The good event of Lemma 19 as printed: the bonus covers each member's own mixes.
+    """
     return All([pi, j, h, s], implies(member(pi), _on_members(part)))
 
 
 def G_plus(part: Term | float = 1) -> Term:
-    """The event G+: that of Lemma 19, and the bonus also covers each pure deviation of a member."""
+    """The formula that the bonus covers the errors of each member and of its pure deviations.
+
+    This is the event G+, which is Lemma 19's with the deviations added. With `part`, that fraction
+    of the bonus covers them.
+    """
     deviation = covers(reply(here, j), j, best_upper(pi, j, h + 1, t), part)
     return All([pi, j, h, s, c], implies(member(pi), _on_members(part) & deviation))
 
@@ -236,6 +245,7 @@ def _within_bonus(*mixes: Term) -> Reason:
     ]
 
 
+# If a fraction of the bonus covers the errors, so does the whole. And G+ implies Lemma 19's event.
 G_widens = entails(G(theta), G(), _within_bonus(reply(x, 1), reply(x, 2)))
 G_plus_widens = entails(G_plus(theta), G_plus(), _within_bonus(here, reply(here, j)))
 G_plus_narrows = entails(G_plus(theta), G_marl(theta))

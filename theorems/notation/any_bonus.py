@@ -68,6 +68,7 @@ _BONUSES = {
 
 
 def _named(world: World) -> list[str]:
+    """The names of the bonuses that suit this world. The ball bonus needs a zero-sum game."""
     return list(_BONUSES) if world.zero_sum else list(_BONUSES)[1:]
 
 
@@ -110,7 +111,7 @@ def filler(world: World, *shown: Any) -> float:
 
 
 def span(ahead: Term) -> Term:
-    """R, the length of an interval that holds r + V(t) whatever the reward and the next state."""
+    """R = 1 + max V − min V, the range of r + V(t) over rewards r and next states t. V is `ahead`."""
     return 1 + Max(t, ahead) - Min(t, ahead)
 
 
@@ -167,6 +168,7 @@ class FormalBackup:
 
 
 def _row(values: ref.Array, h: int) -> Row:
+    """Each state's value at step h, from values [H, S]. After the last step it is 0."""
     return tuple(values[h - 1].tolist() if h <= len(values) else [0.0] * values.shape[1])
 
 
@@ -177,6 +179,7 @@ def _sbmm(world: World, name: str) -> ref.ZeroSumSolution:
 
 @cache
 def _bounds(world: World, name: str, pi: HashableStrategy) -> list[ref.Array]:
+    """Algorithm 2's V̲ and V̄ and Algorithm 3's value, for π with the named bonus."""
     bonus = _BONUSES[name](world.delta)
     own = ref.evaluate(world.model, pi.parts, bonus)
     best = ref.optimistic_best_response(world.model, pi.parts, bonus, own.lower)
@@ -184,6 +187,8 @@ def _bounds(world: World, name: str, pi: HashableStrategy) -> list[ref.Array]:
 
 
 def _bound(name: str, place: int) -> Callable[..., Term]:
+    """A symbol with this name for one of the three `_bounds`, at a given player and step."""
+
     def meaning(world: World, bonus: str, pi: HashableStrategy, j: int, h: int) -> Row:
         return _row(_bounds(world, bonus, pi)[place][..., j - 1], h)
 
@@ -198,6 +203,7 @@ sbmm = on_data("SBMM", Bonus, sort=Strategy)(lambda *at: HashableStrategy.of(_sb
 
 @on_data("surrogate", Bonus, Strategy)
 def surrogate(world: World, name: str, pi: HashableStrategy) -> float:
+    """Algorithm 4's upper bound on the Gap of π, with the named bonus."""
     return float(ref.surrogate(world.model, pi.parts, _BONUSES[name](world.delta)))
 
 
@@ -272,14 +278,20 @@ def certifies(bonus: Term) -> Term:
 
 
 def sbmm_is_safe(bonus: Term) -> Term:
-    """The event that both of SBMM's backups are safe for its output, against each pure reply."""
+    """The event that both of SBMM's backups are safe for its output, against each pure reply.
+
+    A backup is safe if its bonus covers its error, and unplayed cells get their worst value.
+    """
     first, second = sbmm_backups(bonus)
     output = at(sbmm(bonus), h, s)
     return All([h, s, c], first.is_safe(reply(output, 2)) & second.is_safe(reply(output, 1)))
 
 
 def sbsm_is_safe(bonus: Term) -> Term:
-    """The event that the backups are safe for π, and for each pure deviation from it."""
+    """The event that the backups of Algorithms 2 and 3 are safe for π and its pure deviations.
+
+    A backup is safe if its bonus covers its error, and unplayed cells get their worst value.
+    """
     first, second, third = sbsm_backups(bonus)
     own = first.is_safe(here) & second.is_safe(here)
     return All([j, h, s, c], own & third.is_safe(reply(here, j)))

@@ -122,6 +122,7 @@ def covered(world: World, pi: HashableStrategy) -> bool:
 p_min = Symbol("p_min", meaning=lambda world: world.distribution[world.distribution > 0].min())()
 iid = Symbol("tuples are i.i.d. from d_D", (), BOOL, lambda world: True)()
 
+# Player j deviates from π to ρ, and then the mixes `deviant` are played at step h and state s.
 deviation = deviate(pi, j, rho)
 deviant = at(deviation, h, s)
 law = data_law(h, s, a)
@@ -200,6 +201,7 @@ chernoff = textbook(
 
 # What a deviation meets
 
+# A deviation's expected bonus and unplayed mass at step h, and the bonus's last term √ι/n.
 mean_bonus = along(deviation, b(h, s, deviant))
 mean_unplayed = along(deviation, unplayed(deviant))
 last_term = sqrt(iota) / n

@@ -212,4 +212,5 @@ sbsm_looks_ahead = definition(
 
 [eps] = variables("eps")
 
+# The data are independent, the net covers the class, and L is at least log N(Π) and log 2.
 with_net = [independent, is_net, is_large]

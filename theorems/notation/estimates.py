@@ -263,7 +263,7 @@ is_fraction = between(0, theta, 1)
 
 
 def covers(mix: Term, player: Term | int, ahead: Term, part: Term | float) -> Term:
-    """The formula |err| ≤ θ b, that the fraction θ of the bonus covers the error. θ is `part`."""
+    """The formula |err| ≤ part · b: this fraction of the bonus covers the error of these mixes."""
     return abs(err(mix, player, ahead)) <= part * b(h, s, mix)
 
 

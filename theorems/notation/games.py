@@ -186,17 +186,17 @@ def backup(mix: Term, player: Term | int, ahead: Term) -> Term:
 
 
 def over_actions(mix: Term, theorem: Theorem, action: Term = a) -> Theorem:
-    """From f(a) ≤ g(a), derive E f ≤ E g."""
+    """From the theorem f(a) ≤ g(a), derive the same for the means of f and g under these mixes."""
     return averaged(theorem, action, p(mix, action), mixes_are_laws(x=mix, a=action))
 
 
 def over_next_states(theorem: Theorem) -> Theorem:
-    """From f(t) ≤ g(t), derive P f ≤ P g."""
+    """From the theorem f(t) ≤ g(t), derive the same for the means over the next state t."""
     return averaged(theorem, t, P(h, s, a, t), transitions_are_laws)
 
 
 def one_step_on(mix: Term, theorem: Theorem) -> Theorem:
-    """From f(t) ≤ g(t), derive E P f ≤ E P g."""
+    """From the theorem f(t) ≤ g(t), derive the same for the means one step after these mixes."""
     return over_actions(mix, over_next_states(theorem))
 
 
@@ -243,7 +243,7 @@ def proj(value: Term) -> Term:
 
 
 def stays_in_range(value: Term, *by: Reason) -> Theorem:
-    """Derive that V_h(s) and V_{h+1}(s) are in range. `by` must define V_h as a clipped value."""
+    """Derive that a value lies in [0, H − h + 1]. `by` must define it as a clipped value."""
     return Induction(between(0, value, left), on=h).conclude(base=by, step=by)
 
 
@@ -376,7 +376,7 @@ greedy, picks_greedily = picking("greedy", arg(most_backup))
 
 
 def most_is_reached() -> Theorem:
-    """Derive that the greedy deviation's `total` equals `most`."""
+    """Derive that one pure deviation, `greedy`, attains the largest expected sum of a gain."""
     deviation = deviate(pi, j, greedy)
     steps = Induction(total(g, deviation, h, s) == most(g, pi, j, h, s), on=h, for_all=s)
     totals = [total_bellman(pi=deviation), most_bellman]

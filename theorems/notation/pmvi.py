@@ -42,6 +42,7 @@ from .worlds import HashableStrategy, World, entry, value_at
 
 
 def _beta(world: World) -> float:
+    """PMVI's β in this world, scaled by its `beta_fraction`. It is 0 if the game has no features."""
     if world.features is None:
         return 0
     dimension = world.features.shape[-1]
@@ -82,11 +83,13 @@ def spread(world: World, h: int, s: int, a: int) -> float:
 
 @on_data("V̲", Step, State)
 def pmvi_lower(world: World, h: int, s: int) -> float:
+    """PMVI's pessimistic value V̲_h(s)."""
     return value_at(_run(world).lower, h, s)
 
 
 @on_data("V̄", Step, State)
 def pmvi_upper(world: World, h: int, s: int) -> float:
+    """PMVI's optimistic value V̄_h(s)."""
     return value_at(_run(world).upper, h, s)
 
 
@@ -112,12 +115,12 @@ played = at(pmvi, h, s)
 
 
 def worst_case(mix: Term) -> Term:
-    """The least mean of Q̲ over the second player's actions."""
+    """The least mean of Q̲ under the first player's mix, over the second player's actions."""
     return Min(c, E(reply(mix, 2), Q_lower))
 
 
 def best_case(mix: Term) -> Term:
-    """The greatest mean of Q̄ over the first player's actions."""
+    """The greatest mean of Q̄ under the second player's mix, over the first player's actions."""
     return Max(c, E(reply(mix, 1), Q_upper))
 
 
@@ -134,6 +137,7 @@ penalty_is_positive = definition(
 spreads_are = definition(
     "What RU adds up", gain(spreads, h, s, x) == E(x, spread(h, s, a)), [zero_sum]
 )
+# The most uncertainty that each player's deviations from π meet. RU is the larger of the two.
 R1, R2 = (most(spreads, pi, player, 1, s1) for player in (1, 2))
 RU_is = definition("RU, at one equilibrium", RU(pi) == where(R1 <= R2, R2, R1), [zero_sum])
 

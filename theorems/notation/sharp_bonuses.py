@@ -129,6 +129,8 @@ rounding = definition(
     & (Sum(c, chance * p(rounded_mix, a) ** 2) == phi(x, a)),
 )
 
+# The number of tests. A test is an outcome whose error the union bound covers: a player's reward
+# with either sign, or whether the next state is in a given set, other than none or all.
 tests = 2 * m + corners - 2
 
 
@@ -141,7 +143,10 @@ ball_level = log(H * S * (rows + columns) / delta)
 
 
 def ball_radius(sign: int) -> Term:
-    """The radius of the ball that holds the errors of one pure reply, for V̲ (−1) or V̄ (1)."""
+    """The ball bonus's radius ρ, in standard errors, for V̲ (sign −1) or for V̄ (sign 1).
+
+    The errors of the cells that one pure reply meets form a vector, and ρ bounds its length.
+    """
     own = rows if sign < 0 else columns
     return sqrt(own + 2 * sqrt(own * ball_level) + 2 * ball_level)
 

@@ -30,11 +30,15 @@ def true_values(game):
 
 
 def plays_of(game, strategy, deviator=None):
+    """The strategy's `Play` at each step, in which the `deviator`, if any, tries each pure action."""
     return [ref.Play(at_step(strategy, h), deviator) for h in range(game.sizes.horizon)]
 
 
 def worst_strategies(game, model, run):
-    """Strategies [K, datasets, H, S, A_j] that the first step's errors mislead most."""
+    """For each dataset, the strategies with the largest first-step errors that a search finds.
+
+    Each player's part has the shape [K, datasets, H, S, A_j], for K strategies.
+    """
     sizes = game.sizes
     errors = cell_errors(game, model, 0, true_values(game))
     found = worst_products(errors, model.counts[:, 0], sizes.actions, run.rng, starts=6)

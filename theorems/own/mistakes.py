@@ -10,10 +10,13 @@ from reference_impl import Side, scaled
 
 
 def halved(formula):
+    """The mistake of halving the bonus that this function makes."""
     return Mistake("half the radius", formula, lambda true, delta: scaled(true(delta), 0.5))
 
 
 def without_span(formula):
+    """The mistake of showing this function's bonus next values of 0, so that its range R is 1."""
+
     def replacement(true, delta):
         bonus = true(delta)
         zeros = np.zeros(1)

@@ -1,4 +1,8 @@
-"""The ball bonus covers the error of every mix against every pure reply."""
+"""The ball bonus covers the error of every mix against every pure reply.
+
+It is this project's bonus for SBMM. The errors of the cells that one pure reply meets, each in
+standard errors, form a vector, which is likely to lie in a ball. docs/bonuses.md has the formula.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -69,6 +73,8 @@ from .union_bounds import (
     sbmm_follows,
 )
 
+# With probability 1 − δ the ball bonus covers every mix's error against every pure reply, and
+# SBMM's values enclose what its strategies guarantee.
 ball_is_valid = statement(
     "nc-ball",
     fails(covers_every_reply(ball) & encloses_sbmm(ball)) <= delta,
@@ -135,7 +141,11 @@ def in_a_ball(one, replier, line_of):
     controls=[variant("a chance of δ/2", fails(encloses_sbmm(ball)) <= delta / 2)],
 )
 def test_ball_bonus_is_valid():
-    """The scores of one pure reply lie in a ball, and Cauchy–Schwarz covers every mix at once."""
+    """With probability 1 − δ, the ball bonus covers every mix's error against every pure reply.
+
+    The scaled errors of one reply's cells form a short vector, so Cauchy–Schwarz covers every mix
+    at once. SBMM's values then enclose what its strategies guarantee.
+    """
     sides = map(in_a_ball, sbmm_backups(ball), (2, 1), (column_of, row_of))
     events, chances, covered = zip(*sides, strict=True)
     inside = events[0] & events[1]
@@ -150,12 +160,16 @@ def test_ball_bonus_is_valid():
 
 
 def on_side(bonus, side, backup):
+    """The bonus's margin for this backup, taken on the given side: pessimistic or optimistic."""
     return bonus(replace(backup, side=side))
 
 
 @monte_carlo("nc-ball", controls=[without_span(bonuses.ball_bonus), radii_swapped])
 def test_ball_covers_every_mix(run):
-    """The exact supremum over each player's mixes, against every pure action."""
+    """With probability 1 − δ, the ball bonus covers every mix's error against every pure reply.
+
+    The largest ratio of error to bonus over each player's mixes is computed exactly.
+    """
     bonus = bonuses.ball_bonus(DELTA)
     for game in coin_game((2, 32)), coin_game((8, 8)), coin_game((3, 3), horizon=6):
         model = skewed_data(game, run)
@@ -171,7 +185,11 @@ def test_ball_covers_every_mix(run):
     controls=[mistakes.backups.bonus_dropped, unplayed_cells_worth_nothing],
 )
 def test_sbmm_is_enclosed_with_unseen_cells(run):
-    """SBMM's own output, on a game in which one cell of each state is never played."""
+    """With probability 1 − δ, SBMM's V̲ and V̄ enclose its guarantees despite unplayed cells.
+
+    The ball and box bonuses are both checked, on a game in which one cell of each state is never
+    played.
+    """
     rewards = run.rng.uniform(0.3, 0.7, (2, 2, 2, 2))
     rewards[..., 1, 1] = 1
     game = ref.zero_sum_game(rewards, np.full((2, 2, 2, 2, 2), 0.5))
@@ -186,5 +204,8 @@ def test_sbmm_is_enclosed_with_unseen_cells(run):
 
 @rate("nc-ball", EXPERIMENTS["soccer"], controls=[mistakes.bonuses.counts_squared], full_only=True)
 def test_sbmm_falls_like_root_n_on_soccer(result):
-    """The ball's certificate and the true Gap, on a game that was not made for the theory."""
+    """With the ball bonus, SBMM's true Gap and its own bound on it fall like 1/√n on soccer.
+
+    That game was not made for the theory.
+    """
     yield from accepted_slopes(result)

@@ -60,6 +60,7 @@ from .mistakes import halved, without_span
 from .test_induction import certificate, enclosure, is_cautious
 from .union_bounds import in_every_place_of
 
+# For any one π, with probability 1 − δ the estimates bound its values, best responses and Gap.
 fixed_is_valid = statement("nc-fixed", fails(certifies(fixed)) <= delta, [episodes])
 
 
@@ -73,7 +74,11 @@ fixed_is_valid = statement("nc-fixed", fails(certifies(fixed)) <= delta, [episod
     ],
 )
 def test_fixed_strategy_is_certified():
-    """Hoeffding's inequality is used on true values alone, whose range the bounds enclose."""
+    """With probability 1 − δ, the fixed-strategy bonus bounds one given strategy's values and Gap.
+
+    The proof applies Hoeffding's inequality to true values alone. By backward induction, the
+    estimates enclose those, and so bound their range.
+    """
     truths = V(pi, j, h + 1, t), V(pi, j, h + 1, t), best(pi, j, h + 1, t)
     mixes = here, here, swap(here, j, pure(arg(best_backup)))
     plays = list(zip(sbsm_backups(fixed), mixes, truths, strict=True))
@@ -111,7 +116,10 @@ def test_fixed_strategy_is_certified():
 
 
 def enclosed(game, model, strategy):
-    """V̲ ≤ V ≤ V̄ and V* ≤ V̄*, as one event: each margin covers the error of the plain estimate."""
+    """The comparison that V̲ ≤ V ≤ V̄ and V* ≤ V̄* all hold, with probability 1 − δ.
+
+    Each side is measured from the estimate with no bonus.
+    """
 
     def bounds(bonus):
         own = ref.evaluate(model, strategy, bonus)
@@ -134,7 +142,11 @@ def enclosed(game, model, strategy):
     ],
 )
 def test_fixed_strategy_is_enclosed(run):
-    """Algorithms 2 and 3 at every step and state. In one step that is the event itself."""
+    """With probability 1 − δ, Algorithms 2 and 3 bound a given strategy's values and best
+    responses.
+
+    They use the fixed-strategy bonus, and every step and state is compared.
+    """
     for game in coin_game((4, 4, 4)), coin_game((2, 2), horizon=6):
         model = skewed_data(game, run)
         yield enclosed(game, model, random_strategy(run.rng, game.sizes))

@@ -1,4 +1,8 @@
-"""The grid bonus covers the error of every product strategy, for every next value."""
+"""The grid bonus covers the error of every product strategy, for every next value.
+
+It is this project's bonus for SBSM. Its union bound is over the mixes on a coarse grid, of which
+any mix is a mean. docs/bonuses.md has the formula.
+"""
 
 import numpy as np
 
@@ -37,6 +41,7 @@ from .coin_flips import bonus_covers, plays_of, skewed_data, true_values, worst_
 from .mistakes import grid_without_union, without_span
 from .union_bounds import every_test_holds, every_value_follows
 
+# With probability 1 − δ the grid bonus covers every error, and so certifies every π at once.
 grid_is_valid = statement(
     "nc-grid", fails(covers_everything(grid) & All(pi, certifies(grid))) <= delta, [episodes]
 )
@@ -48,7 +53,10 @@ grid_is_valid = statement(
     controls=[variant("a chance of δ/2", fails(covers_everything(grid)) <= delta / 2)],
 )
 def test_grid_covers_every_strategy():
-    """A mix is a mean of mixes on the grid, and the mean of their radii is at most its own."""
+    """With probability 1 − δ, the grid bonus covers every product strategy and every next value.
+
+    A mix is a mean of mixes on the grid, and the mean of their radii is at most its own.
+    """
     mix = on_grid(node)
     event, likely = every_test_holds(
         node, lambda miss: E(mix, miss), W(mix), lambda zero: times(p(mix, a), zero).summed(a)
@@ -84,7 +92,10 @@ def test_grid_covers_every_strategy():
 
 @monte_carlo("nc-grid", controls=[without_span(bonuses.grid_bonus), grid_without_union])
 def test_grid_covers_every_product(run):
-    """The worst product strategies that a local search finds in each dataset."""
+    """With probability 1 − δ, the grid bonus covers the errors of the worst product strategies.
+
+    A local search finds those in each dataset.
+    """
     bonus = bonuses.grid_bonus(DELTA)
     for game in coin_game((2,) * 7), coin_game((4, 4, 4)), coin_game((2, 2), horizon=6):
         model = skewed_data(game, run)
@@ -94,7 +105,12 @@ def test_grid_covers_every_product(run):
 
 @rate(["nc-grid", "nc-point-wise"], EXPERIMENTS["decoy-data"], full_only=True)
 def test_grid_bonus_escapes_the_decoy(result):
-    """With 8 players and 1e7 samples the median true Gaps lie either side of 0.005 to 0.04."""
+    """On data that favour a poor strategy, the grid bonus avoids it and the point-wise one does
+    not.
+
+    With 8 players and 1e7 samples, the median true Gap is at most 0.005 with the first, and at
+    least 0.04 with the second.
+    """
     table = result.table.where(players=8, samples=1e7)
     grid, point_wise = (np.median(table[bonus]) for bonus in ("grid", "point_wise"))
     yield at_most(grid, 0.005)
@@ -111,6 +127,9 @@ def test_grid_bonus_escapes_the_decoy(result):
     full_only=True,
 )
 def test_uniform_data_hide_the_bonus(result):
-    """At each n, each bonus's mean true Gap is within a factor 1.5 of that with no bonus."""
+    """On uniform data, each bonus's mean true Gap is within a factor 1.5 of that with no bonus.
+
+    That holds at each n, for the paper's bonus, the grid bonus and the point-wise one.
+    """
     for bonus in "paper", "grid", "point_wise":
         yield within(result.table[bonus].mean(1) / result.table["no_bonus"].mean(1), 0.67, 1.5)

@@ -79,6 +79,8 @@ from ..notation.games import (
 )
 from ..notation.worlds import WORLDS
 
+# If a bonus B covers the errors and gives unplayed cells their worst value, then SBMM's values
+# enclose its guarantees, and Algorithms 2 and 3 bound π's values, best responses and Gap.
 induction = statement(
     "nc-induction",
     implies(zero_sum & is_cone(B) & sbmm_is_safe(B), encloses_sbmm(B))
@@ -150,7 +152,11 @@ def sbmm_side(inequality, values, one, replier, stage, truth, event):
     ],
 )
 def test_bonus_gives_a_certificate(deviations_too=True):
-    """Each estimate is beyond the true backup of its own next value, and a backup is monotone."""
+    """With any bonus that covers the errors, the algorithms' estimates bound the true values.
+
+    By backward induction: each estimate is on the safe side of the true backup of its own next
+    value, and a backup is monotone.
+    """
     output = sbmm(B)
     event = sbmm_is_safe(B)
     first, second = sbmm_backups(B)

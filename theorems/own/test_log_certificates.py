@@ -20,7 +20,11 @@ from reference_impl.numerics.arrays import divide
 
 @dataclass(frozen=True)
 class Tallies:
-    """Zero-sum logs: their rows, and the first player's wins, by successor [T, H, S, J, S']."""
+    """The empirical games of many sampled zero-sum logs, as the bonuses for logs read them.
+
+    `rows` counts each cell's rows by next state, and `wins` those in which the first player won.
+    Both have the shape [logs, H, S, J, S'].
+    """
 
     sizes: Sizes
     rows: Array
@@ -67,16 +71,22 @@ class Tallies:
 
 
 def tallies(run, sizes, rounds, rewards, transitions):
-    """`rounds` in each cell, with Bernoulli `rewards` [H, S, J] and `transitions` [H, S, J, S']."""
+    """Sample logs with `rounds` rows in each cell.
+
+    `rewards` [H, S, J] are the chances of a win, and `transitions` [H, S, J, S'] of each next
+    state.
+    """
     rows = run.rng.multinomial(rounds, transitions, (run.trials, *transitions.shape[:-1]))
     return Tallies(sizes, rows, run.rng.binomial(rows, rewards[..., None]))
 
 
 def dropped(name, function):
+    """The mistake, under this name, of making the function return 0."""
     return Mistake(name, function, lambda true, *arguments: 0 * true(*arguments))
 
 
 def reward_noise_alone(true, backup, extent):
+    """The true function's result for the same backup with next values of 0."""
     nothing = np.zeros_like(backup.next_lower)
     return true(
         Backup(backup.model, backup.step, backup.player, backup.side, nothing, nothing), extent
@@ -93,7 +103,12 @@ def reward_noise_alone(true, backup, extent):
     ],
 )
 def test_variance_aware_sandwich(run):
-    """Rare losses that a small log often misses, and sure rewards behind a random transition."""
+    """With probability 1 − δ, the variance-aware bonus bounds a strategy's values and best
+    responses.
+
+    One game has rare losses that a small log often misses. The other has sure rewards behind a
+    random transition.
+    """
     rare_losses = ref.matrix_game(np.full((2, 2), 0.98))
     by_state = np.broadcast_to(np.array([0.0, 1.0])[:, None, None], (2, 2, 2, 2))
     coin_toss = ref.zero_sum_game(by_state, np.full((2, 2, 2, 2, 2), 0.5))
@@ -117,7 +132,11 @@ def test_variance_aware_sandwich(run):
     ],
 )
 def test_values_chosen_to_mislead(run):
-    """V is 1 just where a state came up too often, with most states unseen and with all seen."""
+    """With probability 1 − δ, the arrival bonus covers the error of a next value fitted to the log.
+
+    That value is 1 just where a state came up too often. In one log most states never come up, and
+    in the other all do.
+    """
     for rounds, states in [(150, 1000), (20_000, 200)]:
         fan_out = np.full((1, 1, 1, states), 1 / states)
         model = tallies(run, Sizes(2, states, (1, 1)), rounds, np.full((1, 1, 1), 0.5), fan_out)
@@ -132,7 +151,11 @@ def test_values_chosen_to_mislead(run):
 
 
 def lucky_mixes_are_covered(run, horizon, bonuses, scale):
-    """Against each column, the luckiest row, and the mix in proportion to each row's luck."""
+    """Yield that each bonus, times `scale`, covers the errors of mixes fitted to an 8×8 log.
+
+    Against each column, one mix plays the most overestimated row. The other weights each row by how
+    much it is overestimated.
+    """
     sizes = Sizes(horizon, 1, (8, 8))
     model = tallies(run, sizes, 400, np.full(sizes.cells, 0.5), np.ones((*sizes.cells, 1)))
     errors, nothing = model.rewards[:, 0, :, :, 0] - 0.5, np.zeros((run.trials, 1))
@@ -146,19 +169,29 @@ def lucky_mixes_are_covered(run, horizon, bonuses, scale):
 
 @monte_carlo("nc-fitted-strategy", controls=[wrong("half the width", scale=0.5)])
 def test_strategies_chosen_to_mislead(run, scale=1.0):
-    """In a one-shot game."""
+    """With probability 1 − δ, the arrival and reply bonuses cover mixes fitted to a one-shot log.
+
+    The mixes favour the rows whose rewards the log overestimates.
+    """
     yield from lucky_mixes_are_covered(run, 1, [arrival_bonus(DELTA), reply_bonus(DELTA)], scale)
 
 
 @monte_carlo("nc-never-seen", controls=[wrong("half the width", scale=0.5)])
 def test_strategies_chosen_to_mislead_before_the_last_step(run, scale=1.0):
-    """With one next state, so that the width is the reward's term and its unions alone."""
+    """With probability 1 − δ, the arrival bonus covers mixes fitted to the first of two steps.
+
+    There is one next state, so the bonus is only the reward's term with its union bounds.
+    """
     yield from lucky_mixes_are_covered(run, 2, [arrival_bonus(DELTA)], scale)
 
 
 @monte_carlo("nc-thin-cells")
 def test_thin_cells_on_their_own(run):
-    """Uniform play on fair coins, where one cell has 8 rows and the others have 10,000."""
+    """With probability 1 − δ, a bonus covers the error if a thin cell gets its own interval.
+
+    A thin cell has few rows: here 8, where the three others have 10,000. The play is uniform, and
+    the rewards are fair coins.
+    """
     sizes = Sizes(1, 1, (2, 2))
     rounds = np.array([[[8, 10_000, 10_000, 10_000]]])
     model = tallies(run, sizes, rounds, np.full(sizes.cells, 0.5), np.ones((*sizes.cells, 1)))
@@ -182,7 +215,11 @@ def test_thin_cells_on_their_own(run):
     ],
 )
 def test_the_populations_frequencies(run):
-    """Uniform draws from 2, 50 and 1,000 kinds, the last of which a sample mostly misses."""
+    """With probability 1 − δ, a sample's frequencies and its missing mass are within their bounds.
+
+    The first bound is on the total variation from the population, and the second on the mass of the
+    values never drawn. The draws are uniform on 2, 50 and 1,000 values.
+    """
     for draws, kinds in [(1000, 2), (5000, 50), (200, 1000)]:
         population = np.full(kinds, 1 / kinds)
         counts = run.rng.multinomial(draws, population, run.trials)

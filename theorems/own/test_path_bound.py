@@ -1,4 +1,8 @@
-"""The path bound: its one inequality, exactly, and the whole on logs that strain it."""
+"""The path bound: its one inequality, exactly, and the whole on logs that strain it.
+
+It bounds a player's gain from deviating by the estimated gain, plus a cost for each cell along the
+play. docs/log-proofs.md derives it.
+"""
 
 import numpy as np
 from hypothesis import strategies as st
@@ -48,7 +52,10 @@ def mean_of_exponential(rows, chance, stake, steps, share=1):
     ],
 )
 def test_a_cells_cost(rows, chance, stake, steps):
-    """`stake` is λρ/n."""
+    """For a cell of coin flips, exp(λ (error − cost)) has an exact mean of at most 1.
+
+    The error is the true mean less the observed one. `stake` is the rate λ over the number of rows.
+    """
     yield at_most(mean_of_exponential(rows, chance, stake, steps), 1)
     cheaper = mean_of_exponential(rows, chance, stake, steps, share=0.9)
     yield control("nine tenths of the cost", at_most(cheaper, 1))
@@ -56,7 +63,11 @@ def test_a_cells_cost(rows, chance, stake, steps):
 
 @generated("nc-cell-costs", variance=st.floats(1e-3, 1e3), delta=st.floats(1e-6, 0.9))
 def test_the_mixture_of_rates(variance, delta):
-    """At the mixture's bound for a normal error, the weighted exponentials sum to 1/δ or more."""
+    """The bound from a mixture of rates λ is large enough for Markov's inequality to give δ.
+
+    At that bound, the weighted sum of exp(λ (bound − cost)) is at least 1/δ. The costs are those of
+    a normal error.
+    """
     rates = rates_around(1, delta)
     costs = rates * variance / 2
 
@@ -69,7 +80,10 @@ def test_the_mixture_of_rates(variance, delta):
 
 
 def simulated(game, behaviour, episodes, rng):
-    """The model of whole episodes from state 0, with coin flips for rewards and all declared."""
+    """Sample whole episodes from state 0 under the behaviour, and return the model of that log.
+
+    Rewards are coin flips, and the log declares all the game's states and actions.
+    """
     sizes, present, moves = game.sizes, episodes * np.eye(game.sizes.states, dtype=int)[0], []
     for transitions in game.transitions:
         moves.append(rng.multinomial(rng.multinomial(present, behaviour), transitions))
@@ -93,7 +107,10 @@ def simulated(game, behaviour, episodes, rng):
 
 
 def true_values(game, strategy):
-    """As an enclosure, so that the first stage adds no slack. The added state has ended."""
+    """The strategy's true values and best responses, as an `Enclosure` with no slack.
+
+    They are padded with zeros for the step after the last, and for the state of an ended episode.
+    """
     own, best = (
         np.pad(values(game, strategy), [(0, 1), (0, 1), (0, 0)])
         for values in (ref.values, ref.best_response_values)
@@ -102,7 +119,7 @@ def true_values(game, strategy):
 
 
 def jackpot(chance):
-    """One player, whose second action may lead to a state that pays 1. Nothing else pays."""
+    """A game of one player, whose second action leads by this chance to the only state that pays."""
     rewards, transitions = np.zeros((2, 2, 2, 1)), np.zeros((2, 2, 2, 2))
     rewards[1, 1] = 1
     transitions[:, :, 0, 0] = 1
@@ -126,7 +143,11 @@ def jackpot(chance):
     ],
 )
 def test_a_deviation_that_is_never_played(run):
-    """An empirical best response is optimistic, and would hide a narrow width. Here it is clear."""
+    """With probability 1 − δ, the path bound is at least the true gain of a profitable deviation.
+
+    One log plays the deviation often, and the other seldom or never. It is clearly the best one,
+    since an estimated choice among close ones is optimistic, and would hide too narrow a bound.
+    """
     for behaviour, episodes in [([0.5, 0.5], 10**6), ([0.99, 0.01], 50)]:
         game = jackpot(0.5)
         strategy = ref.pure_strategy(game.sizes, [0])
@@ -139,7 +160,10 @@ def test_a_deviation_that_is_never_played(run):
 
 @monte_carlo("nc-path")
 def test_all_players_together(run):
-    """In one step. Each player's second action pays 3/4, and their first, which they play, 1/4."""
+    """With probability 1 − δ, the one-step bound is at least the Gap of both players together.
+
+    Each player's first action, which they play, pays 1/4, and their second pays 3/4.
+    """
     rewards = 0.25 + 0.5 * np.moveaxis(np.indices((2, 2)), 0, -1)
     game = ref.one_shot_game(rewards)
     strategy = ref.pure_strategy(game.sizes, [0, 0])

@@ -1,4 +1,8 @@
-"""The tight point-wise bonuses cover the error of every cell."""
+"""The tight point-wise bonuses cover the error of every cell.
+
+The box bonus is the one for SBMM, and the other is for Algorithms 2 to 4. docs/bonuses.md has their
+formulas.
+"""
 
 import numpy as np
 
@@ -44,6 +48,8 @@ from .union_bounds import (
     sbmm_follows,
 )
 
+# With probability 1 − δ the box bonus covers SBMM's errors, so that its values enclose its
+# guarantees. With the same probability the other bonus covers every error, and certifies every π.
 point_wise_is_valid = statement(
     "nc-point-wise",
     implies(zero_sum & independent, fails(covers_every_reply(box) & encloses_sbmm(box)) <= delta)
@@ -87,7 +93,11 @@ def box_part():
     ],
 )
 def test_point_wise_bonuses_cover_every_cell():
-    """The box is told SBMM's next values. The other bonus covers every test, and so all values."""
+    """With probability 1 − δ, each tight point-wise bonus covers the error of every strategy.
+
+    The proof is Hoeffding's inequality in each cell. The box bonus needs it at SBMM's own next
+    values. The other needs it for each reward and set of next states, which gives every next value.
+    """
     event, likely = every_test_holds(a, lambda miss: miss, 1 / visits, lambda zero: zero)
     size = radius(tests * J) / 2
 
@@ -105,7 +115,10 @@ def test_point_wise_bonuses_cover_every_cell():
 
 @monte_carlo("nc-point-wise", controls=[without_span(bonuses.box_bonus)])
 def test_point_wise_covers_every_cell(run):
-    """Every pure pair, and so every strategy, with SBMM's radius and with Algorithm 4's."""
+    """With probability 1 − δ, each tight point-wise bonus covers the error of every cell.
+
+    So it covers every strategy. Both SBMM's box bonus and Algorithm 4's bonus are checked.
+    """
     for game in coin_game((4, 4)), coin_game((2, 2), horizon=6):
         model = skewed_data(game, run)
         rows = np.arange(game.sizes.actions[0])

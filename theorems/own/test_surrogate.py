@@ -33,7 +33,11 @@ surrogate_is_a_bound = statement(
     ],
 )
 def test_surrogate_is_a_certificate():
-    """Lemma 21 gives the bound on the event G+, which Lemma 19 shows to be likely."""
+    """With probability 1 − δ, every member's surrogate is at least its Gap.
+
+    Lemma 21 gives that if the bonus covers the errors of the members and their pure deviations,
+    which Lemma 19 shows to be likely.
+    """
     return [
         lemma_19,
         is_likelier(G_plus(), for_every_member(have(Gap(pi) <= surrogate(pi), lemma_21))),
@@ -42,7 +46,10 @@ def test_surrogate_is_a_certificate():
 
 @monte_carlo("nc-surrogate", controls=[mistakes.backups.bonus_dropped])
 def test_surrogate_bounds_the_gap(run):
-    """With the paper's own bonus, and a class of two pure strategies that omits the deviations."""
+    """With probability 1 − δ, each member's surrogate is at least its Gap, with the paper's bonus.
+
+    The class is two pure strategies, and omits their deviations.
+    """
     for sizes in ref.Sizes(1, 1, (3, 3)), ref.Sizes(3, 2, (2, 3)), ref.Sizes(2, 3, (2, 2, 2)):
         game = random_game(run.rng, sizes)
         distribution = uneven_distribution(run.rng, sizes)

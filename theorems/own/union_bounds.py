@@ -98,7 +98,7 @@ two_corners = have(
 
 
 def is_many(events):
-    """Derive H S events/δ ≥ 1."""
+    """Derive H S events/δ ≥ 1, so that the logarithm in `radius(events)` is not negative."""
     product = have(implies((u >= 1) & between(0, delta, 1) & (delta > 0), H * S * u / delta >= 1))
     return have(
         H * S * events / delta >= 1, product(u=events), have(events >= 1, two_corners), constants
@@ -153,6 +153,7 @@ def in_every_place_of(over, pairs, events):
 
 
 def is_positive_span(ahead):
+    """Derive that the range 1 + max V − min V is at least 1, for the next value V in `ahead`."""
     return have(span(ahead) >= 1, extreme(Min(t, ahead)), extreme(Max(t, ahead)))
 
 
@@ -180,6 +181,7 @@ def sbmm_follows(bonus, formula, event, covered):
 
 
 def looks_ahead(bonus, ahead):
+    """Derive that `ahead`, one of SBMM's next values with this bonus, depends on later data alone."""
     cone = have(is_cone(bonus), cones)
     return have(reads_later_data(ahead), sbmm_looks_ahead(B=bonus).provided(cone)).for_all([D, t])
 

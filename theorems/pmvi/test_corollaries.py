@@ -43,7 +43,10 @@ def pmvi_certificate(size, episodes):
 
 @big_o("pmvi-corollary-coverage", H=[2, 4, 8], d=[4, 8, 16], K=SAMPLE_SIZES)
 def test_order_of_pmvi_under_coverage(run, H, d, K):
-    """A 2×2 game with d/4 states. Every deviation is covered with c₁ = 1/2, whatever d is."""
+    """With the deviations covered, PMVI's bound on its own Gap is of order d^(3/2) H²/√K.
+
+    A 2×2 game with d/4 states. Every deviation is covered with c₁ = 1/2, whatever d is.
+    """
     certificate = pmvi_certificate(ref.Sizes(H, d // 4, (2, 2)), K)
     bound = d**1.5 * H**2 / np.sqrt(K)
     yield at_most(certificate, bound)
@@ -53,7 +56,11 @@ def test_order_of_pmvi_under_coverage(run, H, d, K):
 
 @big_o("pmvi-corollary-coverage", K=EPISODES)
 def test_short_features_stop_the_rate(run, K):
-    """Each arm has half of the data, so c₁ = 1/2 for features of any length."""
+    """The rate under coverage fails as printed: with features of length 1/K the Gap does not fall.
+
+    Each of two arms has half of the data, so the hypothesis holds with c₁ = 1/2 at any length. With
+    features of length 1 the rate holds.
+    """
     short = two_arms(K, length=1 / K)
     unit = two_arms(K, length=1)
     rate = math.sqrt(2 / K) * slides_beta(K)
@@ -66,7 +73,11 @@ def test_short_features_stop_the_rate(run, K):
 
 @big_o("pmvi-corollary-explored", H=[2, 4, 8], d=[4, 8, 16], K=SAMPLE_SIZES)
 def test_order_of_pmvi_on_explored_data(run, H, d, K):
-    """One state and d cells. The slide treats c as a constant, and here it is 1/d, its most."""
+    """On well-explored data, PMVI's bound on its own Gap is of order d H²/√(c K).
+
+    c is the least eigenvalue of the features' second moment, which the slide treats as a constant.
+    Here there is one state with d cells, so c is 1/d, the most that it can be.
+    """
     certificate = pmvi_certificate(ref.Sizes(H, 1, (d // 2, 2)), K)
     c = 1 / d
     bound = d * H**2 / np.sqrt(c * K)
@@ -77,7 +88,11 @@ def test_order_of_pmvi_on_explored_data(run, H, d, K):
 
 @monte_carlo("pmvi-corollary-explored", stronger=True)
 def test_well_explored_data(run):
-    """RU ≤ H √(2/(c K)), at exactly the burn-in 8 log(d H/p)/c and far beyond it."""
+    """With probability 1 − p, uniform play gives a relative uncertainty of at most H √(2/(c K)).
+
+    c is the least eigenvalue of the features' second moment. The number of episodes K is the
+    burn-in 8 log(d H/p)/c, and then 1,000 times that.
+    """
     tabular = random_game(run.rng, ref.Sizes(5, 1, (2, 2)), zero_sum=True)
     linear = random_linear_game(run.rng, ref.Sizes(2, 3, (3, 2)), 2)
     for game, features in (tabular, ref.one_hot_features(tabular.sizes)), linear:
@@ -101,5 +116,7 @@ def test_well_explored_data(run):
     controls=[beta_ignores_dimension],
 )
 def test_pmvi_against_the_dimension(result):
-    """4 β RU and the certificate grow like d^1.5, even on evenly explored data."""
+    """The theorem's bound 4 β RU and PMVI's own V̄ − V̲ grow like d^1.5, even on evenly explored
+    data.
+    """
     yield from accepted_slopes(result)

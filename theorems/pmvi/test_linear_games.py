@@ -56,6 +56,7 @@ linear_rewards = All([h, s, a], r(1, h, s, a) == Sum(i, feature(s, a, i) * rewar
 linear_moves = All([h, s, a, t], P(h, s, a, t) == Sum(i, feature(s, a, i) * measure(h, i, t)))
 true_q = r(1, h, s, a) + PV(V(pi, 1, h + 1, t))
 q_weight = reward_weight(h, i) + Sum(t, measure(h, i, t) * V(pi, 1, h + 1, t))
+# If rewards and transitions are linear in the features, then so is Q, with the weights `q_weight`.
 linear_q = statement(
     "pmvi-linear-q", true_q == Sum(i, feature(s, a, i) * q_weight), [linear_rewards, linear_moves]
 )
@@ -71,7 +72,10 @@ linear_q = statement(
     ],
 )
 def test_q_is_linear():
-    """The weights, which depend on neither s nor a, are θ + Σ_t μ(t) V(t)."""
+    """In a linear game, every strategy's Q is linear in the features.
+
+    The weights, which depend on neither s nor a, are θ + Σ_t μ(t) V(t).
+    """
     moves = times(V(pi, 1, h + 1, t), suppose(linear_moves)).summed(t)
     return [suppose(linear_rewards), moves]
 
@@ -85,10 +89,12 @@ rival = Symbol("w′", (Feature,))
 
 
 def prediction(weights):
+    """One sample's fitted value φᵀw, with these weights for w."""
     return Sum(other, design(sample, other) * weights(other))
 
 
 def objective(weights):
+    """The ridge loss of these weights: the sum of the squared residuals, plus ‖w‖²."""
     return Sum(sample, (target - prediction(weights)) ** 2) + Sum(i, weights(i) ** 2)
 
 
@@ -100,6 +106,7 @@ def solves(ridge):
 
 
 step = rival(i) - solution(i)
+# If w solves Λ w = Σ φ y, any rival w′ has a loss that is larger by at least ‖w′ − w‖².
 ridge = statement(
     "pmvi-ridge", objective(solution) + Sum(i, step**2) <= objective(rival), [solves(1)]
 )
@@ -107,7 +114,11 @@ ridge = statement(
 
 @proof(ridge, WORLDS, controls=[wrong("Λ without its I", normal_equations=solves(0))])
 def test_ridge_has_a_closed_form(normal_equations=solves(1)):
-    """Any other weights cost more, by at least their squared distance."""
+    """A solution of Λ w = Σ φ y is the only minimiser of the ridge loss.
+
+    Expanding the squares shows that any other weights cost more, by at least their squared
+    distance.
+    """
     change = prediction(rival) - prediction(solution)
     square = have(u**2 >= 0)(u=change)
     return [times(step, suppose(normal_equations)).summed(i), square.summed(sample)]
@@ -118,10 +129,11 @@ def test_ridge_has_a_closed_form(normal_equations=solves(1)):
 
 @monte_carlo("pmvi-compliance", controls=[episodes_stationary])
 def test_adaptive_data_is_compliant(run):
-    """The reference's sampler, in rounds whose behaviour favours the actions that have paid most.
+    """The reference's sampler follows the game's law, even if the behaviour adapts to past rewards.
 
-    Compliance makes the sum of each outcome less its mean a martingale: for rewards, next states
-    and actions alike. It has K increments of range 1, so Azuma's inequality must hold for it.
+    Then each sum of outcomes less their means is a martingale, for rewards, next states and actions
+    alike. It has K increments of range 1, so it must obey Azuma's inequality, which is what is
+    checked.
     """
     size = ref.Sizes(3, 2, (3, 2))
     game = replace(random_game(run.rng, size, zero_sum=True), initial_state=1)

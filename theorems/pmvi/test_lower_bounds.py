@@ -22,7 +22,10 @@ G2 = sympy.Matrix([[0, 0, -1], [1, 0, -1], [1, 1, 0]])
 
 @symbolic("pmvi-example", proves=True)
 def test_suboptimalities_sum_to_two():
-    """Deviating to the second row and column of G₁, and the third of G₂, gains 2 + μ₁ + ν₁."""
+    """In the slides' two games, any pair of mixes has suboptimalities that sum to at least 2.
+
+    Deviating to the second row and column of G₁, and the third of G₂, gains 2 + μ₁ + ν₁.
+    """
     mu, nu = (sympy.Matrix(sympy.symbols(f"{name}:3", nonnegative=True)) for name in ("mu", "nu"))
     gains = sum((game * nu)[k] - (mu.T * game)[k] for game, k in ((G1, 1), (G2, 2)))
     yield identical(gains, sum(mu) + sum(nu) + mu[0] + nu[0])
@@ -32,7 +35,11 @@ def test_suboptimalities_sum_to_two():
 
 @exact(["cd-unilateral-needed", "pmvi-example"])
 def test_equilibrium_data_cannot_tell_the_games_apart():
-    """Rescaled to [0, 1], the games agree on both equilibria, so any method loses 1/2 in one."""
+    """Data on the two equilibria are the same in both of the slides' games, so SBMM fails in one.
+
+    With payoffs rescaled to [0, 1], its two Gaps sum to at least 1, as any method's must. Each
+    game's equilibrium attains that sum.
+    """
     games = [ref.matrix_game((np.array(game, dtype=float) + 1) / 2) for game in (G1, G2)]
     models = [noiseless_model(game, np.diag([0, 1e12, 1e12]).ravel()) for game in games]
     yield equal(models[0].rewards, models[1].rewards, live=models[0].counts[..., None] > 0)
@@ -62,7 +69,11 @@ def least_risk(edge, pulls):
 
 @exact("pmvi-lower-bound")
 def test_two_point_lower_bound():
-    """Averaged over the arms' two orders, no method has less risk than that test."""
+    """On two close arms, even the best method has an expected SubOpt/RU of at least 0.1.
+
+    The best method, on average over the arms' two orders, is the likelihood-ratio test. Its chance
+    of error is computed exactly.
+    """
     for pulls in (1, 2, 10, 1000, 10**5, 10**9):
         yield at_least(least_risk(0.3, pulls), 0.1)
         yield control(

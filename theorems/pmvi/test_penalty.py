@@ -1,4 +1,7 @@
-"""The penalty β makes the event E likely. This is stated and checked, but has no proof."""
+"""The penalty β makes the event E likely. This is stated and checked, but has no proof.
+
+E is the event that the penalty covers the regression's error in every cell.
+"""
 
 import itertools
 import math
@@ -20,6 +23,7 @@ from ..notation.estimates import delta, fails
 from ..notation.games import zero_sum
 from ..notation.pmvi import as_in_the_theorem, event_E
 
+# With probability 1 − δ, the penalty covers both regressions' errors in every cell.
 beta_is_enough = statement(
     "pmvi-beta", fails(event_E) <= delta, [zero_sum, as_in_the_theorem], corrected=True
 )
@@ -27,8 +31,11 @@ beta_is_enough = statement(
 
 @exact("pmvi-beta", stronger=True)
 def test_beta_meets_a_sufficient_condition():
-    """A model-derived bound on the error, for any data: the ridge's bias H √d, a net's residual
-    H/2, and the self-normalised bound over that net of value functions, at spacing H/(4 √K)."""
+    """The reference's β is at least a model-derived bound on the β that the regression needs.
+
+    That bound is the sum of the ridge's bias H √d, a net's residual H/2, and the self-normalised
+    bound over that net of value functions, at spacing H/(4 √K).
+    """
     grid = itertools.product([1, 2, 16, 10**4], [1, 10, 1000], [1, 10, 1e6, 1e12], [0.5, 0.1, 1e-9])
     for d, horizon, episodes, risk in grid:
         beta = ref.pmvi_beta(d, horizon, episodes, risk)
@@ -42,6 +49,7 @@ def test_beta_meets_a_sufficient_condition():
 
 
 def uniform_episodes(run, game, episodes):
+    """Sample datasets of this many whole episodes of uniform play, one for each trial."""
     behaviour = ref.uniform_strategy(game.sizes)
     return ref.sample_episodes(game, behaviour, episodes, run.rng, (run.trials,))
 
@@ -56,7 +64,10 @@ def penalty_settings(rng):
 
 @monte_carlo("pmvi-beta")
 def test_penalty_covers_the_error(run):
-    """The event E itself on whole trajectories, in every cell and for both value estimates."""
+    """With probability 1 − p, PMVI's penalty covers the regression's error in every cell.
+
+    This is the event E, for both V̲ and V̄, on whole trajectories.
+    """
     for game, features, episodes in penalty_settings(run.rng):
         horizon = game.sizes.horizon
         data = uniform_episodes(run, game, episodes)
@@ -112,6 +123,9 @@ EPISODES = [10**4, 10**5, 10**6, 10**7]
 
 @big_o("pmvi-beta", K=EPISODES)
 def test_short_features_need_a_larger_beta(run, K):
-    """With features of length 1/K the ridge outweighs the data, whatever the constant in β."""
+    """The slides' β is too small for features of length 1/K, whatever its constant.
+
+    The ridge then outweighs the data. With features of length 1, that β is enough.
+    """
     yield as_printed(at_most(two_arms(K, length=1 / K).beta_needed, slides_beta(K)))
     yield at_most(two_arms(K, length=1).beta_needed, slides_beta(K))

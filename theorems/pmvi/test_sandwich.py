@@ -1,4 +1,7 @@
-"""On the event E, PMVI's values enclose what its strategies guarantee."""
+"""On the event E, PMVI's values enclose what its strategies guarantee.
+
+E is the event that the penalty covers the regression's error in every cell.
+"""
 
 from nashcheck.proving import (
     Induction,
@@ -54,6 +57,7 @@ from ..notation.pmvi import (
 )
 from ..notation.worlds import WORLDS
 
+# V̲ is at most what PMVI's first strategy guarantees, and V̄ at least what its second concedes.
 pessimism = statement(
     "pmvi-pessimism",
     (pmvi_lower(h, s) <= guaranteed(pmvi, h, s)) & (pmvi_upper(h, s) >= best(pmvi, 1, h, s)),
@@ -65,6 +69,7 @@ upper_target = r(1, h, s, a) + PV(pmvi_upper(h + 1, t))
 
 
 def in_range(value, stage, replier, q, values):
+    """Derive that one of PMVI's values lies in [0, H − h + 1], as it is a mean of the clipped `q`."""
     mix = swap(played, replier, pure(arg(stage(played))))
     means = [over_actions(mix, have(side)) for side in (q >= 0, q <= left)]
     return stays_in_range(value, values, extreme(stage(played)), means)
@@ -87,7 +92,11 @@ def cell_by_cell(inequality, event=event_E):
     pessimism, WORLDS, controls=[wrong("errors of twice the penalty", event=covered_by(2 * Gamma))]
 )
 def test_pmvi_encloses_its_guarantees(event=event_E):
-    """Q̲ is at most its true target in every cell, and a backup is monotone."""
+    """If the penalty covers the errors, PMVI's V̲ and V̄ enclose what its strategies guarantee.
+
+    By backward induction: in every cell Q̲ is at most its true target and Q̄ at least its own, and
+    a backup is monotone.
+    """
 
     def by_induction(inequality, values, stage, truth, replier, cells):
         steps = Induction(inequality, on=h, for_all=s)

@@ -121,6 +121,7 @@ any_V = Symbol("V̄", (Step, State), meaning=lambda *_: 0)
 is_mean_of_Q = All([h, s], (any_V(h, s) == E(at(rho, h, s), any_Q)) & (any_V(H + 1, s) == 0))
 residual = r(1, h, s, a) + PV(any_V(h + 1, t)) - any_Q
 difference = E(at(rho, h, s), any_Q) - E(here, any_Q)
+# V̄ less π's true value is the expected sum, along π, of the differences less the residuals.
 decomposition = statement(
     "pmvi-decomposition",
     any_V(1, s1) - V(pi, 1, 1, s1)
@@ -137,13 +138,17 @@ decomposition = statement(
     ],
 )
 def test_value_difference_is_decomposed():
-    """The difference obeys a Bellman equation, which is then unrolled along π."""
+    """V̄ less a true value equals the expected differences of strategy, less the Bellman residuals.
+
+    The left side obeys a Bellman equation, which the proof unrolls along π.
+    """
     excess = any_V(h, s) - V(pi, 1, h, s)
     return unrolled(pi, excess, difference - E(here, residual), suppose(is_mean_of_Q), bellman(j=1))
 
 
 # The sketch's step at the equilibrium, whose inequality is printed the wrong way round
 
+# At an equilibrium π, the first player earns no more by deviating to any ρ.
 sketch_ne = statement(
     "pmvi-sketch-ne",
     V(deviate(pi, 1, rho), 1, 1, s1) <= V(pi, 1, 1, s1),
@@ -160,14 +165,20 @@ sketch_ne = statement(
     ],
 )
 def test_no_deviation_beats_an_equilibrium():
-    """If the Gap is 0, then so is the first player's share of it."""
+    """At an equilibrium, no deviation earns the first player more than V*.
+
+    The Gap is 0, and is a sum of gains that are not negative, so her gain is 0.
+    """
     own = each_term(j, at_start(best(pi, j, h, s) - V(pi, j, h, s)), each_gains)
     return [no_deviation_beats_best()(j=1, h=1, s=s1), own(j=1), gap, suppose(Gap(pi) <= 0)]
 
 
 @refutation("pmvi-sketch-ne")
 def test_reversed_equilibrium_step(payoffs, row):
-    """V* against the value of one row, with the payoffs rescaled to [0, 1]."""
+    """The sketch's V* ≤ V^{π′,ν*} fails as printed: a poor row earns less than V* against ν*.
+
+    The reverse inequality holds. The payoffs are rescaled to [0, 1].
+    """
     game = ref.matrix_game((payoffs + 1) / 2)
     star = ref.zero_sum_equilibrium(game)
     deviation = ref.deviate(star, 0, ref.pure_strategy(game.sizes, [row, 0])[0])
@@ -185,6 +196,7 @@ def suboptimality(factor):
     return All(pi, implies(Gap(pi) <= 0, Gap(pmvi) <= factor * beta * RU(pi) + 2 * H * eps_opt))
 
 
+# With probability 1 − δ, PMVI's Gap is at most 4 β RU + 2 H ε_opt, with RU at any equilibrium.
 theorem = statement(
     "pmvi-theorem", fails(suboptimality(4)) <= delta, [zero_sum, as_in_the_theorem], corrected=True
 )
@@ -192,7 +204,11 @@ theorem = statement(
 
 @proof(theorem, WORLDS, controls=[variant("2 β RU", fails(suboptimality(2)) <= delta)])
 def test_pmvi_suboptimality():
-    """On E each of the two values is within 2 β R_j of the equilibrium's."""
+    """With probability 1 − δ, PMVI's Gap is at most 4 β RU + 2 H ε_opt.
+
+    The proof assumes pmvi-beta, that the penalty is likely to cover the errors. By backward
+    induction, V̲ and V̄ are then each within 2 β RU + H ε_opt of the equilibrium's value.
+    """
 
     def by_induction(shortfall, values, stage, truth, replier, cells):
         cost = most(spreads, pi, replier, h, s)
@@ -242,7 +258,10 @@ def test_pmvi_suboptimality():
     hard_cases=[{"inputs": PMVI_DECOYS}],
 )
 def test_suboptimality(run, inputs):
-    """PMVI's Gap is within 4 β RU on sampled data. A dataset counts if that is below H."""
+    """With probability 1 − p, PMVI's Gap is at most 4 β times the relative uncertainty.
+
+    A dataset counts if that bound is below H.
+    """
     case, features = inputs
     model = redrawn(case, run).model
     beta = ref.pmvi_beta(features.shape[-1], case.sizes.horizon, case.samples, DELTA)
@@ -255,7 +274,11 @@ def test_suboptimality(run, inputs):
 
 @big_o("pmvi-theorem", K=EPISODES)
 def test_short_features_hide_the_better_arm(run, K):
-    """Both pessimistic values are then 0, while RU shrinks with the features."""
+    """PMVI's bound 4 β RU fails as printed, for two arms with features of length 1/K.
+
+    Both pessimistic values are then 0, while RU shrinks with the features. With features of length
+    1 the bound holds.
+    """
     short = two_arms(K, length=1 / K)
     unit = two_arms(K, length=1)
     beta = slides_beta(K)
@@ -269,5 +292,8 @@ def test_short_features_hide_the_better_arm(run, K):
     controls=[mistakes.linear.cells_counted_once],
 )
 def test_pmvi_falls_like_root_n(result):
-    """4 β RU, the certificate and the true Gap, on a linear game with d < S A B."""
+    """PMVI's true Gap, its own V̄ − V̲ and the bound 4 β RU all fall like 1/√K.
+
+    The game is linear, with fewer features than cells.
+    """
     yield from accepted_slopes(result)
