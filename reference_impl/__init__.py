@@ -77,9 +77,8 @@ from reference_impl.guarantees import (
     sbmm_bound,
     sbsm_bound,
 )
-from reference_impl.numerics.arrays import Array
+from reference_impl.numerics.arrays import Array, joint
 from reference_impl.numerics.cone import cone_program
-from reference_impl.numerics.contractions import joint
 from reference_impl.numerics.duality import Maximin, StageSolver
 from reference_impl.numerics.local_search import local_search
 from reference_impl.numerics.validation import InputError

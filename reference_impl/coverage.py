@@ -6,8 +6,7 @@ from numpy.typing import ArrayLike
 from reference_impl.empirical import Model, fewest_samples
 from reference_impl.games import Game
 from reference_impl.numerics.arguments import as_distribution, as_strategy, game_sizes, sizes_of
-from reference_impl.numerics.arrays import Array, divide
-from reference_impl.numerics.contractions import joint
+from reference_impl.numerics.arrays import Array, divide, joint
 from reference_impl.numerics.tables import batch_shape
 from reference_impl.strategies import Play, Strategy, at_step, deviate
 

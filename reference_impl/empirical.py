@@ -7,8 +7,7 @@ import numpy as np
 
 from reference_impl.datasets import Dataset
 from reference_impl.games import Sizes
-from reference_impl.numerics.arrays import Array, divide
-from reference_impl.numerics.contractions import expectation
+from reference_impl.numerics.arrays import Array, divide, expectation
 from reference_impl.numerics.validation import require_record
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from reference_impl.games import Game
 from reference_impl.numerics.arguments import as_strategy, game_sizes
 from reference_impl.numerics.arrays import Array, move_first, without_noise
-from reference_impl.numerics.equilibria import matrix_equilibria
+from reference_impl.numerics.cone import matrix_equilibria
 from reference_impl.numerics.tables import batch_shape
 from reference_impl.numerics.validation import InputError
 from reference_impl.strategies import Play, Strategy, at_step

@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike
 from reference_impl.datasets import Dataset
 from reference_impl.games import Game, Sizes
 from reference_impl.numerics.arguments import as_distribution, as_strategy, game_sizes
-from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.contractions import joint
+from reference_impl.numerics.arrays import Array, joint
 from reference_impl.numerics.stationary import distinct_steps
 from reference_impl.numerics.validation import indices, require_record, require_shape
 from reference_impl.strategies import Strategy, at_step

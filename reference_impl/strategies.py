@@ -11,8 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reference_impl.games import Sizes
-from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.contractions import averager
+from reference_impl.numerics.arrays import Array, averager
 from reference_impl.numerics.validation import (
     InputError,
     indices,

@@ -10,9 +10,14 @@ from hypothesis.strategies import SearchStrategy
 from nashcheck.checking.checks import Check, Measure
 from nashcheck.checking.comparisons import Comparison, within
 from nashcheck.checking.controls import Control, Function, as_printed, under
-from nashcheck.checking.orders import checked_variables, measure_order
 from nashcheck.checking.run import Run, Tally, count, each_entry, located, one_case
-from nashcheck.checking.sampling import retest, sample, search_settings
+from nashcheck.checking.sampling import (
+    checked_variables,
+    measure_order,
+    retest,
+    sample,
+    search_settings,
+)
 from nashcheck.checking.search.worst_case import HardCases, WorstCaseSearch, families
 from nashcheck.checking.witnesses import decode, read_counterexample
 from nashcheck.claims.evidence import Kind

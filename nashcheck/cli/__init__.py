@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from nashcheck.cli import logs, oracle, rates, verify
+from nashcheck.cli import logs, oracle, papers
 
 READER_GONE = 141
 """The status that a shell gives to a program whose output pipe was closed."""
@@ -49,7 +49,7 @@ def app() -> None:
     """Check the theory of offline multi-agent reinforcement learning, and put it to work."""
 
 
-for command in (*verify.COMMANDS, rates.rates, *oracle.COMMANDS, *logs.COMMANDS):
+for command in (*papers.COMMANDS, *oracle.COMMANDS, *logs.COMMANDS):
     app.add_command(command)
 
 

@@ -16,8 +16,14 @@ from nashcheck.checking.checks import UNTITLED, Check
 from nashcheck.checking.sampling import MOST_SAMPLED_CHECKS
 from nashcheck.checking.witnesses import read_witness
 from nashcheck.claims import papers
-from nashcheck.claims.papers import Claim, Paper, require_errata, shipped_claims, shipped_folders
-from nashcheck.claims.toml_files import nearest
+from nashcheck.claims.papers import (
+    Claim,
+    Paper,
+    nearest,
+    require_errata,
+    shipped_claims,
+    shipped_folders,
+)
 from nashcheck.experiments.loading import describe_error, load_file
 from nashcheck.reproducibility import Profile
 from reference_impl import InputError

@@ -1,4 +1,4 @@
-"""The stage problem as a second-order cone program, solved by Clarabel."""
+"""The stage problem as a second-order cone program, and the equilibria of plain matrix games."""
 
 import threading
 from dataclasses import dataclass
@@ -9,9 +9,16 @@ import clarabel
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.duality import Maximin, best_attempt
-from reference_impl.numerics.simplex import simplex_or
+from reference_impl.numerics.arrays import Array, onto_simplex
+from reference_impl.numerics.duality import (
+    TOLERANCE,
+    Maximin,
+    Normalised,
+    best_attempt,
+    chunks,
+    with_duality_gap,
+)
+from reference_impl.numerics.simplex import simplex, simplex_or
 
 MOST_KEPT_ENTRIES = 400
 """Solvers for matrices up to this size are reused, since making one is as slow as solving."""
@@ -132,3 +139,20 @@ Later ones take shorter steps. Ties, which make the optimum degenerate, need the
 regularisation. Refinement takes a quarter of the time, and cones of up to three rows seldom
 need it.
 """
+
+
+def matrix_equilibria(payoffs: Array) -> tuple[Array, Array]:
+    """Return equilibrium mixes μ [S, A] and ν [S, B] of the matrix games with payoffs [S, A, B].
+
+    They are at a vertex, since an interior point's tiny probabilities would make C(π) infinite.
+    Where rounding leaves the simplex method's duality gap open, the cone program steps in.
+    """
+    no_weights = np.zeros(payoffs.shape)
+    unit = Normalised.of(payoffs, no_weights).payoffs
+    found = [simplex(unit[chunk]) for chunk in chunks(*unit.shape)]
+    mu, nu, _ = map(np.concatenate, zip(*found, strict=True))
+    left = with_duality_gap(unit, no_weights, mu, nu, no_weights).errors > TOLERANCE
+    if left.any():
+        mu[left] = cone_program(unit[left], no_weights[left]).mixes
+        nu[left] = cone_program(-unit[left].mT, no_weights[left].mT).mixes
+    return onto_simplex(mu), onto_simplex(nu)

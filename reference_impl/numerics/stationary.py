@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from reference_impl.numerics.arrays import Array
-from reference_impl.numerics.contractions import expectation
+from reference_impl.numerics.arrays import Array, expectation
 
 FEW_ENTRIES = 50_000
 """A matrix up to this size is quickest to read whole."""

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from nashcheck.claims.papers import check_files, read_claims, read_paper, shipped_folders
+from nashcheck.suite import write_starter
 from nashcheck.suite.contents import load_suite
-from nashcheck.suite.starting import write_starter
 from reference_impl import InputError
 
 PAGES = "report.json", "report.html", "report.md", "report.tex"

@@ -1,11 +1,11 @@
 """The experiments on the paper's rates. docs/rates.md shows their figures."""
 
 from nashcheck.experiments import Experiment
-from nashcheck.papers.cui_du.experiments import coverage, errors, players, scaling
+from nashcheck.papers.cui_du.experiments import errors, players, scaling
 
 EXPERIMENTS = [
     experiment
-    for module in (errors, players, coverage, scaling)
+    for module in (errors, players, scaling)
     for experiment in vars(module).values()
     if isinstance(experiment, Experiment)
 ]
