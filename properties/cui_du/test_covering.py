@@ -75,7 +75,7 @@ def test_full_class_is_covered():
 def test_finite_class_is_covered(inputs):
     """A list Π of strategies has a log covering number of at most m log |Π| + log(S H).
 
-    The two are equal when the members' mixes all differ.
+    The bound is attained if the members' mixes all differ.
     """
     size, members = inputs
     per_place = ref.Finite(members).log_size(size, 0) - math.log(size.horizon * size.states)

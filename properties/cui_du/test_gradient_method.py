@@ -25,7 +25,7 @@ def printed_constant(case):
 def test_value_is_lipschitz(case):
     """The pessimistic value is G-Lipschitz in each player's mix, in ℓ1, with G = H + H √(L ι).
 
-    Two pure actions are 2 apart, so the sharpness is at most a half.
+    Moving a mass x between two actions is a distance of 2x, so the sharpness is at most a half.
     """
     lower, _ = stage_values(case, case.bonus(zero_sum=True))
     start, end = (at_step(member, 0) for member in case.members)
@@ -72,8 +72,8 @@ def test_printed_number_of_steps_suffices(case, steps):
 def test_gradient_method_converges(problem, steps):
     """The reference's gradient method is within G₂/√T of the optimum after T steps.
 
-    G₂ is the problem's own Lipschitz constant in ℓ2, which is far below Proposition 6's G once the
-    counts are large.
+    G₂ bounds the problem's own Lipschitz constant in ℓ2, from the range of its payoffs and its
+    largest weight. It is far below Proposition 6's G once the counts are large.
     """
     payoffs, weights = problem
     lipschitz = np.sqrt(len(payoffs)) * np.ptp(payoffs) + max(np.ptp(payoffs), weights.max())
@@ -87,8 +87,9 @@ def test_gradient_method_converges(problem, steps):
 def test_the_square_is_needed():
     """On two actions that pay 1 and 0, the error after T gradient steps is 0.35 to 0.37 G₂/√T.
 
-    G₂ is the Lipschitz constant in ℓ2, so the rate 1/√T is attained. The worse action's mass falls
-    from 1/2 by half the step size η at each step, and its mean is 1/(4ηT) + 1/(4T).
+    G₂ = √2 + 1 is the method's bound on the Lipschitz constant in ℓ2, so the rate 1/√T is attained.
+    The worse action's mass falls from 1/2 by half the step size η at each step, and its mean is
+    about 1/(4ηT) + 1/(4T).
     """
     lipschitz = np.sqrt(2) + 1
     for steps in (100, 1600):

@@ -41,7 +41,8 @@ def test_regret_against_a_member(case):
     """Each of SBMM's two strategies guarantees what a member's does, to within U_j + H ε_opt.
 
     U_j is the member's largest expected uncertainty over the opponent's deviations. The bonus is
-    the least that covers the errors. A case counts if the bound excludes some value.
+    the least that covers the errors. A case counts if the bound excludes some value. The printed
+    second line, which has its two values exchanged, must fail.
     """
     bonus, run = calibrated_sbmm(case)
     horizon = case.sizes.horizon

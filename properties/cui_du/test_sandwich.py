@@ -60,8 +60,7 @@ def test_one_step_pessimism(case):
 def test_zero_sum_sandwich(case):
     """SBMM's V̲ and V̄ enclose what its strategies guarantee, at every step and state.
 
-    The bonus is the least multiple of eq. 4 that covers the estimation errors, which is the event
-    G.
+    The bonus is the least multiple of eq. 4 that covers the estimation errors (the event G).
     """
     _, run = calibrated_sbmm(case)
     plain = ref.sbmm(case.model, ref.no_bonus, ref.Finite([run.strategy]))
@@ -104,10 +103,10 @@ def test_general_sum_sandwich(case):
     ],
 )
 def test_gap_below_surrogate(case):
-    """Each player's gain is at most their part of the surrogate, and SBSM's Gap at most its own.
+    """Each player's best gain from deviating from a member is at most their part of its surrogate.
 
-    The bonus is the least that covers the errors of the members and of their pure deviations, which
-    is the event G+.
+    SBSM's Gap is at most the surrogate of its output. The bonus is the least that covers the errors
+    of the members and of their pure deviations, which is the event G+.
     """
     bonus = calibrated_bonus(case)
     bound = ref.surrogates(case.model, case.strategy, bonus)

@@ -1,7 +1,8 @@
 """The unilateral coefficient bounds the bonus and the unplayed mass that a deviation can meet.
 
 C is that coefficient in the data's distribution, and Ĉ in the data. N is the class's covering
-number, L is log N, and n is the number of samples.
+number, L is log N, and n is the number of samples. Lemmas 15 and 16 hold with probability 1 − δ, so
+they have sampled checks too, which share this file's helpers.
 """
 
 from dataclasses import replace
@@ -67,7 +68,7 @@ def terms(case, zero_sum):
 
 
 def has_two_points(case):
-    """Whether the hypothesis N(Π) ≥ 2 holds. Only a game with nothing to choose can lack it."""
+    """Whether N(Π) ≥ 2. It fails only with one step, one state and a class of one strategy."""
     return case.strategy_class.log_size(case.sizes, resolution=1) >= np.log(2)
 
 
@@ -265,8 +266,8 @@ def test_expected_bonus_by_population(run, case):
 def test_expected_bonus_by_shortfall(case):
     """At each step, a deviation's expected bonus is at most H √(S L C ι k/n) + √ι/n.
 
-    k is the largest ratio of a cell's mean count to its count. Lemma 15 has ι for k, and a factor
-    2.
+    k is the largest ratio of a cell's mean count to its count, which is taken as at least 1.
+    Lemma 15 has ι for k, and a factor 2.
     """
     bonus = expected_bonus(case, zero_sum=True)
     _, constant = terms(case, zero_sum=True)
@@ -276,7 +277,7 @@ def test_expected_bonus_by_shortfall(case):
 
 
 def mass_per_iota(case):
-    """S A C/n for each deviator, where A counts the actions that the other player ever mixes."""
+    """S A C/n for each deviator, where A is the most actions in any of the other player's mixes."""
     coefficient = ref.unilateral_coefficient(case.game, case.strategy, case.distribution)
     supports = np.array([(part > 0).sum(-1).max() for part in reversed(case.strategy)])
     return case.sizes.states * supports * coefficient / case.samples
@@ -290,7 +291,8 @@ def mass_per_iota(case):
 def test_unseen_mass_by_population(run, case):
     """With probability 1 − δ, a deviation's mass on unplayed cells at a step is at most S A C ι/n.
 
-    That is Lemma 16 with the exponent t = 1. It gives every t, as the mass is at most 1.
+    That is Lemma 16 with the exponent t = 1. It gives every t, as the mass is at most 1. Here A is
+    the most actions in any of the other player's mixes, so it is 1 if that player is pure.
     """
     case = redrawn(case, run)
     mass = worst_step(case, unseen_mass(case.model))
@@ -319,7 +321,8 @@ def test_lower_order_term(case):
 def test_coefficients_differ_as_counts_do(case):
     """Ĉ/C is at most the largest ratio of a cell's mean count to its count.
 
-    After the burn-in, Lemma 27 holds that ratio to 2.
+    Only data that hold every cell of the distribution are checked. After the burn-in, Lemma 27
+    keeps that ratio at or below 2.
     """
     drawn = case.distribution > 0
     if (case.model.counts[drawn] > 0).all():

@@ -52,7 +52,7 @@ def joint(strategy, h, s, player=None, action=None):
 
 
 def sample_range(case):
-    """The fewest and the most samples of any step, each taken as at least 1. The paper has one n."""
+    """The fewest and the most samples of any step, each at least 1. The paper has one n."""
     totals = [max(step.sum(), 1) for step in case.data.next_counts]
     return min(totals), max(totals)
 
@@ -175,7 +175,10 @@ def test_bonuses_follow_the_paper(case, delta):
     ],
 )
 def test_algorithm_1_follows_the_paper(case, scale, solver):
-    """SBMM's values obey eq. 2 to 9, and no rival mix beats its output by more than ε_opt."""
+    """SBMM's values obey eq. 2 to 9, and no rival beats its mix by more than ε_opt.
+
+    The rivals are the members' mixes and, unless the class is a finite list, the pure actions.
+    """
     size = case.sizes
     solve = ref.cone_program if solver == "exact" else partial(ref.projected_gradient, steps=3)
     bonus = ref.scaled(reference_bonus(case, 0.1, True), scale)

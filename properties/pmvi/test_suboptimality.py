@@ -82,7 +82,7 @@ def test_no_deviation_beats_the_equilibrium(case):
     controls=[mistakes.truth.deviations_ignored],
 )
 def test_the_cross_certifies_an_equilibrium(pair):
-    """An equilibrium keeps Gap 0 under any change of the rewards that no deviation from it reaches."""
+    """An equilibrium keeps Gap 0 if the rewards change only in cells that no deviation reaches."""
     game, noise = pair
     equilibrium = ref.zero_sum_equilibrium(game)
     free = ref.unilateral_occupancy(game, equilibrium) == 0
