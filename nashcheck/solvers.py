@@ -13,6 +13,8 @@ from reference_impl.numerics.duality import Attempt, accepted_error, best_attemp
 from reference_impl.numerics.newton import Expansion, Iterate, Simplices, batch_last, diagonal, gram
 from reference_impl.numerics.simplex import simplex_or
 
+__all__ = ["batched_maximin", "fast_search"]
+
 
 def batched_maximin(payoffs: ArrayLike, weights: ArrayLike) -> Maximin:
     """Solve SBMM's stage problem, max over μ of min_b μ·Q[:, b] − ‖μ ∘ w[:, b]‖, for a whole batch.
