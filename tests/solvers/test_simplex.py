@@ -5,7 +5,7 @@ import pytest
 
 import reference_impl as ref
 from nashcheck.solvers import batched_maximin
-from reference_impl.numerics import equilibria, simplex
+from reference_impl.numerics import cone, simplex
 from reference_impl.numerics.cone import CONE_ATTEMPTS
 from reference_impl.numerics.duality import best_attempt, normalise
 from tests.reference import slow_loops as slow
@@ -77,7 +77,7 @@ def test_values_are_those_of_highs(kind):
 def test_the_true_equilibria_cannot_be_exploited(kind):
     for shape in SHAPES:
         payoffs = games(kind, shape)
-        assert exploitability(payoffs, *equilibria.matrix_equilibria(payoffs)).max() <= 1e-9
+        assert exploitability(payoffs, *cone.matrix_equilibria(payoffs)).max() <= 1e-9
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -104,7 +104,7 @@ def test_games_that_the_method_gives_up_go_to_another(monkeypatch):
     payoffs = games("dense", (4, 4))
     expected = best_attempt(payoffs, 0 * payoffs, CONE_ATTEMPTS).values
     monkeypatch.setattr(simplex, "PIVOTS_PER_ACTION", 0)
-    assert exploitability(payoffs, *equilibria.matrix_equilibria(payoffs)).max() <= 1e-9
+    assert exploitability(payoffs, *cone.matrix_equilibria(payoffs)).max() <= 1e-9
     for solver in SOLVERS:
         np.testing.assert_allclose(solver(payoffs, 0 * payoffs).values, expected, atol=1e-9)
 
