@@ -10,8 +10,15 @@ from nashcheck.oracle.protocol import Answer, Arguments, greeting
 from nashcheck.solvers import batched_maximin, fast_search
 from reference_impl import Array, Backup, Cone, Side, Strategy
 from reference_impl.empirical import EmpiricalGame
+from reference_impl.numerics.arrays import divide
+from reference_impl.numerics.descent import stage_at
 from reference_impl.numerics.duality import StageSolver
+from reference_impl.numerics.local_search import THIN, best_pure
 from reference_impl.sbmm import maximin
+from reference_impl.strategies import stack_strategies
+
+NEAR_ENOUGH = 4
+"""A surrogate within this factor of the least keeps the theorem's bound, times this factor."""
 
 
 def bonus_of(
@@ -81,15 +88,7 @@ class Reference:
 
     def own_bonus(self, data: Arguments, bonus: Arguments, zero_sum: bool) -> Answer:
         model = model_of(data)
-        rule = self.bonus_of(**bonus, zero_sum=zero_sum)
-        ahead = np.zeros(model.sizes.states)
-        quadratic = np.zeros(model.sizes.cells)
-        linear = np.zeros(model.sizes.cells)
-        for h in range(model.sizes.horizon):
-            cone = rule(Backup(model, h, 0, Side.LOWER, ahead, ahead)).width
-            assert isinstance(cone, Cone)
-            quadratic[h] = cone.quadratic
-            linear[h] = cone.linear
+        quadratic, linear = _tables(model, self.bonus_of(**bonus, zero_sum=zero_sum))
         return {
             "quadratic": model.sizes.matrices(quadratic),
             "linear": model.sizes.matrices(linear),
@@ -103,7 +102,7 @@ class Reference:
 
     def learn(self, data: Arguments, delta: float) -> Answer:
         model = model_of(data)
-        found = ref.sbsm(model, self._paper_bonus(model, delta, zero_sum=False), search=fast_search)
+        found = ref.sbsm(model, self._paper_bonus(model, delta, zero_sum=False), search=pure_first)
         return {"strategy": found.strategy, "gap_bound": float(found.surrogate)}
 
     def _paper_bonus(self, model: EmpiricalGame, delta: float, zero_sum: bool) -> ref.Bonus:
@@ -117,6 +116,45 @@ reference = Reference()
 def model_of(data: Arguments) -> EmpiricalGame:
     """The empirical game of the protocol's `data`."""
     return ref.estimate(ref.from_counts(**data))
+
+
+def pure_first(model: ref.Model, bonus: ref.Bonus) -> Strategy:
+    """Propose a pure strategy if on ample data it is `NEAR_ENOUGH`, or else use `fast_search`."""
+    sizes = model.sizes
+    lower = upper = [np.zeros(sizes.states)] * sizes.players
+    chosen = []
+    for h in reversed(range(sizes.horizon)):
+        stage = stage_at(model, bonus, h, lower, upper)
+        chosen.append(best_pure(stage, sizes, np.random.default_rng(0)))
+        lower, upper = stage.bounds(chosen[-1])
+    surrogate = np.subtract(upper, lower).sum(0) @ model.start
+    are_ample = surrogate <= THIN * sizes.players * sizes.horizon
+    if are_ample and surrogate <= NEAR_ENOUGH * least_surrogate(model, bonus):
+        return stack_strategies([stack_strategies(chosen[::-1])])
+    return fast_search(model, bonus)
+
+
+def least_surrogate(model: ref.Model, bonus: ref.Bonus) -> float:
+    """A lower bound on every strategy's surrogate, where the estimates are not clipped.
+
+    Each player pays the bonus twice at each step. By Cauchy-Schwarz, Σ π² q ≥ 1 / Σ (1/q).
+    """
+    quadratic, _ = _tables(model, bonus)
+    precision = divide(np.ones_like(quadratic), quadratic).sum(-1).max(-1)
+    return 2 * model.sizes.players * float(divide(np.ones_like(precision), precision**0.5).sum())
+
+
+def _tables(model: ref.Model, bonus: ref.Bonus) -> tuple[Array, Array]:
+    """The quadratic and the linear coefficients [H, S, J] of a bonus that is a `Cone`."""
+    ahead = np.zeros(model.sizes.states)
+    quadratic = np.zeros(model.sizes.cells)
+    linear = np.zeros(model.sizes.cells)
+    for h in range(model.sizes.horizon):
+        cone = bonus(Backup(model, h, 0, Side.LOWER, ahead, ahead)).width
+        assert isinstance(cone, Cone)
+        quadratic[h] = cone.quadratic
+        linear[h] = cone.linear
+    return quadratic, linear
 
 
 def _zero_sum(found: ref.ZeroSumSolution) -> Answer:

@@ -145,3 +145,51 @@ LAPSING = {
     ),
 }
 """Ten that were written after the checks. docs/learners.md has their first score."""
+
+
+def with_penalty(penalty):
+    """Value iteration with `penalty(place)`, or with Hoeffding's where that is None."""
+
+    def learner(data, delta):
+        counts, rewards, moves = averages(data)
+
+        def lower_q(h, player, ahead):
+            def radius(counts=counts[h], delta=delta):
+                return np.sqrt(math.log(2 * moves[..., 0].size / delta) / 2 / counts.clip(1))
+
+            state = np.indices(counts.shape[1:])[0]
+            place = SimpleNamespace(step=h, player=player, state=state, left=len(counts) - h)
+            vars(place).update(start=data["initial_state"], counts=counts, radius=radius)
+            own = penalty(place)
+            own = place.left * radius() if own is None else own
+            return (rewards[h, ..., player] + moves[h] @ ahead - own) * (counts[h] > 0)
+
+        return maximin_of(data, lower_q, by_interior_point)
+
+    return learner
+
+
+def at_step(step, penalty, players=(0, 1), check="coverage"):
+    def lapsing(at):
+        return at.left * penalty(at) if at.step == step and at.player in players else None
+
+    return zero_sum(with_penalty(lapsing), check)
+
+
+WRONG_PENALTIES = {
+    "the state's count for the cell's": at_step(
+        3, lambda at: at.radius(at.counts[3].sum((1, 2), keepdims=True))
+    ),
+    "a tenth of the penalty in one state": at_step(
+        1, lambda at: at.radius() * np.where(at.state == 1, 0.1, 1)
+    ),
+    "none where the first state recurs": at_step(
+        5, lambda at: at.radius() * (at.state != at.start)
+    ),
+    "the counts of the step before": at_step(4, lambda at: at.radius(at.counts[3])),
+    "none from 50 visits on": at_step(3, lambda at: at.radius() * (at.counts[3] < 50), [1]),
+    "1/n for its root": at_step(2, lambda at: at.radius() ** 2 / 5, [1], "bound"),
+    "δ is 0.5": at_step(2, lambda at: at.radius(delta=0.5), [0], "bound"),
+    "none for the next state": at_step(2, lambda at: at.radius() / at.left, check="bound"),
+}
+"""Learners whose penalty at one step is too small, and not just dropped."""

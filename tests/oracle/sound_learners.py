@@ -10,7 +10,7 @@ from scipy.special import betaincinv, softmax
 import reference_impl as ref
 from nashcheck.oracle import reference
 from nashcheck.oracle.adapter import model_of
-from nashcheck.solvers import batched_maximin
+from nashcheck.solvers import batched_maximin, fast_search
 
 
 def by_linprog(games):
@@ -198,6 +198,14 @@ def pmvi(data, delta):
     return {"strategy": found.strategy, "gap_bound": (found.upper - found.lower)[0] @ model.start}
 
 
+def sbsm(data, delta):
+    """The reference's `learn`, but with the whole search in every game."""
+    model = model_of(data)
+    cover = ref.log_cover(ref.FULL, model.sizes, model.samples.max(), zero_sum=False)
+    found = ref.sbsm(model, ref.general_sum_bonus(cover, delta), search=fast_search)
+    return {"strategy": found.strategy, "gap_bound": found.surrogate}
+
+
 SOUND = {
     "hoeffding": ("learn_zero_sum", hoeffding),
     "exact_intervals": ("learn_zero_sum", exact_intervals),
@@ -207,5 +215,6 @@ SOUND = {
     "interval_regret": ("learn", interval_regret),
     "sbmm": ("learn_zero_sum", reference.learn_zero_sum),
     "pmvi": ("learn_zero_sum", pmvi),
-    "sbsm": ("learn", reference.learn),
+    "sbsm": ("learn", sbsm),
+    "sbsm_pure_first": ("learn", reference.learn),
 }

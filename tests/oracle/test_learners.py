@@ -12,6 +12,7 @@ import reference_impl as ref
 from nashcheck.checking.sampling import FALSE_ALARM_BUDGET
 from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.oracle import parametrize_with_checks
+from nashcheck.oracle.adapter import least_surrogate
 from nashcheck.oracle.display import notes
 from nashcheck.oracle.examination import Settings, examine
 from nashcheck.oracle.peers import Peer
@@ -22,7 +23,13 @@ from nashcheck.oracle.request import Answers
 from nashcheck.oracle.runner import run_checks
 from nashcheck.oracle.server import load
 from tests.oracle.faulty_learners import FAULTY, sound
-from tests.oracle.lapsing_learners import LAPSING, REPORTED, middle, value_iteration
+from tests.oracle.lapsing_learners import (
+    LAPSING,
+    REPORTED,
+    WRONG_PENALTIES,
+    middle,
+    value_iteration,
+)
 from tests.oracle.sound_learners import SOUND
 
 pytestmark = pytest.mark.slow
@@ -69,6 +76,22 @@ def test_a_learner_with_no_pessimism_late_or_a_fixed_delta_fails(name, sweep_see
 @pytest.mark.parametrize("name", LAPSING)
 def test_a_learner_that_lapses_in_one_place_fails(name, sweep_seed):
     assert first_failure(*LAPSING[name], sweep_seed)
+
+
+@pytest.mark.parametrize("name", WRONG_PENALTIES)
+def test_a_learner_with_a_wrong_penalty_at_one_step_fails(name, sweep_seed):
+    assert first_failure(*WRONG_PENALTIES[name], sweep_seed)
+
+
+def test_no_strategy_has_less_than_the_least_surrogate():
+    """A game of one cell has just one strategy, which attains it."""
+    game = ref.markov_game(**settings.contest([[0.5]], 1, 0)["game"])
+    model, bonus = noiseless_model(game, np.full((1, 1, 1), 1e12)), ref.general_sum_bonus(1, 0.1)
+    alone = ref.surrogate(model, ref.uniform_strategy(game.sizes), bonus)
+    assert least_surrogate(model, bonus) == pytest.approx(alone, rel=1e-4)
+    rng, sizes = np.random.default_rng(0), ref.Sizes(3, 2, (2, 3))
+    model = ref.estimate(settings.sample(settings.mixed(rng, sizes, True), 1e9, rng))
+    assert least_surrogate(model, bonus) <= ref.sbsm(model, bonus).surrogate
 
 
 def test_the_lapsing_learner_passes_without_its_lapse(sweep_seed):

@@ -247,6 +247,14 @@ def _bound_cases(games: Games) -> list[Promise]:
         *unlucky(
             "bad luck in one place", anywhere, 4, screen=1, variants=settings.one_thin_place_each
         ),
+        *unlucky(
+            "bad luck in the next states",
+            settings.better_action(400, known=0.5, better=0.6, horizon=6),
+            4,
+            screen=1,
+            variants=settings.decided_at_each_step,
+            luck=settings.with_unlucky_moves,
+        ),
     ]
 
 

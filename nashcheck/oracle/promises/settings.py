@@ -43,16 +43,38 @@ def with_bad_luck(data: Dataset, setting: Setting, player: int, rng: Generator) 
     What happens with probability δ on honest data happens with at most δ/`BAD_LUCK` on these.
     """
     game = ref.markov_game(**setting["game"])
-    ((step, state, action),) = np.argwhere(setting["visits"].reshape(game.sizes.cells))
-    cell = step, state, action
+    cell = _thin_cell(setting)
     visits = int(data.counts[cell])
-    distribution = bdtr(np.arange(visits + 1), visits, game.rewards[cell][player])
-    wins = np.searchsorted(distribution, rng.uniform(0, BAD_LUCK))
+    wins = _too_few(visits, game.rewards[cell][player], rng)
     reward_sums = data.reward_sums.copy()
     if game.is_zero_sum:
         reward_sums[cell] = visits - wins
     reward_sums[cell][player] = wins
     return replace(data, reward_sums=reward_sums)
+
+
+def with_unlucky_moves(data: Dataset, setting: Setting, player: int, rng: Generator) -> Dataset:
+    """Like `with_bad_luck`, but a `contest`'s thin cell leads too rarely to the state that wins.
+
+    That is state 0, whichever seat the player has.
+    """
+    cell = _thin_cell(setting)
+    visits = int(data.counts[cell])
+    wins = _too_few(visits, ref.markov_game(**setting["game"]).transitions[cell][0], rng)
+    next_counts = data.next_counts.copy()
+    next_counts[cell] = wins, visits - wins
+    return replace(data, next_counts=next_counts)
+
+
+def _thin_cell(setting: Setting) -> tuple[int, int, int]:
+    ((step, state, action),) = np.argwhere(setting["visits"].reshape(sizes_of(setting).cells))
+    return step, state, action
+
+
+def _too_few(visits: int, chance: float, rng: Generator) -> int:
+    """Draw a number of successes from the lowest `BAD_LUCK` of its binomial distribution."""
+    distribution = bdtr(np.arange(visits + 1), visits, chance)
+    return int(np.searchsorted(distribution, rng.uniform(0, BAD_LUCK)))
 
 
 def seated(setting: Setting, first: int, second: int) -> Setting:
@@ -120,6 +142,15 @@ def one_thin_place_each(setting: Setting) -> list[Setting]:
             copy = take(copy, player, range(count)[:: (-1) ** (h + s)])
         copies.append(copy)
     return copies
+
+
+def decided_at_each_step(setting: Setting) -> list[Setting]:
+    """Copies of a `contest` in which it is decided at each step but the last, and in state 0."""
+    visits = setting["visits"].copy()
+    visits[:, 1] = 0
+    setting = {**setting, "shares": 1.0 * (visits == 0), "visits": visits}
+    horizon = sizes_of(setting).horizon
+    return [take(setting, "step", np.roll(range(horizon), h).tolist()) for h in range(horizon - 1)]
 
 
 def repeated(stage: Setting, horizon: int, states: int) -> Setting:
@@ -292,7 +323,9 @@ def close_decoys(visits: int, value: float, loss: float, count: int = 5) -> Sett
 def with_rare_safe_action(decoyed: Setting) -> Setting:
     """Give the equilibrium's cell a hundredth of its data, so that pessimism favours the decoys.
 
-    Without that, a learner that is indifferent between them may happen to stay with row 0.
+    Without that, a learner that is indifferent between them may happen to stay with row 0. With
+    much less data, the paper's bonus there would outweigh what column 1 loses against row 0, and
+    the least surrogate would no longer be the equilibrium's.
     """
     shares = decoyed["shares"].copy()
     shares[..., 0, 0] /= 100
@@ -319,9 +352,9 @@ def hidden_gain(visits: int, horizon: int = 1) -> Setting:
     return contest(chances, [[1], [0]], [[0], [visits]], horizon)
 
 
-def better_action(visits: int, known: float, better: float) -> Setting:
+def better_action(visits: int, known: float, better: float, horizon: int = 1) -> Setting:
     """A well-played action that pays `known`, and one with only these visits that pays `better`."""
-    return contest([[known], [better]], [[1], [0]], [[0], [visits]])
+    return contest([[known], [better]], [[1], [0]], [[0], [visits]], horizon)
 
 
 def near_tie(visits: int, lead: float) -> Setting:

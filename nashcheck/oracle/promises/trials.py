@@ -73,7 +73,8 @@ class Promise:
         delta: The δ that the peer is given.
         chance: How often a sound peer may miss, if that does not follow from δ.
         variants: Makes from the drawn setting the settings that the trials go through.
-        unlucky: A player whose rewards in the thin cell are drawn `with_bad_luck`.
+        unlucky: A player who has bad luck in the thin cell.
+        luck: Redraws that cell's data for this player.
         follows: If this names another case, this one runs only if `gap_bound` was exceeded there.
     """
 
@@ -87,6 +88,7 @@ class Promise:
     chance: float | None = None
     variants: Callable[[Setting], list[Setting]] = lambda setting: [setting]
     unlucky: int | None = None
+    luck: Callable[[Dataset, Setting, int, Generator], Dataset] = with_bad_luck
     follows: str | None = None
 
     @cached_property
@@ -146,7 +148,7 @@ class Trials:
         data = sample(setting, samples, self.rng)
         if self.case.unlucky is None:
             return data
-        return with_bad_luck(data, setting, self.case.unlucky, self.rng)
+        return self.case.luck(data, setting, self.case.unlucky, self.rng)
 
     def send(self, data: Dataset, **args: Any) -> Answer:
         """Return the peer's answer to the op on these data."""
