@@ -131,7 +131,36 @@ def test_a_strategys_players_are_matched_to_the_games():
     assert gap(penalty(["kicker", "keeper"]), strategy).gap == pytest.approx(0, abs=1e-12)
 
 
+def test_sorted_rows_give_no_order_to_a_game_with_other_names(kicks):
+    log = pd.DataFrame(kicks).replace({"kicker": "shot", "keeper": "dive"})
+    options = {"player": "role", "payoffs": penalty(["kicker", "keeper"])}
+    log = log.sort_values(["episode", "role"])
+    with pytest.raises(InputError, match="--player-labels"):
+        bounds(log, "observed", **options)
+    assert bounds(log, "observed", player_labels=["shot", "dive"], **options) == near(0)
+
+
+@pytest.mark.parametrize(
+    "names", ["ann bob ann_pay bob_pay", "move_1 move_2 pay_1 pay_2", "P1Bid P2Bid P1Won P2Won"]
+)
+def test_rewards_that_are_named_for_players_keep_their_order(table, names):
+    """Each player is paid their own action, so each gains 1/2."""
+    log = table(f"{names} count", [(a, b, a, b, MANY) for a, b in product((0, 1), repeat=2)])
+    actions, rewards = names.split()[:2], names.split()[2:]
+    assert bounds(log, actions=actions, rewards=rewards) == near(1)
+    for crossed in (rewards[::-1], rewards[1]):
+        with pytest.raises(InputError, match="in one order"):
+            bounds(log, actions=actions, rewards=crossed)
+
+
+@pytest.mark.parametrize("names", ["a0 a1 reward_1 reward_2", "serve_side return_side return"])
+def test_rewards_may_share_a_word_with_another_player(names):
+    log = dict.fromkeys(names.split(), (0, 1))
+    assert solve(log, actions=names.split()[:2], rewards=names.split()[2:]).rounds == 2
+
+
 def test_names_that_match_in_part():
+    assert player_places(["Worker", "Boss"], ["bossChoice", "workerChoice"]) == [1, 0]
     assert player_places(["0", "1"], ["1", "2"]) is None
     assert player_places(["a", "x", "y"], ["a", "p", "q"]) == [0, 1, 2]
     with pytest.raises(InputError, match="only some of the names"):
@@ -192,7 +221,11 @@ def test_a_label_that_behaves_as_a_missing_value_is_refused():
     with pytest.raises(InputError, match=r"--where 'action_1!=NA'.* --action-labels"):
         solve(saved(text + "NA,L,1\n"))
     assert solve("log.csv", action_labels=[["L", "R", "NA"], ["L"]]).rounds == 41
-    assert solve(saved(text + "NA,L,1\n" * 20)).actions[0] == ["L", "NA", "R"]
+    for common in ("NA", "nan", "null"):
+        with pytest.raises(InputError, match=f"--where 'action_1!={common}'"):
+            solve(saved(text + f"{common},L,1\n" * 20))
+    regions = "state,action_1,action_2,reward\n" + "EU,a,a,1\nNA,a,a,1\nAPAC,a,a,1\n" * 20
+    assert solve(saved(regions)).states == ["APAC", "EU", "NA"]
     with pytest.raises(InputError, match="'next_state' has 'NA'"):
         solve(saved("step,state,action_1,action_2,reward,next_state\n0,s,a,a,1,NA\n1,s,a,a,1,NA\n"))
 
@@ -221,6 +254,7 @@ def test_a_filter_compares_numbers_as_numbers(low, high, typed):
         ("low", "stake!=lo", "leaves out no row.* 'high', 'low'"),
         ("#N/A", "stake=high", "row 7, column 'stake': '#N/A' is a formula"),
         ("low", "reward!=0", "for its outcome"),
+        ("0.30000000000000004", "stake!=0.3", "differs only in case or spelling"),
     ],
 )
 def test_each_filter_is_judged_by_itself(low, where, message):
@@ -288,6 +322,14 @@ def test_a_merged_cell_stands_for_each_of_its_rows():
         bounds("log.csv", where="phase!=practice")
 
 
+def test_merged_cells_that_were_saved_as_text_may_repeat_a_value():
+    rows = "".join(f"{phase},a,a,1\n,a,a,1\n,a,a,0\n" for phase in ["practice", "main"] * 2)
+    text = "phase,action_1,action_2,reward\n" + rows
+    with pytest.raises(InputError, match="merged cells"):
+        solve(saved(text), where="phase!=practice")
+    assert solve(saved(text.replace("main", "practice")), where="phase!=practice").rounds == 8
+
+
 DAY = [["action_1", "action_2", "reward"], *([a, b, int(a == b)] for a, b in PAIRS)]
 PENNIES = [[None, "L", "R"], ["L", 1, -1], ["R", -1, 1]]
 
@@ -330,6 +372,24 @@ def test_pairs_of_payoffs_are_not_taken_for_decimals(text):
     assert gap(saved(";C;D\nC;0,5;0,7\nD;1,5;0,3", "game.csv"), both_help).gap == 1
 
 
+def test_a_lone_0_may_be_a_pair_too():
+    """With decimals, the rows pay 0.25 and 0.75 on average, and the columns 0.75 and 0.25."""
+    with pytest.raises(InputError, match="'3,2' may be the one number"):
+        gap(saved(',O,F\nO,"3,2",0\nF,0,"2,3"', "game.csv"), "uniform")
+    assert gap(saved(";L;R\nU;0;0,5\nD;1,5;0", "game.csv"), "uniform").gap == 0.5
+
+
+def test_a_logs_pairs_of_rewards_are_not_taken_for_decimals():
+    def log(*rewards):
+        rows = [f'{a},{b},"{r}"\n' for (a, b), r in zip(PAIRS * 2, rewards, strict=False)]
+        return saved("action_1,action_2,reward\n" + "".join(rows))
+
+    with pytest.raises(InputError, match="give each player a column"):
+        solve(log("3,3", "0,5", "5,0", "1,1"), reward_range=(0, 5))
+    assert solve(log("0,5", "1,0", "0,7", "0,2")).rounds == 4
+    assert solve(log("3,3", "0,5", "4,0", "1,1", "2,4"), reward_range=(0, 5)).rounds == 5
+
+
 # A row for each seat
 
 HUNT = {("C", "C"): 3, ("C", "D"): 0, ("D", "C"): 2, ("D", "D"): 2}
@@ -359,6 +419,21 @@ def test_neighbouring_rows_give_even_counts_away():
     log = seats(["CC", "CD", "DC", "DD"] * 6).set_axis(["action_1", "action_2", "reward"], axis=1)
     with pytest.raises(InputError, match="--symmetric"):
         solve(log, reward_range=(0, 3))
+
+
+@pytest.mark.parametrize("how", ["shuffled", "stacked", "a row is lost"])
+def test_seats_give_themselves_away_under_the_default_names(how):
+    uneven = ["CC"] * 800 + ["CD"] * 800 + ["DD"] * 200
+    log = seats(np.random.default_rng(0).permutation(uneven))
+    if how == "shuffled":
+        log = log.sample(frac=1, random_state=0)
+    elif how == "stacked":
+        even = seats(["CC", "CD", "DC", "DD"] * 6)
+        log = pd.concat([even[::2], even[1::2]])
+    else:
+        log = log.drop(log.index[log["own"] != log["other"]][0])
+    with pytest.raises(InputError, match="--no-symmetric"):
+        solve(log.set_axis(["action_1", "action_2", "reward"], axis=1), reward_range=(0, 3))
 
 
 def test_a_round_that_stands_twice_is_no_more_certain():
@@ -428,23 +503,66 @@ def test_a_flag_for_cuts_is_known_by_what_it_does(name):
     assert bounds(both, done="done", truncated=name) == bounds(log, truncated=name)
 
 
+@pytest.mark.slow
+def test_cuts_among_declared_endings_are_known_by_ignoring_the_play():
+    log = stay_or_quit(1000, cut=0.4).rename(columns={"stopped": "z"})
+    log["over"] |= log["z"]
+    for given in (log, log.assign(z=np.select([log["z"], log["over"]], ["x", "y"], ""))):
+        with pytest.raises(InputError, match="--truncated 'z'"):
+            bounds(given, done="over")
+    assert bounds(log, done="over", truncated="z")[0] == 0
+    # Where the second player's action brings the ending about, it is part of the game.
+    caused = log.assign(action_2=np.where(log["z"], "block", "x"))
+    assert certify(caused, "uniform", done="over", target=100).rounds == len(log)
+
+
 def test_flags_that_agree_with_the_reading_need_no_option():
     log = stay_or_quit()
     log = log.assign(gave_up=log["action_1"] == "quit", paid=log["reward"] > 0)
     assert bounds(log)[:2] == (0, 0)
 
 
-@pytest.mark.parametrize("ids", ["episode", "customer"])
-def test_an_id_with_several_rows_needs_steps(table, ids):
+def cash_or_invest():
     """Cash pays 0.4 at once and investing 1 later, so uniform play leaves 0.3 to gain."""
     rng, rows = np.random.default_rng(0), []
     for number, (first, second) in enumerate(rng.choice(["cash", "invest"], (300, 2))):
         rows += [(number, 0, "start", first, "x", 0.4 * (first == "cash"))]
         rows += [(number, 1, first, second, "x", float(first == "invest"))]
-    log = table(f"{ids} step_id state action_1 action_2 reward", rows)
+    return pd.DataFrame(rows, columns=["id", "step_id", "state", "action_1", "action_2", "reward"])
+
+
+@pytest.mark.parametrize("ids", ["episode", "customer"])
+def test_an_id_with_several_rows_needs_steps(ids):
+    log = cash_or_invest().rename(columns={"id": ids})
     with pytest.raises(InputError, match="--step 'step_id'"):
         bounds(log)
     assert bounds(log, step="step_id", episode=ids)[1] == pytest.approx(0.3)
+
+
+def test_the_order_of_rows_gives_steps_away():
+    log = cash_or_invest()
+    for hidden in (
+        log.drop(columns="id"),
+        log.drop(columns="step_id")[::-1],
+        log.sort_values(["step_id", "id"]).drop(columns="step_id"),
+    ):
+        with pytest.raises(InputError, match="Name it with --step"):
+            bounds(hidden)
+
+
+@pytest.mark.parametrize("order", ["blocks", "turns", "sorted", "loops with lost rows"])
+def test_states_that_follow_a_design_need_no_option(order):
+    rng = np.random.default_rng(0)
+    subject, trial = np.indices((100, 40)).reshape(2, -1)
+    states = {"blocks": subject // 50, "turns": trial % 2}.get(order, trial // 4 % 5)
+    actions = [trial // 2 % 2, trial % 2] if "loops" in order else rng.integers(2, size=(2, 4000))
+    log = pd.DataFrame({"subject": subject, "trial": trial, "state": states})
+    log = log.assign(action_1=actions[0], action_2=actions[1], reward=rng.integers(2, size=4000))
+    if order == "sorted":
+        log = log.sort_values(["subject", "state", "action_1", "action_2"])
+    if "loops" in order:
+        log = log.drop(columns="trial")[rng.random(4000) < 0.9]
+    assert solve(log, target=100).rounds == len(log)
 
 
 def test_repeated_rounds_in_random_states_need_no_option():
@@ -475,6 +593,18 @@ def test_a_column_of_counts_is_known_by_what_it_does(table):
     with pytest.raises(InputError, match="--count 'games'"):
         solve(log)
     assert solve(log, count="").rounds == solve(log | {"games": [1, 2, 3, 4]}).rounds == 4
+
+
+def test_counts_are_known_in_a_table_for_each_session(table):
+    """L wins 9 rounds in 10 and R one, so uniform play leaves 0.4 to gain."""
+    rows = [
+        (session, a, b, won, 9 if won == (a == "L") else 1)
+        for session, (a, b), won in product(range(500), PAIRS, (True, False))
+    ]
+    log = table("session action_1 action_2 reward n", rows)
+    with pytest.raises(InputError, match=r"each 'session' has .* --count 'n'"):
+        bounds(log)
+    assert bounds(log, count="n") == near(0.4, within=0.05)
 
 
 # Faults that were seen

@@ -120,10 +120,9 @@ def test_rewards_as_words_and_a_row_to_leave_out(saved, cli):
     assert found["estimated_values"][0] == pytest.approx(0.5)
 
 
-def test_na_is_a_label_with_a_remark(saved):
+def test_na_is_filtered_out_or_declared(saved):
     log = saved(PENNIES + "NA,NA,1\n")
-    assert solve(log).actions[0] == ["H", "NA", "T"]
-    assert "--where 'COLUMN!=NA'" in solve(log).remarks[0]
+    assert solve(log, action_labels=["H", "NA", "T"]).rounds == 5
     found = solve(log, where="action_1!=NA")
     assert (found.rounds, found.remarks) == (4, [])
     assert "Filtered out 1 row." in str(found)

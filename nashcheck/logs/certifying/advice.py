@@ -46,7 +46,7 @@ def advise(
     `gap` is the strategy's estimated Gap. The forecast holds the strategy fixed, unless it is the
     observed one or the best guess, which more rounds would change.
     """
-    LOGGER.debug("CertifiedStrategy the costly cells")
+    LOGGER.debug("Finding the costly cells")
     costs = cell_costs(model, strategy, interval.values, log.zero_sum)
     costly = _costliest(log, model, costs) if log.choices is None else []
 

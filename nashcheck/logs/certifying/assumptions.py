@@ -77,7 +77,7 @@ def remarks(log: Log, model: LogModel) -> list[str]:
     undeclared = undeclared + ([] if layout.action_labels else [*chain(*log.labels.actions)])
     if missing := sorted({label for label in undeclared if label.lower() in MISSING}):
         lines.append(
-            f"{listing(missing)} is read as a label, as it is about as common as the others. To "
+            f"{listing(missing)} is read as a code like the others, as it is about as common. To "
             f"leave its rows out, pass --where {'COLUMN!=' + missing[0]!r}."
         )
     if cut_off := int(log.counts[log.successors == CUT_OFF].sum()):

@@ -10,7 +10,7 @@ from typing import TextIO
 
 import numpy as np
 
-from nashcheck.logs.reading.documents import THOUSANDS, read_text
+from nashcheck.logs.reading.documents import THOUSANDS, as_pairs, read_text
 from nashcheck.logs.reading.labels import ONLY_STATE, Labels, clean, listing, unguarded
 from nashcheck.logs.reading.limits import MOST_ACTIONS, MOST_TITLE_ROWS
 from nashcheck.logs.reading.workbooks import (
@@ -92,19 +92,18 @@ def _parse(text: str) -> tuple[Array, list[list[str]]]:
 
 
 def _require_no_pairs(cells: list[str], separator: str) -> None:
-    """Refuse cells such as 3,3 if all could be pairs of payoffs, with neither side constant.
+    """Refuse cells such as 3,3 if all could be pairs of payoffs.
 
     Between semicolons, which go with decimal commas, small decimals such as 0,5 and 1,25 pass.
     """
-    found = [re.fullmatch(r"([-+−]?\d+),(0|[1-9]\d*)", cell) for cell in cells]
-    if not all(found):
+    pairs = as_pairs(cells)
+    if pairs is None:
         return
-    pairs = [list(map(_number, pair.groups())) for pair in found if pair]
-    first, second = np.transpose(pairs)
-    are_small_decimals = separator == ";" and abs(first).max() <= 1 < second.min()
-    if np.ptp(first) and np.ptp(second) and not are_small_decimals:
+    first, second = pairs
+    if not (separator == ";" and abs(first).max() <= 1 < second.min()):
+        cell = next(cell for cell in cells if "," in cell)
         raise InputError(
-            f"the matrix's cell {cells[0]!r} may be the one number {_number(cells[0]):g}, or a "
+            f"the matrix's cell {cell!r} may be the one number {_number(cell):g}, or a "
             "pair of payoffs, one for each player. Write decimals with a point, or a general-sum "
             "game as an .nfg or .json file"
         )

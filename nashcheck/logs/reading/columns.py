@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from nashcheck.logs.reading.labels import clean, counted, listing
+from nashcheck.logs.reading.labels import clean, counted, listing, words_of
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import require_players
 from reference_impl import InputError
@@ -146,7 +146,26 @@ def _actions_and_rewards(names: Sequence[str], layout: Layout) -> dict[str, int]
             f"{listing(rewards)}. Give --rewards one for each player; "
             "a single one also serves a zero-sum game of two"
         )
+    _require_own_rewards(actions, rewards)
     return places
+
+
+def _require_own_rewards(actions: Sequence[str], rewards: Sequence[str]) -> None:
+    """Refuse reward columns that are each named for one player, but stand in another order."""
+    words = list(map(words_of, actions))
+    telling = [own - set.intersection(*words) for own in words]
+    owners = []
+    for named in map(words_of, rewards):
+        found = [j for j, own in enumerate(telling) if named & own and named - own]
+        if len(found) != 1:
+            return
+        owners += found
+    if len(set(owners)) == len(owners) and owners != list(range(len(owners))):
+        raise InputError(
+            f"the rewards {listing(rewards)} are named for {listing(actions[j] for j in owners)}, "
+            f"but the players' order is {listing(actions)}. Give --actions and --rewards in one "
+            "order, or rename the columns. A single reward is the first player's"
+        )
 
 
 def _option(part: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -151,3 +152,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise InputError(f"the field {name!r} is given twice")
         fields[name] = value
     return fields
+
+
+def as_pairs(cells: list[str]) -> Array | None:
+    """Both sides [2, N] of cells such as 3,2, if all are such pairs or 0, and both sides vary."""
+    found = [re.fullmatch(r"([-+−]?\d+),(0|[1-9]\d*)", cell) for cell in cells if cell != "0"]
+    pairs = [[float(side.replace("−", "-")) for side in one.groups()] for one in found if one]
+    if not pairs or len(pairs) < len(found) or not np.ptp(pairs, axis=0).all():
+        return None
+    return np.transpose(pairs)

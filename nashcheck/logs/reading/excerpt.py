@@ -112,6 +112,14 @@ def depends(outcome: Array, cause: Array, given: Array) -> bool:
     return information(cause) > by_chance + 8 * math.sqrt(by_chance) + 20
 
 
+def may_depend(flag: Array, cause: Array) -> bool:
+    """Whether a flag varies with `cause` more than chance makes it once in a thousand times."""
+    nothing = np.zeros(len(flag), dtype=int)
+    information = _entropy(flag) + _entropy(cause) - _entropy(flag, cause) - _entropy(nothing)
+    by_chance = (count_distinct(cause) - 1) / 2
+    return information > by_chance + 3 * math.sqrt(by_chance) + 3
+
+
 def _entropy(*columns: Array) -> float:
     """Of the columns' joint frequencies, in nats for all rows together, up to a constant."""
     counts = np.bincount(combined(*columns))

@@ -64,9 +64,10 @@ def _candidates(table: Table, part: str, value: str) -> list[str]:
     """
     [loose] = identities([value], loosely=True).values()
     outlines = [re.sub("[^a-z1-9]", "", one.lower()) for one in (value, loose, "true", "false")]
+    number = f"try_cast({texts([loose])}[1] AS DOUBLE)"
     may_match = f"""
         list_contains({texts(outlines)}, regexp_replace(lower(text), '[^a-z1-9]', '', 'g'))
-        OR try_cast(replace(text, ',', '.') AS DOUBLE) = try_cast({texts([loose])}[1] AS DOUBLE)
+        OR abs(try_cast(replace(text, ',', '.') AS DOUBLE) - {number}) <= 1e-11 * abs({number})
         OR regexp_matches(text, '[^ -~]|{ERROR_VALUE}')"""
     different = table.cells.aggregate(f"max({part}::VARCHAR) AS text", f"{part}::VARCHAR")
     return [text for (text,) in different.filter(may_match).fetchall()]
@@ -94,17 +95,18 @@ def _require_one_meaning(table: Table, match: Match, others: str) -> None:
         )
     if where.value and _has_merged_cells(table, part):
         raise InputError(
-            f"the column {where.column!r} of --where has each value once, above empty cells, as "
+            f"the column {where.column!r} of --where has its values above empty cells, as "
             "merged cells are when saved as text. Give every row its value"
         )
 
 
 def _has_merged_cells(table: Table, part: str) -> bool:
-    """Whether the first row is filled and the second is not, and no value stands twice."""
+    """Whether the first row is filled and the second is not, and no value follows itself."""
     if table.cells.limit(2).project(blank(part)).fetchall() != [(False,), (True,)]:
         return False
     filled = table.cells.filter(f"NOT {blank(part)}")
-    [(rows, values)] = filled.aggregate(f"count(*), count(DISTINCT {part})").fetchall()
+    changes = filled.project(f"{part} IS DISTINCT FROM lag({part}) OVER () AS is_new")
+    [(rows, values)] = changes.aggregate("count(*), count_if(is_new)").fetchall()
     [(all_rows,)] = table.cells.aggregate("count(*)").fetchall()
     return bool(1 < rows == values <= all_rows / 2)
 

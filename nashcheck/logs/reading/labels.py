@@ -113,7 +113,12 @@ def _value(label: str) -> str:
 
 
 def _likeness(label: str) -> str:
-    """A label without its encoding, case, width, spacing, outer quotes, or a final "." or ".0"."""
+    """A label without its encoding, case, width, spacing, outer quotes, or a final "." or ".0".
+
+    A long decimal loses its rounding error, so 0.30000000000000004 is like 0.3.
+    """
+    if re.fullmatch(r"-?\d{1,6}\.\d{13,}", label):
+        label = f"{float(label):.12g}"
     folded = unicodedata.normalize("NFKC", _recoded(label)).casefold().translate(TYPESET)
     spaced = " ".join(folded.split())
     bare = re.sub(r"""^(["'])(.+)\1$""", r"\2", spaced)
@@ -215,9 +220,9 @@ def player_places(wanted: Sequence[str], offered: Sequence[str]) -> list[int] | 
     places = places_of(wanted, offered, "ignore")
     if -1 in places and are_numbered(wanted) and are_numbered(offered):
         return None
-    words = [set(re.split(r"[\W_]+", name.casefold())) for name in offered]
+    words = list(map(words_of, offered))
     for j in (j for j, place in enumerate(places) if place < 0):
-        own = set(re.split(r"[\W_]+", wanted[j].casefold()))
+        own = words_of(wanted[j])
         found = [place for place, other in enumerate(words) if own <= other or other <= own]
         places[j] = found[0] if len(found) == 1 and found[0] not in places else -1
     left = [place for place in range(len(offered)) if place not in places]
@@ -230,6 +235,12 @@ def player_places(wanted: Sequence[str], offered: Sequence[str]) -> list[int] | 
             "in another order. Give both the same names"
         )
     return [left.pop(0) if place < 0 else place for place in places]
+
+
+def words_of(name: str) -> set[str]:
+    """A name's words and numbers in lower case: `kickerSide2` has kicker, side and 2."""
+    spaced = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[^\W\d_])(?=\d)", " ", name)
+    return set(re.split(r"[\W_]+", spaced.casefold()))
 
 
 def are_numbered(players: Sequence[str]) -> bool:

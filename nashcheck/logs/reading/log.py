@@ -101,6 +101,7 @@ def _counted(groups: Groups, listed: list[Legal] | None, spill: Callable[[], Non
         low, high = min(low, 0), max(high, 0)
     suspicions.require_visible_rewards(table, layout, high - low)
     suspicions.require_real_counts(table, layout)
+    suspicions.require_single_rewards(table, layout)
 
     labels, places = labels_of(groups, horizon, listed or [])
     sizes = labels.sizes

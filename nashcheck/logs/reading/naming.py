@@ -1,5 +1,6 @@
 """The players, states and actions that a log's rows name."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -86,7 +87,8 @@ def _player_order(groups: Groups, players: list[str], places: Places) -> tuple[l
     """The players of a log with a row for each, in their order, and whether that is in doubt.
 
     It is a known game's order, or the declared one, or else that of their numbers or names. Names
-    that are not numbered leave it in doubt, unless the rows have them in that order too.
+    that are not numbered leave it in doubt, unless the rows have them in that order too and no
+    game has other names for them.
     """
     layout = groups.layout
     ordered = list(dict.fromkeys(layout.player_labels or other_order(players, None) or players))
@@ -94,6 +96,8 @@ def _player_order(groups: Groups, players: list[str], places: Places) -> tuple[l
         return [ordered[place] for place in in_the_game], False
     if layout.player_labels or are_numbered(players):
         return ordered, False
+    if layout.game_players and not are_numbered(layout.game_players):
+        return ordered, True
     first_rows = groups.table.cells.filter("kept").limit(1000).project("player::VARCHAR").fetchall()
     appearing = list(dict.fromkeys(places[text] for (text,) in first_rows if text in places))
     return ordered, appearing != sorted(appearing)
@@ -102,13 +106,14 @@ def _player_order(groups: Groups, players: list[str], places: Places) -> tuple[l
 def _require_no_missing_value(
     columns: Columns, uses: dict[str, Counter[str]], unlogged: set[str]
 ) -> None:
-    """Refuse a label such as NA that behaves as a gap: it is rare, or it only ends episodes."""
+    """Refuse a label such as NA, unless it is as common as its fellows, and they are codes too."""
     part, rounds = next(iter(uses.items()))
     for label in sorted({label for some in uses.values() for label in some} - unlogged):
         if label.lower() in MISSING:
             others = [count for other, count in rounds.items() if other != label]
             is_rare = others and rounds[label] + 2 < 3 / 4 * fmean(others)
-            if is_rare or label not in rounds:
+            is_a_code = all(re.fullmatch("[A-Z]{2,4}", one) for one in rounds)
+            if is_rare or not is_a_code or label not in rounds:
                 where = "next_state" if label not in rounds else part
                 name = columns.name(where if where in columns.places else "action_1")
                 way_out = f"leave its rows out with --where {name + '!=' + label!r}"

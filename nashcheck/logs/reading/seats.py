@@ -14,11 +14,11 @@ from nashcheck.logs.reading.labels import Labels
 from nashcheck.logs.reading.totals import Totals
 from reference_impl import Array, InputError
 
-COINCIDENCE = 1e-4
+COINCIDENCE = 0.03
 """Counts give the seats away if independent rounds would mirror with at most this chance."""
 
-NAMED_COINCIDENCE = 0.03
-"""The same for columns that the user named. The names action_1 and action_2 speak of two seats."""
+MOST_STRAYS = 20
+"""So many rows may have lost their mirror images, in a log whose other rows stand in pairs."""
 
 
 def each_round_once(totals: Totals, groups: Groups, labels: Labels) -> tuple[Totals, list[str]]:
@@ -44,7 +44,7 @@ def each_round_once(totals: Totals, groups: Groups, labels: Labels) -> tuple[Tot
             "give each row its seat, and use --player" if image is None else "pass --symmetric"
         )
         raise InputError(
-            "the counts mirror exactly, as if each round had a row from each seat, with that "
+            "the rows mirror each other, as if each round had a row from each seat, with that "
             f"player's own action and reward. If so, {way_out}. If each row is a round of its own"
             f"{' in a zero-sum game' * has_one_reward}, pass --no-symmetric"
         )
@@ -89,28 +89,39 @@ def _gives_itself_away(totals: Totals, groups: Groups, labels: Labels) -> bool:
 
     counts = by_actions(totals.counts)
     if not mirrors(counts):
-        return False
+        is_near = abs(counts - counts.T).sum() / 2 <= MOST_STRAYS
+        return is_near and "count" not in columns.places and _mostly_stand_in_pairs(groups)
     paid = [by_actions(totals.counts * own) for own in totals.means.T]
     if len(paid) == 2 and not np.allclose(paid[0], paid[1].T, rtol=1e-9):
         return False
     is_named = not set(layout.actions or []) <= {"action_1", "action_2"}
     if "count" in columns.places:  # a table of expected counts mirrors wherever play is symmetric
-        return is_named and len(paid) == 1 and coincidence(counts) <= NAMED_COINCIDENCE
-    allowed = NAMED_COINCIDENCE if is_named else COINCIDENCE
-    return coincidence(counts) <= allowed or _has_mirrored_pairs(groups)
+        return is_named and len(paid) == 1 and coincidence(counts) <= COINCIDENCE
+    return coincidence(counts) <= COINCIDENCE or _has_mirrored_pairs(groups)
 
 
 def _has_mirrored_pairs(groups: Groups) -> bool:
-    """Whether neighbouring rows, or the two rows of each id, have each other's actions."""
+    """Whether neighbours, the log's two halves, or an id's two rows have each other's actions."""
     rows = Excerpt(groups)
     own, other = rows.actions
     orders = [np.argsort(one.codes, kind="stable") for one in rows.ids()]
-    for order in (np.arange(len(own)), *orders):
+    in_turn = np.arange(len(own))
+    halves = np.argsort(in_turn % max(len(own) // 2, 1), kind="stable")
+    for order in (in_turn, halves, *orders):
         first, second = order[:-1:2], order[1::2]
         are_images = (own[first] == other[second]) & (other[first] == own[second])
         if are_images.all() and np.count_nonzero(own[first] != other[first]) >= FEWEST_CASES:
             return True
     return False
+
+
+def _mostly_stand_in_pairs(groups: Groups) -> bool:
+    """Whether nine rows in ten are next to their mirror image, with like actions and unlike."""
+    own, other = Excerpt(groups).actions
+    are_images = (own[:-1] == other[1:]) & (other[:-1] == own[1:])
+    is_paired = np.append(are_images, False) | np.append(False, are_images)
+    kinds = is_paired[own == other], is_paired[own != other]
+    return all(len(kind) >= 3 * FEWEST_CASES and kind.mean() >= 0.9 for kind in kinds)
 
 
 def _mirror_image(totals: Totals, labels: Labels) -> Array | None:

@@ -6,8 +6,9 @@ import numpy as np
 from duckdb import DuckDBPyRelation
 
 from nashcheck.logs.reading.columns import Columns
+from nashcheck.logs.reading.documents import as_pairs
 from nashcheck.logs.reading.filters import filtered
-from nashcheck.logs.reading.labels import listing
+from nashcheck.logs.reading.labels import clean, listing
 from nashcheck.logs.reading.layout import Layout
 from nashcheck.logs.reading.limits import (
     MOST_ACTIONS,
@@ -19,11 +20,14 @@ from nashcheck.logs.reading.limits import (
     require_size,
 )
 from nashcheck.logs.reading.sources import Table
-from nashcheck.logs.reading.validation import number_in
+from nashcheck.logs.reading.validation import blank, number_in
 from reference_impl import Array, InputError
 
 EVIDENCE_ROWS = 1_000_000
 """Rewards and counts are judged by so many rows."""
+
+PAIRED_ROWS = 1000
+"""So many rewards that could all be pairs may be pairs."""
 
 FEWEST_SINGLES = 10
 """So many steps or states with a single round each are taken for row numbers."""
@@ -82,6 +86,28 @@ def require_visible_rewards(table: Table, layout: Layout, span: float) -> None:
         for part in table.columns.parts("reward"):
             what = f"the rewards in {table.columns.name(part)!r}"
             require_digits(what, _numbers(table, part, layout), span)
+
+
+def require_single_rewards(table: Table, layout: Layout) -> None:
+    """Refuse two players' rewards in one cell, such as "3,0", in a log that commas separate.
+
+    Both sides must fit the range, and there must be no more such cells than joint actions.
+    """
+    parts, (low, high) = table.columns.parts, layout.reward_range
+    if table.separator != "," or (len(parts("reward")), len(parts("action"))) != (1, 2):
+        return
+    rows = table.cells.filter(f"kept AND NOT {blank('reward_1')}").limit(PAIRED_ROWS)
+    found = rows.project("reward_1::VARCHAR, (action_1, action_2)").fetchall()
+    cells = sorted({clean(cell) for cell, _ in found})
+    pairs = as_pairs(cells)
+    if pairs is None or layout.reward_values or len(cells) > len({played for _, played in found}):
+        return
+    if low <= pairs.min() <= pairs.max() <= high:
+        raise InputError(
+            f"the rewards in {table.columns.name('reward_1')!r}, such as {max(cells)!r}, may be "
+            "decimals, or pairs of one reward for each player. Write decimals with a point, or "
+            "give each player a column"
+        )
 
 
 def _is_numbering(counts: Array) -> bool:

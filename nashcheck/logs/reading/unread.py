@@ -17,6 +17,7 @@ from nashcheck.logs.reading.excerpt import (
     combined,
     count_distinct,
     depends,
+    may_depend,
     neighbours,
 )
 from nashcheck.logs.reading.grouping import Groups
@@ -25,6 +26,12 @@ from reference_impl import Array, InputError
 
 MOST_MARKS = 6
 """A column with more different values than this is no flag."""
+
+FEWEST_CUTS = 100
+"""Fewer endings cannot show that they have nothing to do with the play."""
+
+MOST_IDS = 4
+"""So many unread ids are tried as episodes whose rows stand in the file's order."""
 
 ENDED_WORDS = re.compile(r"(is)?(dones?|terminated|terminals?|terminations?|ended|gameover)")
 CUT_OFF_WORDS = re.compile(r"trunc|timeout|timelimit|cutoff|censor|abort")
@@ -70,6 +77,8 @@ def _require_no_flag(rows: Excerpt, horizon: int, groups: Groups) -> None:
         words = key(" ".join([column.name, *column.texts]))
         says_cut_off = CUT_OFF_WORDS.search(words)
         says_ended = ENDED_WORDS.fullmatch(key(column.name)) and not says_cut_off
+        if not says_cut_off and _marks_cuts(rows, column, is_early, is_ended):
+            raise _unread_flag(column)
         if groups.layout.done and not says_cut_off:  # the user has said where episodes end
             continue
         marked = _marked(rows, column, is_early, goes_on, bool(says_ended or says_cut_off))
@@ -84,12 +93,45 @@ def _require_no_flag(rows: Excerpt, horizon: int, groups: Groups) -> None:
             is_explained = marks_every_end or _is_outcome(rows, marked)
             is_harmless = bool(is_ended[early].all() and is_explained)
         if not is_harmless:
-            name = column.name
-            raise InputError(
-                f"the column {name!r} marks where episodes stop, but it was not read. Pass --done "
-                f"{name!r} if it is true where they end, --truncated {name!r} if it is true where "
-                "they were cut off, or --truncated '' if it says neither"
-            )
+            raise _unread_flag(column)
+
+
+def _unread_flag(column: Column) -> InputError:
+    name = column.name
+    return InputError(
+        f"the column {name!r} marks where episodes stop, but it was not read. Pass --done "
+        f"{name!r} if it is true where they end, --truncated {name!r} if it is true where "
+        "they were cut off, or --truncated '' if it says neither"
+    )
+
+
+def _marks_cuts(rows: Excerpt, column: Column, is_early: Array, is_ended: Array) -> bool:
+    """Whether one value sets apart some endings that come whatever was played or paid.
+
+    Those rows are like the rows that go on, as the last rows of cut-off episodes are.
+    """
+    is_end = rows.kept & (is_ended | ~is_early)
+    if is_ended[is_early].all():
+        return False
+    for value in range(len(column.texts)):
+        marked = np.asarray(column.codes == value)
+        cases = marked & is_early
+        if not is_ended[cases].all() or marked[is_end].all() or cases.sum() < FEWEST_CUTS:
+            continue
+        among = cases | (is_early & ~is_ended)
+        causes = [one[among] for one in (rows.state, *rows.actions, rows.cell)]
+        causes += [_quartile(paid[among]) for paid in rows.rewards]
+        is_played = any(may_depend(marked[among], cause) for cause in causes)
+        is_chance = is_ended[is_early].mean() ** cases.sum() > 1e-3
+        if not (is_played or is_chance or _is_outcome(rows, marked)):
+            return True
+    return False
+
+
+def _quartile(numbers: Array) -> Array:
+    """A code for where each number stands among the quartiles: below one, at it, or above it."""
+    edges = np.quantile(numbers, [0.25, 0.5, 0.75])
+    return np.asarray(np.digitize(numbers, edges) + np.digitize(numbers, edges, right=True))
 
 
 def _marked(
@@ -134,7 +176,7 @@ def _is_outcome(rows: Excerpt, marked: Array) -> bool:
 
 
 def _require_one_shot(rows: Excerpt, has_states: bool) -> None:
-    """Refuse an id with several rows, in a log without steps, if their states hang together."""
+    """Refuse a log without steps if actions bear on the state of the next row, or of an id's."""
     counters = [one for one in rows.columns if one.is_counter]
     for id_ in rows.columns:
         is_episode = key(id_.name) == "episode" and len(id_.texts) < len(id_.codes)
@@ -146,7 +188,8 @@ def _require_one_shot(rows: Excerpt, has_states: bool) -> None:
             varies = any(count_distinct(id_.codes, one.codes) > len(id_.texts) for one in others)
             is_sequential = has_states or varies or not steps
         else:
-            is_sequential = any(_states_follow(rows, id_, step) for step in steps)
+            orders = (step.whole_numbers for step in steps if step.whole_numbers is not None)
+            is_sequential = any(_states_follow(rows, id_.codes, order) for order in orders)
         if is_sequential:
             step = repr(steps[0].name) if steps else "COLUMN"
             raise InputError(
@@ -154,15 +197,31 @@ def _require_one_shot(rows: Excerpt, has_states: bool) -> None:
                 f"log has no column 'step'. Pass --step {step}, or --step '' if each row is a "
                 "whole game"
             )
+    in_turn = np.arange(len(rows.state))
+    episodes = [0 * in_turn, *(one.codes for one in rows.ids()[:MOST_IDS])] if has_states else []
+    if any(_states_follow(rows, one, in_turn, may_be_sorted=True) for one in episodes):
+        raise InputError(
+            "the state depends on the actions in an earlier row, as in an episode of several "
+            "steps, but the log has no column 'step'. Name it with --step, or pass --step '' if "
+            "each row is a whole game"
+        )
 
 
-def _states_follow(rows: Excerpt, id_: Column, step: Column) -> bool:
-    """Whether the state changes within an id, and depends on the row before."""
-    assert step.whole_numbers is not None
-    before, after = neighbours(id_.codes, step.whole_numbers)
-    changes = (rows.state[before] != rows.state[after]).any()
-    cells = rows.cell[before]
-    return bool(changes) and depends(rows.state[after], cells, given=np.zeros_like(cells))
+def _states_follow(rows: Excerpt, id_: Array, order: Array, may_be_sorted: bool = False) -> bool:
+    """Whether actions bear on the state in an id's next row, by this order or by its reverse.
+
+    It does not count if the cells just take turns, or if they bear on the next actions too in a log
+    that `may_be_sorted`.
+    """
+    pair = neighbours(id_, order)
+    for before, after in (pair, pair[::-1]):
+        first, second = rows.cell[before], rows.cell[after]
+        if len(first) and depends(rows.state[after], first, given=rows.state[before]):
+            moves = first != second
+            turns = count_distinct(first[moves], second[moves])
+            is_sorted = may_be_sorted and depends(second, first, given=rows.state[after])
+            return not is_sorted and turns > 1.1 * count_distinct(first[moves])
+    return False
 
 
 def _require_one_player(rows: Excerpt) -> None:
@@ -189,7 +248,7 @@ def _pays_by_the_others(rows: Excerpt, round_: Array, seat: Column) -> bool:
         return False
     before, after = neighbours(round_, seat.codes)
     own, other = np.append(before, after), np.append(after, before)
-    outcome = np.digitize(rows.rewards[0], np.quantile(rows.rewards[0], [0.25, 0.5, 0.75]), True)
+    outcome = _quartile(rows.rewards[0])
     return depends(outcome[own], rows.actions[0][other], combined(seat.codes, rows.cell)[own])
 
 
@@ -202,15 +261,36 @@ def _require_single_rounds(rows: Excerpt) -> None:
     if is_spread:  # measured rewards all differ, so in a table each has a transition to itself
         outcomes = count_distinct(rows.cell, rows.next_state)
     if not (rows.is_whole and outcomes == len(rows.cell) and cells >= max(3 / 4 * possible, 4)):
+        if not is_spread:
+            _require_no_stacked_tables(rows)
         return
     for column in rows.columns:
         numbers = column.whole_numbers
         if numbers is not None and not _is_run(numbers):
-            raise InputError(
-                f"the log has each outcome once, as a table of counts has. Pass --count "
-                f"{column.name!r} if that is how many rounds a row stands for, or --count '' if "
-                "each row is one round"
-            )
+            raise _unread_count(column, "the log")
+
+
+def _require_no_stacked_tables(rows: Excerpt) -> None:
+    """Refuse such a column if each part of the log, such as a session, has every outcome once."""
+    outcome = combined(rows.cell, rows.next_state, *rows.rewards)
+    outcomes, size = count_distinct(outcome), len(outcome)
+    for part in (one for one in rows.columns if size <= len(one.texts) * outcomes <= 4 / 3 * size):
+        has_rival_outcomes = size - count_distinct(part.codes, rows.cell) >= FEWEST_CASES / 2
+        if not has_rival_outcomes or count_distinct(part.codes, outcome) < size:
+            continue
+        for column in rows.columns:
+            numbers = column.whole_numbers
+            if numbers is None or column.is_counter or set(np.diff(numbers)) == {1}:
+                continue
+            if count_distinct(part.codes, column.codes) > len(part.texts):
+                raise _unread_count(column, f"each {part.name!r}")
+
+
+def _unread_count(column: Column, table: str) -> InputError:
+    return InputError(
+        f"{table} has each outcome once, as a table of counts has. Pass --count {column.name!r} "
+        "if that is how many rounds a row stands for, or --count '' if each row is one round"
+    )
 
 
 def _is_run(numbers: Array) -> bool:
