@@ -30,6 +30,8 @@ FALSE = as_term(1) <= 0
 Worlds = st.SearchStrategy[Any]
 Body = Callable[..., Reason]
 
+_drawn = cache(draw)
+
 _STATED: dict[tuple[str, str], Source] = {}
 """The statements that have a proof, by claim and text, which is how the report matches them."""
 
@@ -191,7 +193,7 @@ def _run_fact(fact: Source, worlds: Worlds, count: int, seed: int) -> FactResult
     """
     if not all(map(can_run, [fact.formula, *fact.given])):
         return FactResult(cases=0)
-    result = try_out(fact, draw(worlds, count, seed), seed)
+    result = try_out(fact, _drawn(worlds, count, seed), seed)
     if result.cases < FEWEST_CASES and not result.failure and count < MOST_WORLDS:
         return _run_fact(fact, worlds, MOST_WORLDS, seed)
     return result
@@ -207,7 +209,7 @@ def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) ->
     """Whether some drawn world meets all these hypotheses."""
     if not all(map(can_run, given)):
         return False
-    draws = (draw(worlds, some, seed) for some in (count, MOST_WORLDS))
+    draws = (_drawn(worlds, some, seed) for some in (count, MOST_WORLDS))
     return any(any(occasions(given, FALSE, one, seed, ASSERTED)) for one in draws)
 
 

@@ -157,7 +157,6 @@ def can_run(term: Term) -> bool:
     return all(map(can_run, [*term.parts, *term.bound, *sizes]))
 
 
-@cache
 def draw(worlds: SearchStrategy[Any], count: int, seed: int) -> list[Interpretation]:
     """Draw about this many worlds, in short runs of Hypothesis, as long ones repeat themselves."""
     found: list[Interpretation] = []
