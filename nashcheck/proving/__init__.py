@@ -1,67 +1,86 @@
 """Machine-checked proofs, for every size at once. docs/proofs.md shows how to write one."""
 
 from nashcheck.checking.controls import wrong
-from nashcheck.proving.formulas import (
+from nashcheck.proving.core.concentration import Sampling
+from nashcheck.proving.core.data import Dataset
+from nashcheck.proving.core.definitions import (
+    Tables,
+    Tuples,
+    choose,
+    define,
+    recursion,
+    saddle_point,
+    unfold,
+)
+from nashcheck.proving.core.formulas import (
     All,
     Exists,
     Max,
     Min,
     Pr,
+    Product,
     Sum,
     arg,
     between,
     finite,
     implies,
+    named,
     sqrt,
     substitute,
     symbol,
     variables,
     where,
 )
+from nashcheck.proving.core.library import extreme
+from nashcheck.proving.core.rules import Induction, Reason, Theorem, have, suppose
+from nashcheck.proving.core.terms import BOOL, REAL, Sort, Symbol, Term
+from nashcheck.proving.instances import hence
+from nashcheck.proving.lemmas import written_out
 from nashcheck.proving.proofs import proof, variant
-from nashcheck.proving.rules import (
-    Induction,
-    Reason,
-    Theorem,
-    definition,
-    extreme,
-    have,
-    statement,
-    suppose,
-    textbook,
-    written_out,
-)
-from nashcheck.proving.terms import BOOL, REAL, Sort, Symbol, Term
+from nashcheck.proving.statements import axiom, definition, statement, textbook
 
 __all__ = [
     "BOOL",
     "REAL",
     "All",
+    "Dataset",
     "Exists",
     "Induction",
     "Max",
     "Min",
     "Pr",
+    "Product",
     "Reason",
+    "Sampling",
     "Sort",
     "Sum",
     "Symbol",
+    "Tables",
     "Term",
     "Theorem",
+    "Tuples",
     "arg",
+    "axiom",
     "between",
+    "choose",
+    "define",
     "definition",
     "extreme",
     "finite",
     "have",
+    "hence",
     "implies",
+    "named",
     "proof",
+    "recursion",
+    "saddle_point",
     "sqrt",
     "statement",
     "substitute",
     "suppose",
     "symbol",
     "textbook",
+    "unfold",
     "variables",
     "variant",
     "where",

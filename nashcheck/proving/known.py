@@ -1,104 +1,117 @@
-"""Textbook results that any paper may need. They are taken on trust, and the report names them."""
+"""Textbook results that any paper may need: the core's library, and what follows from it."""
 
-import math
-
-from nashcheck.proving.formulas import (
-    All,
-    Pr,
-    Sum,
-    Variables,
-    between,
-    implies,
-    listed,
-    substitute,
-    variables,
+from nashcheck.proving.core.definitions import define, unfold
+from nashcheck.proving.core.formulas import between, implies, variables, where
+from nashcheck.proving.core.library import (
+    cauchy_schwarz,
+    complement,
+    exp,
+    exp_is_steep,
+    exp_of_log,
+    exp_of_sum,
+    exp_of_sums,
+    factor_of_product,
+    kronecker,
+    log,
+    log_of_two,
+    never_fails,
+    product_of_products,
+    supremum,
+    telescoping,
+    term_of_sum,
+    union_bound,
+    union_of_two,
+    whole,
+    whole_is_near,
 )
-from nashcheck.proving.rules import Theorem, textbook
-from nashcheck.proving.terms import COUNT, REAL, Operand, Symbol, Term
+from nashcheck.proving.core.rules import Theorem, have
+from nashcheck.proving.core.terms import COUNT, Term
+
+__all__ = [
+    "cauchy_schwarz",
+    "complement",
+    "exp",
+    "exp_increases",
+    "exp_is_positive",
+    "exp_is_steep",
+    "exp_of_log",
+    "exp_of_sum",
+    "exp_of_sums",
+    "exp_of_zero",
+    "factor_of_product",
+    "floor",
+    "floor_is_near",
+    "is_whole",
+    "kronecker",
+    "log",
+    "log_increases",
+    "log_of_exp",
+    "log_of_product",
+    "log_of_two",
+    "never_fails",
+    "power",
+    "power_is_larger",
+    "power_of_one",
+    "product_of_products",
+    "supremum",
+    "telescoping",
+    "term_of_sum",
+    "u",
+    "union_bound",
+    "union_of_two",
+    "v",
+    "w",
+    "whole",
+    "whole_is_near",
+]
 
 u, v, w = variables("u v w")
 
-log = Symbol("log", (REAL,), meaning=lambda world, u: math.log(u) if u > 0 else 0)
-exp = Symbol("exp", (REAL,), meaning=lambda world, u: math.exp(u))
-
-exp_is_positive = textbook("exp is positive", exp(u) > 0)
-exp_increases = textbook("exp is increasing", (u <= v) == (exp(u) <= exp(v)))
-exp_of_sum = textbook("exp turns sums into products", exp(u + v) == exp(u) * exp(v))
-exp_of_log = textbook("log is the inverse of exp", implies(u > 0, exp(log(u)) == u))
-log_of_exp = textbook("log is the inverse of exp", log(exp(u)) == u)
-log_increases = textbook("log is increasing", implies((u > 0) & (u <= v), log(u) <= log(v)))
-log_of_product = textbook(
-    "log turns products into sums", implies((u > 0) & (v > 0), log(u * v) == log(u) + log(v))
+exp_of_zero = have(exp(0) == 1, exp_of_sum(u=0, v=0), exp_is_steep(u=0))
+exp_is_positive = have(exp(u) > 0, exp_of_sum(v=-u), exp_of_zero, exp_is_steep, exp_is_steep(u=-u))
+_exp_is_strict = have(
+    implies(u < v, exp(u) < exp(v)), exp_of_sum(v=v - u), exp_is_steep(u=v - u), exp_is_positive
 )
-log_of_two = textbook("log 1 is 0, and log 2 is 0.69…", (log(1) == 0) & between(0.69, log(2), 0.7))
+exp_increases = have((u <= v) == (exp(u) <= exp(v)), _exp_is_strict, _exp_is_strict(u=v, v=u))
 
-power = Symbol("power", (REAL, REAL), meaning=lambda world, u, v: abs(u) ** abs(v))
-power_is_larger = textbook(
-    "u ≤ u^w for u and w in [0, 1], and u^w increases with u",
+_exp_is_one_to_one = have(
+    implies(exp(u) == exp(v), u == v), _exp_is_strict, _exp_is_strict(u=v, v=u)
+)
+log_of_exp = have(
+    log(exp(u)) == u,
+    [exp_of_log(u=exp(u)), exp_is_positive, _exp_is_one_to_one(v=log(exp(u)))],
+)
+log_increases = have(
+    implies((u > 0) & (u <= v), log(u) <= log(v)),
+    [exp_of_log, exp_of_log(u=v), exp_increases(u=log(u), v=log(v))],
+)
+log_of_product = have(
+    implies((u > 0) & (v > 0), log(u * v) == log(u) + log(v)),
+    [exp_of_sum(u=log(u), v=log(v)), exp_of_log, exp_of_log(u=v), log_of_exp(u=log(u) + log(v))],
+)
+
+power = define("power", [u, v], where(u == 0, where(v == 0, 1, 0), exp(abs(v) * log(abs(u)))))
+"""|u| to the power |v|."""
+
+power_of_one = have(implies(u >= 0, power(u, 1) == u), unfold(power(u, 1)), exp_of_log)
+_shrunk = have(implies((u <= 0) & (u <= v) & between(0, w, 1), u <= w * v))
+power_is_larger = have(
     implies(between(0, u, 1) & between(0, w, 1) & (u <= v), u <= power(v, w)),
+    [unfold(power(v, w)), exp_of_log, log_increases, log_increases(v=1), log_of_two],
+    [_shrunk(u=log(u), v=log(abs(v)), w=abs(w)), exp_is_positive(u=abs(w) * log(abs(v)))],
+    exp_increases(u=log(u), v=abs(w) * log(abs(v))),
 )
-power_of_one = textbook("u^1 is u", implies(u >= 0, power(u, 1) == u))
-exp_is_steep = textbook("exp u ≥ 1 + u", exp(u) >= 1 + u)
 
-floor = Symbol("floor", (REAL,), meaning=lambda world, u: math.floor(u))
-floor_is_near = textbook(
-    "⌊u⌋ is the greatest whole number up to u",
+_below_zero = where(u > -1, -1, where(whole(-u) == -u, u, -whole(-u) - 1))
+floor = define("floor", [u], where(u >= 1, whole(u), where(u >= 0, 0, _below_zero)))
+floor_is_near = have(
     (floor(u) <= u) & (u < floor(u) + 1) & implies(u >= 1, floor(u) >= 1),
+    [unfold(floor(u)), whole_is_near, whole_is_near(u=-u)],
 )
 
 
 def is_whole(size: Term) -> Theorem:
-    """The theorem that the size of a finite sort is 1, or at least 2."""
+    """Derive that the size of a finite sort is 1, or at least 2."""
     if size.sort is not COUNT:
         raise TypeError(f"{size} is not the size of a sort")
-    return textbook("a size is a whole number", (size == 1) | (size >= 2))
-
-
-def cauchy_schwarz(over: Variables, weight: Term, f: Term, g: Operand) -> Theorem:
-    """The theorem (Σ w f g)² ≤ Σ w f² · Σ w g², given that no weight w is negative."""
-    squares = Sum(over, weight * f**2) * Sum(over, weight * g**2)
-    return textbook(
-        "the Cauchy–Schwarz inequality",
-        Sum(over, weight * f * g) ** 2 <= squares,
-        given=[All(over, weight >= 0)],
-    )
-
-
-def term_of_sum(over: Variables, term: Term) -> Theorem:
-    """The theorem that a term is at most its sum, given that no term is negative."""
-    return textbook(
-        "a sum of non-negative terms is at least each of them",
-        term <= Sum(over, term),
-        given=[All(over, term >= 0)],
-    )
-
-
-def telescoping(over: Term, term: Term) -> Theorem:
-    """The theorem Σ_h [f(h) − f(h + 1)] = f(1) − f(H + 1), where `term` is f and `over` is h."""
-    assert over.sort.size is not None
-    places = over + 1, 1, over.sort.size + 1
-    following, first, last = (substitute(term, {over: place}) for place in places)
-    return textbook("a telescoping sum", Sum(over, term - following) == first - last)
-
-
-def union_bound(random: Term, over: Variables, event: Term) -> Theorem:
-    """The theorem that the chance of the event failing somewhere is at most the sum of chances."""
-    if random in set(listed(over)):
-        raise TypeError(f"the union cannot be over {random}, which is random")
-    anywhere = Pr(random, ~All(over, event))
-    return textbook("the union bound", anywhere <= Sum(over, Pr(random, ~event)))
-
-
-def union_of_two(random: Term, first: Term, second: Term) -> Theorem:
-    """The theorem that the chance of either event failing is at most the sum of their chances."""
-    either = Pr(random, ~(first & second))
-    return textbook("the union bound", either <= Pr(random, ~first) + Pr(random, ~second))
-
-
-def never_fails(random: Term, event: Term) -> Theorem:
-    """The theorem that the event fails with probability 0, given that it always holds."""
-    return textbook(
-        "an impossible event has probability 0",
-        Pr(random, ~event) == 0,
-        given=[All(random, event)],
-    )
+    return have((size == 1) | (size >= 2))

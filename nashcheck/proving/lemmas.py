@@ -5,19 +5,31 @@ Each function returns a theorem. `by` holds the reasons for the conditions that 
 
 from collections.abc import Iterable
 
-from nashcheck.proving.formulas import (
+from nashcheck.proving.core.formulas import (
     All,
+    Product,
     Sum,
     Variables,
     between,
     implies,
     listed,
     sqrt,
+    substitute,
     variables,
+    where,
 )
-from nashcheck.proving.known import cauchy_schwarz, term_of_sum
-from nashcheck.proving.rules import Reason, Theorem, have, suppose
-from nashcheck.proving.terms import BOOL, Operand, Term, as_term, make
+from nashcheck.proving.core.rules import Reason, Theorem, have, suppose
+from nashcheck.proving.core.terms import Operand, Term, as_term, make
+from nashcheck.proving.known import (
+    cauchy_schwarz,
+    exp,
+    exp_of_sums,
+    exp_of_zero,
+    kronecker,
+    product_of_products,
+    telescoping,
+    term_of_sum,
+)
 
 u, v, w = variables("u v w")
 
@@ -62,7 +74,52 @@ def averaged(theorem: Theorem, over: Term, weight: Term, *by: Reason) -> Theorem
         for side in (left, right)
     ]
     summed = times(weight, theorem, by).summed(over)
-    return have(make(theorem.formula.head, means, BOOL), summed, times(constant, total))
+    return have(make(theorem.formula.head, means), summed, times(constant, total))
+
+
+def indicator(condition: Term) -> Term:
+    """The term that is 1 where the condition holds, and 0 elsewhere."""
+    return where(condition, 1, 0)
+
+
+def written_out(over: Term, term: Term, size: int) -> Theorem:
+    """Derive that a sum is f(1) + … + f(size), if its variable's sort has that size.
+
+    Args:
+        over: The variable of the sum.
+        term: The term f that is added up.
+        size: The number of terms.
+    """
+    total = Sum(over, term)
+    assert over.sort.size is not None
+    has_size = over.sort.size == size
+    places = range(1, size + 1)
+    one_place = have(_total(indicator(over == place) for place in places) == 1, suppose(has_size))
+    each = [kronecker(over, place, term) for place in places]
+    terms = _total(substitute(term, {over: place}) for place in places)
+    added = times(term, one_place).summed(over)
+    return have(total == terms, added, each, suppose(has_size)).discharge(has_size)
+
+
+def first_few(over: Term, count: Term) -> Theorem:
+    """Derive Σ_b [b ≤ count] = count, where `over` is b and `count` has the same sort."""
+    before = where(over - 1 <= count, over - 1, count)
+    steps = have(indicator(over <= count) == substitute(before, {over: over + 1}) - before)
+    is_counted = Sum(over, indicator(over <= count)) == count
+    return have(is_counted, steps.summed(over), telescoping(over, before))
+
+
+def product_of_ones(over: Term, term: Term, *by: Reason) -> Theorem:
+    """Derive Π f = 1. `by` must show that each factor f is 1."""
+    each = have(term == exp(0), by, exp_of_zero).multiplied(over)
+    return have(Product(over, term) == 1, each, exp_of_sums(over, 0), exp_of_zero)
+
+
+def product_is_positive(over: Term, term: Term, *by: Reason) -> Theorem:
+    """Derive Π f ≥ 0. `by` must show that no factor f is negative."""
+    root = sqrt(term)
+    each = have(term == root * root, by).multiplied(over)
+    return have(Product(over, term) >= 0, each, product_of_products(over, root, root))
 
 
 def each_term(over: Variables, term: Term, *by: Reason) -> Theorem:

@@ -12,9 +12,9 @@ from nashcheck.checking.controls import WrongArguments
 from nashcheck.checking.run import Tally
 from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence
 from nashcheck.claims.papers import Paper
-from nashcheck.proving.rules import Reason, RuleError, Source, Theorem, have, history, unmet
-from nashcheck.proving.solver import LINEAR, decide
-from nashcheck.proving.terms import Term, as_term
+from nashcheck.proving.core.rules import Reason, RuleError, Source, Theorem, have, history, without
+from nashcheck.proving.core.solver import LINEAR, decide
+from nashcheck.proving.core.terms import Term, as_term
 from nashcheck.proving.worlds import ASSERTED, FactResult, can_run, draw, occasions, try_out
 from nashcheck.reproducibility import Profile, seed_of
 
@@ -113,6 +113,7 @@ class Proof(Check):
         """Check each step, run each definition on the code, and try the controls."""
         theorem = self.theorem()
         sources = list(dict.fromkeys(one.source for one in history(theorem) if one.source))
+        sources = [one for one in sources if one.kind not in ("library", "defined")]
         drawn = self.worlds, WORLDS[profile], seed_of(seed, "worlds")
         results = {one: _run_fact(one, *drawn) for one in sources if one.kind == "definition"}
 
@@ -137,7 +138,7 @@ class Proof(Check):
                     yield "it assumes its own claim"
                 if _only_looks_proved(one.source):
                     yield f"it cites {one.source.name} with other symbols or sorts than its proof's"
-        for hypothesis in unmet(theorem, self.statement.given):
+        for hypothesis in without(theorem.hypotheses, self.statement.given):
             yield f"it needs a hypothesis that the statement lacks: {hypothesis}"
         yield from _unproved(theorem)
         for fact, result in results.items():
@@ -158,7 +159,11 @@ class Proof(Check):
         goal = self.statement.formula
         for one in history(theorem):
             source = _origin(one)
-            is_taken = source and source.kind != "claim" and goal.symbols <= one.formula.symbols
+            is_taken = (
+                source
+                and source.kind in ("textbook", "definition")
+                and goal.symbols <= one.formula.symbols
+            )
             if source and is_taken and _follows(goal, one) and not _follows(goal):
                 yield f"the assumption “{source.name}” restates the goal"
         for fact, result in results.items():

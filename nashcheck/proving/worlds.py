@@ -13,8 +13,8 @@ import hypothesis
 from hypothesis.strategies import SearchStrategy
 
 from nashcheck.checking.comparisons import TOLERANCE
-from nashcheck.proving.rules import Source
-from nashcheck.proving.terms import COUNT, Name, Sort, Symbol, Term
+from nashcheck.proving.core.rules import Source
+from nashcheck.proving.core.terms import COUNT, Name, Sort, Symbol, Term
 
 Values = Mapping[Term, Any]
 

@@ -25,9 +25,9 @@ from nashcheck.proving import (
     where,
     written_out,
 )
-from nashcheck.proving.normal_form import normal
-from nashcheck.proving.rules import RuleError, history
-from nashcheck.proving.solver import decide
+from nashcheck.proving.core.normal_form import normal
+from nashcheck.proving.core.rules import RuleError, history
+from nashcheck.proving.core.solver import decide
 from nashcheck.proving.worlds import Interpretation
 
 Step, H = finite("step", "H", lambda world: 3)

@@ -34,9 +34,9 @@ from nashcheck.proving import (
     variables,
     where,
 )
+from nashcheck.proving.core.terms import Meaning
 from nashcheck.proving.known import log, log_increases, log_of_two, union_bound
 from nashcheck.proving.lemmas import squares, times
-from nashcheck.proving.terms import Meaning
 from reference_impl.guarantees import uncertainty, width_of
 
 from .games import (

@@ -104,7 +104,7 @@ def hunt(names: Sequence[str], seconds: float) -> Iterator[Kill | None]:
 def load_checks() -> dict[str, Callable[[], Kill | None]]:
     """The checks of `nashcheck verify`, as it runs them by default."""
     from nashcheck.claims.papers import shipped_folders
-    from nashcheck.proving.rules import RuleError
+    from nashcheck.proving.core.rules import RuleError
     from nashcheck.reproducibility import Profile
     from nashcheck.suite.contents import Selection, load_suite
 

@@ -11,18 +11,19 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cache, reduce
 
-from nashcheck.proving.formulas import substitute, unused
-from nashcheck.proving.terms import Name, Term, make, text
+from nashcheck.proving.core.formulas import spelled_out, substitute, unused
+from nashcheck.proving.core.terms import Term, make, variable
+from nashcheck.proving.printing import text
 
-Product = tuple[Term, ...]
-Polynomial = dict[Product, Fraction]
+Factors = tuple[Term, ...]
+Polynomial = dict[Factors, Fraction]
 
 
 @cache
 def normal(term: Term) -> Term:
     """The term in normal form, which has the same value whatever its symbols and variables are."""
     if not term.sort.is_number:
-        return _atom(term)
+        return _atom(spelled_out(term))
     polynomial = _polynomial(term)
     products = (_product(factors, weight) for factors, weight in polynomial.items())
     return _joined("+", sorted(products, key=text), empty=0)
@@ -31,6 +32,7 @@ def normal(term: Term) -> Term:
 @cache
 def _polynomial(term: Term) -> Polynomial:
     """A number multiplied out: the coefficient of each product of factors."""
+    term = spelled_out(term)
     if isinstance(term.head, Fraction):
         return _total([((), term.head)])
     if term.head == "+":
@@ -47,7 +49,7 @@ def _polynomial(term: Term) -> Polynomial:
     return {(_atom(term),): Fraction(1)}
 
 
-def _total(items: Iterable[tuple[Product, Fraction]]) -> Polynomial:
+def _total(items: Iterable[tuple[Factors, Fraction]]) -> Polynomial:
     """The polynomial that adds up these products, with like ones collected and zeros dropped."""
     total: Polynomial = defaultdict(Fraction)
     for factors, weight in items:
@@ -67,7 +69,7 @@ def _summed(polynomial: Polynomial, index: Term) -> Polynomial:
     return _total((_sum_of(factors, index), weight) for factors, weight in polynomial.items())
 
 
-def _sum_of(factors: Product, index: Term) -> Product:
+def _sum_of(factors: Factors, index: Term) -> Factors:
     """The sum of a product over an index, as the constant factors times one sum of the others."""
     constant = tuple(factor for factor in factors if index not in factor.free)
     varying = [factor for factor in factors if index in factor.free]
@@ -92,7 +94,8 @@ def _sum_of(factors: Product, index: Term) -> Product:
 
 def _atom(term: Term) -> Term:
     """The term with its parts in normal form, and standard names for the variables it binds."""
-    tidy = make(term.head, map(normal, term.parts), term.sort, term.bound)
+    parts = list(map(normal, term.parts))
+    tidy = make(term.head, sorted(parts, key=text) if term.head == "=" else parts, term.bound)
     return _standard(tidy) if term.bound else tidy
 
 
@@ -106,7 +109,7 @@ def _standard(binder: Term) -> Term:
     indices = sorted(binder.bound, key=lambda one: one.sort.name)
     taken = set(binder.free)
     names = [
-        unused(make(Name(f"#{_depth(body)}.{place}"), (), one.sort), taken)
+        unused(variable(f"#{_depth(body)}.{place}", one.sort), taken)
         for place, one in enumerate(indices)
     ]
     bodies = (
@@ -114,7 +117,7 @@ def _standard(binder: Term) -> Term:
         for order in itertools.permutations(indices)
         if all(one.sort is name.sort for one, name in zip(order, names, strict=True))
     )
-    return make(binder.head, [min(bodies, key=text)], binder.sort, names)
+    return make(binder.head, [min(bodies, key=text)], names)
 
 
 @cache
@@ -123,11 +126,11 @@ def _depth(term: Term) -> int:
     return bool(term.bound) + max(map(_depth, term.parts), default=0)
 
 
-def _product(factors: Product, weight: Fraction) -> Term:
-    return _joined("·", factors if weight == 1 else (make(weight, ()), *factors), empty=1)
+def _product(factors: Factors, weight: Fraction) -> Term:
+    return _joined("·", factors if weight == 1 else (make(weight), *factors), empty=1)
 
 
 def _joined(head: str, parts: Sequence[Term], empty: int) -> Term:
     if not parts:
-        return make(Fraction(empty), ())
+        return make(Fraction(empty))
     return parts[0] if len(parts) == 1 else make(head, parts)

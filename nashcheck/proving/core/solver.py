@@ -6,68 +6,51 @@ numbered, so all its unknowns are real numbers or truth values.
 """
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, reduce
 from itertools import count
 from typing import Any, Literal
 
-from nashcheck.proving.formulas import between, implies, where
-from nashcheck.proving.normal_form import normal
-from nashcheck.proving.terms import BOOL, COUNT, Name, Symbol, Term
+from nashcheck.proving.core.formulas import between, implies, where
+from nashcheck.proving.core.normal_form import normal
+from nashcheck.proving.core.terms import BOOL, COUNT, Term
 
 EFFORT = 500_000
 """Z3's resource limit for one attempt. It counts work and not time, so it is the same anywhere."""
 
-OPERATORS = {
-    "+": "+",
-    "=": "=",
-    "≤": "<=",
-    "<": "<",
-    "and": "and",
-    "or": "or",
-    "not": "not",
-    "⇒": "=>",
-    "if": "ite",
+OPERATORS = {"≤": "<=", "⇒": "=>", "if": "ite"} | {
+    same: same for same in ["+", "=", "<", "and", "or", "not"]
 }
 
 
 @dataclass(frozen=True)
 class Method:
-    """One way to call Z3.
+    """One of Z3's tactics, and what it is told of the terms.
 
-    Attributes:
-        tactic: Z3's name for the procedure.
-        products: Whether it knows what a product of unknowns is.
-        functions: Whether it knows that equal arguments give equal values.
+    It may know what a product of unknowns is, that equal arguments give equal values, and that the
+    elements of a finite sort are whole numbers.
     """
 
     tactic: str
-    products: bool
-    functions: bool
+    products: bool = True
+    functions: bool = True
+    whole_numbers: bool = False
 
 
-LINEAR = Method("smt", products=False, functions=True)
-METHODS = (
-    LINEAR,
-    Method("smt", products=True, functions=True),
-    Method("qfnra-nlsat", products=True, functions=False),
-)
+LINEAR = Method("smt", products=False, whole_numbers=True)
+COMPLETE = Method("smt", whole_numbers=True)
+METHODS = (LINEAR, Method("smt"), Method("qfnra-nlsat", functions=False), COMPLETE)
 
 
 @dataclass(frozen=True)
 class Decision:
-    """What the solver made of a step.
-
-    Attributes:
-        outcome: Whether the step follows, has a countermodel, or was not decided.
-        effort: Z3's count of its work, over all attempts.
-        countermodel: The values of some of the goal's terms, for which the step fails.
-    """
+    """The outcome of a step, Z3's count of its work, its last script, and any countermodel."""
 
     outcome: Literal["proved", "countermodel", "unknown"]
     effort: int
-    countermodel: str = ""
+    script: str
+    countermodel: dict[Term, str] = field(default_factory=dict)
 
 
 @cache
@@ -80,19 +63,24 @@ def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = M
         script = _Script(method)
         for formula in (*premises, ~goal):
             script.state(formula)
+        source = "\n".join(script.lines)
         # Nonlinear search depends on what its context has seen, so it gets a new one.
         context = z3.Context() if method.products else z3.main_ctx()
         solver = z3.Tactic(method.tactic, context).solver()
         solver.set(rlimit=EFFORT)
-        solver.from_string("\n".join(script.lines))
+        solver.from_string(source)
         before = _effort(solver)
         found = solver.check()
         effort += _effort(solver) - before
         if found == z3.unsat:
-            return Decision("proved", effort)
+            return Decision("proved", effort, source)
         if found == z3.sat and method.products and method.functions:
-            return Decision("countermodel", effort, script.values(solver.model(), goal))
-    return Decision("unknown", effort)
+            model = solver.model()
+            given = {one.name(): str(model[one]) for one in model.decls() if not one.arity()}
+            values = {term: given[name] for term, name in script.constants.items() if name in given}
+            if all(value.isdigit() for term, value in values.items() if term.sort.is_whole):
+                return Decision("countermodel", effort, source, values)
+    return Decision("unknown", effort, source)
 
 
 def _effort(solver: Any) -> int:
@@ -112,15 +100,6 @@ class _Script:
         """Assert a formula, in its normal form."""
         line = f"(assert {self._written(normal(formula))})"
         self.lines.append(line)
-
-    def values(self, model: Any, goal: Term) -> str:
-        """The values that a countermodel gives to the goal's named numbers, as text."""
-        given = {one.name(): model[one] for one in model.decls()}
-        return ", ".join(
-            f"{term} = {given[name]}"
-            for term, name in self.constants.items()
-            if name in given and term.symbols <= goal.symbols and _is_named_number(term)
-        )
 
     def _written(self, term: Term) -> str:
         """The term in SMT-LIB. Any constant that it needs is declared first."""
@@ -146,6 +125,8 @@ class _Script:
         """Declare a constant for the term, and assert what the solver may know of it."""
         name = self.constants[term] = f"t{len(self.constants)}"
         self.lines.append(f"(declare-const {name} {_kind(term)})")
+        if term.sort.is_whole and self.method.whole_numbers:
+            self.lines.append(f"(assert (is_int {name}))")
         shape, arguments = _lifted(term) if term.bound else (term.head, term.parts)
         if arguments and self.method.functions:
             function = self._function(shape, list(map(_kind, arguments)), _kind(term))
@@ -163,10 +144,6 @@ class _Script:
 
 def _kind(term: Term) -> str:
     return "Bool" if term.sort is BOOL else "Real"
-
-
-def _is_named_number(term: Term) -> bool:
-    return isinstance(term.head, Symbol | Name) and term.sort.is_number
 
 
 @cache
@@ -203,7 +180,7 @@ def _lifted(binder: Term) -> tuple[Hashable, tuple[Term, ...]]:
             return _kind(term), "_", (term,)
         inside = levels | dict(zip(term.bound, count(max(levels.values(), default=0) + 1)))
         pieces = [split(part, inside) for part in term.parts]
-        if term.head in ("+", "·"):  # so that the order does not depend on the arguments
+        if term.head in ("+", "·", "="):  # so that the order does not depend on the arguments
             pieces.sort(key=lambda piece: piece[1])
         shapes, prints, arguments = zip(*pieces, strict=True)
         shape = term.head, tuple(one.sort for one in term.bound), shapes
