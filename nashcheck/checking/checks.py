@@ -15,12 +15,17 @@ from nashcheck.checking.search.choices import Recipe
 from nashcheck.checking.search.replaying import replay
 from nashcheck.checking.search.worst_case import judged
 from nashcheck.checking.witnesses import decode, read_worst_case
-from nashcheck.claims.evidence import ControlResult, Evidence, Kind, Sharpness, Status, Witness
+from nashcheck.claims.evidence import (
+    FEWEST_CASES,
+    ControlResult,
+    Evidence,
+    Kind,
+    Sharpness,
+    Status,
+    Witness,
+)
 from nashcheck.claims.papers import Claim, Paper
 from nashcheck.reproducibility import Profile
-
-FEWEST_CASES = 30
-"""A generated or sampled check with fewer non-vacuous cases than this is vacuous."""
 
 FULL_CASES = 1200
 

@@ -7,6 +7,12 @@ from pydantic import BaseModel, Field
 Kind = Literal["proof", "symbolic", "exact", "generated", "monte_carlo", "rate"]
 Status = Literal["passed", "vacuous", "failed"]
 
+FEWEST_CASES = 30
+"""With fewer non-vacuous cases than this, generated or sampled evidence supports nothing."""
+
+FEWEST_AXIOM_CASES = 5
+"""An axiom counts as run on the code if it was seen to hold this often."""
+
 
 class ControlResult(BaseModel):
     """The outcome of a control: whether the check `caught` it, and `by` which comparison."""
@@ -126,28 +132,63 @@ class ImpliedConstant(BaseModel):
     grows: list[str]
 
 
-class Assumption(BaseModel):
-    """Something that a proof uses without proving it. If it is a claim, `name` is its id.
+class Formula(BaseModel):
+    """A formula of a proof, as plain text and as LaTeX. One that is too long has no LaTeX."""
 
-    For a fact about the definitions, `cases` counts the times that it was seen to hold on the code.
+    text: str
+    latex: str = ""
+
+
+class Assumption(BaseModel):
+    """A claim that a proof cites, or an axiom. If it is a claim, `name` is its id.
+
+    Attributes:
+        kind: "textbook" for an `axiom`, and "definition" for an axiom about the code.
+        statement: What is assumed, in general.
+        instances: The forms in which it is used.
+        cases: How often it was seen to hold on the code.
+        through: The ids of the claims whose own proofs use it.
+        proofs: The ids of the proofs of this very statement, if it is a claim.
     """
 
     kind: Literal["claim", "textbook", "definition"]
     name: str
     statement: str
+    instances: list[Formula] = []
+    cases: int | None = None
+    through: list[str] = []
+    proofs: list[str] = []
+
+
+class Definition(BaseModel):
+    """A definition that a proof uses, and in how many `cases` the code was seen to obey it."""
+
+    name: str
     cases: int | None = None
 
 
 class Derivation(BaseModel):
-    """A proof of a claim's formal `statement`, which is the correction's if it is `corrected`.
+    """A proof of a claim's formal `statement`, by itself and without the proofs beneath it.
 
-    `steps` counts the steps that the solver checked.
+    Attributes:
+        id: The name by which other proofs of the same run refer to it.
+        corrected: Whether the statement is that of the claim's correction.
+        part: The part of the claim that the statement covers, if it is not the whole.
+        library: The names of the library's facts and tail bounds that it uses.
+        steps: How many steps the solver checked.
+        cases: How often the statement was seen to hold on the code.
     """
 
+    id: str = ""
+    claim: str = ""
     statement: str
     corrected: bool = False
+    part: str | None = None
     assumes: list[Assumption] = []
+    library: list[str] = []
+    definitions: list[Definition] = []
     steps: int = 0
+    cases: int = 0
 
 
 class Evidence(BaseModel):

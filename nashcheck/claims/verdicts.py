@@ -1,66 +1,26 @@
 """Each claim's verdict, from a run's evidence. docs/verdicts.md explains the rule."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from nashcheck.claims.evidence import Assumption, Derivation, Evidence, Sharpness
+from nashcheck.claims.evidence import (
+    FEWEST_AXIOM_CASES,
+    FEWEST_CASES,
+    Derivation,
+    Evidence,
+    Sharpness,
+)
+from nashcheck.claims.foundations import Foundations, ProofStatus
 from nashcheck.claims.papers import Claim, Paper, Severity
-
-
-class ProofStatus(BaseModel):
-    """What a claim's proof shows. It is `complete` unless it assumes `unproved` claims.
-
-    A `corrected` proof is of the claim's correction, and says nothing for the printed statement.
-    """
-
-    assumes: list[Assumption] = []
-    complete: bool
-    unproved: list[str] = []
-    corrected: bool = False
-
-
-def proofs_of(evidence: Mapping[str, Sequence[Evidence]]) -> dict[str, ProofStatus]:
-    """The best proof of each claim that has one.
-
-    An assumed claim counts as proved only in the very words in which it was assumed.
-    """
-    derivations = [
-        (name, item.derivation)
-        for name, items in evidence.items()
-        for item in items
-        if item.derivation and all(one.status == "passed" for one in items)
-    ]
-    proved: set[tuple[str, str]] = set()
-    while True:  # from nothing upwards, so that a circle of proofs is never complete
-        reached = {(name, one.statement) for name, one in derivations if not _unproved(one, proved)}
-        if reached == proved:
-            break
-        proved = reached
-
-    proofs = {}
-    for name, one in sorted(derivations, key=lambda pair: not _unproved(pair[1], proved)):
-        unproved = _unproved(one, proved)
-        proofs[name] = ProofStatus(
-            assumes=one.assumes, complete=not unproved, unproved=unproved, corrected=one.corrected
-        )
-    return proofs
-
-
-def _unproved(derivation: Derivation, proved: Collection[tuple[str, str]]) -> list[str]:
-    """The ids of the claims that a proof assumes, and that are not among the `proved`."""
-    premises = (one for one in derivation.assumes if one.kind == "claim")
-    names = (one.name for one in premises if (one.name, one.statement) not in proved)
-    return list(dict.fromkeys(names))
-
 
 Verdict = Literal[
     "proved", "supported", "corrected", "refuted", "not_checkable", "vacuous", "failed", "not_run"
 ]
 
 MEANINGS: dict[Verdict, str] = {
-    "proved": "The whole printed statement is proved, for all sizes.",
+    "proved": "The whole printed statement is proved for all sizes, with no axiom.",
     "supported": "No counterexample to the printed statement among cases that could have been one.",
     "corrected": "A check saw the printed statement fail, as a rate does along a family of games, "
     "but there is no single witness. Its correction holds.",
@@ -76,9 +36,9 @@ AS_PRINTED = "the statement as printed"
 
 
 def verdict(
-    claim: Claim, evidence: Sequence[Evidence], planned: int, proof: ProofStatus | None = None
+    claim: Claim, evidence: Sequence[Evidence], planned: int, proofs: Sequence[ProofStatus] = ()
 ) -> Verdict:
-    """A claim's verdict, from its evidence and its proof. `planned` checks should have run."""
+    """A claim's verdict, from its evidence and its proofs. `planned` checks should have run."""
     statuses = {item.status for item in evidence}
     if "failed" in statuses:
         return "failed"
@@ -86,13 +46,13 @@ def verdict(
         return "vacuous"
     if not evidence or len(evidence) < planned:
         return "not_checkable" if claim.why_not_checkable else "not_run"
-    if lack(claim, evidence, proof):
+    if lack(claim, evidence, proofs):
         return "not_run"
     if any(item.refutes for item in evidence):
         return "refuted"
     if any(map(is_against_printed, evidence)):
         return "corrected"
-    return "proved" if proof and proof.complete else "supported"
+    return "proved" if any(one.complete for one in proofs) else "supported"
 
 
 def is_against_printed(item: Evidence) -> bool:
@@ -101,7 +61,7 @@ def is_against_printed(item: Evidence) -> bool:
     return item.refutes or (seen and item.kind != "proof")
 
 
-def lack(claim: Claim, evidence: Sequence[Evidence], proof: ProofStatus | None) -> str | None:
+def lack(claim: Claim, evidence: Sequence[Evidence], proofs: Sequence[ProofStatus]) -> str | None:
     """What a claim whose checks all passed still lacks for a verdict, in words, or None."""
     against = any(map(is_against_printed, evidence))
     if claim.correction and not against:
@@ -111,14 +71,39 @@ def lack(claim: Claim, evidence: Sequence[Evidence], proof: ProofStatus | None) 
         )
     if against and not claim.correction:
         return "A check shows that the printed statement fails, but the claim has no `correction`."
-    if proof and proof.corrected != bool(claim.correction):
+    if any(_is_mismarked(one, claim) for one in proofs):
         return "Its proof must be marked as corrected exactly if the claim has a `correction`."
     tested = any(not item.refutes and item.kind != "proof" for item in evidence)
-    if tested or (proof and proof.complete):
+    runs = {item.derivation.id: item.derivation.cases for item in evidence if item.derivation}
+    shortfalls = [_shortfall(one, runs.get(one.id or "", 0)) for one in proofs]
+    if tested or None in shortfalls:
         return None
-    if proof:
-        return f"It has no check but a proof, which assumes {', '.join(proof.unproved)}."
+    if shortfalls:
+        return f"It has no check but {shortfalls[0]}."
     return "Its correction needs a check of its own, beside the witness."
+
+
+def _is_mismarked(proof: ProofStatus, claim: Claim) -> bool:
+    """Whether the proof is of the wrong form. A part of an erratum may hold as printed."""
+    if claim.correction:
+        return not proof.corrected and proof.part is None
+    return proof.corrected
+
+
+def _shortfall(proof: ProofStatus, cases: int) -> str | None:
+    """Why a proof whose statement held in so many cases supports no verdict alone, or None."""
+    if proof.complete:
+        return None
+    if proof.part is not None:
+        return f"a proof of a part: {proof.part}"
+    unrun = {one.name: None for one in proof.axioms if (one.cases or 0) < FEWEST_AXIOM_CASES}
+    if unrun:
+        return f"a proof, which assumes {', '.join(unrun)} with too few cases run on the code"
+    if not cases:
+        return "a conditional proof, whose statement could not be run on the code"
+    if cases < FEWEST_CASES:
+        return f"a conditional proof, whose statement was run in only {cases} cases"
+    return None
 
 
 class FindingRef(BaseModel):
@@ -132,7 +117,7 @@ class JudgedClaim(Claim):
     """A claim with its evidence, and the verdict that this earns.
 
     `lacks` says why checks that passed earned no verdict. `failed_premises` are the failed claims
-    that it rests on, however indirectly.
+    that it rests on, however indirectly. `proof` is the best of its proofs.
     """
 
     verdict: Verdict
@@ -140,6 +125,7 @@ class JudgedClaim(Claim):
     sharpness: Sharpness | None = None
     finding: FindingRef | None = None
     proof: ProofStatus | None = None
+    other_proofs: list[ProofStatus] = Field(default_factory=list)
     evidence: list[Evidence]
     failed_premises: list[str] = Field(default_factory=list)
 
@@ -154,10 +140,15 @@ class JudgedClaim(Claim):
         return bool(failed) and all(item.broke for item in failed)
 
     @property
+    def proofs(self) -> list[ProofStatus]:
+        """All its proofs, the best first."""
+        return [self.proof, *self.other_proofs] if self.proof else []
+
+    @property
     def checked_premises(self) -> list[str]:
-        """The ids of the claims that its machine-checked proof assumes."""
-        assumes = self.proof.assumes if self.proof else []
-        return list(dict.fromkeys(one.name for one in assumes if one.kind == "claim"))
+        """The ids of the other claims that its machine-checked proofs cite."""
+        cited = (one.name for proof in self.proofs for one in proof.assumes if one.kind == "claim")
+        return [name for name in dict.fromkeys(cited) if name != self.id]
 
     @property
     def premises(self) -> list[str]:
@@ -187,9 +178,19 @@ def judge(
     evidence: Mapping[str, list[Evidence]],
     planned: Mapping[str, int],
     papers: Sequence[Paper],
+    borrowed: Iterable[Derivation] = (),
 ) -> list[JudgedClaim]:
-    """Each claim with its verdict. `evidence` and `planned`, its number of checks, go by its id."""
-    proofs = proofs_of(evidence)
+    """Each claim with its verdict. `evidence` and `planned`, its number of checks, go by its id.
+
+    The `borrowed` proofs passed, but were run only because the claims' own proofs cite them.
+    """
+    own = {
+        name: [item.derivation for item in items if item.derivation]
+        for name, items in evidence.items()
+    }
+    troubled = {name for name in evidence if any(one.status != "passed" for one in evidence[name])}
+    derivations = [*(one for found in own.values() for one in found), *borrowed]
+    foundations = Foundations(one for one in derivations if one.claim not in troubled)
     findings = {
         name: FindingRef(id=key, severity=finding.severity)
         for paper in papers
@@ -199,27 +200,30 @@ def judge(
     judged = []
     for name, claim in claims.items():
         items = evidence[name]
-        proof = _symbolic_proof(claim, items) or proofs.get(name)
-        earned = verdict(claim, items, planned[name], proof)
+        proofs = [*map(foundations.status, own[name]), *_symbolic_proofs(claim, items)]
+        proofs.sort(key=lambda one: (one.part is not None, len(one.axioms)))
+        proofs = [] if name in troubled else proofs
+        earned = verdict(claim, items, planned[name], proofs)
         all_ran = items and len(items) >= planned[name]
         judged.append(
             JudgedClaim(
                 **dict(claim),
                 verdict=earned,
-                lacks=lack(claim, items, proof) if earned == "not_run" and all_ran else None,
+                lacks=lack(claim, items, proofs) if earned == "not_run" and all_ran else None,
                 sharpness=_sharpest(items),
                 finding=findings.get(name) if earned in ("refuted", "corrected") else None,
-                proof=None if earned in ("failed", "vacuous") else proof,
+                proof=proofs[0] if proofs else None,
+                other_proofs=proofs[1:],
                 evidence=items,
             )
         )
     return judged
 
 
-def _symbolic_proof(claim: Claim, evidence: Sequence[Evidence]) -> ProofStatus | None:
-    """A complete proof, if algebra or enumeration covered the whole statement, or else None."""
+def _symbolic_proofs(claim: Claim, evidence: Sequence[Evidence]) -> list[ProofStatus]:
+    """A complete proof, if algebra or enumeration covered the whole statement."""
     covered = any(item.proves for item in evidence)
-    return ProofStatus(complete=True, corrected=bool(claim.correction)) if covered else None
+    return [ProofStatus(complete=True, corrected=bool(claim.correction))] if covered else []
 
 
 def _sharpest(evidence: Sequence[Evidence]) -> Sharpness | None:

@@ -36,6 +36,7 @@ from nashcheck.proving.core.rules import Induction, Reason, Theorem, have, suppo
 from nashcheck.proving.core.terms import BOOL, REAL, Sort, Symbol, Term
 from nashcheck.proving.instances import hence
 from nashcheck.proving.lemmas import written_out
+from nashcheck.proving.outline import step
 from nashcheck.proving.proofs import proof, variant
 from nashcheck.proving.statements import axiom, definition, statement, textbook
 
@@ -76,6 +77,7 @@ __all__ = [
     "saddle_point",
     "sqrt",
     "statement",
+    "step",
     "substitute",
     "suppose",
     "symbol",

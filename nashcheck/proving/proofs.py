@@ -1,39 +1,34 @@
 """A proof as a kind of check, which tests its steps, its assumptions and its controls."""
 
-from collections.abc import Callable, Iterator, Sequence
+import traceback
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cached_property, partial
+from pathlib import Path
 from typing import Any
 
 from hypothesis import strategies as st
 
 from nashcheck.checking.checks import UNTITLED, Check
 from nashcheck.checking.controls import WrongArguments
-from nashcheck.checking.run import Tally
-from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence
+from nashcheck.checking.run import Tally, place
+from nashcheck.claims.evidence import ControlResult, Evidence
 from nashcheck.claims.papers import Paper
+from nashcheck.proving import attacks
 from nashcheck.proving.core.rules import Reason, RuleError, Source, Theorem, have, history, without
 from nashcheck.proving.core.solver import LINEAR, decide
 from nashcheck.proving.core.terms import Term, as_term
-from nashcheck.proving.worlds import ASSERTED, FactResult, can_run, draw, occasions, try_out
-from nashcheck.reproducibility import Profile, seed_of
-
-MOST_WORLDS = 400
-WORLDS = {Profile.QUICK: 60, Profile.FULL: MOST_WORLDS}
-"""The worlds that a profile draws first. If too few meet a condition, it draws `MOST_WORLDS`."""
-
-FEWEST_CASES = 5
-"""A fact about the definitions must be seen to hold on the code at least this often."""
+from nashcheck.proving.outline import derivation_of, origin, sources_of
+from nashcheck.reproducibility import Profile
 
 FALSE = as_term(1) <= 0
 
 Worlds = st.SearchStrategy[Any]
 Body = Callable[..., Reason]
 
-_drawn = cache(draw)
-
-_STATED: dict[tuple[str, str], Source] = {}
-"""The statements that have a proof, by claim and text, which is how the report matches them."""
+_PROOFS: dict[str, "Proof"] = {}
+"""Every proof that has been declared, by an id that is the same in each process."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,23 +76,37 @@ def proof(
         raise TypeError('a proof is of a statement("claim-id", formula)')
     if not all(isinstance(control, Variant | WrongArguments) for control in controls):
         raise TypeError("a proof's `controls` are variant(...) and wrong(...)")
-    _STATED[claim.name, str(claim)] = claim
-    return lambda body: Proof(
-        [claim.name],
-        "proof",
-        body,
-        measure=lambda body, run: Tally(),
-        controls=(),
-        statement=claim,
-        worlds=st.none() if worlds is None else worlds,
-        variants=controls,
-    )
+
+    def declare(body: Body) -> Proof:
+        name = f"{claim.name}:{Path(body.__code__.co_filename).name}:{body.__name__}"
+        while name in _PROOFS:
+            name += "+"
+        _PROOFS[name] = Proof(
+            [claim.name],
+            "proof",
+            body,
+            measure=lambda body, run: Tally(),
+            controls=(),
+            id=name,
+            statement=claim,
+            worlds=st.none() if worlds is None else worlds,
+            variants=controls,
+        )
+        return _PROOFS[name]
+
+    return declare
+
+
+def proofs_of(cited: Source) -> list["Proof"]:
+    """The proofs of this very statement: the same claim, formula and hypotheses."""
+    return [one for one in _PROOFS.values() if _structure(one.statement) == _structure(cited)]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Proof(Check):
     """The check that `proof` declares: a statement, worlds for its definitions, and controls."""
 
+    id: str
     statement: Source
     worlds: Worlds
     variants: Sequence[Variant | WrongArguments]
@@ -109,68 +118,64 @@ class Proof(Check):
         """The statement as a theorem, derived in one last step from the body's reasons."""
         return have(self.statement.formula, self.body())
 
+    def beneath(self) -> list["Proof"]:
+        """The proofs of the claims that this one cites, however indirectly."""
+        found = [self]
+        for one in found:
+            found += [cited for cited in one._cited if cited not in found]
+        return found[1:]
+
+    @cached_property
+    def _cited(self) -> list["Proof"]:
+        with suppress(Exception):  # its own run reports the error
+            claims = sources_of(self.theorem(), "claim")
+            return list(dict.fromkeys(one for claim in claims for one in proofs_of(claim)))
+        return []
+
     def run(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Evidence:
-        """Check each step, run each definition on the code, and try the controls."""
-        theorem = self.theorem()
-        sources = list(dict.fromkeys(one.source for one in history(theorem) if one.source))
-        sources = [one for one in sources if one.kind not in ("library", "defined")]
-        drawn = self.worlds, WORLDS[profile], seed_of(seed, "worlds")
-        results = {one: _run_fact(one, *drawn) for one in sources if one.kind == "definition"}
+        """Check each step, attack what the proof assumes and states, and try the controls."""
+        try:
+            theorem = self.theorem()
+        except RuleError as error:
+            return self.evidence(Tally(failure=str(error), failed_at=self._place_of(error)))
+        if fault := next(self._faults(theorem), None):
+            return self.evidence(Tally(failure=fault))
 
-        failure = next(self._faults(theorem, results), None)
-        controls = [] if failure else [self._try(control) for control in self.variants]
-        shortfall = None if failure else next(self._doubts(theorem, results, controls, drawn), None)
+        found = attacks.attack(self.statement, theorem, self.worlds, profile, seed)
+        controls = [] if found.failure else [self._try(control) for control in self.variants]
+        doubt = None if found.failure else next(self._doubts(theorem, found.doubt, controls), None)
 
-        evidence = self.evidence(Tally(failure=failure), controls, shortfall)
-        evidence.derivation = Derivation(
-            statement=str(self.statement),
-            corrected=self.statement.corrected,
-            assumes=_assumptions(sources, results),
-            steps=len(_steps(theorem)),
-        )
+        evidence = self.evidence(Tally(failure=found.failure), controls, doubt)
+        cited = {one: [it.id for it in proofs_of(one)] for one in sources_of(theorem, "claim")}
+        derivation = derivation_of(self.statement, theorem, found.cases, cited)
+        counts = {"id": self.id, "steps": len(_steps(theorem)), "cases": found.statement_cases}
+        evidence.derivation = derivation.model_copy(update=counts)
         return evidence
 
-    def _faults(self, theorem: Theorem, results: dict[Source, FactResult]) -> Iterator[str]:
-        """A message for each reason why the proof is wrong."""
-        for one in history(theorem):
-            if one.source and one.source.kind == "claim":
-                if one.source.name in self.claim_ids:
-                    yield "it assumes its own claim"
-                if _only_looks_proved(one.source):
-                    yield f"it cites {one.source.name} with other symbols or sorts than its proof's"
+    def _place_of(self, error: RuleError) -> str | None:
+        """The last line of the proof's own file that ran before a rule refused."""
+        file = self.body.__code__.co_filename
+        lines = [one.lineno for one in traceback.extract_tb(error.__traceback__) if one[0] == file]
+        return place(file, lines[-1]) if lines else None
+
+    def _faults(self, theorem: Theorem) -> Iterator[str]:
+        """A message for each reason why the argument is wrong."""
+        for cited in sources_of(theorem, "claim"):
+            is_other_part = cited.part is not None and self not in proofs_of(cited)
+            if cited.name == self.statement.name and not is_other_part:
+                yield "it assumes its own claim"
         for hypothesis in without(theorem.hypotheses, self.statement.given):
             yield f"it needs a hypothesis that the statement lacks: {hypothesis}"
         yield from _unproved(theorem)
-        for fact, result in results.items():
-            if result.failure:
-                yield f"the code breaks “{fact.name}”: {result.failure}"
 
     def _doubts(
-        self,
-        theorem: Theorem,
-        results: dict[Source, FactResult],
-        controls: Sequence[ControlResult],
-        drawn: tuple[Worlds, int, int],
+        self, theorem: Theorem, from_code: str | None, controls: Sequence[ControlResult]
     ) -> Iterator[str]:
         """A message for each reason why the proof shows nothing, although every step follows."""
-        for step in _steps(theorem):
-            if step.premises and _follows(FALSE, *step.premises):
-                yield f"the reasons for this step contradict each other: {step.formula}"
-        goal = self.statement.formula
-        for one in history(theorem):
-            source = _origin(one)
-            is_taken = (
-                source
-                and source.kind in ("textbook", "definition")
-                and goal.symbols <= one.formula.symbols
-            )
-            if source and is_taken and _follows(goal, one) and not _follows(goal):
-                yield f"the assumption “{source.name}” restates the goal"
-        for fact, result in results.items():
-            if result.cases < FEWEST_CASES:
-                yield f"“{fact.name}” was seen to hold on the code in only {result.cases} cases"
-        if not _can_be_met(self.statement.given, *drawn):
-            yield "no world meets its hypotheses"
+        yield from _empty_axioms(theorem)
+        yield from [from_code] if from_code else []
+        if decide(self.statement.given, FALSE, (LINEAR,)).outcome == "proved":
+            yield "its hypotheses contradict each other"
         if not controls:
             yield "no negative control shows that this proof can fail"
         for control in controls:
@@ -190,32 +195,27 @@ class Proof(Check):
         return ControlResult(name=control.name, caught=failure is not None, by=failure)
 
 
-@cache
-def _run_fact(fact: Source, worlds: Worlds, count: int, seed: int) -> FactResult:
-    """Run a definition on the code, in more worlds if few met its conditions.
+def _structure(statement: Source) -> Hashable:
+    """What makes two statements the same. Terms that are written alike are one object."""
+    return statement.name, id(statement.formula), frozenset(map(id, statement.given))
 
-    The result is cached, because many proofs use the same definition.
+
+def _empty_axioms(theorem: Theorem) -> Iterator[str]:
+    """A message for each sign that the axioms prove anything, or just assume the goal.
+
+    With no axiom, reasons that contradict each other are only a proof by contradiction.
     """
-    if not all(map(can_run, [fact.formula, *fact.given])):
-        return FactResult(cases=0)
-    result = try_out(fact, _drawn(worlds, count, seed), seed)
-    if result.cases < FEWEST_CASES and not result.failure and count < MOST_WORLDS:
-        return _run_fact(fact, worlds, MOST_WORLDS, seed)
-    return result
-
-
-def _only_looks_proved(cited: Source) -> bool:
-    """Whether a cited statement prints like one that has a proof, but has other symbols."""
-    proved = _STATED.get((cited.name, str(cited)), cited)
-    return cited.formula is not proved.formula or set(cited.given) != set(proved.given)
-
-
-def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) -> bool:
-    """Whether some drawn world meets all these hypotheses."""
-    if not all(map(can_run, given)):
-        return False
-    draws = (_drawn(worlds, some, seed) for some in (count, MOST_WORLDS))
-    return any(any(occasions(given, FALSE, one, seed, ASSERTED)) for one in draws)
+    axioms = sources_of(theorem, "textbook", "definition")
+    if axioms or not all(map(proofs_of, sources_of(theorem, "claim"))):
+        for step in _steps(theorem):
+            if step.premises and _follows(FALSE, *step.premises):
+                yield f"the reasons for this step contradict each other: {step.formula}"
+    goal = theorem.formula
+    for one in history(theorem):
+        source = origin(one)
+        is_taken = source in axioms and goal.symbols <= one.formula.symbols
+        if source and is_taken and _follows(goal, one) and not _follows(goal):
+            yield f"the assumption “{source.name}” restates the goal"
 
 
 def _steps(theorem: Theorem) -> list[Theorem]:
@@ -242,26 +242,3 @@ def _follows(goal: Term, *premises: Theorem) -> bool:
 
 def _formulas(theorems: Sequence[Theorem]) -> tuple[Term, ...]:
     return tuple(one.formula for one in theorems)
-
-
-def _origin(theorem: Theorem) -> Source | None:
-    """The assumption that the theorem is, or comes from without the solver. Otherwise None."""
-    while len(theorem.premises) == 1 and not theorem.is_step:
-        [theorem] = theorem.premises
-    return theorem.source
-
-
-def _assumptions(sources: Sequence[Source], results: dict[Source, FactResult]) -> list[Assumption]:
-    """The report's list of what a proof assumes, with one entry for each textbook result."""
-    groups: dict[object, list[Source]] = {}
-    for one in sources:
-        groups.setdefault(one.name if one.kind == "textbook" else one, []).append(one)
-    return [
-        Assumption(
-            kind=first.kind,
-            name=first.name,
-            statement="\n\n".join(dict.fromkeys(map(str, [first, *others]))),
-            cases=results[first].cases if first in results else None,
-        )
-        for first, *others in groups.values()
-    ]

@@ -30,8 +30,6 @@ def render_text(report: Report, *, each_claim: bool) -> str:
         lines += filter(None, [summary.proofs, summary.sharpness])
         lines.append(f"Claims: {tally(summary.counts)}.")
         lines += [f"{name}: {tally(counts)}." for name, counts in summary.supplements.items()]
-    if report.chosen and any(claim.proof and not claim.proof.complete for claim in claims):
-        lines.append("A conditional proof may be complete in a run that checks its premises too.")
     if not report.complete:
         lines.append(f"This report is partial. {report.why_partial}")
     return "\n".join(lines)

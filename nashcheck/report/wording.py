@@ -287,9 +287,10 @@ def proof(claim: JudgedClaim) -> str:
     if claim.proof is None:
         return ""
     what = "proof of the correction" if claim.proof.corrected else "proof"
-    if claim.proof.complete:
-        return f"complete {what}"
-    return f"conditional {what}, given {listed(claim.proof.unproved)}"
+    what += f", in part ({claim.proof.part})" if claim.proof.part else ""
+    if names := list(dict.fromkeys(one.name for one in claim.proof.axioms)):
+        return f"conditional {what}, given {listed(names)}"
+    return f"complete {what}" if claim.proof.complete else what
 
 
 def assumptions(claim: JudgedClaim) -> dict[str, str]:

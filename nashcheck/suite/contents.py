@@ -25,6 +25,7 @@ from nashcheck.claims.papers import (
     shipped_folders,
 )
 from nashcheck.experiments.loading import describe_error, load_file
+from nashcheck.proving.proofs import Proof
 from nashcheck.reproducibility import Profile
 from reference_impl import InputError
 
@@ -183,7 +184,7 @@ def _require_distinct_siblings(files: Sequence[Path]) -> None:
 
 @dataclass(frozen=True)
 class Selection:
-    """The checks of a profile, or only those of some claims, or only that of one witness."""
+    """The checks of a profile, of some claims with the proofs beneath them, or of one witness."""
 
     profile: Profile
     claims: Sequence[str] = ()
@@ -200,8 +201,15 @@ class Selection:
                 raise InputError(f"there is no claim {name!r}; {nearest(name, suite.claims)}")
         checks = self.planned(suite)
         if self.claims:
-            checks = [check for check in checks if set(self.claims) & set(check.claim_ids)]
+            chosen = [check for check in checks if set(self.claims) & set(check.claim_ids)]
+            wanted = {*chosen, *(proof for check in chosen for proof in proofs_beneath(check))}
+            checks = [check for check in checks if check in wanted]
         return checks if self.replay is None else _replayed(self.replay, checks)
+
+
+def proofs_beneath(check: Check) -> list[Proof]:
+    """The proofs that a check rests on, if it is a proof."""
+    return check.beneath() if isinstance(check, Proof) else []
 
 
 def _replayed(path: Path, checks: Sequence[Check]) -> list[Check]:

@@ -6,8 +6,9 @@ import shlex
 import tempfile
 import traceback
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
 from itertools import dropwhile
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from pydantic import BaseModel
 from nashcheck.checking.checks import Check
 from nashcheck.checking.sampling import FALSE_ALARM_BUDGET
 from nashcheck.checking.witnesses import read_witness
-from nashcheck.claims.evidence import Evidence, readable
+from nashcheck.claims.evidence import Derivation, Evidence, readable
 from nashcheck.claims.papers import shipped_folders
 from nashcheck.claims.verdicts import JudgedClaim, judge
 from nashcheck.experiments.workers import end_with_parent
@@ -35,6 +36,7 @@ from nashcheck.suite.contents import (
     import_checks,
     load_suite,
     papers_of,
+    proofs_beneath,
 )
 from reference_impl import InputError
 
@@ -139,7 +141,7 @@ class CheckItem(pytest.Item):
         except (Exception, SystemExit) as error:
             self._record(self.check.breakage(error))
             raise
-        self._record(evidence)
+        self._record(evidence, self._borrowed())
         if evidence.status != "passed":
             pytest.fail(self._explain(evidence), pytrace=False)
 
@@ -154,7 +156,14 @@ class CheckItem(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.check.body.__code__.co_firstlineno - 1, self.name
 
-    def _record(self, evidence: Evidence) -> None:
+    def _borrowed(self) -> list[Derivation]:
+        """Run the proofs beneath this check that the session does not, such as another paper's."""
+        options = self.config.option
+        running = {item.check for item in self.session.items if isinstance(item, CheckItem)}
+        others = (one for one in proofs_beneath(self.check) if one not in running)
+        return list(filter(None, (_passed(one, options.profile, options.seed) for one in others)))
+
+    def _record(self, evidence: Evidence, borrowed: Sequence[Derivation] = ()) -> None:
         """Add the replay command to the evidence, and attach it to this test's report."""
         options, paths = self.config.option, self.config.stash[SUITE]
         claims = load_suite(paths).claims_of(self.check)
@@ -166,7 +175,7 @@ class CheckItem(pytest.Item):
         evidence.replay = shlex.join(map(str, command))
         evidence.counted_for = claims[0]
         evidence.test = self.nodeid.rpartition("[")[0]
-        outcome = Outcome(suite=paths, claims=claims, evidence=evidence)
+        outcome = Outcome(suite=paths, claims=claims, evidence=evidence, borrowed=list(borrowed))
         self.user_properties.append((PROPERTY, outcome.model_dump_json()))
 
     def _explain(self, evidence: Evidence) -> str:
@@ -178,15 +187,25 @@ class CheckItem(pytest.Item):
         return "\n".join(lines)
 
 
+@cache
+def _passed(proof: Check, profile: Profile, seed: int) -> Derivation | None:
+    """The record of a proof if it passes. Otherwise what cites it has its claim as an axiom."""
+    with suppress(Exception):
+        evidence = proof.run(profile, seed)
+        return evidence.derivation if evidence.status == "passed" else None
+    return None
+
+
 PROPERTY = "nashcheck"
 
 
 class Outcome(BaseModel):
-    """One check's evidence, with the suite and the claims that it belongs to."""
+    """One check's evidence, with its suite and claims, and the other proofs that it ran."""
 
     suite: Paths
     claims: list[str]
     evidence: Evidence
+    borrowed: list[Derivation]
 
 
 def selection_of(config: pytest.Config) -> Selection:
@@ -271,7 +290,8 @@ class Recorder:
         for outcome in self.outcomes:
             for name in outcome.claims:
                 evidence[name].append(outcome.evidence)
-        return judge(suite.claims, evidence, planned, suite.papers)
+        borrowed = (one for outcome in self.outcomes for one in outcome.borrowed)
+        return judge(suite.claims, evidence, planned, suite.papers, borrowed)
 
     def _why_partial(self, suite: Suite, claims: list[JudgedClaim], exitstatus: int) -> str | None:
         if exitstatus == pytest.ExitCode.INTERRUPTED:

@@ -2,7 +2,14 @@
 
 import pytest
 
-from nashcheck.claims.evidence import Assumption, ControlResult, Derivation, Evidence, Sharpness
+from nashcheck.claims.evidence import (
+    Assumption,
+    ControlResult,
+    Derivation,
+    Evidence,
+    Formula,
+    Sharpness,
+)
 from nashcheck.claims.papers import Claim
 from nashcheck.claims.verdicts import AS_PRINTED, judge
 
@@ -15,12 +22,24 @@ def check(status="passed", kind="exact", **fields):
     return Evidence(kind=kind, test="t", status=status, cases=1, non_vacuous=1, **fields)
 
 
-def proof(statement="a", given=(), corrected=False, **fields):
-    """Here a claim's formal statement is its id."""
-    assumes = [Assumption(kind="claim", name=name, statement=name) for name in given]
-    assumes += [Assumption(kind="textbook", name="Jensen", statement="")]
-    derivation = Derivation(statement=statement, assumes=assumes, corrected=corrected)
+def proof(name="a", given=(), corrected=False, axioms=(), part=None, cases=0, id=None, **fields):
+    """Here a proof has its claim's id, and so has the statement that it is of."""
+    assumes = [Assumption(kind="claim", name=one, statement=one, proofs=[one]) for one in given]
+    derivation = Derivation(
+        id=id or name,
+        claim=name,
+        statement=name,
+        assumes=[one.model_copy(update={"through": [name]}) for one in (*assumes, *axioms)],
+        corrected=corrected,
+        part=part,
+        cases=cases,
+    )
     return check(kind="proof", derivation=derivation, **fields)
+
+
+def jensen(cases=None, instance=""):
+    used = [Formula(text=instance)]
+    return [Assumption(kind="textbook", name="Jensen", statement="", cases=cases, instances=used)]
 
 
 def judged(claim=PLAIN, planned=None, **evidence):
@@ -35,6 +54,11 @@ def judged(claim=PLAIN, planned=None, **evidence):
         (PLAIN, [check()], 1, "supported"),
         (PLAIN, [check(), check(proves=True)], 2, "proved"),
         (PLAIN, [proof()], 1, "proved"),
+        (PLAIN, [proof(axioms=jensen(5), cases=30)], 1, "supported"),
+        (PLAIN, [proof(axioms=jensen()), check()], 2, "supported"),
+        (PLAIN, [proof(part="the upper bound"), check()], 2, "supported"),
+        (PLAIN, [proof(axioms=jensen(), id="first"), proof()], 2, "proved"),
+        (MENDED, [check(refutes=True), check(), proof(part="the upper bound")], 3, "refuted"),
         (PLAIN, [check(proves=True)], 2, "not_run"),
         (PLAIN, [], 0, "not_run"),
         (PLAIN, [check(proves=True), check("vacuous")], 2, "vacuous"),
@@ -60,6 +84,11 @@ def test_verdicts(claim, found, planned, expected):
         (MENDED, [check(refutes=True), proof()], "marked as corrected"),
         (PLAIN, [check(), proof(corrected=True)], "marked as corrected"),
         (PLAIN, [proof(given="b")], "no check but a proof, which assumes b"),
+        (PLAIN, [proof(axioms=jensen(4), cases=30)], "assumes Jensen with too few cases"),
+        (PLAIN, [proof(axioms=jensen(5))], "statement could not be run"),
+        (PLAIN, [proof(axioms=jensen(5), cases=29)], "only 29 cases"),
+        (PLAIN, [proof(part="the upper bound", cases=99)], "a part: the upper bound"),
+        (MENDED, [check(refutes=True), proof(corrected=True), proof(id="b")], "marked as"),
     ],
 )
 def test_no_verdict_is_typed_in_and_no_repair_passes_as_printed(claim, found, reason):
@@ -69,23 +98,42 @@ def test_no_verdict_is_typed_in_and_no_repair_passes_as_printed(claim, found, re
 
 
 @pytest.mark.parametrize(
-    ("others", "complete"),
+    ("others", "axioms"),
     [
-        ({"b": [proof("b", given="c")], "c": [proof("c")]}, True),
-        ({"b": [proof("b", given="c"), proof("b")]}, True),
-        ({"b": [proof("b", given="c")], "c": [check()]}, False),
-        ({"b": [proof("b", given="a")]}, False),
-        ({"b": [proof("something else")]}, False),
-        ({"b": [proof("b", status="vacuous")]}, False),
-        ({"b": [proof("b"), check("failed")]}, False),
-        ({}, False),
+        ({"b": [proof("b", given="c")], "c": [proof("c")]}, []),
+        ({"b": [proof("b", part="the upper bound")]}, []),
+        ({"b": [proof("b", given="c")], "c": [check()]}, ["c"]),
+        ({"b": [proof("b", given="c")], "c": [proof("c", axioms=jensen())]}, ["Jensen"]),
+        ({"b": [proof("b", given="a")]}, ["b"]),
+        ({"b": [proof("b", "c")], "c": [proof("c", "d")], "d": [proof("d", "c")]}, ["c"]),
+        ({"b": [proof("b", id="of another statement")]}, ["b"]),
+        ({"b": [proof("b", status="vacuous")]}, ["b"]),
+        ({"b": [proof("b"), check("failed")]}, ["b"]),
+        ({}, ["b"]),
     ],
 )
-def test_a_proof_is_complete_only_if_what_it_assumes_is_proved(others, complete):
+def test_a_proofs_axioms_are_all_that_is_assumed_beneath_it(others, axioms):
     result = judged(a=[check(), proof(given="b")], **others)["a"]
-    assert result.proof.complete == complete
-    assert result.proof.unproved == ([] if complete else ["b"])
-    assert result.verdict == ("proved" if complete else "supported")
+    assert [one.name for one in result.proof.axioms] == axioms
+    assert result.proof.unproved == [name for name in axioms if name != "Jensen"]
+    assert result.proof.complete == (not axioms)
+    assert result.verdict == ("supported" if axioms else "proved")
+
+
+def test_of_several_proofs_of_a_premise_one_with_no_axiom_counts():
+    top = proof(given="b")
+    top.derivation.assumes[0].proofs = ["circular", "conditional", "b"]
+    several = [proof("b", "a", id="circular"), proof("b", axioms=jensen(), id="conditional")]
+    found = judged(a=[top], b=[*several, proof("b", corrected=True)])
+    assert found["a"].verdict == "proved"
+    assert [(one.name, one.corrected) for one in found["a"].proof.premises] == [("b", True)]
+
+
+def test_an_axiom_is_listed_once_with_each_instance_and_each_claim_that_uses_it():
+    beneath = proof("b", axioms=jensen(0, "at 2"))
+    [axiom] = judged(a=[proof("a", "b", axioms=jensen(9, "at 1"))], b=[beneath])["a"].proof.axioms
+    assert [one.text for one in axiom.instances] == ["at 1", "at 2"]
+    assert (axiom.through, axiom.cases) == (["a", "b"], 0)
 
 
 def test_sharpness_is_that_of_the_claims_own_bound():

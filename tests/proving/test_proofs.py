@@ -17,7 +17,6 @@ from nashcheck.proving import (
     have,
     implies,
     proof,
-    solver,
     statement,
     suppose,
     textbook,
@@ -25,6 +24,7 @@ from nashcheck.proving import (
     variant,
     wrong,
 )
+from nashcheck.proving.core import solver
 from nashcheck.reproducibility import Profile
 
 x, y, z = variables("x y z")
@@ -81,10 +81,9 @@ def test_a_value_outside_its_sort_breaks_a_definition():
 
 def test_a_claim_cannot_be_cited_in_notation_that_only_prints_the_same():
     [whole] = variables("x", finite("step", "H")[0])
-    proof(statement("from-one", whole >= 1), controls=[])
+    proof(statement("from-one", whole >= 1), controls=[])(list)
     evidence = run(lambda: statement("from-one", x >= 1), statement("goal", x >= 0))
-    assert evidence.status == "failed"
-    assert "cites from-one with other symbols or sorts" in evidence.message
+    assert evidence.derivation.assumes[0].proofs == []
 
 
 def test_a_solver_that_gives_up_proves_nothing(monkeypatch):
@@ -130,9 +129,10 @@ def test_only_a_statement_can_be_proved():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("bug", "verdict"), [("table[h + 1]", "proved"), ("table[min(h + 2, len(rewards))]", "failed")]
+    ("bug", "verdict"),
+    [("table[h + 1]", "supported"), ("table[min(h + 2, len(rewards))]", "failed")],
 )
-def test_the_manuals_example_is_proved_unless_its_code_has_a_bug(tmp_path, bug, verdict):
+def test_the_manuals_example_is_supported_unless_its_code_has_a_bug(tmp_path, bug, verdict):
     page = (Path(__file__).parents[2] / "docs" / "proofs.md").read_text(encoding="utf-8")
     code = "".join(re.findall(r"^```python\n(.*?)^```$", page, re.MULTILINE | re.DOTALL))
     file = tmp_path / "test_simulation.py"

@@ -11,9 +11,10 @@ import pytest
 from nashcheck import mistakes
 from nashcheck.claims.papers import shipped_claims, shipped_folders
 from nashcheck.proving import worlds
+from nashcheck.proving.attacks import MOST_WORLDS
 from nashcheck.proving.core.rules import Source, history
 from nashcheck.proving.core.solver import EFFORT, decide
-from nashcheck.proving.proofs import MOST_WORLDS, Proof
+from nashcheck.proving.proofs import Proof
 from nashcheck.suite.contents import load_suite
 from reference_impl import InputError
 from theorems.notation.worlds import WORLDS

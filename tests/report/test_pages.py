@@ -10,7 +10,7 @@ import pytest
 import reference_impl as ref
 from nashcheck.checking.witnesses import encode
 from nashcheck.claims.evidence import Assumption, Sharpness, Witness
-from nashcheck.claims.verdicts import ProofStatus
+from nashcheck.claims.foundations import ProofStatus
 from nashcheck.report.html import lay_out, render_html
 from nashcheck.report.markdown import render_markdown
 from nashcheck.report.schema import Report
