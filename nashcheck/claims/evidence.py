@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 Kind = Literal["proof", "symbolic", "exact", "generated", "monte_carlo", "rate"]
 Status = Literal["passed", "vacuous", "failed"]
+Assumed = Literal["claim", "textbook", "definition"]
 
 FEWEST_CASES = 30
 """With fewer non-vacuous cases than this, generated or sampled evidence supports nothing."""
@@ -151,7 +152,7 @@ class Assumption(BaseModel):
         proofs: The ids of the proofs of this very statement, if it is a claim.
     """
 
-    kind: Literal["claim", "textbook", "definition"]
+    kind: Assumed
     name: str
     statement: str
     instances: list[Formula] = []

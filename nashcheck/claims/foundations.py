@@ -61,9 +61,7 @@ class Foundations:
 
     def status(self, derivation: Derivation) -> ProofStatus:
         """What a proof shows, given the others."""
-        beneath = [
-            one for one in self._beneath(derivation, self._circular) if one is not derivation
-        ]
+        beneath = self._beneath(derivation, skipped={derivation.id, *self._circular})
         whole = [derivation, *beneath]
         axioms = _merged([one for proof in whole for one in proof.assumes if self._is_axiom(one)])
         premises = {(one.claim, one.corrected, one.part): None for one in beneath}

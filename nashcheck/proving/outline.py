@@ -1,9 +1,10 @@
 """What the report is told of one proof: its statement, its main steps, and what it uses."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 from weakref import WeakKeyDictionary
 
-from nashcheck.claims.evidence import Assumption, Definition, Derivation, Formula
+from nashcheck.claims.evidence import Assumed, Assumption, Definition, Derivation, Formula
 from nashcheck.proving.core.rules import Source, Theorem, history
 from nashcheck.proving.core.terms import Term
 from nashcheck.proving.printing import lines
@@ -51,7 +52,7 @@ def derivation_of(
     instances = _instances(theorem)
     assumes = [
         Assumption(
-            kind=one.kind,
+            kind=cast(Assumed, one.kind),
             name=one.name,
             statement=_text(one.formula, one.given),
             instances=[Formula(text=_text(it.formula, it.hypotheses)) for it in instances[one]],

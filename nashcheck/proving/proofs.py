@@ -231,7 +231,8 @@ def _unproved(theorem: Theorem) -> Iterator[str]:
         if answer.outcome == "unknown":
             yield f"the solver gave up on {step.formula}"
         elif answer.outcome == "countermodel":
-            values = f"; its reasons allow {answer.countermodel}" if answer.countermodel else ""
+            model = ", ".join(f"{term} = {value}" for term, value in answer.countermodel.items())
+            values = f"; its reasons allow {model}" if model else ""
             yield f"this does not follow: {step.formula}{values}"
 
 

@@ -81,7 +81,7 @@ def test_a_value_outside_its_sort_breaks_a_definition():
 
 def test_a_claim_cannot_be_cited_in_notation_that_only_prints_the_same():
     [whole] = variables("x", finite("step", "H")[0])
-    proof(statement("from-one", whole >= 1), controls=[])(list)
+    proof(statement("from-one", whole >= 1), controls=[])(lambda: ())
     evidence = run(lambda: statement("from-one", x >= 1), statement("goal", x >= 0))
     assert evidence.derivation.assumes[0].proofs == []
 
