@@ -34,6 +34,7 @@ from nashcheck.proving.core.formulas import (
 from nashcheck.proving.core.library import extreme
 from nashcheck.proving.core.rules import Induction, Reason, Theorem, have, suppose
 from nashcheck.proving.core.terms import BOOL, REAL, Sort, Symbol, Term
+from nashcheck.proving.decorators import defined, recursive, tabulated
 from nashcheck.proving.instances import hence
 from nashcheck.proving.lemmas import written_out
 from nashcheck.proving.outline import step
@@ -65,6 +66,7 @@ __all__ = [
     "between",
     "choose",
     "define",
+    "defined",
     "definition",
     "extreme",
     "finite",
@@ -74,6 +76,7 @@ __all__ = [
     "named",
     "proof",
     "recursion",
+    "recursive",
     "saddle_point",
     "sqrt",
     "statement",
@@ -81,6 +84,7 @@ __all__ = [
     "substitute",
     "suppose",
     "symbol",
+    "tabulated",
     "textbook",
     "unfold",
     "variables",

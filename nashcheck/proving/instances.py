@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 from nashcheck.proving.core.formulas import spelled_out
-from nashcheck.proving.core.rules import Reason, Theorem, flat, have
+from nashcheck.proving.core.rules import Reason, Theorem, flat, have, opened
 from nashcheck.proving.core.terms import Name, Symbol, Term, fits
 
 Values = dict[Term, Term]
 
 ROUNDS = 2
-"""The first round matches the goal's terms, and each later one the terms that the last one added."""
+"""The first round matches the goal's terms, and each later one also those of the instances."""
 
 MOST_INSTANCES = 12
 """A round adds at most this many instances of one reason."""
@@ -28,6 +28,8 @@ def hence(goal: Term, *by: Reason) -> Theorem:
     """
     if (whole := spelled_out(goal)).head == "∀":
         return have(goal, hence(whole.parts[0], by).for_all(whole.bound))
+    if whole.head == "and" and opened(whole) is not whole:
+        return have(goal, [hence(part, by) for part in whole.parts])
     reasons = list(flat(by))
     found = {one.formula: one for one in reasons}
     terms = dict.fromkeys(_applications(goal))

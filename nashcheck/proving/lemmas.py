@@ -5,6 +5,7 @@ Each function returns a theorem. `by` holds the reasons for the conditions that 
 
 from collections.abc import Iterable
 
+from nashcheck.proving.core.definitions import choose, unfold
 from nashcheck.proving.core.formulas import (
     All,
     Product,
@@ -20,6 +21,7 @@ from nashcheck.proving.core.formulas import (
 )
 from nashcheck.proving.core.rules import Reason, Theorem, have, suppose
 from nashcheck.proving.core.terms import Operand, Term, as_term, make
+from nashcheck.proving.instances import hence
 from nashcheck.proving.known import (
     cauchy_schwarz,
     exp,
@@ -187,6 +189,27 @@ def example(over: Term, formula: Term, value: Term) -> Theorem:
     [variable] = listed(over)
     nowhere = All(variable, ~formula)
     return suppose(nowhere)(**{str(variable): value}).discharge(nowhere)
+
+
+def witness(name: str, over: Term, formula: Term) -> tuple[Term, Theorem]:
+    """A new term, and the theorem that it meets the formula if `Exists(over, formula)` holds."""
+    parameters = [one for one in formula.free if one is not over]
+    chosen = choose(name, parameters, over, formula)(*parameters)
+    fails = ~substitute(formula, {over: chosen})
+    nowhere = have(~formula, unfold(chosen), suppose(fails)).for_all(over).discharge(fails)
+    return chosen, have(implies(~All(over, ~formula), ~fails), nowhere)
+
+
+def for_any(theorem: Theorem) -> Theorem:
+    """From a theorem under `All`, derive it for free variables, so that it has instances."""
+    return suppose(theorem.formula).provided(theorem)
+
+
+def entries(table: Term, *by: Reason) -> Theorem:
+    """Derive the entries of a table that was defined. `by` must show that they make a table."""
+    definition = unfold(table)
+    condition, equation = definition.formula.parts
+    return have(equation, definition, hence(condition, by))
 
 
 def _total(terms: Iterable[Term]) -> Term:

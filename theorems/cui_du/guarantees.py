@@ -8,23 +8,20 @@ from nashcheck.proving.known import log_of_two, never_fails, union_of_two
 from nashcheck.proving.lemmas import inner, u, v, w
 
 from ..notation.algorithms import is_single, members_are_one
+from ..notation.concentration import tau
 from ..notation.coverage import C, C_hat, C_hat_is_large, C_is_finite, covered, last_term
-from ..notation.covering import is_large, is_net, tau
+from ..notation.covering import is_large, is_net
 from ..notation.estimates import (
     U0,
-    D,
     U,
     b_hat,
     constants,
     cost_is_positive,
     delta,
-    fails,
-    independent,
     iota,
     iota_is_large,
     is_fraction,
     member,
-    n,
     theta,
 )
 from ..notation.games import (
@@ -40,8 +37,6 @@ from ..notation.games import (
     greedy,
     h,
     here,
-    j,
-    m,
     most_is_reached,
     pi,
     s,
@@ -49,6 +44,8 @@ from ..notation.games import (
     total_is_positive,
     value_range,
 )
+from ..notation.mixes import j, m
+from ..notation.samples import D, fails, independent, n
 from .test_counts import coefficients_within
 
 # The theorems. A bound by a minimum over Π is a bound by every member, and one with an infinite

@@ -26,6 +26,7 @@ from nashcheck.proving.known import (
 )
 from nashcheck.proving.lemmas import each_term, root_of_product, scaling, squared, times, u, v, w
 
+from ..notation.concentration import hoeffding, tau, within_radius
 from ..notation.covering import (
     N,
     apart,
@@ -39,61 +40,41 @@ from ..notation.covering import (
     resolution_is,
     state_of,
     step_of,
-    tau,
-    within_radius,
 )
 from ..notation.estimates import (
-    D,
     L,
-    P_hat,
     W,
     W_is_positive,
     bonus_is,
     cell_error,
     constants,
-    counts_add_up,
-    counts_are_whole,
     covers,
     delta,
     err,
     estimate,
-    estimates_are_bounded,
-    fails,
-    holds_everywhere,
     iota,
     iota_is,
     iota_is_large,
-    is_played,
     kappa,
-    n,
     over_estimates,
     union_is_large,
     union_size,
-    visits,
     weights_are_bounded,
 )
-from ..notation.games import (
-    PV,
-    A,
-    E,
-    H,
-    J,
-    S,
-    a,
-    h,
-    j,
-    m,
-    mixes_are_laws,
-    p,
-    q_range,
-    r,
-    s,
-    t,
-    x,
-    y,
-    zero_sum,
+from ..notation.games import PV, H, S, h, q_range, r, s, t, zero_sum
+from ..notation.mixes import A, E, J, a, j, m, mixes_are_laws, p, x, y
+from ..notation.samples import (
+    D,
+    P_hat,
+    counts_add_up,
+    counts_are_whole,
+    estimates_are_bounded,
+    fails,
+    holds_everywhere,
+    is_played,
+    n,
+    visits,
 )
-from .test_concentration import hoeffding_for
 from .test_continuity import laws_are_close, means_are_close, roots_are_close
 
 # Every point of the net gets Hoeffding's radius at this exponent.
@@ -271,14 +252,14 @@ def likely_on_net(over, player, plays, others, parts, enough):
     Args:
         over: Further variables, for all values of which the event holds.
         player: Whose errors they are.
-        plays: For each play, its mix, its next value, and the reasons for `hoeffding_for`.
+        plays: For each play, its mix, its next value, and the reasons for that value's range.
         others: How many values the variables in `over` have together.
         parts: The number by which δ is divided.
         enough: Reasons for ι being large enough to pay for `others` and `parts`.
     """
     events, chances = [], []
     for mix, ahead, by in plays:
-        tail = hoeffding_for(player, ahead, by)
+        tail = hoeffding(player, ahead, by)
         chances.append(tail(x=mix, tau=on_net)(h=step_of(i), s=state_of(i), x=mix_of(i)))
         events.append(at_point(within_radius(mix, player, ahead, on_net)))
     event = events[0] & events[1]

@@ -31,33 +31,24 @@ from ..notation.algorithms import (
     upper_is,
 )
 from ..notation.coverage import deviant, deviation
-from ..notation.estimates import b, estimate, is_played, optimistic, over_estimates
-from ..notation.games import (
+from ..notation.estimates import b, estimate, optimistic, over_estimates
+from ..notation.games import H, at, deviate, deviations, h, here, pi, picking, rho, s, t
+from ..notation.mixes import (
     E,
-    H,
-    at,
     c,
-    deviate,
-    deviations,
-    h,
-    here,
     is_share,
     j,
     mean_of_replies,
     over_actions,
     p,
-    pi,
-    picking,
     reply,
-    rho,
-    s,
     share,
     swap,
-    t,
     x,
     y,
     z,
 )
+from ..notation.samples import is_played
 from ..notation.worlds import WORLDS
 from .test_convexity import is_convex, lemma_4, stage_lower, stage_upper
 

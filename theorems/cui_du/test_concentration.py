@@ -40,9 +40,11 @@ from ..notation.algorithms import (
     upper,
     upper_range,
 )
-from ..notation.covering import hoeffding, sbmm_looks_ahead, sbsm_looks_ahead, within_radius
-from ..notation.estimates import D, W, constants, delta, err, fails, independent, reads_later_data
-from ..notation.games import H, h, j, pi, t, x, zero_sum
+from ..notation.concentration import hoeffding, within_radius
+from ..notation.estimates import W, constants, delta, err, setting
+from ..notation.games import H, h, pi, t, zero_sum
+from ..notation.mixes import j, x
+from ..notation.samples import D, fails, independent
 from ..notation.worlds import WORLDS
 
 # Lemmas 5 and 18, and their proofs
@@ -59,19 +61,15 @@ def both_within(player, values, events):
 
 # With probability 1 − δ, fixed mixes x have a small error for both of SBMM's next values.
 lemma_5 = statement(
-    "cd-lemma-5", fails(both_within(1, sbmm_ahead, 2)) <= delta, [zero_sum, independent]
+    "cd-lemma-5", fails(both_within(1, sbmm_ahead, 2)) <= delta, [*setting, zero_sum, independent]
 )
 
 sbsm_ahead = [lower(pi, j, h + 1, t), upper(pi, j, h + 1, t)]
 
 # With probability 1 − δ, fixed mixes x have a small error for both of Algorithm 2's next values.
-lemma_18 = statement("cd-lemma-18", fails(both_within(j, sbsm_ahead, 4)) <= delta, [independent])
-
-
-def hoeffding_for(player, ahead, *by):
-    """Hoeffding's inequality for a next value. `by` must show that it meets `is_next_value`."""
-    is_fit = have(between(0, ahead, H - h) & reads_later_data(ahead), by).for_all([D, t])
-    return hoeffding(player, ahead).provided(is_fit)
+lemma_18 = statement(
+    "cd-lemma-18", fails(both_within(j, sbsm_ahead, 4)) <= delta, [*setting, independent]
+)
 
 
 def one_mix(player, values, events, *by):
@@ -88,7 +86,7 @@ def one_mix(player, values, events, *by):
     rare = have(implies((u >= v * v) & (v * delta >= 2) & between(0, delta, 1), 4 / u <= delta))
     inequalities = [within_radius(x, player, one, exponent) for one in values]
     return [
-        [hoeffding_for(player, one, by)(tau=exponent) for one in values],
+        [hoeffding(player, one, by)(tau=exponent) for one in values],
         union_of_two(D, *inequalities),
         have(
             4 / exp(exponent) <= delta,
@@ -110,7 +108,7 @@ def test_one_pair_of_mixes():
 
     The proof is Hoeffding's inequality for each of SBMM's two next values, and a union bound.
     """
-    return one_mix(1, sbmm_ahead, 2, sbmm_lower_range(s=t), sbmm_upper_range(s=t), sbmm_looks_ahead)
+    return one_mix(1, sbmm_ahead, 2, sbmm_lower_range(s=t), sbmm_upper_range(s=t))
 
 
 @proof(
@@ -123,7 +121,7 @@ def test_one_joint_mix():
 
     The proof is Hoeffding's inequality for each of a player's two next values, and a union bound.
     """
-    return one_mix(j, sbsm_ahead, 4, lower_range(s=t), upper_range(s=t), sbsm_looks_ahead)
+    return one_mix(j, sbsm_ahead, 4, lower_range(s=t), upper_range(s=t))
 
 
 # Their checks

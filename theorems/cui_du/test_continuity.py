@@ -19,7 +19,8 @@ from nashcheck.proving import (
 from nashcheck.proving.lemmas import each_term, norm, norms_differ, times, u, v, w
 
 from ..notation.covering import apart, distance, eps, hybrid, hybrids, one_player_apart
-from ..notation.games import Action, E, H, a, j, m, mixes_are_laws, p, x, y
+from ..notation.games import H
+from ..notation.mixes import Action, E, a, j, m, mixes_are_laws, p, x, y
 from ..notation.worlds import WORLDS
 
 are_close = All(j, distance(j, x, y) <= eps)

@@ -37,31 +37,14 @@ from ..notation.estimates import (
     bonus_is,
     estimate,
     iota,
-    is_played,
     kappa,
-    n,
     optimistic,
     pessimistic,
-    visits,
     weights_are_bounded,
 )
-from ..notation.games import (
-    H,
-    a,
-    blend,
-    h,
-    is_share,
-    j,
-    mixes_are_linear,
-    p,
-    s,
-    share,
-    swap,
-    t,
-    x,
-    y,
-    z,
-)
+from ..notation.games import H, h, s, t
+from ..notation.mixes import a, blend, is_share, j, mixes_are_linear, p, share, swap, x, y, z
+from ..notation.samples import is_played, n, visits
 from ..notation.worlds import WORLDS
 
 # Lemma 3 is about any table c and any mixes, so it has notation of its own.

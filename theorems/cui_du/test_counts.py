@@ -57,23 +57,19 @@ from ..notation.coverage import (
     p_min,
     p_min_is_least,
 )
-from ..notation.estimates import (
+from ..notation.estimates import constants, delta, iota, iota_is, iota_is_large, setting, union_size
+from ..notation.games import H, S, h, pi, s, zero_sum
+from ..notation.mixes import J, a, m
+from ..notation.samples import (
     D,
-    constants,
     counts_add_up,
     counts_are_whole,
-    delta,
     fails,
     holds_everywhere,
-    iota,
-    iota_is,
-    iota_is_large,
     is_likelier,
     n,
-    union_size,
     visits,
 )
-from ..notation.games import H, J, S, a, h, m, pi, s, zero_sum
 from ..notation.worlds import WORLDS
 
 # Lemma 27
@@ -101,7 +97,9 @@ likelier = (fails(coefficients_within(3)) <= 2 * delta / 3) & (
 )
 # With probability 1 − δ every count is near its mean, and after the burn-in Ĉ ≤ 2 C. `likelier`
 # adds that Ĉ ≤ 3 C and Ĉ ≤ 4 C then need only a part of δ.
-lemma_27 = statement("cd-lemma-27", as_the_paper_states & implies(after_burn_in, likelier), [iid])
+lemma_27 = statement(
+    "cd-lemma-27", as_the_paper_states & implies(after_burn_in, likelier), [*setting, iid]
+)
 
 cell_count = S * J * H
 many_cells = have(cell_count / delta >= 1, constants)
@@ -255,7 +253,7 @@ def test_counts_are_near_their_means_by_chernoff():
 # Lemma 13, and the checks of both
 
 # With probability 1 − δ every count is near its mean, and after the burn-in Ĉ ≤ 2 C.
-lemma_13 = statement("cd-lemma-13", as_the_paper_states, [zero_sum, iid])
+lemma_13 = statement("cd-lemma-13", as_the_paper_states, [*setting, zero_sum, iid])
 
 
 @proof(lemma_13, WORLDS, controls=[variant("that it never fails", fails(counts_are_close) == 0)])
@@ -322,7 +320,9 @@ def test_counts_fall_short_by_little(run, distribution, samples):
 # Proposition 1
 
 # After the burn-in, with probability 1 − δ, Ĉ(π) ≤ 2 C(π) for every π.
-prop_1 = statement("cd-prop-1", fails(coefficients_are_close) <= delta, [iid, after_burn_in])
+prop_1 = statement(
+    "cd-prop-1", fails(coefficients_are_close) <= delta, [*setting, iid, after_burn_in]
+)
 
 
 @proof(
@@ -355,7 +355,7 @@ def test_coefficient_after_the_burn_in(run, case):
 counts_are_large = All([h, s, a], where(visits >= 1, visits, 1) >= n * law / iota)
 # Every count, taken as at least 1, is at least its mean over ι. The paper allows this to fail with
 # probability δ, but Theorem 6 shares δ with another event, and so needs δ/2.
-lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta / 2, [zero_sum, iid])
+lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta / 2, [*setting, zero_sum, iid])
 
 
 @proof(

@@ -51,7 +51,8 @@ from ..notation.covering import (
     players_have_actions,
 )
 from ..notation.estimates import L
-from ..notation.games import A, Action, H, Player, S, a, h, j, m, s
+from ..notation.games import H, S, h, s
+from ..notation.mixes import A, Action, Player, a, j, m
 from ..notation.worlds import WORLDS
 
 

@@ -22,12 +22,10 @@ from ..notation.games import (
     guaranteed,
     h,
     here,
-    j,
+    is_game,
     left,
     one_step_on,
-    over_actions,
     pi,
-    reply,
     rewards_are_opposed,
     s,
     s1,
@@ -37,11 +35,12 @@ from ..notation.games import (
     worst_bellman,
     zero_sum,
 )
+from ..notation.mixes import j, over_actions, reply
 from ..notation.worlds import WORLDS
 
 # Gap is the first player's best value against ν, less what μ guarantees her.
 zero_sum_gap = statement(
-    "cd-zero-sum-gap", Gap(pi) == best(pi, 1, 1, s1) - guaranteed(pi, 1, s1), [zero_sum]
+    "cd-zero-sum-gap", Gap(pi) == best(pi, 1, 1, s1) - guaranteed(pi, 1, s1), [is_game, zero_sum]
 )
 
 

@@ -63,63 +63,27 @@ from ..notation.algorithms import (
     upper,
     upper_range,
 )
-from ..notation.covering import (
-    distance,
-    eps_cover,
-    is_net,
-    sbmm_looks_ahead,
-    swaps_keep_distance,
-    tau,
-    with_net,
-    within_radius,
-)
+from ..notation.concentration import tau, within_radius
+from ..notation.covering import distance, eps_cover, is_net, swaps_keep_distance, with_net
 from ..notation.estimates import (
     L,
-    P_hat,
     allowed,
     constants,
-    contains,
-    corner,
-    corners,
-    counting,
     covers,
     delta,
-    fails,
     general_sum,
-    indicator,
     is_fraction,
-    is_likelier,
-    is_played,
     kappa,
     member,
     members_are_allowed,
-    states_where,
+    setting,
     theta,
     union_size,
 )
-from ..notation.games import (
-    E,
-    H,
-    J,
-    P,
-    S,
-    a,
-    c,
-    h,
-    here,
-    j,
-    k,
-    m,
-    pi,
-    pure,
-    reply,
-    s,
-    t,
-    two_players,
-    x,
-    y,
-    zero_sum,
-)
+from ..notation.games import H, P, S, h, here, pi, s, t, two_players, zero_sum
+from ..notation.mixes import E, J, a, c, j, k, m, pure, reply, x, y
+from ..notation.samples import P_hat, fails, is_likelier, is_played
+from ..notation.state_sets import contains, corner, corners, counting, in_corner, states_where
 from ..notation.worlds import WORLDS
 from .nets import (
     exceeds,
@@ -143,7 +107,7 @@ from .test_concentration import COINS, GENERAL_SUM, ZERO_SUM, exact_tail, root_w
 lemma_6 = statement(
     "cd-lemma-6",
     (fails(G()) <= delta) & (fails(G(0.5)) <= delta / 2),
-    [zero_sum, *with_net],
+    [*setting, zero_sum, *with_net],
     corrected=True,
 )
 
@@ -159,10 +123,7 @@ def test_zero_sum_event_is_likely():
         (1, 2, sbmm_lower(h + 1, t), sbmm_lower_range(s=t)),
         (2, 1, sbmm_upper(h + 1, t), sbmm_upper_range(s=t)),
     ]
-    plays = [
-        (reply(x, replier), ahead, [in_range, sbmm_looks_ahead])
-        for _, replier, ahead, in_range in sides
-    ]
+    plays = [(reply(x, replier), ahead, in_range) for _, replier, ahead, in_range in sides]
     doubled = have(
         union_size * delta >= 2 * J, odds_are(), times(J, have(where(zero_sum, 2, 16 * m) >= 2))
     )
@@ -200,7 +161,7 @@ def test_zero_sum_event_is_likely():
 lemma_19 = statement(
     "cd-lemma-19",
     (fails(G_marl()) <= delta) & (fails(G_plus()) <= delta) & (fails(G_plus(0.5)) <= delta / 4),
-    [general_sum, *with_net],
+    [*setting, general_sum, *with_net],
     corrected=True,
 )
 
@@ -212,7 +173,7 @@ def test_general_sum_event_is_likely():
     The proof is as for Lemma 6. The error is linear in the next value, so it is enough to bound it
     at the 2^S corners of the cube of values.
     """
-    extreme_value = (H - h) * indicator
+    extreme_value = (H - h) * in_corner
     plays = [(mix, extreme_value, []) for mix in (x, reply(x, j))]
     setting = suppose(general_sum)
     few_corners = have(

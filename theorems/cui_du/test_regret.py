@@ -40,6 +40,7 @@ from ..notation.algorithms import (
     lower_is,
     lower_range,
     sbmm,
+    sbmm_is_accurate,
     sbmm_lower,
     sbmm_lower_is,
     sbmm_lower_range,
@@ -64,6 +65,7 @@ from ..notation.estimates import (
     is_fraction,
     member,
     members_are_allowed,
+    setting,
     theta,
     uncertainty_is,
 )
@@ -88,9 +90,7 @@ from ..notation.games import (
     guaranteed_range,
     h,
     here,
-    j,
     left,
-    m,
     most,
     most_backup,
     most_bellman,
@@ -98,11 +98,8 @@ from ..notation.games import (
     one_step_on,
     pi,
     picking,
-    pure,
-    reply,
     s,
     s1,
-    swap,
     t,
     total,
     total_bellman,
@@ -113,6 +110,7 @@ from ..notation.games import (
     worst_bellman,
     zero_sum,
 )
+from ..notation.mixes import j, m, pure, reply, swap
 from ..notation.worlds import WORLDS
 from .readings import both_readings
 from .test_equilibria import zero_sum_gap
@@ -136,7 +134,7 @@ lemma_9 = statement(
     & (second_regret <= U0(deviate(pi, 1, best_reply)) + H * eps_opt)
     & (first_regret <= U(2, pi) + H * eps_opt)
     & (second_regret <= U(1, pi) + H * eps_opt),
-    [zero_sum, is_fraction, G(theta), member(pi)],
+    [*setting, zero_sum, is_fraction, G(theta), member(pi), sbmm_is_accurate],
     corrected=True,
 )
 
@@ -248,7 +246,9 @@ def sbmm_guarantee(part):
 
 
 prop_7 = statement(
-    "cd-prop-7", sbmm_guarantee(theta), [zero_sum, is_fraction, G(theta), member(pi)]
+    "cd-prop-7",
+    sbmm_guarantee(theta),
+    [*setting, zero_sum, is_fraction, G(theta), member(pi), sbmm_is_accurate],
 )
 
 
@@ -271,7 +271,7 @@ lemma_22 = statement(
     "cd-lemma-22",
     (lower(pi, j, 1, s1) >= V(pi, j, 1, s1) - U0(pi))
     & (upper(pi, j, 1, s1) <= V(pi, j, 1, s1) + U0(pi)),
-    [is_fraction, G_marl(theta), member(pi)],
+    [*setting, is_fraction, G_marl(theta), member(pi)],
 )
 
 
@@ -314,7 +314,7 @@ def sbsm_guarantee(part):
 lemma_23 = statement(
     "cd-lemma-23",
     surrogate(pi) <= sbsm_guarantee(theta),
-    [is_fraction, G_plus(theta), member(pi)],
+    [*setting, is_fraction, G_plus(theta), member(pi)],
     corrected=True,
 )
 

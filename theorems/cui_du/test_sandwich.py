@@ -42,6 +42,7 @@ from ..notation.algorithms import (
     lower_range,
     played,
     sbmm,
+    sbmm_is_accurate,
     sbmm_is_allowed,
     sbmm_lower,
     sbmm_lower_is,
@@ -75,10 +76,9 @@ from ..notation.games import (
     guaranteed_range,
     h,
     here,
-    j,
+    is_game,
     one_step_on,
     pi,
-    reply,
     s,
     s1,
     t,
@@ -86,9 +86,9 @@ from ..notation.games import (
     value_range,
     worst_backup,
     worst_bellman,
-    x,
     zero_sum,
 )
+from ..notation.mixes import j, reply, x
 from ..notation.worlds import WORLDS
 from .readings import both_readings
 
@@ -108,7 +108,7 @@ lemma_7 = statement(
         optimistic(reply(x, 1), 1, sbmm_upper(h + 1, t))
         >= backup(reply(x, 1), 1, sbmm_upper(h + 1, t)),
     ),
-    [zero_sum, G()],
+    [is_game, zero_sum, G()],
 )
 
 
@@ -131,7 +131,7 @@ def test_one_step_of_pessimism(event=G()):
 lemma_8 = statement(
     "cd-lemma-8",
     (sbmm_lower(h, s) <= guaranteed(sbmm, h, s)) & (sbmm_upper(h, s) >= best(sbmm, 1, h, s)),
-    [zero_sum, G()],
+    [is_game, zero_sum, G(), sbmm_is_accurate],
 )
 
 
@@ -188,7 +188,7 @@ def test_sbmm_encloses_its_guarantees():
 lemma_20 = statement(
     "cd-lemma-20",
     between(lower(pi, j, h, s), V(pi, j, h, s), upper(pi, j, h, s)),
-    [G_marl(), member(pi)],
+    [is_game, G_marl(), member(pi)],
 )
 
 
@@ -225,7 +225,7 @@ def test_algorithm_2_encloses_the_value(event=G_marl()):
 lemma_21 = statement(
     "cd-lemma-21",
     (Gap(pi) <= surrogate(pi)) & implies(sbsm_is_exact, Gap(sbsm) <= surrogate(pi)),
-    [G_plus(), member(pi)],
+    [is_game, G_plus(), member(pi)],
     corrected=True,
 )
 

@@ -43,10 +43,19 @@ from reference_impl import guarantees
 from reference_impl.guarantees import sbmm_term
 from reference_impl.strategies import at_step
 
-from ..notation.algorithms import G, eps_opt, sbmm, sbmm_is_the_member, sbmm_maximises
+from ..notation.algorithms import (
+    G,
+    eps_opt,
+    sbmm,
+    sbmm_is_accurate,
+    sbmm_is_the_member,
+    sbmm_maximises,
+)
 from ..notation.coverage import C_hat, covered
-from ..notation.estimates import L, constants, delta, fails, iota, is_likelier, n
-from ..notation.games import Gap, H, S, gap_is_positive, m, pi, two_players, zero_sum
+from ..notation.estimates import L, constants, delta, iota, setting
+from ..notation.games import Gap, H, S, gap_is_positive, pi, two_players, zero_sum
+from ..notation.mixes import m
+from ..notation.samples import fails, is_likelier, n
 from ..notation.worlds import WORLDS
 from .guarantees import (
     at_theta,
@@ -69,7 +78,7 @@ from .test_uncertainty import X, lemma_12
 prop_3 = statement(
     "cd-prop-3",
     fails(for_members(sbmm_guarantee(1))) <= delta,
-    [zero_sum, *with_any_class],
+    [*setting, zero_sum, *with_any_class, sbmm_is_accurate],
     corrected=True,
 )
 
@@ -176,7 +185,7 @@ theorem_1_event = for_members(Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * ep
 theorem_1 = statement(
     "cd-theorem-1",
     (fails(theorem_1_event) <= delta) & (theorem_1_term == 4 * H**2 * X),
-    [zero_sum, *with_any_class],
+    [*setting, zero_sum, *with_any_class, sbmm_is_accurate],
 )
 # With 2 H ε_opt restored, Theorem 5 is Theorem 1.
 theorem_5 = statement("cd-theorem-5", theorem_1.formula, theorem_1.hypotheses, corrected=True)

@@ -21,7 +21,7 @@ from nashcheck.proving import have, implies, proof, sqrt, statement, suppose, va
 from nashcheck.proving.known import log, log_of_two, power_of_one
 from nashcheck.proving.lemmas import root_increases, times, u, v
 
-from ..notation.algorithms import G, eps_opt, sbmm
+from ..notation.algorithms import G, eps_opt, sbmm, sbmm_is_accurate
 from ..notation.coverage import (
     C,
     C_hat,
@@ -33,8 +33,10 @@ from ..notation.coverage import (
     total_uncertainty,
 )
 from ..notation.covering import is_large, players_have_actions
-from ..notation.estimates import L, constants, delta, fails, iota, iota_is_large, n
-from ..notation.games import A, Gap, H, J, S, a, h, j, pi, rho, s, two_players, zero_sum
+from ..notation.estimates import L, constants, delta, iota, iota_is_large, setting
+from ..notation.games import Gap, H, S, h, pi, rho, s, two_players, zero_sum
+from ..notation.mixes import A, J, a, j
+from ..notation.samples import fails, n
 from ..notation.worlds import WORLDS
 from .guarantees import (
     C_hat_is_near,
@@ -75,7 +77,7 @@ theorem_6 = statement(
     "cd-theorem-6",
     (fails(for_members(first_part, C_is_finite(pi))) <= delta)
     & implies(after_burn_in, fails(for_members(both_parts, C_is_finite(pi))) <= delta),
-    [zero_sum, iid, *with_any_class],
+    [*setting, zero_sum, iid, *with_any_class, sbmm_is_accurate],
     corrected=True,
 )
 # Once both are corrected, Theorem 2 is Theorem 6.

@@ -39,26 +39,17 @@ from nashcheck.papers.cui_du.instances import (
     redrawn,
     sbsm_decoy,
 )
-from nashcheck.proving import have, proof, statement, suppose, variant, wrong
+from nashcheck.proving import have, hence, proof, statement, variant, wrong
 from nashcheck.proving.lemmas import times
 from reference_impl import guarantees
 from reference_impl.guarantees import sbsm_term
 
 from ..notation.algorithms import G_plus, G_plus_widens, sbsm, sbsm_is_exact, sbsm_minimises
 from ..notation.coverage import C_hat, covered, last_term
-from ..notation.estimates import (
-    U0,
-    L,
-    U,
-    constants,
-    delta,
-    fails,
-    general_sum,
-    iota,
-    is_likelier,
-    n,
-)
-from ..notation.games import Gap, H, S, gap_is_positive, j, m, own_deviation, pi
+from ..notation.estimates import U0, L, U, constants, delta, general_sum, iota, setting
+from ..notation.games import Gap, H, S, gap_is_positive, own_deviation, pi
+from ..notation.mixes import j, m
+from ..notation.samples import fails, is_likelier, n
 from ..notation.worlds import WORLDS
 from .guarantees import (
     at_theta,
@@ -83,7 +74,7 @@ from .test_uncertainty import Y, lemma_26
 prop_5 = statement(
     "cd-prop-5",
     fails(for_members(Gap(sbsm) <= sbsm_guarantee(1))) <= delta,
-    [general_sum, sbsm_is_exact, *with_any_class],
+    [*setting, general_sum, sbsm_is_exact, *with_any_class],
     corrected=True,
 )
 
@@ -91,9 +82,8 @@ prop_5 = statement(
 def sbsm_on_the_event(part):
     """Derive Gap(SBSM) ≤ Gap(π) + Σ_j U_j + m U_0, if this part of the bonus covers the errors."""
     output = lemma_21.provided(at_theta(G_plus_widens, part))
-    return have(
-        Gap(sbsm) <= sbsm_guarantee(part), output, at_theta(lemma_23, part), suppose(sbsm_is_exact)
-    )
+    is_exact = hence(sbsm_is_exact, sbsm_minimises)
+    return have(Gap(sbsm) <= sbsm_guarantee(part), output, at_theta(lemma_23, part), is_exact)
 
 
 @proof(
@@ -187,10 +177,10 @@ theorem_3_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_3_term, covered(pi)
 theorem_3 = statement(
     "cd-theorem-3",
     (fails(theorem_3_event) <= delta) & (theorem_3_term == 4 * m * H**2 * Y),
-    [general_sum, sbsm_is_exact, *with_any_class],
+    [*setting, general_sum, sbsm_is_exact, *with_any_class],
 )
 # Theorem 7 says the same as Theorem 3.
-theorem_7 = statement("cd-theorem-7", theorem_3.formula, theorem_3.hypotheses)
+theorem_7 = statement("cd-theorem-7", theorem_3.formula, [*setting, *theorem_3.hypotheses])
 
 
 def sbsm_gap_is_small(part):

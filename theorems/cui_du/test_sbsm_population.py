@@ -13,10 +13,13 @@ from nashcheck.proving.known import log_of_two
 from nashcheck.proving.lemmas import times, u, v, w
 
 from ..notation.algorithms import G_plus, sbsm, sbsm_is_exact, sbsm_minimises
+from ..notation.concentration import tau
 from ..notation.coverage import C, C_hat, C_is_finite, C_is_large, iid, last_term
-from ..notation.covering import is_large, tau
-from ..notation.estimates import L, constants, delta, fails, general_sum, iota, iota_is_large, n
-from ..notation.games import Gap, H, S, gap_is_positive, m, pi
+from ..notation.covering import is_large
+from ..notation.estimates import L, constants, delta, general_sum, iota, iota_is_large, setting
+from ..notation.games import Gap, H, S, gap_is_positive, pi
+from ..notation.mixes import m
+from ..notation.samples import fails, n
 from ..notation.worlds import WORLDS
 from .guarantees import (
     C_hat_is_near,
@@ -44,7 +47,7 @@ theorem_4_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_4_term, C_is_finite
 theorem_8 = statement(
     "cd-theorem-8",
     fails(theorem_4_event) <= delta,
-    [general_sum, sbsm_is_exact, iid, after_burn_in, *with_any_class],
+    [*setting, general_sum, sbsm_is_exact, iid, after_burn_in, *with_any_class],
 )
 # Theorem 4 says the same as Theorem 8.
 theorem_4 = statement("cd-theorem-4", theorem_8.formula, theorem_8.hypotheses)

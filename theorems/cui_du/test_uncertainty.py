@@ -63,37 +63,27 @@ from ..notation.estimates import (
     W_is_positive,
     bonus_is,
     constants,
-    counts_are_whole,
     delta,
-    fails,
     general_sum,
     iota,
     iota_is_large,
     is_fraction,
-    is_likelier,
-    is_played,
     kappa,
-    n,
+    setting,
     theta,
     unplayed,
     unplayed_is_positive,
-    visits,
 )
 from ..notation.games import (
-    A,
     H,
-    J,
     S,
-    a,
     along,
     d,
     deviations,
     h,
     here,
-    j,
-    mixes_are_laws,
+    is_game,
     over_states,
-    p,
     pi,
     rho,
     s,
@@ -101,6 +91,8 @@ from ..notation.games import (
     visits_are_laws,
     zero_sum,
 )
+from ..notation.mixes import A, J, a, j, mixes_are_laws, p
+from ..notation.samples import counts_are_whole, fails, is_likelier, is_played, n, visits
 from ..notation.worlds import WORLDS
 from .readings import both_readings
 from .test_counts import counts_are_large, lemma_14
@@ -120,11 +112,11 @@ def sharp_and_printed_bounds(root):
 
 # A deviation's expected bonus at step h is at most H √(S L Ĉ ι/n) + √ι/n.
 lemma_10 = statement(
-    "cd-lemma-10", sharp_and_printed_bounds(X), [zero_sum, covered(pi)], corrected=True
+    "cd-lemma-10", sharp_and_printed_bounds(X), [*setting, zero_sum, covered(pi)], corrected=True
 )
 # A deviation's expected bonus at step h is at most H S √(Ĉ L ι/n) + √ι/n.
 lemma_24 = statement(
-    "cd-lemma-24", sharp_and_printed_bounds(Y), [general_sum, covered(pi)], corrected=True
+    "cd-lemma-24", sharp_and_printed_bounds(Y), [*setting, general_sum, covered(pi)], corrected=True
 )
 
 presence = d(deviation, h, s)
@@ -251,8 +243,8 @@ def test_vanishing_general_sum_bound(samples):
 
 # Lemmas 25 and 11
 
-lemma_25 = statement("cd-lemma-25", mean_unplayed == 0, [covered(pi)])
-lemma_11 = statement("cd-lemma-11", mean_unplayed == 0, [zero_sum, covered(pi)])
+lemma_25 = statement("cd-lemma-25", mean_unplayed == 0, [is_game, covered(pi)])
+lemma_11 = statement("cd-lemma-11", mean_unplayed == 0, [is_game, zero_sum, covered(pi)])
 
 
 @proof(lemma_25, WORLDS, controls=[wrong("a finite C in place of Ĉ", coverage=C_bounds)])
@@ -284,7 +276,7 @@ each_of_two = (1 + theta) * H * (H * X + last_term)
 lemma_12 = statement(
     "cd-lemma-12",
     (U(1, pi) + U(2, pi) <= 2 * each_of_two) & (U0(deviation) <= each_of_two),
-    [zero_sum, is_fraction, covered(pi)],
+    [*setting, zero_sum, is_fraction, covered(pi)],
     corrected=True,
 )
 each_player = (1 + theta) * H * (H * Y + last_term)
@@ -293,7 +285,7 @@ each_player = (1 + theta) * H * (H * Y + last_term)
 lemma_26 = statement(
     "cd-lemma-26",
     (U0(deviation) <= each_player) & (U(j, pi) <= each_player),
-    [general_sum, is_fraction, covered(pi)],
+    [*setting, general_sum, is_fraction, covered(pi)],
     corrected=True,
 )
 
@@ -388,7 +380,7 @@ small_bonus = implies(
 lemma_15 = statement(
     "cd-lemma-15",
     on_lemma_14s_event([pi, j, rho, h], small_bonus),
-    [zero_sum, log(2) <= L],
+    [*setting, zero_sum, log(2) <= L],
     corrected=True,
 )
 
@@ -458,7 +450,7 @@ small_mass = implies(
 # With probability 1 − δ, a pure deviation's mass on unplayed cells is at most (S A C ι/n)^t for
 # each exponent t in [0, 1]. The factor A goes if π is pure too.
 lemma_16 = statement(
-    "cd-lemma-16", on_lemma_14s_event([pi, j, rho, h, exponent], small_mass), [zero_sum]
+    "cd-lemma-16", on_lemma_14s_event([pi, j, rho, h, exponent], small_mass), [*setting, zero_sum]
 )
 
 

@@ -1,22 +1,30 @@
 """Cui & Du's Algorithms 1 to 4, and their good events."""
 
+from collections.abc import Callable
+from functools import wraps
+from typing import TypeVar
+
 import reference_impl as ref
 from nashcheck.proving import (
-    BOOL,
     All,
     Max,
     Min,
     Reason,
     Sum,
+    Symbol,
     Term,
     Theorem,
-    definition,
+    defined,
     have,
     implies,
+    named,
+    recursive,
+    substitute,
     suppose,
-    symbol,
+    tabulated,
+    unfold,
 )
-from nashcheck.proving.lemmas import scaling
+from nashcheck.proving.lemmas import entries, for_any, scaling, witness
 
 from .estimates import (
     allowed,
@@ -25,83 +33,120 @@ from .estimates import (
     covers,
     is_fraction,
     member,
-    on_data,
     optimistic,
     pessimistic,
+    plays_as_x,
     theta,
 )
 from .games import (
     Gap,
-    Player,
     State,
     Step,
+    Strategies,
     Strategy,
     at,
-    c,
+    finally_zero,
     h,
     here,
-    j,
     pi,
     proj,
-    recursion,
-    reply,
     rho,
     s,
     s1,
+    same_strategies,
     stays_in_range,
     t,
-    x,
-    zero_sum,
 )
-from .worlds import HashableStrategy, World, value_at
+from .mixes import Mix, c, e, j, k, reply, same_mixes, weight_of, x
+from .samples import D, on_data, since
+from .worlds import HashableStrategy, Mixes, World, value_at
+
+T = TypeVar("T")
 
 # Algorithm 1, SBMM
 
 
-@on_data("V̲", Step, State)
-def sbmm_lower(world: World, h: int, s: int) -> float:
+def _sbmm_or_none(read: Callable[..., T]) -> Callable[..., T | None]:
+    """Code that reads SBMM's solution, and has no value where the game is not zero-sum."""
+    return wraps(read)(lambda world, *at: read(world.sbmm, *at) if world.zero_sum else None)
+
+
+@on_data("solver", Step, State, sort=Mix)
+@_sbmm_or_none
+def solver(solution: ref.ZeroSumSolution, h: int, s: int) -> Mixes:
+    """The mixes that SBMM's solver finds for eq. 8 and 9, from the data of step h and later."""
+    return HashableStrategy.of(solution.strategy).at(h, s)
+
+
+solved = solver(since(h), h, s)
+
+
+def _worst_case(mix: Term, lower: Symbol) -> Term:
+    return Min(c, pessimistic(reply(mix, 2), 1, lower(h + 1, t)))
+
+
+def _best_case(mix: Term, upper: Symbol) -> Term:
+    return Max(c, optimistic(reply(mix, 1), 1, upper(h + 1, t)))
+
+
+@recursive("V̲", [D, h, s], h, lambda lower: proj(_worst_case(solved, lower)))
+@_sbmm_or_none
+def sbmm_lower(solution: ref.ZeroSumSolution, h: int, s: int) -> float:
     """SBMM's pessimistic value V̲_h(s)."""
-    return value_at(world.sbmm.lower, h, s)
+    return value_at(solution.lower, h, s)
 
 
-@on_data("V̄", Step, State)
-def sbmm_upper(world: World, h: int, s: int) -> float:
+@recursive("V̄", [D, h, s], h, lambda upper: proj(_best_case(solved, upper)))
+@_sbmm_or_none
+def sbmm_upper(solution: ref.ZeroSumSolution, h: int, s: int) -> float:
     """SBMM's optimistic value V̄_h(s)."""
-    return value_at(world.sbmm.upper, h, s)
+    return value_at(solution.upper, h, s)
 
 
-sbmm = on_data("SBMM", sort=Strategy)(lambda world: HashableStrategy.of(world.sbmm.strategy))()
-eps_opt = on_data("ε_opt")(lambda world: float(world.sbmm.eps_opt))()
+@tabulated(Strategies, "SBMM", [D], [h, s], solved)
+@_sbmm_or_none
+def _sbmm(solution: ref.ZeroSumSolution) -> HashableStrategy:
+    """The strategy that SBMM outputs."""
+    return HashableStrategy.of(solution.strategy)
+
+
+@on_data("ε_opt")
+@_sbmm_or_none
+def _eps_opt(solution: ref.ZeroSumSolution) -> float:
+    """How far from optimal SBMM's solver may be."""
+    return float(solution.eps_opt)
+
+
+sbmm, eps_opt = _sbmm(), _eps_opt()
+played = at(sbmm, h, s)  # the mixes that SBMM's output plays at step h and state s
 
 
 def worst_case(mix: Term) -> Term:
-    """The first player's least pessimistic value with this mix, over the second player's actions."""
-    return Min(c, pessimistic(reply(mix, 2), 1, sbmm_lower(h + 1, t)))
+    """The first player's least pessimistic value with this mix, over the other's actions."""
+    return _worst_case(mix, sbmm_lower)
 
 
 def best_case(mix: Term) -> Term:
     """The greatest optimistic value against the second player's mix, over the first's actions."""
-    return Max(c, optimistic(reply(mix, 1), 1, sbmm_upper(h + 1, t)))
+    return _best_case(mix, sbmm_upper)
 
 
-# The mixes that SBMM's output plays at step h and state s.
-played = at(sbmm, h, s)
+sbmm_lower_is, sbmm_upper_is = (
+    have((value == proj(stage(played))) & finally_zero(value), unfold(value), entries(sbmm))
+    for value, stage in [(sbmm_lower(h, s), worst_case), (sbmm_upper(h, s), best_case)]
+)
 
-sbmm_lower_is = recursion("Algorithm 1: V̲", sbmm_lower(h, s), proj(worst_case(played)), zero_sum)
-sbmm_upper_is = recursion("Algorithm 1: V̄", sbmm_upper(h, s), proj(best_case(played)), zero_sum)
-sbmm_is_allowed = definition(
-    "Algorithm 1 plays within Π_h(s)", allowed(j, h, s, played), [zero_sum]
+_maximises = implies(allowed(1, h, s, x), worst_case(x) <= worst_case(played) + eps_opt)
+_minimises = implies(allowed(2, h, s, x), best_case(played) <= best_case(x) + eps_opt)
+sbmm_is_accurate = named(
+    "SBMM's solver is within ε_opt",
+    All([D, j, h, s, x], allowed(j, h, s, played) & _maximises & _minimises & (eps_opt >= 0)),
 )
-sbmm_maximises = definition(
-    "Eq. 8: μ is within ε_opt of the best",
-    implies(allowed(1, h, s, x), worst_case(x) <= worst_case(played) + eps_opt) & (eps_opt >= 0),
-    [zero_sum],
-)
-sbmm_minimises = definition(
-    "Eq. 9: ν is within ε_opt of the best",
-    implies(allowed(2, h, s, x), best_case(played) <= best_case(x) + eps_opt) & (eps_opt >= 0),
-    [zero_sum],
-)
+"""The solver's mixes lie in Π_h(s), and solve eq. 8 and 9 up to ε_opt."""
+
+sbmm_is_allowed = have(allowed(j, h, s, played), suppose(sbmm_is_accurate))
+sbmm_maximises = have(_maximises & (eps_opt >= 0), suppose(sbmm_is_accurate))
+sbmm_minimises = have(_minimises & (eps_opt >= 0), suppose(sbmm_is_accurate))
 
 sbmm_lower_range = stays_in_range(sbmm_lower(h, s), sbmm_lower_is)
 sbmm_upper_range = stays_in_range(sbmm_upper(h, s), sbmm_upper_is)
@@ -120,25 +165,29 @@ def G(part: Term | float = 1) -> Term:
 # Algorithms 2, 3 and 4, SBSM
 
 
-@on_data("V̲", Strategy, Player, Step, State)
+@recursive("V̲", [D, pi, j, h, s], h, lambda V: proj(pessimistic(here, j, V(pi, j, h + 1, t))))
 def lower(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
     """Algorithm 2's pessimistic value of π for player j."""
     return value_at(world.once(ref.evaluate, world.model, pi, world.bonus).lower, h, s, j)
 
 
-@on_data("V̄", Strategy, Player, Step, State)
+@recursive("V̄", [D, pi, j, h, s], h, lambda V: proj(optimistic(here, j, V(pi, j, h + 1, t))))
 def upper(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
     """Algorithm 2's optimistic value of π for player j."""
     return value_at(world.once(ref.evaluate, world.model, pi, world.bonus).upper, h, s, j)
 
 
-@on_data("V̄*", Strategy, Player, Step, State)
+def _best_action(upper: Symbol) -> Term:
+    return Max(c, optimistic(reply(here, j), j, upper(pi, j, h + 1, t)))
+
+
+@recursive("V̄*", [D, pi, j, h, s], h, lambda upper: proj(_best_action(upper)))
 def best_upper(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
     """Algorithm 3's optimistic value of player j's best response to π."""
     return value_at(world.once(ref.optimistic_best_response, world.model, pi, world.bonus), h, s, j)
 
 
-@on_data("surrogate", Strategy)
+@defined("surrogate", [D, pi], Sum(j, best_upper(pi, j, 1, s1) - lower(pi, j, 1, s1)))
 def surrogate(world: World, pi: HashableStrategy) -> float:
     """Algorithm 4's upper bound on the Gap of π."""
     return float(ref.surrogate(world.model, pi.parts, world.bonus))
@@ -146,35 +195,22 @@ def surrogate(world: World, pi: HashableStrategy) -> float:
 
 @on_data("SBSM", sort=Strategy)
 def _sbsm(world: World) -> HashableStrategy:
+    """The strategy that SBSM outputs."""
     return HashableStrategy.of(ref.sbsm(world.model, world.bonus, world.strategy_class).strategy)
 
 
-@symbol("SBSM is exact", sort=BOOL)
-def _is_exact(world: World) -> bool:
-    """Whether SBSM finds the least surrogate, as the paper assumes. On a listed class it does."""
-    return isinstance(world.strategy_class, ref.Finite)
-
-
 sbsm = _sbsm()
-sbsm_is_exact = _is_exact()
+sbsm_is_exact = named(
+    "SBSM's solver is exact",
+    All([D, pi], member(sbsm) & implies(member(pi), surrogate(sbsm) <= surrogate(pi))),
+)
+"""Algorithm 4, as the paper assumes it: the output is a member with the least surrogate."""
 
-lower_is = recursion(
-    "Algorithm 2: V̲", lower(pi, j, h, s), proj(pessimistic(here, j, lower(pi, j, h + 1, t)))
-)
-upper_is = recursion(
-    "Algorithm 2: V̄", upper(pi, j, h, s), proj(optimistic(here, j, upper(pi, j, h + 1, t)))
-)
-best_action = Max(c, optimistic(reply(here, j), j, best_upper(pi, j, h + 1, t)))
-best_upper_is = recursion("Algorithm 3", best_upper(pi, j, h, s), proj(best_action))
-surrogate_is = definition(
-    "Algorithm 4: the surrogate",
-    surrogate(pi) == Sum(j, best_upper(pi, j, 1, s1) - lower(pi, j, 1, s1)),
-)
-sbsm_minimises = definition(
-    "Algorithm 4: the output is a member with the least surrogate",
-    member(sbsm) & implies(member(pi), surrogate(sbsm) <= surrogate(pi)),
-    [sbsm_is_exact],
-)
+lower_is = unfold(lower(pi, j, h, s))
+upper_is = unfold(upper(pi, j, h, s))
+best_upper_is, best_action = unfold(best_upper(pi, j, h, s)), _best_action(best_upper)
+surrogate_is = unfold(surrogate(pi))
+sbsm_minimises = suppose(sbsm_is_exact)
 
 lower_range = stays_in_range(lower(pi, j, h, s), lower_is)
 upper_range = stays_in_range(upper(pi, j, h, s), upper_is)
@@ -188,9 +224,9 @@ def _on_members(part: Term | float) -> Term:
 
 
 def G_marl(part: Term | float = 1) -> Term:
-    """The formula that the bonus, or this `part` of it, covers the error of each member's mixes.
+    """The good event of Lemma 19 as printed: the bonus covers each member's own mixes.
 
-    The good event of Lemma 19 as printed: the bonus covers each member's own mixes.
+    With `part`, that fraction of the bonus does.
     """
     return All([pi, j, h, s], implies(member(pi), _on_members(part)))
 
@@ -208,21 +244,30 @@ def G_plus(part: Term | float = 1) -> Term:
 # A class of one member, which may have N(Π) = 1
 
 
-@symbol("Π has one member", sort=BOOL)
-def _is_single(world: World) -> bool:
-    is_list_of_one = isinstance(world.strategy_class, ref.Finite) and len(world.members) == 1
-    return is_list_of_one or world.sizes.joint_actions == 1
+is_single = named("Π has one member", All([pi, rho], implies(member(pi) & member(rho), pi == rho)))
+members_are_one = have(implies(member(pi) & member(rho), Gap(pi) == Gap(rho)), suppose(is_single))
 
 
-is_single = _is_single()
-members_are_one = definition(
-    "A class of one member has one Gap",
-    implies(member(pi) & member(rho), Gap(pi) == Gap(rho)),
-    [is_single],
-)
-sbmm_is_the_member = definition(
-    "Algorithm 1 outputs the only member", implies(zero_sum, member(sbmm)), [is_single]
-)
+def _sbmm_is_the_member() -> Theorem:
+    """Derive that SBMM outputs the only member, since each of its mixes is some member's."""
+    owner, owns = witness("owner", pi, plays_as_x)
+    owner = substitute(owner, {x: played})
+    agrees = All(e, weight_of(at(owner, h, s), j, e) == weight_of(played, j, e))
+    is_owned = have(
+        member(owner) & agrees,
+        [owns(x=played), unfold(allowed(j, h, s, x))(x=played), sbmm_is_allowed],
+    )
+    only = substitute(owner, {j: 1, h: 1, s: 1})
+    is_member = have(member(only), is_owned(j=1, h=1, s=1))
+    weights = have(
+        weight_of(at(only, h, s), j, e) == weight_of(played, j, e),
+        [for_any(is_owned), is_member, suppose(is_single)(pi=owner, rho=only)],
+    )
+    mixes = same_mixes(at(only, h, s), played, weights(j=k))
+    return have(member(sbmm), same_strategies(only, sbmm, mixes), is_member)
+
+
+sbmm_is_the_member = _sbmm_is_the_member()
 
 # One event within another
 

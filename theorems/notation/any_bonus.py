@@ -19,41 +19,36 @@ from nashcheck.proving import (
     Sum,
     Symbol,
     Term,
+    Theorem,
     between,
     definition,
     implies,
+    substitute,
     variables,
 )
 
-from .estimates import P_hat, err, estimate, is_played, on_data, reads_later_data, visits
+from .estimates import err, estimate
 from .games import (
-    Action,
-    E,
     Gap,
-    Mix,
-    Player,
     State,
     Step,
     Strategy,
     V,
-    a,
     at,
     best,
-    c,
+    finally_zero,
     guaranteed,
     h,
     here,
-    j,
     pi,
     proj,
-    recursion,
-    reply,
     s,
     s1,
     t,
-    x,
     zero_sum,
 )
+from .mixes import Action, E, Mix, Player, a, c, j, reply, x
+from .samples import D, P_hat, is_played, on_data, since, visits
 from .worlds import HashableStrategy, World, entry
 
 Row = tuple[float, ...]
@@ -65,6 +60,16 @@ _BONUSES = {
     "point-wise": bonuses.tight_point_wise_bonus,
     "fixed": bonuses.fixed_strategy_bonus,
 }
+
+
+def recursion(name: str, value: Term, formula: Term, *given: Term) -> Theorem:
+    """Assume that a value equals the formula, and is 0 after the last step."""
+    return definition(name, (value == formula) & finally_zero(value), given)
+
+
+def reads_later_data(ahead: Term) -> Term:
+    """The formula that the next value does not depend on the data of step h or an earlier one."""
+    return ahead == substitute(ahead, {D: since(h + 1)})
 
 
 def _named(world: World) -> list[str]:

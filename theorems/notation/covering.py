@@ -1,4 +1,4 @@
-"""Distances between mixes, nets of a class (Cui & Du, Definition 1), and concentration."""
+"""Distances between mixes, nets of a class (Cui & Du, Definition 1)."""
 
 import itertools
 import math
@@ -13,43 +13,23 @@ from nashcheck.proving import (
     Sum,
     Symbol,
     Term,
-    Theorem,
     between,
+    defined,
     definition,
     finite,
+    have,
     implies,
-    sqrt,
     symbol,
-    textbook,
+    unfold,
     variables,
     where,
 )
 from nashcheck.proving.known import exp, log
 
-from .algorithms import lower, sbmm_lower, sbmm_upper, upper
-from .estimates import D, L, W, allowed, err, fails, independent, n, reads_later_data
-from .games import (
-    A,
-    H,
-    Mix,
-    Player,
-    State,
-    Step,
-    a,
-    h,
-    j,
-    k,
-    m,
-    p,
-    pi,
-    s,
-    swap,
-    t,
-    x,
-    y,
-    z,
-    zero_sum,
-)
+from .estimates import L, allowed
+from .games import H, State, Step, h, s, zero_sum
+from .mixes import A, Mix, Player, a, j, k, m, p, swap, x, y, z
+from .samples import independent, n
 from .worlds import Mixes, World
 
 
@@ -142,7 +122,15 @@ Point, N = finite("point of the net", "N", lambda world: len(_points(world)))
 step_of = Symbol("step", (Point,), Step, lambda world, i: _points(world)[i - 1][0])
 state_of = Symbol("state", (Point,), State, lambda world, i: _points(world)[i - 1][1])
 mix_of = Symbol("mix", (Point,), Mix, lambda world, i: _points(world)[i - 1][2])
-eps_cover = Symbol("ε_cover", meaning=lambda world: world.resolution)()
+
+
+@defined("ε_cover", [], 1 / (where(zero_sum, 1, m) * Sum(j, A(j)) * H**2 * n**2))
+def _eps_cover(world: World) -> float:
+    """The resolution of the net, as in the proofs of Lemmas 6 and 19."""
+    return world.resolution
+
+
+eps_cover = _eps_cover()
 
 
 @symbol("nearest", Step, State, Mix, sort=Point)
@@ -167,48 +155,8 @@ is_net = All(
 is_large = (log(N) <= L) & (log(2) <= L)
 """The bonus's L is at least log N(Π), and N(Π) ≥ 2."""
 
-resolution_is = definition(
-    "ε_cover, as in the proofs of Lemmas 6 and 19",
-    eps_cover == 1 / (where(zero_sum, 1, m) * Sum(j, A(j)) * H**2 * n**2),
-)
-players_have_actions = definition("Each player has an action", A(j) >= 1)
-
-# Concentration
-
-[tau] = variables("tau")
-
-
-def is_next_value(ahead: Term) -> Term:
-    """The formula that a value lies in [0, H − h], and depends on later steps' data alone."""
-    return All([D, t], between(0, ahead, H - h) & reads_later_data(ahead))
-
-
-def within_radius(mix: Term, player: Term | int, ahead: Term, exponent: Term = tau) -> Term:
-    """The formula that |err| is within Hoeffding's radius H √(W τ/2), where τ is `exponent`."""
-    return abs(err(mix, player, ahead)) <= H * sqrt(W(mix) * exponent / 2)
-
-
-def hoeffding(player: Term | int, ahead: Term) -> Theorem:
-    """Hoeffding's inequality for the error of a mix x that is chosen without the data.
-
-    Given the counts of step h and all later data, err is a sum of independent terms with mean 0.
-    A sample of the cell a adds one that lies in an interval of length H x(a)/n(a).
-    """
-    chance = fails(within_radius(x, player, ahead))
-    return textbook(
-        "Hoeffding's inequality", chance <= 2 / exp(tau), [independent, is_next_value(ahead)]
-    )
-
-
-sbmm_looks_ahead = definition(
-    "Algorithm 1's values at step h + 1 come from later data alone",
-    reads_later_data(sbmm_lower(h + 1, t)) & reads_later_data(sbmm_upper(h + 1, t)),
-    [zero_sum],
-)
-sbsm_looks_ahead = definition(
-    "Algorithm 2's values at step h + 1 come from later data alone",
-    reads_later_data(lower(pi, j, h + 1, t)) & reads_later_data(upper(pi, j, h + 1, t)),
-)
+resolution_is = unfold(eps_cover)
+players_have_actions = have(A(j) >= 1)
 
 [eps] = variables("eps")
 

@@ -11,55 +11,81 @@ import numpy as np
 import reference_impl as ref
 from nashcheck.proving import (
     BOOL,
-    REAL,
+    All,
     Induction,
     Max,
     Min,
     Reason,
-    Sort,
     Sum,
     Symbol,
+    Tables,
     Term,
     Theorem,
     arg,
     between,
-    definition,
+    defined,
     extreme,
     finite,
     have,
+    hence,
+    implies,
+    named,
+    recursive,
     substitute,
+    suppose,
     symbol,
-    textbook,
+    tabulated,
+    unfold,
     variables,
     where,
 )
-from nashcheck.proving.known import telescoping
-from nashcheck.proving.lemmas import averaged, times
+from nashcheck.proving.known import kronecker, telescoping
+from nashcheck.proving.lemmas import averaged, entries, indicator, times
 from reference_impl.exact import expected_total, reward_of
 
+from .mixes import (
+    Action,
+    E,
+    Mix,
+    Player,
+    a,
+    c,
+    j,
+    m,
+    mean_of_replies,
+    over_actions,
+    own_swap,
+    pure,
+    reply,
+    swap,
+    x,
+)
 from .worlds import HashableStrategy, Mixes, World, entry, value_at
 
 Step, H = finite("step", "H", lambda world: world.sizes.horizon)
 State, S = finite("state", "S", lambda world: world.sizes.states)
-Player, m = finite("player", "m", lambda world: world.sizes.players)
-Action, J = finite("joint action", "J", lambda world: world.sizes.joint_actions)
 
-Mix = Sort("mix for each player", lambda world: world.mixes)
-Strategy = Sort("strategy", lambda world: world.strategies)
+Strategies = Tables(
+    "strategy",
+    "at",
+    [Step, State],
+    Mix,
+    samples=lambda world: world.strategies,
+    meaning=lambda world, pi, h, s: pi.at(h, s),
+)
+Strategy = Strategies.sort
+at = Strategies.entry  # at(π, h, s) holds the mixes that π plays in this step and state
 
 [h] = variables("h", Step)
 s, t = variables("s t", State)  # t is the next state
-j, k = variables("j k", Player)
-a, c = variables("a c", Action)
-x, y, z = variables("x y z", Mix)
 pi, rho = variables("pi rho", Strategy)
 
+here = at(pi, h, s)
 left = H - h + 1  # the number of steps from h on
 
 # The game
 
 s1 = Symbol("s₁", (), State, lambda world: world.game.initial_state + 1)()
-A = Symbol("A", (Player,), meaning=lambda world, j: world.sizes.actions[j - 1])
 zero_sum = Symbol("zero-sum", (), BOOL, lambda world: world.zero_sum)()
 """The setting of section 3: two players, whose rewards add up to 1, and the bonus of eq. 4."""
 
@@ -76,103 +102,45 @@ def P(world: World, h: int, s: int, a: int, t: int) -> float:
     return entry(world.game.transitions, h, s, a, t)
 
 
-rewards_are_bounded = definition("Rewards lie in [0, 1]", between(0, r(j, h, s, a), 1))
-transitions_are_laws = definition(
-    "P is a distribution", (P(h, s, a, t) >= 0) & (Sum(t, P(h, s, a, t)) == 1)
-)
-two_players = definition(
-    "A zero-sum game has two players", (m == 2) & ((j == 1) | (j == 2)), [zero_sum]
-)
-rewards_are_opposed = definition(
-    "Zero-sum rewards add up to 1", r(1, h, s, a) + r(2, h, s, a) == 1, [zero_sum]
-)
+_rewards = between(0, r(j, h, s, a), 1)
+_transitions = (P(h, s, a, t) >= 0) & (Sum(t, P(h, s, a, t)) == 1)
+_opposed = implies(zero_sum, (m == 2) & (r(1, h, s, a) + r(2, h, s, a) == 1))
+is_game = named("a Markov game", All([j, h, s, a, t], _rewards & _transitions & _opposed))
+"""The setting: rewards lie in [0, 1], P is a distribution, and `zero_sum` means what it says."""
 
-# Mixes and strategies
+rewards_are_bounded = have(_rewards, suppose(is_game))
+transitions_are_laws = have(_transitions, suppose(is_game))
+two_players = have((m == 2) & ((j == 1) | (j == 2)), suppose(is_game), suppose(zero_sum))
+rewards_are_opposed = have(r(1, h, s, a) + r(2, h, s, a) == 1, suppose(is_game), suppose(zero_sum))
 
-
-def _joint(x: Mixes) -> ref.Array:
-    return ref.joint([np.array(mix) for mix in x])
+# Strategies
 
 
-@symbol("p", Mix, Action)
-def p(world: World, x: Mixes, a: int) -> float:
-    """The probability of the joint action a under the mixes x."""
-    return entry(world.once(_joint, x), a)
-
-
-@symbol("pure", Action, sort=Mix)
-def pure(world: World, c: int) -> Mixes:
-    """The mixes that play the joint action c for sure."""
-    own = np.unravel_index(c - 1, world.sizes.actions)
-    return tuple(tuple(np.eye(count)[i]) for count, i in zip(world.sizes.actions, own, strict=True))
-
-
-@symbol("swap", Mix, Player, Mix, sort=Mix)
-def swap(world: World, x: Mixes, j: int, y: Mixes) -> Mixes:
-    """The mixes x with player j's taken from y, which is (y_j, x_−j)."""
-    return (*x[: j - 1], y[j - 1], *x[j:])
-
-
-@symbol("blend", REAL, Mix, Mix, sort=Mix)
-def blend(world: World, share: float, y: Mixes, z: Mixes) -> Mixes:
-    """The mixes λ y_j + (1 − λ) z_j, where λ is `share`."""
-    pairs = zip(y, z, strict=True)
-    return tuple(tuple(share * np.array(one) + (1 - share) * np.array(two)) for one, two in pairs)
-
-
-@symbol("at", Strategy, Step, State, sort=Mix)
-def at(world: World, pi: HashableStrategy, h: int, s: int) -> Mixes:
-    """The mixes that π plays in this step and state."""
-    return pi.at(h, s)
-
-
-@symbol("deviate", Strategy, Player, Strategy, sort=Strategy)
+@tabulated(Strategies, "deviate", [pi, j, rho], [h, s], swap(here, j, at(rho, h, s)))
 def deviate(world: World, pi: HashableStrategy, j: int, rho: HashableStrategy) -> HashableStrategy:
     """The strategy π with player j's part taken from ρ, which is (ρ_j, π_−j)."""
     return HashableStrategy.of(ref.deviate(pi.parts, j - 1, rho.parts[j - 1]))
 
 
-def reply(mix: Term, player: Term | int) -> Term:
-    """The mixes in which one player instead plays their own part of the joint action c."""
-    return swap(mix, player, pure(c))
+def same_strategies(first: Term, second: Term, *by: Reason) -> Theorem:
+    """Derive that two strategies are one. `by` must show that they play the same mixes."""
+    everywhere = hence(All([h, s], at(first, h, s) == at(second, h, s)), by)
+    return have(first == second, everywhere, Strategies.equality(first, second, [h, s]))
 
 
-[share] = variables("share")
-is_share = between(0, share, 1)
-
-mixes_are_laws = definition("A mix is a distribution", (p(x, a) >= 0) & (Sum(a, p(x, a)) == 1))
-mixes_are_linear = definition(
-    "p is linear in each player's mix",
-    p(swap(x, j, blend(share, y, z)), a)
-    == share * p(swap(x, j, y), a) + (1 - share) * p(swap(x, j, z), a),
-    [is_share],
-)
-mixes_average_actions = definition(
-    "A player's mix is an average of their actions",
-    p(swap(x, j, y), a) == Sum(c, p(y, c) * p(reply(x, j), a)),
-)
-deviations = definition(
-    "A deviation swaps one player's mixes",
-    at(deviate(pi, j, rho), h, s) == swap(at(pi, h, s), j, at(rho, h, s)),
-)
-own_deviation = definition("A deviation to oneself changes nothing", deviate(pi, j, pi) == pi)
+deviations = entries(deviate(pi, j, rho))
+own_deviation = same_strategies(deviate(pi, j, pi), pi, deviations, own_swap)
 
 
 @cache
 def picking(name: str, action: Term) -> tuple[Term, Theorem]:
     """A pure strategy that plays this action in each h and s, and the theorem that it does."""
     others = [one for one in action.free if one not in {h, s}]
-    strategy = Symbol(name, tuple(one.sort for one in others), Strategy)(*others)
-    exists = "a strategy may pick any action in each step and state"
-    return strategy, textbook(exists, at(strategy, h, s) == pure(action))
+    strategy = Strategies.define(name, others, [h, s], pure(action))(*others)
+    return strategy, entries(strategy)
 
 
 # Expectations. A value ahead is a term in the next state t.
-
-
-def E(mix: Term, term: Term) -> Term:
-    """The mean of a term over the joint action a, under these mixes."""
-    return Sum(a, p(mix, a) * term)
 
 
 def PV(ahead: Term) -> Term:
@@ -185,11 +153,6 @@ def backup(mix: Term, player: Term | int, ahead: Term) -> Term:
     return E(mix, r(player, h, s, a) + PV(ahead))
 
 
-def over_actions(mix: Term, theorem: Theorem, action: Term = a) -> Theorem:
-    """From the theorem f(a) ≤ g(a), derive the same for the means of f and g under these mixes."""
-    return averaged(theorem, action, p(mix, action), mixes_are_laws(x=mix, a=action))
-
-
 def over_next_states(theorem: Theorem) -> Theorem:
     """From the theorem f(t) ≤ g(t), derive the same for the means over the next state t."""
     return averaged(theorem, t, P(h, s, a, t), transitions_are_laws)
@@ -198,11 +161,6 @@ def over_next_states(theorem: Theorem) -> Theorem:
 def one_step_on(mix: Term, theorem: Theorem) -> Theorem:
     """From the theorem f(t) ≤ g(t), derive the same for the means one step after these mixes."""
     return over_actions(mix, over_next_states(theorem))
-
-
-def mean_of_replies(mix: Term, player: Term | int, own: Term, term: Term) -> Theorem:
-    """Derive that E f under (own_j, mix_−j) is the mean, under `own`, of each pure reply's E f."""
-    return times(term, mixes_average_actions(x=mix, j=player, y=own)).summed(a)
 
 
 def q_range(player: Term | int, ahead: Term, *by: Reason) -> Theorem:
@@ -249,81 +207,90 @@ def stays_in_range(value: Term, *by: Reason) -> Theorem:
 
 # Totals along a play. A gain is what a mix earns in a step and state.
 
-Gain = Sort(
-    "gain",
-    lambda world: [reward_of(world.game, 0), ref.guarantees.uncertainty(world.model, world.bonus)],
-)
-[g] = variables("g", Gain)
 
-reward = Symbol("reward", (Player,), Gain, lambda world, j: reward_of(world.game, j - 1))
-
-
-@symbol("gain", Gain, Step, State, Mix)
-def gain(world: World, g: ref.exact.Gain, h: int, s: int, x: Mixes) -> float:
+def _gain(world: World, g: ref.exact.Gain, h: int, s: int, x: Mixes) -> float:
     """What the mixes x earn of the gain g in this step and state."""
     return entry(g(h - 1, world.play(x)), s, 1)
 
 
-@symbol("total", Gain, Strategy, Step, State)
+def _some_gains(world: World) -> list[ref.exact.Gain]:
+    return [reward_of(world.game, 0), ref.guarantees.uncertainty(world.model, world.bonus)]
+
+
+Gains = Tables("gain", "gain", [Step, State, Mix], samples=_some_gains, meaning=_gain)
+Gain, gain = Gains.sort, Gains.entry
+[g] = variables("g", Gain)
+
+
+@tabulated(Gains, "reward", [j], [h, s, x], E(x, r(j, h, s, a)))
+def reward(world: World, j: int) -> ref.exact.Gain:
+    """Player j's mean reward, as a gain."""
+    return reward_of(world.game, j - 1)
+
+
+def _earned(mix: Term, ahead: Term) -> Term:
+    """What these mixes earn of the gain g now, and of the value `ahead` after their move."""
+    return gain(g, h, s, mix) + E(mix, PV(ahead))
+
+
+@recursive("total", [g, pi, h, s], h, lambda total: _earned(here, total(g, pi, h + 1, t)))
 def total(world: World, g: ref.exact.Gain, pi: HashableStrategy, h: int, s: int) -> float:
     """The expected sum of the gain g from (h, s) on, under π."""
     return value_at(world.once(expected_total, world.game, pi, g, None), h, s)
 
 
-@symbol("most", Gain, Strategy, Player, Step, State)
+def _most_backup(most: Symbol) -> Term:
+    return Max(c, _earned(reply(here, j), most(g, pi, j, h + 1, t)))
+
+
+@recursive("most", [g, pi, j, h, s], h, _most_backup)
 def most(world: World, g: ref.exact.Gain, pi: HashableStrategy, j: int, h: int, s: int) -> float:
     """The largest expected sum of the gain g over player j's pure deviations from π."""
     return value_at(world.once(expected_total, world.game, pi, g, j - 1), h, s)
 
 
-@symbol("V", Strategy, Player, Step, State)
+# True values, each defined by Bellman's equation
+
+
+@recursive("V", [pi, j, h, s], h, lambda V: backup(here, j, V(pi, j, h + 1, t)))
 def V(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
     """Player j's true value under π, from step h and state s."""
     return value_at(world.once(ref.values, world.game, pi), h, s, j)
 
 
-@symbol("V*", Strategy, Player, Step, State)
+def _best_backup(best: Symbol) -> Term:
+    return Max(c, backup(reply(here, j), j, best(pi, j, h + 1, t)))
+
+
+@recursive("V*", [pi, j, h, s], h, _best_backup)
 def best(world: World, pi: HashableStrategy, j: int, h: int, s: int) -> float:
     """V^{*,π_−j}, the value of player j's best response."""
     return value_at(world.once(ref.best_response_values, world.game, pi), h, s, j)
 
 
-@symbol("V^{μ,*}", Strategy, Step, State)
+def _worst_backup(guaranteed: Symbol) -> Term:
+    return Min(c, backup(reply(here, 2), 1, guaranteed(pi, h + 1, t)))
+
+
+@recursive("V^{μ,*}", [pi, h, s], h, _worst_backup)
 def guaranteed(world: World, pi: HashableStrategy, h: int, s: int) -> float:
     """V^{μ,*}: the first player's value when the second plays to make it least."""
     earned = reward_of(world.game, 0)
     return -value_at(expected_total(world.game, pi.parts, lambda *at: -earned(*at), 1), h, s)
 
 
-Gap = Symbol("Gap", (Strategy,), meaning=lambda world, pi: float(ref.gap(world.game, pi.parts)))
+@defined("Gap", [pi], Sum(j, best(pi, j, 1, s1) - V(pi, j, 1, s1)))
+def Gap(world: World, pi: HashableStrategy) -> float:
+    """What the players gain in all, if each alone changes to a best response."""
+    return float(ref.gap(world.game, pi.parts))
 
 
-def recursion(name: str, value: Term, formula: Term, *given: Term) -> Theorem:
-    """Define a value by backward induction: it equals the formula, and is 0 after the last step."""
-    return definition(name, (value == formula) & finally_zero(value), given)
-
-
-here = at(pi, h, s)
-
-bellman = recursion("Bellman's equation", V(pi, j, h, s), backup(here, j, V(pi, j, h + 1, t)))
-best_backup = Max(c, backup(reply(here, j), j, best(pi, j, h + 1, t)))
-best_bellman = recursion("Bellman's equation for a best response", best(pi, j, h, s), best_backup)
-worst_backup = Min(c, backup(reply(here, 2), 1, guaranteed(pi, h + 1, t)))
-worst_bellman = recursion(
-    "Bellman's equation against a best reply", guaranteed(pi, h, s), worst_backup, zero_sum
-)
-total_bellman = recursion(
-    "Bellman's equation for a total",
-    total(g, pi, h, s),
-    gain(g, h, s, here) + E(here, PV(total(g, pi, h + 1, t))),
-)
-most_backup = Max(
-    c, gain(g, h, s, reply(here, j)) + E(reply(here, j), PV(most(g, pi, j, h + 1, t)))
-)
-most_bellman = recursion(
-    "Bellman's equation for a largest total", most(g, pi, j, h, s), most_backup
-)
-gap = definition("Gap", Gap(pi) == Sum(j, best(pi, j, 1, s1) - V(pi, j, 1, s1)))
+bellman = unfold(V(pi, j, h, s))
+best_bellman, best_backup = unfold(best(pi, j, h, s)), _best_backup(best)
+worst_bellman, worst_backup = unfold(guaranteed(pi, h, s)), _worst_backup(guaranteed)
+total_bellman = unfold(total(g, pi, h, s))
+most_bellman, most_backup = unfold(most(g, pi, j, h, s)), _most_backup(most)
+gap = unfold(Gap(pi))
 
 
 def range_by_backups(value: Term, mix: Term, player: Term | int, *by: Reason) -> Theorem:
@@ -396,7 +363,11 @@ def total_is_positive(gains: Term, strategy: Term, *by: Reason) -> Theorem:
 # Where a play goes
 
 
-@symbol("d", Strategy, Step, State)
+def _arriving(d: Symbol) -> Term:
+    return Sum(s, d(pi, h, s) * E(here, P(h, s, a, t)))
+
+
+@recursive("d", [pi, h, t], h, _arriving, start=indicator(t == s1), forward=True)
 def d(world: World, pi: HashableStrategy, h: int, s: int) -> float:
     """The probability that π is in state s at step h."""
     cells = world.once(ref.occupancy, world.game, pi)
@@ -410,9 +381,29 @@ def along(strategy: Term, term: Term) -> Term:
     return Sum(s, d(strategy, h, s) * term)
 
 
-visits_are_laws = definition("d is a distribution", (d(pi, h, s) >= 0) & (Sum(s, d(pi, h, s)) == 1))
-visits_start = definition("A play starts in s₁", (s == s1) | (d(pi, 1, s) == 0))
-visits_flow = definition("A play moves by P", d(pi, h + 1, t) == along(pi, E(here, P(h, s, a, t))))
+visits_flow = have(d(pi, h + 1, t) == _arriving(d), unfold(d(pi, h, t)))
+_visits_at_first = have(d(pi, 1, s) == indicator(s == s1), unfold(d(pi, h, s)))
+visits_start = have((s == s1) | (d(pi, 1, s) == 0), _visits_at_first)
+
+
+def _visits_are_laws() -> Theorem:
+    """Derive by forward induction that d is a distribution at each step."""
+    is_law = (d(pi, h, s) >= 0) & (Sum(s, d(pi, h, s)) == 1)
+    steps = Induction(is_law, on=h, for_all=s, forward=True)
+
+    def one_step(theorem: Theorem) -> Theorem:
+        return averaged(over_actions(here, theorem), s, d(pi, h, s), steps.hypothesis)
+
+    is_positive = one_step(have(P(h, s, a, t) >= 0, transitions_are_laws))
+    has_mass = one_step(have(Sum(t, P(h, s, a, t)) == 1, transitions_are_laws))
+    arrived = have(d(pi, h + 1, t) >= 0, is_positive, visits_flow)
+    return steps.conclude(
+        base=[_visits_at_first, _visits_at_first.summed(s), kronecker(s, s1, 1)],
+        step=[arrived(t=s), has_mass, visits_flow.summed(t)],
+    )
+
+
+visits_are_laws = _visits_are_laws()
 
 
 def over_states(strategy: Term, theorem: Theorem) -> Theorem:

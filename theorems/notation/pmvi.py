@@ -5,40 +5,40 @@ from functools import cache
 import numpy as np
 
 import reference_impl as ref
-from nashcheck.proving import BOOL, REAL, All, Max, Min, Symbol, Term, definition, where
+from nashcheck.proving import BOOL, REAL, All, Max, Min, Symbol, Term, Theorem, definition, where
 from reference_impl.backups import empirical_q
 from reference_impl.guarantees import feature_uncertainty
 from reference_impl.numerics.arguments import as_features
 from reference_impl.numerics.regression import OneHotRidge
 from reference_impl.pmvi import Ridge, ridge
 
-from .estimates import on_data
 from .games import (
     PV,
-    Action,
-    E,
     Gain,
     State,
     Step,
     Strategy,
-    a,
     at,
-    c,
+    finally_zero,
     gain,
     h,
     most,
     pi,
     proj,
     r,
-    recursion,
-    reply,
     s,
     s1,
     t,
-    x,
     zero_sum,
 )
+from .mixes import Action, E, a, c, reply, x
+from .samples import on_data
 from .worlds import HashableStrategy, World, entry, value_at
+
+
+def recursion(name: str, value: Term, formula: Term, *given: Term) -> Theorem:
+    """Assume that a value equals the formula, and is 0 after the last step."""
+    return definition(name, (value == formula) & finally_zero(value), given)
 
 
 def _beta(world: World) -> float:

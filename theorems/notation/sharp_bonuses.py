@@ -39,11 +39,15 @@ from .any_bonus import (
     grid,
     is_cone,
     point_wise,
+    reads_later_data,
     span,
     val,
 )
-from .estimates import D, W, corners, delta, fails, reads_later_data, visits
-from .games import Action, E, H, J, Mix, S, a, c, j, m, p, reply, t, x, zero_sum
+from .estimates import W, delta
+from .games import H, S, t, zero_sum
+from .mixes import Action, E, J, Mix, a, c, j, m, p, reply, x
+from .samples import D, fails, visits
+from .state_sets import corners
 from .worlds import Mixes, World, entry
 
 First, rows = finite("action of the first player", "A₁", lambda world: world.sizes.actions[0])

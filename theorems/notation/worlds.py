@@ -37,12 +37,41 @@ class HashableStrategy:
         return tuple(tuple(part[step - 1, state - 1].tolist()) for part in self.parts)
 
 
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Each step's n tuples. The rewards are [H, n, m], and the other arrays [H, n]."""
+
+    states: Array
+    actions: Array
+    rewards: Array
+    next_states: Array
+
+    @classmethod
+    def drawn(cls, game: Game, distribution: Array, count: int, rng: np.random.Generator) -> Self:
+        """Independent tuples from the data distribution, with rewards of 0 or 1."""
+        cells = [rng.choice(one.size, count, p=one.ravel()) for one in distribution]
+        states, actions = np.divmod(cells, game.sizes.joint_actions)
+        at = np.arange(game.sizes.horizon)[:, None], states, actions
+        rewards = rng.binomial(1, game.rewards[at])
+        return cls(states, actions, rewards, rng.multinomial(1, game.transitions[at]).argmax(-1))
+
+    def gathered(self, game: Game) -> Dataset:
+        """The tuples as the reference gathers them."""
+        sizes = game.sizes
+        steps = np.indices(self.states.shape)[0].ravel()
+        own = np.stack(np.unravel_index(self.actions.ravel(), sizes.actions), axis=-1)
+        rewards = self.rewards.reshape(-1, sizes.players)
+        tuples = self.states.ravel(), own, rewards, self.next_states.ravel()
+        return ref.from_tuples(sizes, steps, *tuples, game.initial_state)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class World:
     """A game with data, a class of strategies and a δ.
 
     If the game has `features`, it is zero-sum and linear in them, and the bonus is that of eq. 4.
     `members` belong to the class, and `other` need not. PMVI's β is scaled by `beta_fraction`.
+    A world with few samples keeps them all in `tuples`, and any other only their counts and sums.
     """
 
     game: Game
@@ -54,6 +83,7 @@ class World:
     other: ref.Strategy
     delta: float
     beta_fraction: float
+    tuples: Samples | None
     _results: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
@@ -114,13 +144,29 @@ class World:
         """The play that uses these mixes in every state."""
         return self.once(_everywhere, mixes, self.sizes.states)
 
-    def after(self, step: int) -> Self:
-        """The world with the data of this step and of earlier ones replaced by constants."""
-        counts = self.data.next_counts.copy()
-        sums = self.data.reward_sums.copy()
-        counts[:step] = sums[:step] = 0
-        counts[:step, 0, 0, 0] = self.samples
+    def redrawn(self, rng: np.random.Generator) -> Self:
+        """The world with as many fresh samples."""
+        source = self.game, self.distribution, int(self.samples), rng
+        if self.tuples is None:
+            return replace(self, data=ref.sample_dataset(*source))
+        return self._with(Samples.drawn(*source))
+
+    def since(self, step: int) -> Self:
+        """The world with the data of the steps before this one replaced by constants."""
+        return self if step == 1 else self.once(self._without_first, step - 1)
+
+    def _without_first(self, steps: int) -> Self:
+        def blank(table: Array) -> Array:
+            return np.concatenate([0 * table[:steps], table[steps:]])
+
+        if self.tuples is not None:
+            return self._with(Samples(*map(blank, vars(self.tuples).values())))
+        counts, sums = blank(self.data.next_counts), blank(self.data.reward_sums)
+        counts[:steps, 0, 0, 0] = self.samples
         return replace(self, data=replace(self.data, next_counts=counts, reward_sums=sums))
+
+    def _with(self, tuples: Samples) -> Self:
+        return replace(self, tuples=tuples, data=tuples.gathered(self.game))
 
 
 def _everywhere(mixes: Mixes, states: int) -> Play:
@@ -145,7 +191,12 @@ def _worlds(draw: st.DrawFn) -> World:
         sizes = generators.sizes(draw(st.integers(2, 3)), states=2, actions=2)
         game, features = draw(generators.games(sizes)), None
     distribution = draw(generators.data_distributions(game.sizes))
-    data = draw(generators.datasets(game, distribution=distribution))
+    if few := draw(st.sampled_from([0, 5, 0, 12, 0, 1])):
+        rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+        tuples = Samples.drawn(game, distribution, few, rng)
+        data = tuples.gathered(game)
+    else:
+        tuples, data = None, draw(generators.datasets(game, distribution=distribution))
     *members, other = (draw(generators.strategies(game.sizes)) for _ in range(3))
     members = members[: draw(st.sampled_from([2, 1]))]
     classes: list[StrategyClass] = [ref.Finite(members), ref.FULL, ref.DETERMINISTIC]
@@ -154,9 +205,8 @@ def _worlds(draw: st.DrawFn) -> World:
         members = [ref.pure_strategy(game.sizes, [p.argmax(-1) for p in one]) for one in members]
     delta = draw(st.sampled_from([0.1, 0.9, 0.001]))
     beta_fraction = draw(st.sampled_from([1, 0.01, 0]))
-    return World(
-        game, features, distribution, data, strategy_class, members, other, delta, beta_fraction
-    )
+    strategies = strategy_class, members, other
+    return World(game, features, distribution, data, *strategies, delta, beta_fraction, tuples)
 
 
 WORLDS = _worlds()

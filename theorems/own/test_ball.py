@@ -36,20 +36,18 @@ from nashcheck.proving.lemmas import inner, times, u, v, w
 from nashcheck.solvers import batched_maximin
 
 from ..notation.any_bonus import ball, covers_every_reply, encloses_sbmm, sbmm_backups, span
-from ..notation.estimates import (
+from ..notation.estimates import W, W_is_positive, delta, estimate, setting
+from ..notation.games import PV, H, S, h, r, s, zero_sum
+from ..notation.mixes import a, c, p, reply, x
+from ..notation.samples import (
     D,
-    W,
-    W_is_positive,
     counts_are_whole,
-    delta,
-    estimate,
     fails,
     holds_everywhere,
     independent,
     is_played,
     visits,
 )
-from ..notation.games import PV, H, S, a, c, h, p, r, reply, s, x, zero_sum
 from ..notation.sharp_bonuses import (
     ball_is,
     ball_level,
@@ -78,7 +76,7 @@ from .union_bounds import (
 ball_is_valid = statement(
     "nc-ball",
     fails(covers_every_reply(ball) & encloses_sbmm(ball)) <= delta,
-    [zero_sum, independent],
+    [*setting, zero_sum, independent],
 )
 
 

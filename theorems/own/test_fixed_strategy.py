@@ -36,23 +36,20 @@ from ..notation.any_bonus import (
     span,
     val,
 )
-from ..notation.estimates import W, delta, err, fails, is_likelier
+from ..notation.estimates import W, delta, err, setting
 from ..notation.games import (
     V,
     best,
     best_backup,
     h,
     here,
-    j,
-    m,
     no_deviation_beats_best,
     own_deviation,
     pi,
-    pure,
-    s,
-    swap,
     t,
 )
+from ..notation.mixes import j, m, pure, swap
+from ..notation.samples import fails, is_likelier
 from ..notation.sharp_bonuses import bracket, episodes, fixed_is, hoeffding_event, radius
 from ..notation.worlds import WORLDS
 from .coin_flips import skewed_data, worst_strategies
@@ -61,7 +58,7 @@ from .test_induction import certificate, enclosure, is_cautious
 from .union_bounds import in_every_place_of
 
 # For any one π, with probability 1 − δ the estimates bound its values, best responses and Gap.
-fixed_is_valid = statement("nc-fixed", fails(certifies(fixed)) <= delta, [episodes])
+fixed_is_valid = statement("nc-fixed", fails(certifies(fixed)) <= delta, [*setting, episodes])
 
 
 @proof(
@@ -91,7 +88,7 @@ def test_fixed_strategy_is_certified():
     steps, values = enclosure(fixed)
     own_is_lower = no_deviation_beats_best()(rho=pi, s=t)
     ahead = have(
-        substitute(steps.next, {s: t}) & (V(pi, j, h + 1, t) <= best(pi, j, h + 1, t)),
+        steps.hypothesis(s=t).formula & (V(pi, j, h + 1, t) <= best(pi, j, h + 1, t)),
         [steps.hypothesis(s=t), own_is_lower, own_deviation],
     )
     cautious = []

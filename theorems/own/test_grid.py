@@ -19,8 +19,10 @@ from nashcheck.proving.lemmas import below_root, times
 from reference_impl import backups
 
 from ..notation.any_bonus import certifies, covers_everything, grid
-from ..notation.estimates import W, W_is_positive, delta, fails, visits
-from ..notation.games import E, a, c, p, pi, x
+from ..notation.estimates import W, W_is_positive, delta, setting
+from ..notation.games import pi
+from ..notation.mixes import E, a, c, p, x
+from ..notation.samples import fails, visits
 from ..notation.sharp_bonuses import (
     chance,
     episodes,
@@ -43,7 +45,9 @@ from .union_bounds import every_test_holds, every_value_follows
 
 # With probability 1 − δ the grid bonus covers every error, and so certifies every π at once.
 grid_is_valid = statement(
-    "nc-grid", fails(covers_everything(grid) & All(pi, certifies(grid))) <= delta, [episodes]
+    "nc-grid",
+    fails(covers_everything(grid) & All(pi, certifies(grid))) <= delta,
+    [*setting, episodes],
 )
 
 

@@ -43,11 +43,10 @@ from ..notation.any_bonus import (
     val,
     worst_case,
 )
-from ..notation.estimates import cell_error, is_played, over_estimates
+from ..notation.estimates import cell_error, over_estimates
 from ..notation.games import (
     PV,
     V,
-    a,
     at_start,
     backup,
     bellman,
@@ -60,14 +59,11 @@ from ..notation.games import (
     guaranteed_range,
     h,
     here,
-    j,
-    mixes_are_laws,
+    is_game,
     one_step_on,
     over_next_states,
-    p,
     pi,
     r,
-    reply,
     rewards_are_bounded,
     s,
     s1,
@@ -77,6 +73,8 @@ from ..notation.games import (
     worst_bellman,
     zero_sum,
 )
+from ..notation.mixes import a, j, mixes_are_laws, p, reply
+from ..notation.samples import is_played
 from ..notation.worlds import WORLDS
 
 # If a bonus B covers the errors and gives unplayed cells their worst value, then SBMM's values
@@ -85,6 +83,7 @@ induction = statement(
     "nc-induction",
     implies(zero_sum & is_cone(B) & sbmm_is_safe(B), encloses_sbmm(B))
     & implies(sbsm_is_safe(B), certifies(B)),
+    [is_game],
 )
 
 

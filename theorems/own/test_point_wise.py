@@ -25,8 +25,10 @@ from ..notation.any_bonus import (
     sbmm_backups,
     span,
 )
-from ..notation.estimates import cell_error, delta, fails, independent, visits
-from ..notation.games import J, a, mixes_are_laws, p, pi, reply, x, zero_sum
+from ..notation.estimates import cell_error, delta, setting
+from ..notation.games import pi, zero_sum
+from ..notation.mixes import J, a, mixes_are_laws, p, reply, x
+from ..notation.samples import fails, independent, visits
 from ..notation.sharp_bonuses import (
     box_is,
     cell_roots,
@@ -56,6 +58,7 @@ point_wise_is_valid = statement(
     & implies(
         episodes, fails(covers_everything(point_wise) & All(pi, certifies(point_wise))) <= delta
     ),
+    [*setting],
 )
 
 

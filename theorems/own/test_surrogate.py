@@ -14,14 +14,15 @@ from ..cui_du.test_good_events import lemma_19
 from ..cui_du.test_sandwich import lemma_21
 from ..notation.algorithms import G_plus, surrogate
 from ..notation.covering import with_net
-from ..notation.estimates import delta, fails, general_sum, is_likelier
+from ..notation.estimates import delta, general_sum, setting
 from ..notation.games import Gap, pi
+from ..notation.samples import fails, is_likelier
 from ..notation.worlds import WORLDS
 
 surrogate_is_a_bound = statement(
     "nc-surrogate",
     fails(for_members(Gap(pi) <= surrogate(pi))) <= delta,
-    [general_sum, *with_net],
+    [*setting, general_sum, *with_net],
 )
 
 

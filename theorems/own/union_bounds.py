@@ -36,6 +36,7 @@ from ..notation.any_bonus import (
     encloses_sbmm,
     is_cone,
     played_cells_lead_somewhere,
+    reads_later_data,
     sbmm,
     sbmm_backups,
     sbmm_is_safe,
@@ -46,48 +47,21 @@ from ..notation.any_bonus import (
     sbsm_is_safe,
     span,
 )
-from ..notation.estimates import (
-    D,
-    P_hat,
-    constants,
+from ..notation.estimates import constants, delta
+from ..notation.games import H, P, S, at, h, here, pi, r, s, t, transitions_are_laws, zero_sum
+from ..notation.mixes import E, a, c, j, p, reply, x
+from ..notation.samples import D, P_hat, fails, holds_everywhere, is_likelier, is_played, r_hat
+from ..notation.sharp_bonuses import cones, episodes, hoeffding_event, radius, tests
+from ..notation.state_sets import (
     contains,
     corner,
     corners,
     counting,
-    delta,
-    fails,
-    holds_everywhere,
-    indicator,
+    in_corner,
     is_empty,
     is_everything,
-    is_likelier,
-    is_played,
-    r_hat,
-    reads_later_data,
     states_where,
 )
-from ..notation.games import (
-    E,
-    H,
-    P,
-    S,
-    a,
-    at,
-    c,
-    h,
-    here,
-    j,
-    p,
-    pi,
-    r,
-    reply,
-    s,
-    t,
-    transitions_are_laws,
-    x,
-    zero_sum,
-)
-from ..notation.sharp_bonuses import cones, episodes, hoeffding_event, radius, tests
 from .test_induction import induction
 
 two_corners = have(
@@ -189,7 +163,7 @@ def looks_ahead(bonus, ahead):
 # A test is a signed reward, or the indicator of a set of next states. Each has a range of 1.
 reward_miss = is_played * (r(j, h, s, a) - r_hat(j, h, s, a))
 move_miss = is_played * (P(h, s, a, t) - P_hat(h, s, a, t))
-set_miss = Sum(t, move_miss * indicator)
+set_miss = Sum(t, move_miss * in_corner)
 no_net_miss = have(
     Sum(t, move_miss) == 0,
     [times(is_played, have(Sum(t, P(h, s, a, t)) == 1, transitions_are_laws))],
@@ -218,7 +192,7 @@ def every_test_holds(place, measured, squares, improper_is_exact):
     )
 
     def exact_if(condition, members):
-        each = have(move_miss * indicator == members * move_miss, suppose(condition))
+        each = have(move_miss * in_corner == members * move_miss, suppose(condition))
         zero = have(set_miss == 0, each.summed(t), no_net_miss)
         sure = have(sets, improper_is_exact(zero), have(radius(events) * sqrt(squares) >= 0))
         return never_fails(D, sets).provided(sure.for_all(D)).discharge(condition)
@@ -256,7 +230,7 @@ def every_value_follows(bonus, formula, event, reach, tested):
         one = FormalBackup(bonus, sign, j, below, above)
         least, length = Min(t, one.ahead), span(one.ahead) - 1
         chosen, defined = states_where("rising" if sign > 0 else "falling", sign * slope > 0)
-        inside = substitute(indicator, {corner: chosen})
+        inside = substitute(in_corner, {corner: chosen})
         product = have(
             implies(between(0, u, w) & (flag == where(v > 0, 1, 0)), v * u <= v * w * flag)
         )
@@ -269,7 +243,7 @@ def every_value_follows(bonus, formula, event, reach, tested):
             the_set = tested(set_miss)(corner=chosen)
         else:  # the error of a set is minus that of the others
             others, also = states_where("others", ~contains(t, chosen))
-            outside = substitute(indicator, {corner: others})
+            outside = substitute(in_corner, {corner: others})
             apart = times(slope, have(-inside == outside - 1, also)).summed(t)
             the_set = have(
                 -Sum(t, slope * inside) <= reach, apart, flat, tested(set_miss)(corner=others)

@@ -25,7 +25,8 @@ from nashcheck.proving import (
 )
 from nashcheck.proving.lemmas import times, u
 
-from ..notation.games import PV, Action, P, State, Step, V, a, h, pi, r, s, t
+from ..notation.games import PV, P, State, Step, V, h, pi, r, s, t
+from ..notation.mixes import Action, a
 from ..notation.worlds import WORLDS
 
 # The first two claims are about any features, so they have notation of their own. The meanings only

@@ -19,9 +19,10 @@ from nashcheck.papers.pmvi.events import least_beta
 from nashcheck.proving import statement
 from nashcheck.solvers import batched_maximin
 
-from ..notation.estimates import delta, fails
+from ..notation.estimates import delta
 from ..notation.games import zero_sum
 from ..notation.pmvi import as_in_the_theorem, event_E
+from ..notation.samples import fails
 
 # With probability 1 − δ, the penalty covers both regressions' errors in every cell.
 beta_is_enough = statement(

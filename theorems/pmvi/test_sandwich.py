@@ -17,29 +17,25 @@ from nashcheck.proving import (
 
 from ..notation.games import (
     PV,
-    a,
     best,
     best_backup,
     best_bellman,
     guaranteed,
     h,
-    j,
+    is_game,
     left,
     one_step_on,
-    over_actions,
     pi,
-    pure,
     q_range,
     r,
-    reply,
     s,
     stays_in_range,
-    swap,
     t,
     worst_backup,
     worst_bellman,
     zero_sum,
 )
+from ..notation.mixes import a, j, over_actions, pure, reply, swap
 from ..notation.pmvi import (
     Gamma,
     Q_lower,
@@ -61,7 +57,7 @@ from ..notation.worlds import WORLDS
 pessimism = statement(
     "pmvi-pessimism",
     (pmvi_lower(h, s) <= guaranteed(pmvi, h, s)) & (pmvi_upper(h, s) >= best(pmvi, 1, h, s)),
-    [zero_sum, event_E],
+    [is_game, zero_sum, event_E],
 )
 
 lower_target = r(1, h, s, a) + PV(pmvi_lower(h + 1, t))

@@ -37,17 +37,14 @@ from nashcheck.proving.lemmas import each_term, inner, times
 from nashcheck.solvers import batched_maximin
 
 from ..cui_du.test_equilibria import zero_sum_gap
-from ..notation.estimates import delta, fails, is_likelier
+from ..notation.estimates import delta
 from ..notation.games import (
     PV,
-    Action,
-    E,
     Gap,
     H,
     State,
     Step,
     V,
-    a,
     along,
     at,
     at_start,
@@ -64,21 +61,18 @@ from ..notation.games import (
     guaranteed,
     h,
     here,
-    j,
+    is_game,
     left,
     most,
     most_backup,
     most_bellman,
     no_deviation_beats_best,
     one_step_on,
-    over_actions,
     pi,
-    pure,
     r,
     rho,
     s,
     s1,
-    swap,
     t,
     two_players,
     unrolled,
@@ -86,6 +80,7 @@ from ..notation.games import (
     worst_bellman,
     zero_sum,
 )
+from ..notation.mixes import Action, E, a, j, over_actions, pure, swap
 from ..notation.pmvi import (
     R1,
     R2,
@@ -111,6 +106,7 @@ from ..notation.pmvi import (
     spreads_are,
     worst_case,
 )
+from ..notation.samples import fails, is_likelier
 from ..notation.worlds import WORLDS
 from .test_penalty import EPISODES, beta_is_enough, slides_beta, two_arms
 from .test_sandwich import cell_by_cell, lower_target, pessimism, upper_target
@@ -126,7 +122,7 @@ decomposition = statement(
     "pmvi-decomposition",
     any_V(1, s1) - V(pi, 1, 1, s1)
     == Sum(h, along(pi, difference)) - Sum(h, along(pi, E(here, residual))),
-    [is_mean_of_Q],
+    [is_game, is_mean_of_Q],
 )
 
 
@@ -152,7 +148,7 @@ def test_value_difference_is_decomposed():
 sketch_ne = statement(
     "pmvi-sketch-ne",
     V(deviate(pi, 1, rho), 1, 1, s1) <= V(pi, 1, 1, s1),
-    [zero_sum, Gap(pi) <= 0],
+    [is_game, zero_sum, Gap(pi) <= 0],
     corrected=True,
 )
 
@@ -198,7 +194,10 @@ def suboptimality(factor):
 
 # With probability 1 − δ, PMVI's Gap is at most 4 β RU + 2 H ε_opt, with RU at any equilibrium.
 theorem = statement(
-    "pmvi-theorem", fails(suboptimality(4)) <= delta, [zero_sum, as_in_the_theorem], corrected=True
+    "pmvi-theorem",
+    fails(suboptimality(4)) <= delta,
+    [is_game, zero_sum, as_in_the_theorem],
+    corrected=True,
 )
 
 
