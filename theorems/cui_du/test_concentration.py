@@ -51,7 +51,7 @@ sbmm_ahead = [sbmm_lower(h + 1, t), sbmm_upper(h + 1, t)]
 
 
 def both_within(player, values, events):
-    """The event that the mixes x have |err| ≤ H √(2 W log(numerator/δ)) for both next values."""
+    """The event that the mixes x have |err| ≤ H √(2 W log(events/δ)) for both next values."""
     radius = H * sqrt(2 * W(x) * log(events / delta))
     first, second = (abs(err(x, player, one)) <= radius for one in values)
     return first & second
@@ -188,7 +188,7 @@ def root_w(radius):
 
 
 def first_step_is_covered(run, case, tests):
-    """Yield that the first step's |err| is rarely above H √(2 W log(numerator/δ)), and a control.
+    """Yield that the first step's |err| is rarely above H √(2 W log(tests/δ)), and a control.
 
     The error is the first player's, and the larger of those for Algorithm 2's V̲ and V̄.
     """

@@ -155,5 +155,5 @@ def test_sbsm_against_the_states(result):
 
 @rate("cd-unilateral-needed", EXPERIMENTS["coverage"], controls=[mistakes.truth.deviations_ignored])
 def test_gap_falls_only_with_deviations_covered(result):
-    """SBMM's Gap falls with n if the data cover the deviations, but not on the equilibrium alone."""
+    """SBMM's Gap falls with n if the data cover the deviations, and not on the equilibrium only."""
     yield from accepted_slopes(result)

@@ -216,7 +216,7 @@ def test_regret_against_a_member(event=G(theta)):
 
 
 def deterministic_bonus(model):
-    """The bonus of eq. 4 for the class of deterministic strategies, in a game of this model's size."""
+    """The bonus of eq. 4 for the deterministic strategies of a game of this model's size."""
     return ref.zero_sum_bonus(ref.DETERMINISTIC.log_size(model.sizes, 0), DELTA)
 
 

@@ -173,7 +173,7 @@ def test_sbmm_in_the_population():
     ],
 )
 def test_sbmm_in_the_population_restated():
-    """Theorem 2's bound on SBMM's Gap holds once corrected, for it is then the corrected Theorem 6."""
+    """Theorem 2's bound on SBMM's Gap holds once corrected: it is then the corrected Theorem 6."""
     return theorem_6
 
 

@@ -75,7 +75,7 @@ eps_opt = on_data("ε_opt")(lambda world: float(world.sbmm.eps_opt))()
 
 
 def worst_case(mix: Term) -> Term:
-    """The first player's least pessimistic value with this mix, over the second player's actions."""
+    """The first player's least pessimistic value with this mix, over the opponent's actions."""
     return Min(c, pessimistic(reply(mix, 2), 1, sbmm_lower(h + 1, t)))
 
 

@@ -111,7 +111,7 @@ def filler(world: World, *shown: Any) -> float:
 
 
 def span(ahead: Term) -> Term:
-    """R = 1 + max V − min V, the range of r + V(t) over rewards r and next states t. V is `ahead`."""
+    """R = 1 + max V − min V, the range of a reward plus a next value V, which is `ahead`."""
     return 1 + Max(t, ahead) - Min(t, ahead)
 
 

@@ -42,7 +42,7 @@ from .worlds import HashableStrategy, World, entry, value_at
 
 
 def _beta(world: World) -> float:
-    """PMVI's β in this world, scaled by its `beta_fraction`. It is 0 if the game has no features."""
+    """PMVI's β in this world, scaled by its `beta_fraction`. It is 0 in a game with no features."""
     if world.features is None:
         return 0
     dimension = world.features.shape[-1]

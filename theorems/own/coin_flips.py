@@ -30,7 +30,7 @@ def true_values(game):
 
 
 def plays_of(game, strategy, deviator=None):
-    """The strategy's `Play` at each step, in which the `deviator`, if any, tries each pure action."""
+    """The strategy's `Play` at each step, where the `deviator`, if any, tries each pure action."""
     return [ref.Play(at_step(strategy, h), deviator) for h in range(game.sizes.horizon)]
 
 

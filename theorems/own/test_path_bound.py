@@ -119,7 +119,7 @@ def true_values(game, strategy):
 
 
 def jackpot(chance):
-    """A game of one player, whose second action leads by this chance to the only state that pays."""
+    """A one-player game whose second action leads, by this chance, to the only state that pays."""
     rewards, transitions = np.zeros((2, 2, 2, 1)), np.zeros((2, 2, 2, 2))
     rewards[1, 1] = 1
     transitions[:, :, 0, 0] = 1

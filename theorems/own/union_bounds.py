@@ -181,7 +181,7 @@ def sbmm_follows(bonus, formula, event, covered):
 
 
 def looks_ahead(bonus, ahead):
-    """Derive that `ahead`, one of SBMM's next values with this bonus, depends on later data alone."""
+    """Derive that `ahead`, one of SBMM's next values with this bonus, reads only later data."""
     cone = have(is_cone(bonus), cones)
     return have(reads_later_data(ahead), sbmm_looks_ahead(B=bonus).provided(cone)).for_all([D, t])
 

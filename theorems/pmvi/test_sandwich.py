@@ -69,7 +69,7 @@ upper_target = r(1, h, s, a) + PV(pmvi_upper(h + 1, t))
 
 
 def in_range(value, stage, replier, q, values):
-    """Derive that one of PMVI's values lies in [0, H − h + 1], as it is a mean of the clipped `q`."""
+    """Derive that one of PMVI's values lies in [0, H − h + 1], being a mean of the clipped `q`."""
     mix = swap(played, replier, pure(arg(stage(played))))
     means = [over_actions(mix, have(side)) for side in (q >= 0, q <= left)]
     return stays_in_range(value, values, extreme(stage(played)), means)
