@@ -1,77 +1,106 @@
-"""Runs a proof's definitions, axioms and statement on the code."""
+"""Tries to break a proof with the code: its definitions, its axioms and its statement."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
-from hypothesis import strategies as st
-
-from nashcheck.claims.evidence import FEWEST_AXIOM_CASES
+from nashcheck.proving.cases import Worlds, clauses
+from nashcheck.proving.core.definitions import Tables, definition_of, tables_of
 from nashcheck.proving.core.rules import Source, Theorem, history
-from nashcheck.proving.core.terms import Term, as_term
-from nashcheck.proving.worlds import ASSERTED, FactResult, can_run, draw, occasions, try_out
+from nashcheck.proving.core.terms import Symbol, as_term
+from nashcheck.proving.equations import ingredients, lack, laws_of
+from nashcheck.proving.trials import MOST_WORLDS, Trial, can_be_met, try_out, weakest
+from nashcheck.proving.worlds import OutsideSort
 from nashcheck.reproducibility import Profile, seed_of
 
-MOST_WORLDS = 400
 WORLDS = {Profile.QUICK: 60, Profile.FULL: MOST_WORLDS}
-"""The worlds that a profile draws first. If too few meet a condition, it draws `MOST_WORLDS`."""
+"""The small worlds that a profile draws first."""
 
-FALSE = as_term(1) <= 0
-
-Worlds = st.SearchStrategy[Any]
-
-_drawn = cache(draw)
+GUARD_WORLDS = {Profile.QUICK: 10, Profile.FULL: 60}
 
 
 @dataclass(frozen=True)
 class Findings:
-    """A `failure`, a `doubt`, and how often each fact and the statement were seen to hold."""
+    """What running a proof's formulas showed.
 
-    failure: str | None
-    doubt: str | None
-    cases: Mapping[Source, int]
-    statement_cases: int
+    Attributes:
+        failure: How the code or a counterexample breaks a definition, an axiom or the statement.
+        doubt: Why the proof may show nothing.
+        cases: How often each definition and axiom was seen to hold.
+        statement_cases: How often the statement held in a case in which it could have failed.
+    """
+
+    failure: str | None = None
+    doubt: str | None = None
+    cases: Mapping[Source, int] = field(default_factory=dict)
+    statement_cases: int = 0
 
 
 def attack(
     statement: Source, theorem: Theorem, worlds: Worlds, profile: Profile, seed: int
 ) -> Findings:
-    """Run the axioms about the code, and the statement if it rests on any."""
-    drawn = worlds, WORLDS[profile], seed_of(seed, "worlds")
-    facts = [one.source for one in history(theorem) if one.source]
-    results = {one: _run_fact(one, *drawn) for one in facts if one.kind == "definition"}
-    failures = [f"the code breaks “{k.name}”: {v.failure}" for k, v in results.items() if v.failure]
-    doubts = [
-        f"“{fact.name}” was seen to hold on the code in only {result.cases} cases"
-        for fact, result in results.items()
-        if result.cases < FEWEST_AXIOM_CASES
-    ]
-    if not _can_be_met(statement.given, *drawn):
-        doubts.append("no world meets its hypotheses")
-    stated = _run_fact(statement, *drawn) if results and not failures else FactResult(0)
-    cases = {fact: result.cases for fact, result in results.items()}
-    failure = next(iter(failures), stated.failure)
-    return Findings(failure, next(iter(doubts), None), cases, stated.cases)
+    """Run the definitions and axioms behind the theorem, and the statement that it proves."""
+    seed = seed_of(seed, "worlds")
+    steps = history(theorem)
+    axioms = {
+        one.source: None
+        for one in steps
+        if one.source and one.source.kind in ("textbook", "definition")
+    }
+    trials = {
+        one: _run(one, worlds, WORLDS[profile], seed)
+        for one in (*ties(statement, theorem), *axioms)
+    }
+    cases = {one: trial.cases for one, trial in trials.items()}
+    for one, trial in trials.items():
+        if trial.failure:
+            return Findings(f"the code breaks “{one.name}”: {trial.failure}", cases=cases)
+    own = _run(statement, worlds, WORLDS[profile], seed) if axioms else Trial()
+    if own.failure:
+        return Findings(f"the statement is false: {own.failure}", cases=cases)
+    try:
+        doubt = next(_doubts(statement, trials, worlds, seed), None)
+    except OutsideSort as error:
+        return Findings(str(error), cases=cases)
+    return Findings(None, doubt, cases, own.cases)
+
+
+def ties(statement: Source, theorem: Theorem) -> list[Source]:
+    """The definitions that tie a proof to the code, each after those that it mentions."""
+    formulas = [one for step in history(theorem) for one in (step.formula, *step.hypotheses)]
+    found = ingredients([statement.formula, *statement.given, *formulas], past_code=True)
+    symbols = {one.head: None for one in reversed(found) if isinstance(one.head, Symbol)}
+    return [tie for one in symbols if one.meaning and (tie := _tie(one))]
+
+
+def _tie(symbol: Symbol) -> Source | None:
+    if definition := definition_of(symbol):
+        return definition.theorem.source
+    tables = tables_of(symbol.domain[0]) if symbol.domain else None
+    return _laws(tables) if tables and tables.entry is symbol else None
 
 
 @cache
-def _run_fact(fact: Source, worlds: Worlds, count: int, seed: int) -> FactResult:
-    """Run a definition on the code, in more worlds if few met its conditions.
-
-    The result is cached, because many proofs use the same definition.
-    """
-    if not all(map(can_run, [fact.formula, *fact.given])):
-        return FactResult(cases=0)
-    result = try_out(fact, _drawn(worlds, count, seed), seed)
-    if result.cases < FEWEST_AXIOM_CASES and not result.failure and count < MOST_WORLDS:
-        return _run_fact(fact, worlds, MOST_WORLDS, seed)
-    return result
+def _laws(tables: Tables) -> Source | None:
+    """What the code's tables must meet, if there is a condition and some tables to try it on."""
+    laws, sort = laws_of(tables), tables.sort
+    can_fail = laws.free and (sort.samples or sort.size is not None)
+    return Source("defined", sort.name, laws) if can_fail else None
 
 
-def _can_be_met(given: Sequence[Term], worlds: Worlds, count: int, seed: int) -> bool:
-    """Whether some drawn world meets all these hypotheses."""
-    if not all(map(can_run, given)):
-        return False
-    draws = (_drawn(worlds, some, seed) for some in (count, MOST_WORLDS))
-    return any(any(occasions(given, FALSE, one, seed, ASSERTED)) for one in draws)
+@cache
+def _run(fact: Source, worlds: Worlds, count: int, seed: int) -> Trial:
+    return weakest(try_out(one, worlds, count, seed) for one in clauses(fact.formula, fact.given))
+
+
+def _doubts(
+    statement: Source, trials: Mapping[Source, Trial], worlds: Worlds, seed: int
+) -> Iterator[str]:
+    for one, trial in trials.items():
+        if trial.shortfall and one.kind != "textbook":
+            seen = f"was seen to hold on the code in only {trial.cases} cases"
+            yield f"“{one.name}” {seen}: {trial.shortfall}"
+    [hypotheses] = clauses(as_term(1) <= 0, statement.given)
+    if statement.given and not can_be_met(hypotheses, worlds, seed):
+        lacking = next(filter(None, map(lack, hypotheses.parts)), None)
+        yield "no world meets its hypotheses" + (f": {lacking}" if lacking else "")

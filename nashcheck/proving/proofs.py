@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 from hypothesis import strategies as st
 
@@ -16,6 +15,7 @@ from nashcheck.checking.run import Tally, place
 from nashcheck.claims.evidence import ControlResult, Evidence
 from nashcheck.claims.papers import Paper
 from nashcheck.proving import attacks
+from nashcheck.proving.cases import Worlds
 from nashcheck.proving.core.rules import Reason, RuleError, Source, Theorem, have, history, without
 from nashcheck.proving.core.solver import LINEAR, decide
 from nashcheck.proving.core.terms import Term, as_term
@@ -24,7 +24,6 @@ from nashcheck.reproducibility import Profile
 
 FALSE = as_term(1) <= 0
 
-Worlds = st.SearchStrategy[Any]
 Body = Callable[..., Reason]
 
 _PROOFS: dict[str, "Proof"] = {}

@@ -1,221 +1,488 @@
-"""Runs formulas on the code. A *world* is one case, in which each symbol has its meaning."""
+"""Runs formulas on the code. A *world* is one case, in which each symbol has its meaning.
+
+A formula is true, false or open. It is open if it needs a value that the world does not give, or
+if the samples of a sort that is not finite do not settle it.
+"""
 
 import math
-import random
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
-from itertools import product
+from functools import cache, cached_property
 from typing import Any
 
-import hypothesis
-from hypothesis.strategies import SearchStrategy
-
 from nashcheck.checking.comparisons import TOLERANCE
-from nashcheck.proving.core.rules import Source
-from nashcheck.proving.core.terms import COUNT, Name, Sort, Symbol, Term
+from nashcheck.proving import intervals
+from nashcheck.proving.core.definitions import Tuples, definition_of, tables_of
+from nashcheck.proving.core.formulas import spelled_out
+from nashcheck.proving.core.terms import BOOL, COUNT, REAL, Abbreviation, Name, Sort, Symbol, Term
+from nashcheck.proving.equations import (
+    LIBRARY,
+    Choice,
+    Entries,
+    Equation,
+    ingredients,
+    places_of,
+    recipe,
+    same_entries,
+)
+from nashcheck.proving.intervals import Interval, Truth, conjunction, ends, hull, negation
 
 Values = Mapping[Term, Any]
 
-ASSERTED, EXACT, DENIED = 1, 0, -1
-"""How a formula is used: as a claim, as a plain value, or negated, as a condition is."""
+LONGEST_SUM, MOST_TERMS = 2000, 50_000
+"""A sum or the like has no value in a world where it has more terms, alone or with those inside."""
 
 
-PLACES = 4
-"""How many values of its variables a fact is tried at, in each world."""
-
-OPERATIONS: dict[str, Any] = {
-    "+": lambda *terms: math.fsum(terms),
-    "·": lambda *factors: math.prod(factors),
-    "−": lambda x: -x,
-    "1/": lambda x: 1 / x if x else 0,
-    "√": lambda x: math.sqrt(max(x, 0)),
-    "abs": abs,
-    "Σ": math.fsum,
-    "max": max,
-    "min": min,
-    "argmax": lambda values: 1 + values.index(max(values)),
-    "argmin": lambda values: 1 + values.index(min(values)),
-}
+class NoValue(Exception):
+    """A term has no value in this world."""
 
 
-class OutsideSort(ValueError):
+class OutsideSort(Exception):
     """The code gave a symbol a value that the solver takes it never to have."""
 
 
+@dataclass(eq=False)
+class Data:
+    """A world as the value of a dataset, with the results of the code that has run in it."""
+
+    world: Any
+    results: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Table:
+    """The value of a defined table that has no code: its entries, at its parameters' values."""
+
+    entries: Entries
+    at: tuple[tuple[Term, Any], ...]
+
+
+@dataclass(eq=False)
 class Interpretation:
-    """The values of terms in one world. The code runs once for each symbol and arguments."""
+    """The values of terms in one world. The code runs once for each symbol and arguments.
 
-    def __init__(self, world: Any) -> None:
-        self.world = world
-        self.known: dict[tuple[Any, ...], Any] = {}
+    Attributes:
+        world: What the code is given.
+        sizes: The sizes that were drawn, in place of the code's or for want of any.
+        is_exact: Whether it computes with fractions, and with intervals for what was rounded.
+            Otherwise it computes with floats, and forgives rounding in each comparison.
+        trusts_samples: Whether it takes a sort's samples for the whole sort.
+        chance: Gives the value of a `Pr` in an interpretation, at values of its variables.
+        data: The world as a dataset.
+    """
 
-    def holds(self, formula: Term, at: Values, stance: int = ASSERTED) -> bool:
-        """Whether the formula is true at these values of its variables.
+    world: Any
+    sizes: Mapping[Symbol, int] = field(default_factory=dict)
+    is_exact: bool = False
+    trusts_samples: bool = False
+    chance: Callable[["Interpretation", Term, Values], Any] | None = None
+    data: Data = field(default_factory=lambda: Data(None))
+    known: dict[tuple[Any, ...], Any] = field(default_factory=dict, init=False)
 
-        Rounding is forgiven in what is asserted. A condition, which is denied, must hold exactly.
-        """
-        parts = formula.parts
-        match formula.head:
-            case "and":
-                return all(self.holds(part, at, stance) for part in parts)
-            case "or":
-                return any(self.holds(part, at, stance) for part in parts)
-            case "not":
-                return not self.holds(parts[0], at, -stance)
-            case "⇒":
-                return not self.holds(parts[0], at, -stance) or self.holds(parts[1], at, stance)
-            case "∀":
-                return all(self.holds(parts[0], one, stance) for one in self._each(formula, at))
-            case "≤" | "<" | "=":
-                left, right = (self.value(part, at) for part in parts)
-                if not parts[0].sort.is_number:
-                    return bool(left == right)
-                if not math.isfinite(left - right):
-                    raise OverflowError(f"{formula} compares {left} with {right}")
-                if formula.head == "<":
-                    return bool(left < right)
-                excess = abs(left - right) if formula.head == "=" else left - right
-                return bool(excess <= (stance == ASSERTED) * TOLERANCE * (1 + abs(right)))
-        return bool(self.value(formula, at))
+    def __post_init__(self) -> None:
+        self.data.world = self.world
+        self.tolerance = 0 if self.is_exact else TOLERANCE
+
+    def __str__(self) -> str:
+        sizes = ", ".join(f"{one.name} = {size}" for one, size in self.sizes.items())
+        world = "" if self.world is None else f" in the world {self.world}"
+        return (f" with {sizes}" if sizes else "") + world
+
+    @cached_property
+    def exact(self) -> "Interpretation":
+        """The same world without rounding, which is slow, and has the last word on a failure."""
+        return replace(self, is_exact=True)
+
+    @cached_property
+    def trusting(self) -> "Interpretation":
+        """The same world, with each sort taken for its samples."""
+        return replace(self, trusts_samples=True)
+
+    def holds(self, formula: Term, at: Values) -> Truth:
+        """Whether the formula is true at these values of its variables, or None if it is open."""
+        try:
+            truth: Truth = self.value(formula, at)
+        except NoValue:
+            return None
+        return truth
 
     def value(self, term: Term, at: Values) -> Any:
-        """The term's value at these values of its variables."""
-        head = term.head
-        if isinstance(head, Name):
-            return at[term]
-        if isinstance(head, Fraction):
-            return int(head) if head.denominator == 1 else float(head)
-        key = (id(term), *[at[one] for one in term.free])
-        if key not in self.known:
-            self.known[key] = self._computed(term, at)
-        return self.known[key]
+        """The term's value at these values of its variables. It may raise `NoValue`."""
+        if self.is_exact:
+            at = {one: self.number(at[one]) if one.sort is REAL else at[one] for one in term.free}
+        try:
+            return _compiled(term)(self, at)
+        except (RecursionError, OverflowError):
+            raise NoValue from None
+
+    def number(self, value: Any) -> Any:
+        """A float as the kind of number that this interpretation computes with."""
+        return (
+            intervals.unrounded(value) if self.is_exact and type(value) is not Interval else value
+        )
 
     def elements(self, sort: Sort) -> Sequence[Any]:
         """All the elements of a finite sort in this world, or the samples of any other."""
         if sort.size is not None:
-            return range(1, self.value(sort.size, {}) + 1)
-        assert sort.samples is not None
-        return sort.samples(self.world)
+            return range(1, _compiled(sort.size)(self, {}) + 1)
+        if sort.is_data:
+            return [self.data]
+        if (sort,) not in self.data.results:
+            self.data.results[sort,] = sort.samples and sort.samples(self.world)
+        samples: Sequence[Any] | None = self.data.results[sort,]
+        if samples is None or not len(samples):
+            raise NoValue
+        return samples
 
-    def _computed(self, term: Term, at: Values) -> Any:
-        head, parts = term.head, term.parts
-        if isinstance(head, Symbol):
-            return self._called(head, [self.value(part, at) for part in parts])
-        if head == "if":
-            return self.value(parts[1] if self.holds(parts[0], at, EXACT) else parts[2], at)
-        if head not in OPERATIONS:
-            return self.holds(term, at, EXACT)
-        assert isinstance(head, str)
-        if term.bound:
-            return OPERATIONS[head]([self.value(parts[0], one) for one in self._each(term, at)])
-        return OPERATIONS[head](*[self.value(part, at) for part in parts])
+    def each(self, binder: Term, at: Values) -> Iterator[Values]:
+        """The values `at`, with each value in turn for the variable of a sum or the like."""
+        [one] = binder.bound
+        elements = self.elements(one.sort)
+        if one.sort is REAL:
+            near = [mark + step for mark in landmarks(binder) for step in (0, 0.001, -0.001)]
+            elements = list(map(self.number, dict.fromkeys([*elements, *near])))
+        if self._terms(binder) > MOST_TERMS:
+            raise NoValue
+        inside = dict(at)
+        for inside[one] in elements:
+            yield inside
 
-    def _called(self, symbol: Symbol, arguments: list[Any]) -> Any:
+    def apply(self, symbol: Symbol, arguments: tuple[Any, ...]) -> Any:
+        """The symbol's value at these arguments, from its code or else from its definition."""
         key = (symbol, *arguments)
-        if key not in self.known:
-            assert symbol.meaning is not None
-            pairs = zip(arguments, symbol.domain, strict=True)
-            whole = [one if sort.size is None else int(one) for one, sort in pairs]
-            value = symbol.meaning(self.world, *whole)
-            if not self._belongs(value, symbol.sort):
-                raise OutsideSort(
-                    f"{symbol.name} gives {value}, which is no {symbol.sort.name},"
-                    f" in the world {self.world}"
-                )
+        value = self.known.get(key, _MISSING)
+        if value is _MISSING:
+            try:
+                value = self._applied(symbol, arguments)
+            except NoValue:
+                value = None
             self.known[key] = value
-        return self.known[key]
+        if value is None:
+            raise NoValue
+        return value
 
-    def _belongs(self, value: Any, sort: Sort) -> bool:
-        if sort is COUNT:
-            return bool(value >= 1 and value % 1 == 0)
-        return sort.size is None or bool(value % 1 == 0 and int(value) in self.elements(sort))
+    def _terms(self, binder: Term) -> float:
+        """How many terms a sum or the like has, with those of the longest chain inside it."""
+        if (binder,) not in self.known:
+            [one] = binder.bound
+            count = 1 if binder.head == "Pr" else len(self.elements(one.sort)[: LONGEST_SUM + 1])
+            inside = max(map(self._terms, _binders(binder.parts[0])), default=1)
+            self.known[binder,] = count * inside if count <= LONGEST_SUM else math.inf
+        terms: float = self.known[binder,]
+        return terms
 
-    def _each(self, binder: Term, at: Values) -> Iterator[Values]:
-        """The values `at`, extended by each choice of values for the binder's variables."""
-        for values in product(*(self.elements(one.sort) for one in binder.bound)):
-            yield {**at, **dict(zip(binder.bound, values, strict=True))}
+    def _applied(self, symbol: Symbol, arguments: tuple[Any, ...]) -> Any:
+        if symbol in self.sizes:
+            return self.sizes[symbol]
+        if any(one is None for one in arguments):
+            raise NoValue
+        if symbol.meaning is None or any(type(one) is Table for one in arguments):
+            return self._derived(symbol, arguments)
+        if symbol in LIBRARY and type(arguments[0]) is Interval:  # each rises, log only above 0
+            if symbol.name == "log" and arguments[0].low <= 0:
+                raise NoValue
+            found = hull(self.apply(symbol, (end,)) for end in ends(arguments[0]))
+            return found.low if found.low == found.high else found
+        plain = tuple(map(_plain, arguments, symbol.domain))
+        value = self._called(symbol, plain)
+        if not (self.is_exact and symbol.sort is REAL and value is not None):
+            return value
+        reals = [one for one, sort in zip(arguments, symbol.domain, strict=True) if sort is REAL]
+        is_safe = all(type(one) is not Interval and abs(one) <= 16 for one in reals)
+        return self.number(value) if is_safe else intervals.blurred(value)  # e^−1000 is not 0
+
+    def _called(self, symbol: Symbol, arguments: tuple[Any, ...]) -> Any:
+        """The result of the symbol's code, which runs in the world of a first argument's data."""
+        reads_data = bool(arguments) and symbol.domain[0].is_data
+        data, rest = (arguments[0], arguments[1:]) if reads_data else (self.data, arguments)
+        key = (symbol, *rest)
+        if key not in data.results:
+            assert symbol.meaning is not None
+            try:
+                worlds = [one.world if type(one) is Data else one for one in rest]
+                value = symbol.meaning(data.world, *worlds)
+            except (ArithmeticError, RuntimeWarning, ValueError, IndexError) as error:
+                if not (isinstance(error, OverflowError) or self._is_unusual(symbol, arguments)):
+                    error.add_note(f"in the code of {symbol.name}, at {rest}{self}")
+                    raise
+                value = None
+            data.results[key] = None if value is None else self._sorted(value, symbol, arguments)
+        return data.results[key]
+
+    def _is_unusual(self, symbol: Symbol, arguments: tuple[Any, ...]) -> bool:
+        """Whether the code may be unready for these arguments, such as any real number."""
+        was_drawn = any(
+            sort.size is not None and sort.size.head in self.sizes for sort in symbol.domain
+        )
+        return was_drawn or REAL in symbol.domain or not self._are_inside(symbol.domain, arguments)
+
+    def _are_inside(self, sorts: Sequence[Sort], values: Sequence[Any]) -> bool:
+        pairs = zip(sorts, values, strict=True)
+        return all(sort.size is None or one in self.elements(sort) for sort, one in pairs)
+
+    def _sorted(self, value: Any, symbol: Symbol, arguments: tuple[Any, ...]) -> Any:
+        """A result of the code as a value of the symbol's sort. An infinite one is no value."""
+        sort = symbol.sort
+        if sort is BOOL:
+            return bool(value)
+        if not sort.is_number:
+            return Data(value) if sort.is_data else value
+        if math.isinf(value):
+            return None
+        if sort is REAL and not math.isnan(value):
+            return float(value)
+        is_count = value >= 1 and value % 1 == 0
+        if is_count and (sort is COUNT or int(value) in self.elements(sort)):
+            return int(value)
+        if self._is_unusual(symbol, arguments) and (sort is REAL or REAL not in symbol.domain):
+            return None
+        raise OutsideSort(f"{symbol.name} gives {value}, which is no {sort.name},{self}")
+
+    def _derived(self, symbol: Symbol, arguments: tuple[Any, ...]) -> Any:
+        """The value of a symbol whose code is missing, or cannot take a table that has none."""
+        definition, found = definition_of(symbol), recipe(symbol)
+        if definition is None:
+            return self._of_tables(symbol, arguments)
+        at = dict(zip(definition.parameters, map(_index, arguments, symbol.domain), strict=True))
+        if isinstance(found, Equation) and found.step is not None:
+            assert found.first is not None
+            assert found.start is not None
+            if at[found.step] == _compiled(found.first)(self, {}):
+                return _compiled(found.start)(self, at)
+            at[found.step] -= found.is_forward
+        if not self._are_inside(symbol.domain, list(at.values())):
+            raise NoValue
+        if isinstance(found, Equation):
+            return _compiled(found.value)(self, at)
+        if isinstance(found, Entries) and _compiled(found.condition)(self, at):
+            return Table(found, tuple(at.items()))
+        if isinstance(found, Choice) and (found.one.sort.size is not None or self.trusts_samples):
+            for one in self.elements(found.one.sort)[:LONGEST_SUM]:
+                if _compiled(found.condition)(self, {**at, found.one: one}):
+                    return one
+        raise NoValue
+
+    def _of_tables(self, symbol: Symbol, arguments: tuple[Any, ...]) -> Any:
+        """An entry of a table, or the number of tuples. Tuples are in lexicographic order."""
+        tables = tables_of(symbol.domain[0] if arguments else symbol())
+        if tables is None or (arguments and symbol is not tables.entry):
+            raise NoValue
+        arguments = tuple(map(_index, arguments, symbol.domain))
+        if not self._are_inside(symbol.domain, arguments):
+            raise NoValue
+        if arguments and type(table := arguments[0]) is Table:
+            at = dict(table.at) | dict(zip(table.entries.over, arguments[1:], strict=True))
+            return _compiled(table.entries.value)(self, at)
+        if not isinstance(tables, Tuples):
+            raise NoValue
+        index, count = places_of(tables)
+        counts = [int(self.value(count, {index: one})) for one in self.elements(index.sort)]
+        if not arguments:
+            return math.prod(counts)
+        number, place = arguments
+        return (number - 1) // math.prod(counts[place:]) % counts[place - 1] + 1
 
 
-@dataclass(frozen=True)
-class FactResult:
-    """The result of running a fact: the `cases` in which it held, and its first `failure`."""
+_MISSING = object()
 
-    cases: int
-    failure: str | None = None
+
+def _index(value: Any, sort: Sort) -> Any:
+    """An argument, as a Python integer if its sort is whole."""
+    return _plain(value, sort) if sort.is_whole else value
+
+
+def _plain(value: Any, sort: Sort) -> Any:
+    """An argument as the code takes it. An interval that is wider than rounding has no value."""
+    if type(value) is Interval:
+        if not value.high - value.low <= 1e-6 * (1 + abs(value.low)) < math.inf:
+            raise NoValue
+        value = intervals.middle(value)
+    return float(value) if sort is REAL else round(value) if sort.is_whole else value
 
 
 @cache
-def can_run(term: Term) -> bool:
-    """Whether a world can give the term a value. It gives none to a probability."""
-    if term.head == "Pr" or (isinstance(term.head, Symbol) and term.head.meaning is None):
-        return False
-    if isinstance(term.head, Name) and term.sort.size is None:
-        return term.sort.samples is not None
-    sizes = [term.sort.size] if term.sort.size is not None else []
-    return all(map(can_run, [*term.parts, *term.bound, *sizes]))
+def landmarks(*terms: Term) -> list[float]:
+    """The numbers that the terms mention, with either sign, and 0 and ±1."""
+    numbers = [float(one.head) for one in ingredients(terms) if isinstance(one.head, Fraction)]
+    return sorted({sign * one + 0.0 for one in (0, 1, *numbers) for sign in (1, -1)})
 
 
-def draw(worlds: SearchStrategy[Any], count: int, seed: int) -> list[Interpretation]:
-    """Draw about this many worlds, in short runs of Hypothesis, as long ones repeat themselves."""
-    found: list[Interpretation] = []
-
-    def keep(world: Any) -> None:
-        found.append(Interpretation(world))
-
-    settings = hypothesis.settings(
-        max_examples=11,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    for number in range(math.ceil(count / 10)):
-        first = len(found)
-        hypothesis.seed(seed + number)(settings(hypothesis.given(worlds)(keep)))()
-        if number:
-            del found[first]  # each round starts with the same simplest world
-    return found
+@cache
+def _binders(term: Term) -> list[Term]:
+    """The outermost sums and the like in a term."""
+    if term.bound:
+        return [term]
+    return list({one: None for part in spelled_out(term).parts for one in _binders(part)})
 
 
-def occasions(
-    conditions: Sequence[Term],
-    rest: Term,
-    worlds: Sequence[Interpretation],
-    seed: int,
-    stance: int = DENIED,
-) -> Iterator[tuple[Interpretation, Values]]:
-    """Yield each world with random values for the variables, wherever the conditions hold.
-
-    The variables of the formula `rest` get values too.
-    """
-    chance = random.Random(seed)
-    free = list({one: None for term in (*conditions, rest) for one in term.free})
-    for world in worlds:
-        choices = [world.elements(one.sort) for one in free]
-        places = {tuple(map(chance.choice, choices)): None for _ in range(PLACES)}
-        for place in places:
-            at = dict(zip(free, place, strict=True))
-            if all(world.holds(condition, at, stance) for condition in conditions):
-                yield world, at
+Function = Callable[[Interpretation, Values], Any]
 
 
-def try_out(fact: Source, worlds: Sequence[Interpretation], seed: int) -> FactResult:
-    """Run a fact in each world, wherever its conditions hold, until it fails."""
-    conditions = list(fact.given)
-    formula = fact.formula
-    while formula.head == "⇒":
-        condition, formula = formula.parts
-        conditions.append(condition)
-    cases = 0
-    try:
-        for world, at in occasions(conditions, formula, worlds, seed):
-            if not world.holds(formula, at):
-                numbers = ", ".join(f"{one} = {at[one]}" for one in at if one.sort.is_number)
-                place = f" at {numbers}" if numbers else ""
-                return FactResult(cases, f"{formula} is false{place} in the world {world.world}")
-            cases += 1
-    except OutsideSort as error:
-        return FactResult(cases, str(error))
-    return FactResult(cases)
+@cache
+def _compiled(term: Term) -> Function:
+    """The term as a Python function. That of a formula gives None in place of `NoValue`."""
+    head = term.head
+    if isinstance(head, Name):
+        return lambda world, at: at[term]
+    if isinstance(head, Fraction):
+        rough = int(head) if head.denominator == 1 else float(head)
+        return lambda world, at: head if world.is_exact else rough
+    if isinstance(head, Abbreviation):
+        return _remembered(term, _compiled(spelled_out(term)))
+    parts = list(map(_compiled, term.parts))
+    if isinstance(head, Symbol):
+        function = _application(head, parts)
+    elif term.bound:
+        function = _remembered(term, _binder(term, *parts))
+    else:
+        function = _operation(term, parts)
+    return _or_open(function) if term.sort is BOOL else function
+
+
+def _application(symbol: Symbol, parts: Sequence[Function]) -> Function:
+    return lambda world, at: world.apply(symbol, tuple([part(world, at) for part in parts]))
+
+
+def _remembered(term: Term, function: Function) -> Function:
+    """The function, which runs once in a world for each value of the term's variables."""
+    free = list(term.free)
+
+    def remembering(world: Interpretation, at: Values) -> Any:
+        key = (function, *[at[one] for one in free])
+        if key not in world.known:
+            world.known[key] = function(world, at)
+        return world.known[key]
+
+    return remembering
+
+
+def _or_open(function: Function) -> Function:
+    def truth(world: Interpretation, at: Values) -> Any:
+        try:
+            return function(world, at)
+        except NoValue:
+            return None
+
+    return truth
+
+
+def _operation(term: Term, parts: Sequence[Function]) -> Function:
+    first, second = parts[0], parts[1 if len(parts) > 1 else 0]
+
+    def product(world: Interpretation, at: Values) -> Any:
+        result = 1
+        for part in parts:
+            result = result * part(world, at)
+            if not result:
+                break
+        return result
+
+    def branch(world: Interpretation, at: Values) -> Any:
+        truth = first(world, at)
+        if truth is not None:
+            return (second if truth else parts[2])(world, at)
+        if not term.sort.is_number:
+            raise NoValue
+        return hull(part(world, at) for part in parts[1:])
+
+    def either(world: Interpretation, at: Values) -> Truth:
+        return negation(conjunction(negation(part(world, at)) for part in parts))
+
+    def implication(world: Interpretation, at: Values) -> Truth:
+        met = first(world, at)
+        follows = met is False or second(world, at)
+        return follows if met or follows else None
+
+    def at_most(world: Interpretation, at: Values) -> Truth:
+        return intervals.is_at_most(first(world, at), second(world, at), world.tolerance)
+
+    def below(world: Interpretation, at: Values) -> Truth:
+        return negation(intervals.is_at_most(second(world, at), first(world, at), world.tolerance))
+
+    def equal(world: Interpretation, at: Values) -> Truth:
+        return _are_equal(world, term.parts[0].sort, first(world, at), second(world, at))
+
+    functions: dict[object, Function] = {
+        "+": lambda world, at: sum([part(world, at) for part in parts]),
+        "·": product,
+        "−": lambda world, at: -first(world, at),
+        "1/": lambda world, at: intervals.inverse(_exactly(world, first(world, at))),
+        "√": lambda world, at: intervals.root(_exactly(world, first(world, at))),
+        "abs": lambda world, at: abs(first(world, at)),
+        "if": branch,
+        "and": lambda world, at: conjunction(part(world, at) for part in parts),
+        "or": either,
+        "not": lambda world, at: negation(first(world, at)),
+        "⇒": implication,
+        "≤": at_most,
+        "<": below,
+        "=": equal,
+    }
+    return functions[term.head]
+
+
+def _exactly(world: Interpretation, value: Any) -> Any:
+    """The value, as a fraction if it is an integer that must not be rounded."""
+    return Fraction(value) if world.is_exact and type(value) is int else value
+
+
+def _are_equal(world: Interpretation, sort: Sort, left: Any, right: Any) -> Truth:
+    if sort.is_number:
+        if type(left) is int and type(right) is int:
+            return left == right
+        pairs = (left, right), (right, left)
+        return conjunction(intervals.is_at_most(*pair, world.tolerance) for pair in pairs)
+    if left is None or right is None:
+        return None
+    tables = tables_of(sort)
+    if tables and (tables.entry.meaning or Table in (type(left), type(right))):
+        one, other, same = same_entries(sort)
+        return world.holds(same, {one: left, other: right})
+    return bool(left == right) or (None if sort.is_data else False)
+
+
+def _binder(term: Term, body: Function) -> Function:
+    head, [one] = term.head, term.bound
+
+    def is_sampled(world: Interpretation) -> bool:
+        return one.sort.size is None and not world.trusts_samples
+
+    def values(world: Interpretation, at: Values) -> list[Any]:
+        return [body(world, inside) for inside in world.each(term, at)]
+
+    def everywhere(world: Interpretation, at: Values) -> Truth:
+        truth = conjunction(body(world, inside) for inside in world.each(term, at))
+        return None if truth and is_sampled(world) else truth
+
+    def extreme(world: Interpretation, at: Values) -> Any:
+        beyond = [Interval(-math.inf, math.inf)] if is_sampled(world) else []
+        return intervals.extreme(max if head == "max" else min, values(world, at) + beyond)
+
+    def place(world: Interpretation, at: Values) -> int:
+        found = [value if head == "argmax" else -value for value in values(world, at)]
+        best = max(range(len(found)), key=lambda k: ends(found[k])[0])
+        least = ends(found[best])[0]
+        highs = [ends(value)[1] for value in found]
+        if any(high >= least for high in highs[:best]) or any(
+            high > least for high in highs[best + 1 :]
+        ):
+            raise NoValue
+        return best + 1
+
+    def chance(world: Interpretation, at: Values) -> Any:
+        if world.chance is None:
+            raise NoValue
+        return world.chance(world, term, at)
+
+    functions: dict[object, Function] = {
+        "Σ": lambda world, at: sum(values(world, at)),
+        "Π": lambda world, at: math.prod(values(world, at)),
+        "∀": everywhere,
+        "max": extreme,
+        "min": extreme,
+        "argmax": place,
+        "argmin": place,
+        "Pr": chance,
+    }
+    return functions[head]

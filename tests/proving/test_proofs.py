@@ -51,7 +51,8 @@ def test_a_proof_records_its_statement_and_each_kind_of_assumption():
     assert (fact.kind, fact.statement) == ("definition", "square(x) = x²")
     assert fact.cases >= 60
     assert (claim.kind, claim.name, claim.statement) == ("claim", "lemma", "given 1 < x\n0 ≤ x²")
-    assert (result.kind, result.name, result.cases) == ("textbook", "a known result", None)
+    assert (result.kind, result.name) == ("textbook", "a known result")
+    assert result.cases >= 60
 
 
 @pytest.mark.parametrize(
@@ -105,9 +106,13 @@ unknown = Symbol("unknown")()
         (lambda: is_square, {"controls": [variant("true", square(x) >= -1)]}, "proves a control"),
         (lambda fact=is_square: fact, {"controls": [wrong("same", fact=is_square)]}, "a control"),
         (lambda: definition("so", square(x) >= 0), {}, "“so” restates the goal"),
-        (lambda: textbook("so", square(y) > -0.0)(y=x), {}, "“so” restates the goal"),
-        (lambda: [textbook("a", x > 0), textbook("b", x < 0)], {}, "contradict each other"),
-        (lambda: [is_square, definition("rare", implies(x > 99, x > 0))], {}, "only 0 cases"),
+        (lambda: textbook("so", square(y) >= 0)(y=x), {}, "“so” restates the goal"),
+        (
+            lambda: [textbook("a", unknown > 0), textbook("b", unknown < 0)],
+            {},
+            "contradict each other",
+        ),
+        (lambda: [is_square, definition("rare", implies(x * x < 0, x > 0))], {}, "only 0 cases"),
         (lambda: [is_square, definition("idle", unknown > 0)], {}, "only 0 cases"),
         (
             lambda: is_square,

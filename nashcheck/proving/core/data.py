@@ -56,6 +56,7 @@ class Dataset:
         self.since = Symbol("since", (self.sort, self.step.sort), self.sort, since)
         self.before = Symbol("before", (self.sort, sample.sort), self.sort, before)
         self.fields: frozenset[object] = frozenset()
+        _DATASETS[self.sort] = self
 
     def field(
         self, name: str, *indices: Term, sort: Sort = REAL, meaning: Meaning | None = None
@@ -65,6 +66,10 @@ class Dataset:
         symbol = Symbol(name, tuple(one.sort for one in arguments), sort, meaning)
         self.fields |= {symbol}
         return symbol(*arguments)
+
+
+_DATASETS: dict[Sort, Dataset] = {}
+dataset_of = _DATASETS.get
 
 
 @cache

@@ -36,6 +36,9 @@ class Definition:
 _DEFINITIONS: dict[object, Definition] = {}
 definition_of = _DEFINITIONS.get
 
+_TABLES: dict[object, "Tables"] = {}
+tables_of = _TABLES.get  # by their sort, or by the term for its size
+
 
 def unfold(term: Term) -> Theorem:
     """The definition of a symbol, at the arguments that it has in this term.
@@ -183,6 +186,7 @@ class Tables:
             raise RuleError(f"every variable must be bound in {self._condition}")
         self.sort = self._new_sort(name, samples)
         self.entry = Symbol(entry, (self.sort, *domain), values, meaning)
+        _TABLES[self.sort] = _TABLES[self.sort if self.sort.size is None else self.sort.size] = self
 
     def _new_sort(self, name: str, samples: Callable[[Any], Sequence[Any]] | None) -> Sort:
         return Sort(name, samples)
