@@ -19,7 +19,7 @@ from nashcheck.proving.core.formulas import (
     variables,
     where,
 )
-from nashcheck.proving.core.rules import Reason, Theorem, have, suppose
+from nashcheck.proving.core.rules import Induction, Reason, Theorem, have, suppose
 from nashcheck.proving.core.terms import Operand, Term, as_term, make
 from nashcheck.proving.instances import hence
 from nashcheck.proving.known import (
@@ -109,6 +109,13 @@ def first_few(over: Term, count: Term) -> Theorem:
     steps = have(indicator(over <= count) == substitute(before, {over: over + 1}) - before)
     is_counted = Sum(over, indicator(over <= count)) == count
     return have(is_counted, steps.summed(over), telescoping(over, before))
+
+
+def none_between(one: Term, other: Term) -> Theorem:
+    """Derive that k ≤ j or k ≥ j + 1, where `one` is j and `other` is k, of one finite sort."""
+    steps = Induction((other <= one - 1) | (other >= one), on=one, for_all=other, forward=True)
+    shifted = [steps.hypothesis.at({other: other - 1}), have((other == 1) | (other >= 2))]
+    return have((other <= one) | (other >= one + 1), steps.conclude(base=[], step=shifted))
 
 
 def product_of_ones(over: Term, term: Term, *by: Reason) -> Theorem:

@@ -13,36 +13,72 @@ from nashcheck.proving import (
     Sum,
     Symbol,
     Term,
+    Theorem,
     between,
     defined,
     definition,
     finite,
     have,
+    hence,
     implies,
+    substitute,
     symbol,
+    tabulated,
     unfold,
     variables,
     where,
 )
-from nashcheck.proving.known import exp, log
+from nashcheck.proving.known import exp, log, u, v, w
+from nashcheck.proving.lemmas import entries, indicator, none_between
 
 from .estimates import L, allowed
 from .games import H, State, Step, h, s, zero_sum
-from .mixes import A, Mix, Player, a, j, k, m, p, swap, x, y, z
+from .mixes import (
+    A,
+    Mix,
+    MixTables,
+    Player,
+    a,
+    e,
+    j,
+    k,
+    m,
+    others_add_up,
+    others_are_positive,
+    others_chance,
+    p,
+    p_of_swap,
+    part_of,
+    same_mixes,
+    swap,
+    swap_is,
+    weight_of,
+    weights_are_laws,
+    x,
+    y,
+    z,
+)
 from .samples import independent, n
 from .worlds import Mixes, World
 
+_difference = abs(weight_of(x, j, e) - weight_of(y, j, e))
 
-@symbol("distance", Player, Mix, Mix)
+
+@defined("distance", [j, x, y], Sum(e, _difference))
 def distance(world: World, j: int, x: Mixes, y: Mixes) -> float:
     """The ℓ1 distance ‖x_j − y_j‖₁ of one player's two mixes."""
     return float(abs(np.subtract(x[j - 1], y[j - 1])).sum())
 
 
-@symbol("hybrid", Player, Mix, Mix, sort=Mix)
-def hybrid(world: World, j: int, x: Mixes, y: Mixes) -> Mixes:
-    """The mixes in which the players from j on use x, and the others use y."""
-    return y[: j - 1] + x[j - 1 :]
+[cut] = variables("cut")
+_is_late = indicator(k >= cut)
+_hybrid_weight = _is_late * weight_of(x, k, e) + (1 - _is_late) * weight_of(y, k, e)
+
+
+@tabulated(MixTables, "hybrid", [cut, x, y], [k, e], _hybrid_weight)
+def hybrid(world: World, cut: float, x: Mixes, y: Mixes) -> Mixes:
+    """The mixes in which the players from `cut` on use x, and the others use y."""
+    return tuple(x[k] if k + 1 >= cut else y[k] for k in range(len(x)))
 
 
 def apart(first: Term, second: Term) -> Term:
@@ -50,20 +86,52 @@ def apart(first: Term, second: Term) -> Term:
     return Sum(a, abs(p(first, a) - p(second, a)))
 
 
-hybrids = definition(
-    "Hybrids lead from x to y, one player at a time",
+distance_is = unfold(distance(j, x, y))
+_hybrid_is = have(
+    weight_of(hybrid(cut, x, y), k, e) == where(k >= cut, weight_of(x, k, e), weight_of(y, k, e)),
+    entries(hybrid(cut, x, y), weights_are_laws),
+)
+_following = hybrid(j + 1, x, y)
+
+# Hybrids lead from x to y, one player at a time.
+hybrids = have(
     (hybrid(1, x, y) == x)
     & (hybrid(m + 1, x, y) == y)
-    & (hybrid(j, x, y) == swap(hybrid(j + 1, x, y), j, x))
-    & (hybrid(j + 1, x, y) == swap(hybrid(j + 1, x, y), j, y)),
+    & (hybrid(j, x, y) == swap(_following, j, x))
+    & (_following == swap(_following, j, y)),
+    same_mixes(hybrid(1, x, y), x, _hybrid_is),
+    same_mixes(hybrid(m + 1, x, y), y, _hybrid_is),
+    same_mixes(hybrid(j, x, y), swap(_following, j, x), _hybrid_is, swap_is, none_between(j, k)),
+    same_mixes(_following, swap(_following, j, y), _hybrid_is, swap_is),
 )
-one_player_apart = definition(
-    "The players act independently, so a shared part adds no distance",
-    apart(swap(z, j, x), swap(z, j, y)) == distance(j, x, y),
-)
-swaps_keep_distance = definition(
-    "A swap changes one player's distance alone",
-    distance(j, swap(x, k, z), swap(y, k, z)) == where(j == k, 0, distance(j, x, y)),
+
+
+def _one_player_apart() -> Theorem:
+    """Derive that players whose mixes are shared add no distance, as they act independently."""
+    others = substitute(others_chance, {x: z})
+    own = weight_of(x, j, part_of(a, j)) - weight_of(y, j, part_of(a, j))
+    change = p(swap(z, j, x), a) - p(swap(z, j, y), a)
+    factors = have(change == others * own, p_of_swap(x=z, y=x), p_of_swap(x=z))
+    outside = have(implies((u >= 0) & (w == u * v), abs(w) == u * abs(v)))
+    each_action = have(
+        abs(change) == others * abs(own),
+        [outside(u=others, v=own, w=change), factors, others_are_positive(x=z)],
+    )
+    is_own = hence(indicator(e <= A(j)) * _difference == _difference, weights_are_laws)
+    return have(
+        apart(swap(z, j, x), swap(z, j, y)) == distance(j, x, y),
+        [each_action.summed(a), is_own.summed(e), distance_is],
+        others_add_up(a, substitute(_difference, {x: z}))(x=z, z=x),
+    )
+
+
+one_player_apart = _one_player_apart()
+
+_swapped = {x: swap(x, k, z), y: swap(y, k, z)}
+swaps_keep_distance = have(
+    substitute(distance(j, x, y), _swapped) == where(j == k, 0, distance(j, x, y)),
+    hence(substitute(_difference, _swapped) == indicator(j != k) * _difference, swap_is).summed(e),
+    [distance_is, distance_is.at(_swapped)],
 )
 
 # The size of a finite class
