@@ -11,6 +11,7 @@ from nashcheck.proving.core.formulas import (
     Product,
     Sum,
     Variables,
+    arg,
     between,
     implies,
     listed,
@@ -19,6 +20,7 @@ from nashcheck.proving.core.formulas import (
     variables,
     where,
 )
+from nashcheck.proving.core.library import extreme
 from nashcheck.proving.core.rules import Induction, Reason, Theorem, have, suppose
 from nashcheck.proving.core.terms import Operand, Term, as_term, make
 from nashcheck.proving.instances import hence
@@ -29,6 +31,7 @@ from nashcheck.proving.known import (
     exp_of_zero,
     kronecker,
     product_of_products,
+    supremum,
     telescoping,
     term_of_sum,
 )
@@ -40,6 +43,7 @@ root_of_product = have(implies(u >= 0, sqrt(u * v) == sqrt(u) * sqrt(v)))
 root_of_square = have(implies(u >= 0, sqrt(u**2 * v) == u * sqrt(v)))
 below_root = have(implies(u**2 <= v, u <= sqrt(v)))
 scaling = have(implies((w >= 0) & (u <= v), w * u <= w * v))
+_below_roots = have(implies((u >= 0) & (v >= 0) & (w**2 <= u * v), w <= sqrt(u) * sqrt(v)))
 _same = have(implies(u == v, w * u == w * v))
 
 
@@ -131,6 +135,27 @@ def product_is_positive(over: Term, term: Term, *by: Reason) -> Theorem:
     return have(Product(over, term) >= 0, each, product_of_products(over, root, root))
 
 
+def extremes(term: Term) -> Theorem:
+    """Derive `extreme` for a `Max` or `Min` over several variables of finite sorts."""
+    [over], [value] = term.bound, term.parts
+    outer = extreme(term)
+    if value.head != term.head:
+        return outer
+    within = extremes(value)
+    bounds, reached = within.formula.parts
+    ends = [term if side is value else side for side in bounds.parts]
+    there = substitute(reached.parts[1], {over: arg(term)})
+    return have(make("≤", ends) & (term == there), outer, within, within.at({over: arg(term)}))
+
+
+def max_is_within(term: Term, theorem: Theorem) -> Theorem:
+    """From f ≤ g, derive max f ≤ g, where `term` is max f over some variables that g lacks."""
+    [over], [value] = term.bound, term.parts
+    each = max_is_within(value, theorem) if value.head == "max" else theorem
+    bound = each.formula.parts[1]
+    return have(term <= bound, supremum(term, bound), each.for_all(over))
+
+
 def each_term(over: Variables, term: Term, *by: Reason) -> Theorem:
     """Derive that a term is at most its sum. `by` must show that no term is negative."""
     return term_of_sum(over, term).provided(have(term >= 0, by).for_all(over))
@@ -151,10 +176,9 @@ def triangle(over: Variables, weight: Term, f: Term, g: Term, *by: Reason) -> Th
     """Derive Minkowski's inequality, ‖f + g‖ ≤ ‖f‖ + ‖g‖. `by` must show w ≥ 0."""
     positive = have(weight >= 0, by)
     bounded = cauchy_schwarz(over, weight, f, g).provided(positive.for_all(over))
-    product = have(implies((u >= 0) & (v >= 0) & (w**2 <= u * v), w <= sqrt(u) * sqrt(v)))
     roots = have(
         implies((u >= 0) & (v >= 0) & (w**2 <= u * v), sqrt(u + v + 2 * w) <= sqrt(u) + sqrt(v)),
-        product,
+        _below_roots,
     )
     return have(
         norm(over, weight, f + g) <= norm(over, weight, f) + norm(over, weight, g),
@@ -183,6 +207,37 @@ def norm_is_convex(
         root_of_square(u=share, v=Sum(over, weight * f**2)),
         root_of_square(u=1 - share, v=Sum(over, weight * g**2)),
         suppose(between(0, share, 1)),
+    )
+
+
+def norm_of_mean(
+    over: Variables, weight: Term, index: Term, share: Term, f: Term, *by: Reason
+) -> Theorem:
+    """Derive ‖Σ_c λ(c) f(c)‖ ≤ Σ_c λ(c) ‖f(c)‖, which is Jensen's inequality for a norm.
+
+    Args:
+        over: The variables of the norm's sum.
+        weight: The norm's weight w.
+        index: The variable c.
+        share: The term λ(c).
+        f: The term f(c).
+        *by: Reasons for w ≥ 0 and λ ≥ 0.
+    """
+    positive, mean = have(weight >= 0, by), Sum(index, share * f)
+    whole, each = norm(over, weight, mean), norm(over, weight, f)
+    product = Sum(over, weight * mean * f)
+    aligned = have(
+        product <= whole * each,
+        cauchy_schwarz(over, weight, mean, f).provided(positive.for_all(over)),
+        _below_roots(u=whole.parts[0], v=each.parts[0], w=product),
+        [squares(over, weight, mean, positive), squares(over, weight, f, positive)],
+    )
+    bound = Sum(index, share * each)
+    cancelled = have(implies((u <= sqrt(u) * v) & (v >= 0), sqrt(u) <= v))
+    return have(
+        whole <= bound,
+        [times(share, aligned, by).summed(index), cancelled(u=whole.parts[0], v=bound)],
+        times(share, have(each >= 0), by).summed(index),
     )
 
 

@@ -10,15 +10,14 @@ from nashcheck.proving import (
     arg,
     extreme,
     have,
-    implies,
     proof,
+    sqrt,
     statement,
     substitute,
-    textbook,
     variant,
     wrong,
 )
-from nashcheck.proving.lemmas import example
+from nashcheck.proving.lemmas import example, norm_of_mean, squared, times
 
 from ..notation.algorithms import (
     best_action,
@@ -31,26 +30,26 @@ from ..notation.algorithms import (
     upper_is,
 )
 from ..notation.coverage import deviant, deviation
-from ..notation.estimates import b, estimate, optimistic, over_estimates
+from ..notation.estimates import W, b, estimate, optimistic, over_estimates, weights_are_bounded
 from ..notation.games import H, at, deviate, deviations, h, here, pi, picking, rho, s, t
 from ..notation.mixes import (
     E,
+    a,
     c,
-    is_share,
     j,
     mean_of_replies,
+    mixes_are_laws,
+    mixes_average_actions,
     over_actions,
     p,
     reply,
-    share,
     swap,
     x,
     y,
-    z,
 )
-from ..notation.samples import is_played
+from ..notation.samples import is_played, visits
 from ..notation.worlds import WORLDS
-from .test_convexity import is_convex, lemma_4, stage_lower, stage_upper
+from .test_convexity import bonus_is_a_norm, scale, stage_lower, stage_upper
 
 # The worst reply is pure
 
@@ -68,14 +67,30 @@ vertex = statement(
 )
 
 
+def bonus_of_a_mix():
+    """Derive Jensen's inequality for the bonus: a mix's is at most the mean of its actions'.
+
+    √W is a seminorm of the joint action's distribution, which is the mean of the pure replies'.
+    """
+    mixed, replied = swap(x, j, y), reply(x, j)
+    shares = mixes_are_laws(x=y, a=c)
+    roots = have(
+        sqrt(W(mixed)) <= Sum(c, p(y, c) * sqrt(W(replied))),
+        norm_of_mean(a, 1 / visits, c, p(y, c), p(replied, a), weights_are_bounded, shares),
+        times(1 / visits, squared(mixes_average_actions)).summed(a),
+    )
+    return have(
+        b(h, s, mixed) <= Sum(c, p(y, c) * b(h, s, replied)),
+        times(scale, roots, have(scale >= 0)),
+        [bonus_is_a_norm(x=mixed), over_actions(y, bonus_is_a_norm(x=replied), c)],
+    )
+
+
+jensen = bonus_of_a_mix()
+
+
 def below_best_action(mix, own, q):
     """Derive that E q + b, where player j mixes by `own`, is at most its most over pure actions."""
-    convex = is_convex(b(h, s, x))
-    jensen = textbook(
-        "Jensen's inequality",
-        b(h, s, swap(x, j, y)) <= Sum(c, p(y, c) * b(h, s, reply(x, j))),
-        [All([share, y, z], implies(is_share, convex))],
-    ).provided(lemma_4.discharge(is_share).for_all([share, y, z]))
     greatest = Max(c, E(reply(mix, j), q) + b(h, s, reply(mix, j)))
     return have(
         E(swap(mix, j, own), q) + b(h, s, swap(mix, j, own)) <= greatest,

@@ -139,6 +139,15 @@ lemma_4 = statement("cd-lemma-4", is_convex(b(h, s, x)), [is_share])
 ends = swap(x, j, y), swap(x, j, z)
 middle = swap(x, j, blend(share, y, z))
 
+scale = H * sqrt(kappa * iota)
+split_root = have(
+    sqrt(W(x) * kappa * iota) == sqrt(W(x)) * sqrt(kappa * iota),
+    [W_is_positive, root_of_product(u=W(x), v=kappa * iota)],
+)
+bonus_is_a_norm = have(
+    b(h, s, x) == scale * sqrt(W(x)) + sqrt(iota) / n, bonus_is, times(H, split_root)
+)
+
 
 @proof(lemma_4, WORLDS, controls=[variant("a concave bonus", is_convex(-b(h, s, x)))])
 def test_bonus_is_convex():
@@ -153,24 +162,11 @@ def test_bonus_is_convex():
         norm_is_convex(a, 1 / visits, share, first, second, weights_are_bounded),
         same.summed(a),
     )
-    scale = H * sqrt(kappa * iota)
-    split = have(
-        b(h, s, x) == scale * sqrt(W(x)) + sqrt(iota) / n,
-        bonus_is,
-        times(
-            H,
-            have(
-                sqrt(W(x) * kappa * iota) == sqrt(W(x)) * sqrt(kappa * iota),
-                W_is_positive,
-                root_of_product(u=W(x), v=kappa * iota),
-            ),
-        ),
-    )
     return [
         times(scale, roots, have(scale >= 0)),
-        split(x=middle),
-        times(share, split(x=ends[0])),
-        times(1 - share, split(x=ends[1])),
+        bonus_is_a_norm(x=middle),
+        times(share, bonus_is_a_norm(x=ends[0])),
+        times(1 - share, bonus_is_a_norm(x=ends[1])),
     ]
 
 

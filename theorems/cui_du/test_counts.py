@@ -42,18 +42,13 @@ from nashcheck.proving.known import (
 from nashcheck.proving.lemmas import scaling, times, u, v, w
 from reference_impl.sampling import multinomial
 
-from ..notation.coverage import (
-    C,
-    C_bounds,
-    C_hat,
-    C_hat_is_least,
-    C_is_finite,
+from ..notation.coverage import C, C_bounds, C_hat, C_hat_is_at_most, C_is_finite, covered, need
+from ..notation.data_distribution import (
     chernoff,
-    covered,
+    has_law,
     iid,
     law,
     law_is_a_law,
-    need,
     p_min,
     p_min_is_least,
 )
@@ -98,7 +93,7 @@ likelier = (fails(coefficients_within(3)) <= 2 * delta / 3) & (
 # With probability 1 − δ every count is near its mean, and after the burn-in Ĉ ≤ 2 C. `likelier`
 # adds that Ĉ ≤ 3 C and Ĉ ≤ 4 C then need only a part of δ.
 lemma_27 = statement(
-    "cd-lemma-27", as_the_paper_states & implies(after_burn_in, likelier), [*setting, iid]
+    "cd-lemma-27", as_the_paper_states & implies(after_burn_in, likelier), [*setting, has_law, iid]
 )
 
 cell_count = S * J * H
@@ -143,7 +138,7 @@ def coefficients_follow(event, factor, *by):
     """Derive Ĉ ≤ factor · C on the event. `by` must show each count is at least its mean/factor."""
     counted = have(law <= factor * visits / n, by, suppose(event), constants)
     bounded = have(need <= factor * C(pi) * visits / n, C_bounds, times(C(pi), counted, C_bounds))
-    least = C_hat_is_least(bound=factor * C(pi)).provided(bounded.for_all([h, s, a]))
+    least = C_hat_is_at_most(factor * C(pi), bounded, C_bounds)
     return least.discharge(C_is_finite(pi)).for_all(pi)
 
 
@@ -253,7 +248,7 @@ def test_counts_are_near_their_means_by_chernoff():
 # Lemma 13, and the checks of both
 
 # With probability 1 − δ every count is near its mean, and after the burn-in Ĉ ≤ 2 C.
-lemma_13 = statement("cd-lemma-13", as_the_paper_states, [*setting, zero_sum, iid])
+lemma_13 = statement("cd-lemma-13", as_the_paper_states, [*setting, zero_sum, has_law, iid])
 
 
 @proof(lemma_13, WORLDS, controls=[variant("that it never fails", fails(counts_are_close) == 0)])
@@ -321,7 +316,7 @@ def test_counts_fall_short_by_little(run, distribution, samples):
 
 # After the burn-in, with probability 1 − δ, Ĉ(π) ≤ 2 C(π) for every π.
 prop_1 = statement(
-    "cd-prop-1", fails(coefficients_are_close) <= delta, [*setting, iid, after_burn_in]
+    "cd-prop-1", fails(coefficients_are_close) <= delta, [*setting, has_law, iid, after_burn_in]
 )
 
 
@@ -355,7 +350,9 @@ def test_coefficient_after_the_burn_in(run, case):
 counts_are_large = All([h, s, a], where(visits >= 1, visits, 1) >= n * law / iota)
 # Every count, taken as at least 1, is at least its mean over ι. The paper allows this to fail with
 # probability δ, but Theorem 6 shares δ with another event, and so needs δ/2.
-lemma_14 = statement("cd-lemma-14", fails(counts_are_large) <= delta / 2, [*setting, zero_sum, iid])
+lemma_14 = statement(
+    "cd-lemma-14", fails(counts_are_large) <= delta / 2, [*setting, zero_sum, has_law, iid]
+)
 
 
 @proof(

@@ -22,20 +22,13 @@ from nashcheck.proving.known import log, log_of_two, power_of_one
 from nashcheck.proving.lemmas import root_increases, times, u, v
 
 from ..notation.algorithms import G, eps_opt, sbmm, sbmm_is_accurate
-from ..notation.coverage import (
-    C,
-    C_hat,
-    C_is_finite,
-    C_is_large,
-    iid,
-    is_pure,
-    last_term,
-    total_uncertainty,
-)
-from ..notation.covering import is_large, players_have_actions
+from ..notation.coverage import C, C_hat, C_is_finite, C_is_large, last_term, total_uncertainty
+from ..notation.covering import is_large
+from ..notation.data_distribution import has_law, iid
 from ..notation.estimates import L, constants, delta, iota, iota_is_large, setting
 from ..notation.games import Gap, H, S, h, pi, rho, s, two_players, zero_sum
 from ..notation.mixes import A, J, a, j
+from ..notation.pure_strategies import is_pure
 from ..notation.samples import fails, n
 from ..notation.worlds import WORLDS
 from .guarantees import (
@@ -77,7 +70,7 @@ theorem_6 = statement(
     "cd-theorem-6",
     (fails(for_members(first_part, C_is_finite(pi))) <= delta)
     & implies(after_burn_in, fails(for_members(both_parts, C_is_finite(pi))) <= delta),
-    [*setting, zero_sum, iid, *with_any_class, sbmm_is_accurate],
+    [*setting, zero_sum, has_law, iid, *with_any_class, sbmm_is_accurate],
     corrected=True,
 )
 # Once both are corrected, Theorem 2 is Theorem 6.
@@ -120,7 +113,7 @@ def test_sbmm_in_the_population():
     )
 
     mass = S * (J / A(j)) * C(pi) * iota / n
-    is_mass = have(mass >= 0, C_is_large, iota_is_large, constants, players_have_actions)
+    is_mass = have(mass >= 0, C_is_large, iota_is_large, constants)
     conditions = [
         suppose(counts_are_large).for_all([h, s, a]),
         suppose(C_is_finite(pi)),

@@ -14,8 +14,9 @@ from nashcheck.proving.lemmas import times, u, v, w
 
 from ..notation.algorithms import G_plus, sbsm, sbsm_is_exact, sbsm_minimises
 from ..notation.concentration import tau
-from ..notation.coverage import C, C_hat, C_is_finite, C_is_large, iid, last_term
+from ..notation.coverage import C, C_hat, C_is_finite, C_is_large, last_term
 from ..notation.covering import is_large
+from ..notation.data_distribution import has_law, iid
 from ..notation.estimates import L, constants, delta, general_sum, iota, iota_is_large, setting
 from ..notation.games import Gap, H, S, gap_is_positive, pi
 from ..notation.mixes import m
@@ -47,7 +48,7 @@ theorem_4_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_4_term, C_is_finite
 theorem_8 = statement(
     "cd-theorem-8",
     fails(theorem_4_event) <= delta,
-    [*setting, general_sum, sbsm_is_exact, iid, after_burn_in, *with_any_class],
+    [*setting, general_sum, sbsm_is_exact, has_law, iid, after_burn_in, *with_any_class],
 )
 # Theorem 4 says the same as Theorem 8.
 theorem_4 = statement("cd-theorem-4", theorem_8.formula, theorem_8.hypotheses)

@@ -39,22 +39,20 @@ from ..notation.coverage import (
     C_hat_is_large,
     C_is_finite,
     C_is_large,
-    action_of,
+    chance,
     covered,
     deviant,
     deviation,
     deviations_need,
-    iid,
-    is_pure,
     last_term,
-    law,
+    laws,
     mean_bonus,
     mean_unplayed,
     need,
-    pure_replies_are_single,
-    replies_are_few,
+    presence,
     total_uncertainty,
 )
+from ..notation.data_distribution import has_law, iid, law
 from ..notation.estimates import (
     U0,
     L,
@@ -78,7 +76,6 @@ from ..notation.games import (
     H,
     S,
     along,
-    d,
     deviations,
     h,
     here,
@@ -88,10 +85,16 @@ from ..notation.games import (
     rho,
     s,
     two_players,
-    visits_are_laws,
     zero_sum,
 )
-from ..notation.mixes import A, J, a, j, mixes_are_laws, p
+from ..notation.mixes import A, J, a, j
+from ..notation.pure_strategies import (
+    action_of,
+    is_pure,
+    pure_replies_are_single,
+    replies_are_few,
+    support,
+)
 from ..notation.samples import counts_are_whole, fails, is_likelier, is_played, n, visits
 from ..notation.worlds import WORLDS
 from .readings import both_readings
@@ -119,9 +122,6 @@ lemma_24 = statement(
     "cd-lemma-24", sharp_and_printed_bounds(Y), [*setting, general_sum, covered(pi)], corrected=True
 )
 
-presence = d(deviation, h, s)
-chance = p(deviant, a)
-laws = [visits_are_laws(pi=deviation), mixes_are_laws(x=deviant)]
 [ratio] = variables("ratio")
 
 
@@ -380,7 +380,7 @@ small_bonus = implies(
 lemma_15 = statement(
     "cd-lemma-15",
     on_lemma_14s_event([pi, j, rho, h], small_bonus),
-    [*setting, zero_sum, log(2) <= L],
+    [*setting, zero_sum, has_law, log(2) <= L],
     corrected=True,
 )
 
@@ -450,7 +450,9 @@ small_mass = implies(
 # With probability 1 − δ, a pure deviation's mass on unplayed cells is at most (S A C ι/n)^t for
 # each exponent t in [0, 1]. The factor A goes if π is pure too.
 lemma_16 = statement(
-    "cd-lemma-16", on_lemma_14s_event([pi, j, rho, h, exponent], small_mass), [*setting, zero_sum]
+    "cd-lemma-16",
+    on_lemma_14s_event([pi, j, rho, h, exponent], small_mass),
+    [*setting, zero_sum, has_law],
 )
 
 
@@ -501,7 +503,7 @@ def test_unplayed_mass_of_a_pure_deviation():
     )
 
     def at_most(cells, *by):
-        few = have(Sum(a, reached) <= cells, deviations, by)
+        few = have(support(deviant) <= cells, deviations, by)
         mass = have(
             presence * unplayed(deviant) <= cell_mass * cells,
             each_state,
@@ -519,7 +521,7 @@ def test_unplayed_mass_of_a_pure_deviation():
     both_pure = at_most(
         1,
         [is_reply, suppose(is_pure(pi))],
-        pure_replies_are_single(a=action_of(pi, h, s), c=action_of(rho, h, s)),
+        pure_replies_are_single(played=action_of(pi, h, s), c=action_of(rho, h, s)),
     )
     reasons = [one_pure, both_pure.discharge(is_pure(pi))]
     conditions = [C_is_finite(pi), is_pure(rho), is_exponent]

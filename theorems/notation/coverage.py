@@ -1,31 +1,30 @@
-"""The unilateral coefficients (Cui & Du, Definitions 2 and 3), and the law of the counts."""
+"""The unilateral coefficients (Cui & Du, Definitions 2 and 3), and what a deviation meets."""
 
 import math
 
 import reference_impl as ref
 from nashcheck.proving import (
-    BOOL,
     All,
+    Max,
     Reason,
     Sum,
-    Symbol,
     Term,
     Theorem,
     arg,
-    definition,
+    between,
+    defined,
+    extreme,
     have,
     implies,
     sqrt,
     substitute,
     suppose,
-    symbol,
-    textbook,
-    variables,
-    where,
+    unfold,
 )
-from nashcheck.proving.known import exp
-from nashcheck.proving.lemmas import inner, times
+from nashcheck.proving.known import supremum, u, v, w
+from nashcheck.proving.lemmas import each_term, extremes, for_any, inner, max_is_within, times
 
+from .data_distribution import law, law_is_a_law
 from .estimates import (
     U0,
     U,
@@ -40,9 +39,6 @@ from .estimates import (
 )
 from .games import (
     H,
-    State,
-    Step,
-    Strategy,
     along,
     at,
     d,
@@ -51,7 +47,6 @@ from .games import (
     gain,
     greedy,
     h,
-    here,
     most_backup,
     most_is_reached,
     over_states,
@@ -63,127 +58,120 @@ from .games import (
     total,
     total_bellman,
     unrolled,
+    visits_are_laws,
 )
-from .mixes import A, Action, J, a, c, j, mixes_are_laws, p, pure, reply, x
-from .samples import counts_add_up, fails, n, on_data, visits
+from .mixes import a, j, mixes_are_laws, p
+from .pure_strategies import actions_are_read, is_pure
+from .samples import D, counts_add_up, counts_are_whole, n, visits
 from .worlds import HashableStrategy, World, entry
 
+# Player j deviates from π to ρ, and then the mixes `deviant` are played at step h and state s.
+deviation = deviate(pi, j, rho)
+deviant = at(deviation, h, s)
+presence, chance = d(deviation, h, s), p(deviant, a)
+laws = [visits_are_laws(pi=deviation), mixes_are_laws(x=deviant)]
+_by_one_player = Max(rho, presence * chance)
+_by_any_player = Max(j, _by_one_player)
 
-@symbol("d_D", Step, State, Action)
-def data_law(world: World, h: int, s: int, a: int) -> float:
-    """The probability of this cell under the data distribution."""
-    return entry(world.distribution, h, s, a)
 
-
-@symbol("needed", Strategy, Step, State, Action)
+@defined("needed", [pi, h, s, a], _by_any_player)
 def needed(world: World, pi: HashableStrategy, h: int, s: int, a: int) -> float:
     """The most probability that a unilateral deviation from π gives to the cell."""
     return entry(world.once(ref.unilateral_occupancy, world.game, pi), h, s, a)
 
 
-@symbol("C", Strategy)
+need = needed(pi, h, s, a)
+_is_probability = have(
+    between(0, presence * chance, 1),
+    have(between(0, presence, 1), laws, each_term(s, presence, laws)),
+    have(between(0, chance, 1), laws, each_term(a, chance, laws)),
+)
+deviations_need = have(
+    between(0, presence * chance, need),
+    [unfold(need), extreme(_by_any_player), supremum(_by_one_player, 1), _is_probability],
+    have(presence * chance <= 1, _is_probability).for_all(rho),
+)
+
+# A coefficient is the largest ratio of what is needed to what is held. It is infinite if a needed
+# cell is not held, and so each statement about one asks that it be finite.
+
+
+def _largest_ratio(held: Term) -> Term:
+    return Max([h, s, a], need / held)
+
+
+def _holds_all(held: Term) -> Term:
+    return All([h, s, a], implies(need > 0, held > 0))
+
+
+@defined("C", [pi], _largest_ratio(law))
 def C(world: World, pi: HashableStrategy) -> float:
     """The unilateral coefficient of π (Definition 2)."""
     return float(ref.unilateral_coefficient(world.game, pi.parts, world.distribution))
 
 
-@on_data("Ĉ", Strategy)
+@defined("Ĉ", [D, pi], _largest_ratio(visits / n))
 def C_hat(world: World, pi: HashableStrategy) -> float:
     """The empirical unilateral coefficient of π (Definition 3)."""
     return float(world.once(ref.empirical_coefficient, world.game, pi, world.model))
 
 
-@symbol("C_is_finite", Strategy, sort=BOOL)
+@defined("C_is_finite", [pi], _holds_all(law))
 def C_is_finite(world: World, pi: HashableStrategy) -> bool:
-    """Whether C(π) is finite. Where it is not, nothing is known of the term `C`."""
+    """Whether C(π) is finite, so that d_D can draw every cell that a deviation can reach."""
     return math.isfinite(ref.unilateral_coefficient(world.game, pi.parts, world.distribution))
 
 
-@on_data("Ĉ_is_finite", Strategy, sort=BOOL)
+@defined("Ĉ_is_finite", [D, pi], _holds_all(visits / n))
 def covered(world: World, pi: HashableStrategy) -> bool:
     """Whether Ĉ(π) is finite, so that the data hold every cell that a deviation can reach."""
     return math.isfinite(world.once(ref.empirical_coefficient, world.game, pi, world.model))
 
 
-p_min = Symbol("p_min", meaning=lambda world: world.distribution[world.distribution > 0].min())()
-iid = Symbol("tuples are i.i.d. from d_D", (), BOOL, lambda world: True)()
+def _bounds_each_ratio(coefficient: Term, is_finite: Term, held: Term, *by: Reason) -> Theorem:
+    """Derive need ≤ coefficient · held, if it is finite. `by` must show held ≥ 0."""
+    is_held = for_any(have(_holds_all(held), unfold(is_finite), suppose(is_finite)))
+    multiplied = have(
+        implies((u >= 0) & (v >= 0) & implies(u > 0, v > 0) & (u / v <= w), (u <= w * v) & (w >= 0))
+    )
+    return have(
+        (need <= coefficient * held) & (coefficient >= 0),
+        [unfold(coefficient), extremes(_largest_ratio(held))],
+        [multiplied(u=need, v=held, w=coefficient), is_held, deviations_need, have(held >= 0, by)],
+    )
 
-# Player j deviates from π to ρ, and then the mixes `deviant` are played at step h and state s.
-deviation = deviate(pi, j, rho)
-deviant = at(deviation, h, s)
-law = data_law(h, s, a)
-need = needed(pi, h, s, a)
-[bound] = variables("bound")
 
-deviations_need = definition(
-    "No deviation visits a cell more than is needed", d(deviation, h, s) * p(deviant, a) <= need
-)
-C_bounds = definition(
-    "Definition 2: C bounds each ratio", (need <= C(pi) * law) & (C(pi) >= 0), [C_is_finite(pi)]
-)
-C_hat_bounds = definition(
-    "Definition 3: Ĉ bounds each ratio",
-    (need <= C_hat(pi) * visits / n) & (C_hat(pi) >= 0),
-    [covered(pi)],
-)
-C_hat_is_least = definition(
-    "Definition 3: Ĉ is the least such bound",
-    covered(pi) & (C_hat(pi) <= bound),
-    [All([h, s, a], need <= bound * visits / n)],
-)
-p_min_is_least = definition(
-    "p_min is the least positive probability", (p_min > 0) & ((law == 0) | (p_min <= law))
-)
+C_bounds = _bounds_each_ratio(C(pi), C_is_finite(pi), law, law_is_a_law)
+C_hat_bounds = _bounds_each_ratio(C_hat(pi), covered(pi), visits / n, counts_are_whole)
 
-law_is_a_law = definition("d_D is a distribution", (law >= 0) & (Sum([s, a], law) == 1))
+
+def C_hat_is_at_most(bound: Term, *by: Reason) -> Theorem:
+    """Derive that Ĉ is finite and at most the bound. `by` must show 0 ≤ bound, need ≤ bound d̂."""
+    held = visits / n
+    divided = have(
+        implies((w >= 0) & (v >= 0) & (u <= w * v), implies(u > 0, v > 0) & (u / v <= w))
+    )
+    cell = [divided(u=need, v=held, w=bound), have(held >= 0, counts_are_whole), by]
+    largest = _largest_ratio(held)
+    return have(
+        covered(pi) & (C_hat(pi) <= bound),
+        [unfold(covered(pi)), have(inner(_holds_all(held)), cell).for_all([h, s, a])],
+        [unfold(C_hat(pi)), max_is_within(largest, have(need / held <= bound, cell))],
+    )
 
 
 def _is_at_least_one(coefficient: Term, held: Term, *by: Reason) -> Theorem:
     """Derive that a coefficient is at least 1, since a deviation and the data both have mass 1."""
-    cells = have(d(deviation, h, s) * p(deviant, a) <= coefficient * held, deviations_need, by)
-    mass = have(Sum(a, p(deviant, a)) == 1, mixes_are_laws(x=deviant))
+    cells = have(presence * chance <= coefficient * held, deviations_need, by)
     return have(
         coefficient >= 1,
-        [cells.summed([s, a]), over_states(deviation, mass)],
+        [cells.summed([s, a]), over_states(deviation, have(Sum(a, chance) == 1, laws))],
         times(coefficient, have(Sum([s, a], held) == 1, by)),
     )
 
 
 C_is_large = _is_at_least_one(C(pi), law, C_bounds, law_is_a_law)
 C_hat_is_large = _is_at_least_one(C_hat(pi), visits / n, C_hat_bounds, counts_add_up, constants)
-
-
-@symbol("action", Strategy, Step, State, sort=Action)
-def action_of(world: World, pi: HashableStrategy, h: int, s: int) -> int:
-    """The joint action that π is likeliest to play in this step and state."""
-    return 1 + int(ref.joint([part[h - 1, s - 1] for part in pi.parts]).argmax())
-
-
-def is_pure(strategy: Term) -> Term:
-    """The formula that the strategy is deterministic in every step and state."""
-    return All([h, s], at(strategy, h, s) == pure(action_of(strategy, h, s)))
-
-
-actions_are_read = definition(
-    "A pure mix plays its action", implies(here == pure(c), action_of(pi, h, s) == c)
-)
-
-support = Sum(a, where(p(x, a) > 0, 1, 0))
-replies_are_few = definition(
-    "With one player's action fixed, J/A_j joint actions are left",
-    substitute(support, {x: reply(x, j)}) <= J / A(j),
-)
-pure_replies_are_single = definition(
-    "A pure reply to a pure mix is one joint action",
-    substitute(support, {x: reply(pure(a), j)}) <= 1,
-)
-
-[slack] = variables("slack")
-chernoff = textbook(
-    "Chernoff's bound on a binomial count",
-    implies(slack >= 0, fails(visits >= (1 - slack) * n * law) <= 1 / exp(slack**2 * n * law / 2)),
-    [iid],
-)
 
 # What a deviation meets
 
