@@ -17,6 +17,7 @@ from nashcheck.proving.core.formulas import (
     listed,
     sqrt,
     substitute,
+    unused,
     variables,
     where,
 )
@@ -110,7 +111,9 @@ def written_out(over: Term, term: Term, size: int) -> Theorem:
 def first_few(over: Term, count: Term) -> Theorem:
     """Derive Σ_b [b ≤ count] = count, where `over` is b and `count` has the same sort."""
     before = where(over - 1 <= count, over - 1, count)
-    steps = have(indicator(over <= count) == substitute(before, {over: over + 1}) - before)
+    other = unused(over, {over, *count.free})
+    apart = none_between(other, over).at({other: count})
+    steps = have(indicator(over <= count) == substitute(before, {over: over + 1}) - before, apart)
     is_counted = Sum(over, indicator(over <= count)) == count
     return have(is_counted, steps.summed(over), telescoping(over, before))
 
