@@ -1,6 +1,7 @@
 """Machine-checked proofs, for every size at once. docs/proofs.md shows how to write one."""
 
 from nashcheck.checking.controls import wrong
+from nashcheck.proving.cells import Cells
 from nashcheck.proving.core.concentration import Sampling
 from nashcheck.proving.core.data import Dataset
 from nashcheck.proving.core.definitions import (
@@ -35,6 +36,7 @@ from nashcheck.proving.core.library import extreme
 from nashcheck.proving.core.rules import Induction, Reason, Theorem, have, suppose
 from nashcheck.proving.core.terms import BOOL, REAL, Sort, Symbol, Term
 from nashcheck.proving.decorators import defined, recursive, tabulated
+from nashcheck.proving.events import event_of, likely
 from nashcheck.proving.instances import hence
 from nashcheck.proving.lemmas import written_out
 from nashcheck.proving.outline import step
@@ -45,6 +47,7 @@ __all__ = [
     "BOOL",
     "REAL",
     "All",
+    "Cells",
     "Dataset",
     "Exists",
     "Induction",
@@ -68,11 +71,13 @@ __all__ = [
     "define",
     "defined",
     "definition",
+    "event_of",
     "extreme",
     "finite",
     "have",
     "hence",
     "implies",
+    "likely",
     "named",
     "proof",
     "recursion",

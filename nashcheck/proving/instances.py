@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from itertools import product
 
 from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.rules import Reason, Theorem, flat, have, opened
@@ -13,7 +14,7 @@ ROUNDS = 2
 """The first round matches the goal's terms, and each later one also those of the instances."""
 
 MOST_INSTANCES = 12
-"""A round adds at most this many instances of one reason."""
+"""A round matches one reason with at most this many terms, and as many pairs of terms."""
 
 
 def hence(goal: Term, *by: Reason) -> Theorem:
@@ -41,18 +42,30 @@ def hence(goal: Term, *by: Reason) -> Theorem:
 
 
 def _instances(reason: Theorem, terms: Collection[Term]) -> list[Theorem]:
-    """The instances of a reason in which one of its widest applications is among the terms."""
+    """The instances of a reason in which one or two of its widest applications are among the terms.
+
+    An application is widest if no other holds more of the reason's variables.
+    """
     fixed = {one for hypothesis in reason.hypotheses for one in hypothesis.free}
-    patterns = _applications(reason.formula)
-    reach = {one: one.free.keys() & reason.formula.free.keys() - fixed for one in patterns}
-    widest = [one for one in patterns if not any(reach[one] < other for other in reach.values())]
-    matches = {}
-    for term in terms:
-        for pattern in widest:
-            values: Values = {one: one for one in pattern.free if one not in reach[pattern]}
-            if _matches(pattern, term, values):
-                matches[frozenset((one, id(value)) for one, value in values.items())] = values
-    return [reason.at(values) for values in list(matches.values())[:MOST_INSTANCES]]
+    open_to_choice = reason.formula.free.keys() - fixed
+    reach = {one: one.free.keys() & open_to_choice for one in _applications(reason.formula)}
+    widest = [one for one in reach if not any(reach[one] < other for other in reach.values())]
+
+    def extended(known: Values) -> Iterator[Values]:
+        for term, pattern in product(terms, widest):
+            values = known | {one: one for one in pattern.free if one not in open_to_choice}
+            if reach[pattern] - known.keys() and _matches(pattern, term, values):
+                yield values
+
+    singles = _first_few(extended({}))
+    pairs = _first_few(pair for single in singles for pair in extended(single))
+    return [reason.at(values) for values in singles + pairs]
+
+
+def _first_few(choices: Iterable[Values]) -> list[Values]:
+    """The first few distinct choices. Terms are compared by identity, as `==` makes a formula."""
+    distinct = {frozenset((id(key), id(one[key])) for key in one): one for one in choices}
+    return list(distinct.values())[:MOST_INSTANCES]
 
 
 def _matches(pattern: Term, term: Term, values: Values) -> bool:

@@ -84,6 +84,15 @@ def averaged(theorem: Theorem, over: Term, weight: Term, *by: Reason) -> Theorem
     return have(make(theorem.formula.head, means), summed, times(constant, total))
 
 
+def mean_in_range(
+    over: Term, weight: Term, term: Term, low: Operand, high: Operand, *by: Reason
+) -> Theorem:
+    """Derive low ≤ Σ w f ≤ high. `by` must show that f is in that range, and w a distribution."""
+    law = hence((weight >= 0) & (Sum(over, weight) == 1), by)
+    sides = [averaged(hence(side, by), over, weight, law) for side in (term >= low, term <= high)]
+    return have(between(low, Sum(over, weight * term), high), sides)
+
+
 def indicator(condition: Term) -> Term:
     """The term that is 1 where the condition holds, and 0 elsewhere."""
     return where(condition, 1, 0)

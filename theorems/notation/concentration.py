@@ -28,7 +28,7 @@ from .samples import (
     action,
     as_tuples,
     average,
-    cell_has_mass,
+    cell,
     count_is,
     counts_are_whole,
     fails,
@@ -86,7 +86,7 @@ def hoeffding_over_cells(
     averages = have(guess == average(outcome), r_hat_is(j=whose), P_hat_averages(ahead))
     in_one_cell = have(
         is_played * (truth - guess) == average(truth - outcome),
-        [times(is_played, averages), times(truth, cell_has_mass)],
+        [times(is_played, averages), times(truth, cell.has_mass)],
         times(Sum(i, in_cell * outcome), have(is_played / visits == 1 / visits, counts_are_whole)),
     )
     own_truth = substitute(truth, {a: action})

@@ -10,8 +10,8 @@ import numpy as np
 from nashcheck.proving import (
     REAL,
     All,
+    Cells,
     Dataset,
-    Max,
     Pr,
     Reason,
     Sampling,
@@ -20,10 +20,8 @@ from nashcheck.proving import (
     Symbol,
     Term,
     Theorem,
-    arg,
     between,
     defined,
-    extreme,
     finite,
     have,
     implies,
@@ -36,7 +34,7 @@ from nashcheck.proving import (
 )
 from nashcheck.proving.core.terms import Meaning, as_term
 from nashcheck.proving.known import kronecker, union_bound
-from nashcheck.proving.lemmas import each_term, indicator, times
+from nashcheck.proving.lemmas import indicator, times
 
 from .games import P, State, h, r, s, t
 from .mixes import Action, a, j
@@ -118,66 +116,38 @@ def holds_everywhere(over: list[Term], event: Term, chance: Term, *by: Reason) -
 
 # The counts and the estimates. As x/0 is 0, both estimates are 0 in an unplayed cell.
 
-in_state = indicator(state == s)
-in_cell = in_state * indicator(action == a)
 
-
-@defined("n", [D, h, s, a], Sum(i, in_cell))
-def count(world: World, h: int, s: int, a: int) -> float:
+def _count(world: World, h: int, s: int, a: int) -> float:
     """n_h(s, a): how often the data hold this cell."""
     return entry(world.model.counts, h, s, a)
 
 
-visits = count(h, s, a)
+cell = Cells(as_tuples, s, a, meaning=_count)
+visits, in_cell, average, over_samples = cell.count, cell.inside, cell.average, cell.averaged
+in_state = indicator(state == s)
 is_played = indicator(visits > 0)
 
 
-@defined("r̂", [D, j, h, s, a], Sum(i, in_cell * paid) / visits)
+@defined("r̂", [D, j, h, s, a], average(paid))
 def r_hat(world: World, j: int, h: int, s: int, a: int) -> float:
     """The empirical mean of player j's reward in this cell."""
     return entry(world.model.rewards, h, s, a, j)
 
 
-@defined("P̂", [D, h, s, a, t], Sum(i, in_cell * indicator(next_state == t)) / visits)
+@defined("P̂", [D, h, s, a, t], average(indicator(next_state == t)))
 def P_hat(world: World, h: int, s: int, a: int, t: int) -> float:
     """The empirical frequency of the next state t in this cell."""
     return entry(world.model.expected_next(h - 1, np.eye(world.sizes.states)[t - 1]), s, a)
 
 
-count_is = unfold(visits)
+count_is, counts_are_whole = cell.count_is, cell.count_is_whole
 r_hat_is = unfold(r_hat(j, h, s, a))
 P_hat_is = unfold(P_hat(h, s, a, t))
-
-
-def _counts_are_whole() -> Theorem:
-    """Derive that a count is 0 or at least 1: either no sample lies in the cell, or one does."""
-    fullest = Max(i, in_cell)
-    reached = extreme(fullest)
-    return have(
-        (visits == 0) | (visits >= 1),
-        [count_is, reached, each_term(i, in_cell)(i=arg(fullest)), have(in_cell >= 0).summed(i)],
-        have(in_cell <= fullest, reached).summed(i),
-    )
-
-
-counts_are_whole = _counts_are_whole()
 counts_add_up = have(
     Sum([s, a], visits) == n,
     count_is.summed([s, a]),
     [kronecker(a, action, in_state).summed([s, i]), kronecker(s, state, 1).summed(i)],
 )
-cell_has_mass = have(Sum(i, in_cell) / visits == is_played, count_is, counts_are_whole)
-
-
-def average(term: Term) -> Term:
-    """The average of a term over the samples i of the cell (h, s, a)."""
-    return Sum(i, in_cell * term) / visits
-
-
-def over_samples(theorem: Theorem) -> Theorem:
-    """From f(i) ≤ g(i) or f(i) = g(i), derive the same for their averages over the cell."""
-    summed = times(in_cell, theorem, have(in_cell >= 0)).summed(i)
-    return times(1 / visits, summed, counts_are_whole)
 
 
 def P_hat_averages(ahead: Term) -> Theorem:
@@ -189,15 +159,15 @@ def P_hat_averages(ahead: Term) -> Theorem:
 
 
 P_hat_has_mass = have(
-    Sum(t, P_hat(h, s, a, t)) == is_played, P_hat_averages(as_term(1)), cell_has_mass
+    Sum(t, P_hat(h, s, a, t)) == is_played, P_hat_averages(as_term(1)), cell.has_mass
 )
 P_hat_is_positive = have(
     P_hat(h, s, a, t) >= 0, P_hat_is, over_samples(have(indicator(next_state == t) >= 0))
 )
 estimates_are_bounded = have(
     between(0, r_hat(j, h, s, a), 1) & (P_hat(h, s, a, t) >= 0) & (Sum(t, P_hat(h, s, a, t)) <= 1),
-    [over_samples(have(side, suppose(paid_is_bounded))) for side in (paid >= 0, paid <= 1)],
-    [r_hat_is, cell_has_mass, P_hat_has_mass, P_hat_is_positive],
+    [cell.in_range(paid, 0, 1, suppose(paid_is_bounded)), r_hat_is],
+    [P_hat_has_mass, P_hat_is_positive],
 )
 unplayed_are_zero = have(
     implies(visits <= 0, (r_hat(j, h, s, a) == 0) & (P_hat(h, s, a, t) == 0)),
