@@ -13,6 +13,7 @@ from nashcheck.proving import (
     proof,
     sqrt,
     statement,
+    step,
     substitute,
     variant,
     wrong,
@@ -86,17 +87,18 @@ def bonus_of_a_mix():
     )
 
 
-jensen = bonus_of_a_mix()
+jensen = step("A mix's bonus is at most the mean of its actions' bonuses.", bonus_of_a_mix())
 
 
 def below_best_action(mix, own, q):
     """Derive that E q + b, where player j mixes by `own`, is at most its most over pure actions."""
     greatest = Max(c, E(reply(mix, j), q) + b(h, s, reply(mix, j)))
-    return have(
+    bounded = have(
         E(swap(mix, j, own), q) + b(h, s, swap(mix, j, own)) <= greatest,
         [jensen(x=mix, y=own), mean_of_replies(mix, j, own, q)],
         over_actions(own, have(greatest.parts[0] <= greatest, extreme(greatest)), c),
     )
+    return step("The estimate is linear in the mix, so no mix beats the best action.", bounded)
 
 
 @proof(
@@ -113,7 +115,7 @@ def below_best_action(mix, own, q):
 def test_worst_reply_is_pure():
     """The least V̲ and the greatest V̄ over one player's mixes are reached at pure actions.
 
-    The bonus is convex, so by Jensen's inequality no mix goes beyond the most extreme action.
+    The bonus is a seminorm plus a constant, so no mix goes beyond the most extreme action.
     """
     below = estimate(1, sbmm_lower(h + 1, t))
     least = Min(c, substitute(stage_lower, {x: reply(x, j)}))
@@ -165,7 +167,11 @@ def test_algorithm_3_finds_the_best_deviation(other=None):
         base=values, step=[values, deviations(rho=optimist), picks, ahead, extreme(best_action)]
     )
     reached = have(steps.formula, equal).for_all([h, s])
-    return [at_most, reached, example(rho, is_best_deviation, optimist)]
+    return [
+        step("By backward induction, no deviation exceeds Algorithm 3's value.", at_most),
+        step("The pure deviation that plays Algorithm 3's actions attains it.", reached),
+        example(rho, is_best_deviation, optimist),
+    ]
 
 
 # Proposition 4

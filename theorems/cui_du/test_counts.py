@@ -18,9 +18,11 @@ from nashcheck.proving import (
     Sum,
     have,
     implies,
+    named,
     proof,
     sqrt,
     statement,
+    step,
     substitute,
     suppose,
     variant,
@@ -79,7 +81,7 @@ def coefficients_within(factor):
     return All(pi, implies(C_is_finite(pi), covered(pi) & (C_hat(pi) <= factor * C(pi))))
 
 
-count_slack = sqrt(2 * log_cells / (n * p_min))
+count_slack = named("shortfall", sqrt(2 * log_cells / (n * p_min)))
 counts_are_close = All([h, s, a], visits >= (1 - count_slack) * n * law)
 
 coefficients_are_close = coefficients_within(2)
@@ -117,11 +119,8 @@ def in_every_cell(event, chance, each):
     `each` must show that it fails in one cell with at most the chance over the number of cells.
     """
     anywhere = holds_everywhere([h, s, a], event, chance / cell_count, each)
-    return have(
-        fails(All([h, s, a], event)) <= chance,
-        anywhere,
-        have(cell_count * (chance / cell_count) == chance),
-    )
+    shares = have(cell_count * (chance / cell_count) == chance)
+    return have(fails(All([h, s, a], event)) <= chance, anywhere, shares)
 
 
 def tail(exponent, odds):
@@ -188,7 +187,11 @@ def within_factor(factor, part):
     event = All([h, s, a], enough)
     follows = is_likelier(event, coefficients_follow(event, factor))
     goal = fails(coefficients_within(factor)) <= part * delta
-    return have(goal, in_every_cell(enough, part * delta, each), follows).discharge(after_burn_in)
+    likely = have(goal, in_every_cell(enough, part * delta, each), follows)
+    return step(
+        rf"After the burn-in, $\hat C \le {factor} C$ fails with at most {part} of $\delta$.",
+        likely.discharge(after_burn_in),
+    )
 
 
 @proof(
@@ -224,6 +227,11 @@ def test_counts_are_near_their_means_by_chernoff():
         have(1 / (cell_count / delta) == delta / cell_count),
     )
 
+    everywhere = step(
+        "By the union bound, every count is likely to be near its mean.",
+        in_every_cell(close, delta, each),
+    )
+
     half = have(implies((u**2 * n * v == 2 * w) & (v > 0) & (n >= 8 * w / v) & (n >= 1), u <= 0.5))
     small = have(
         count_slack <= 0.5,
@@ -235,14 +243,17 @@ def test_counts_are_near_their_means_by_chernoff():
     )
     means = times(n * law, small, have(n * law >= 0, constants, law_is_a_law))
     enough = have(n * law <= 2 * visits, means, suppose(counts_are_close))
-    coefficients = coefficients_follow(counts_are_close, 2, enough).discharge(after_burn_in)
+    coefficients = step(
+        r"After the burn-in, each count then has half its mean, so that $\hat C \le 2 C$.",
+        coefficients_follow(counts_are_close, 2, enough).discharge(after_burn_in),
+    )
     both = have(
         counts_are_close & coefficients.formula,
         coefficients,
         suppose(counts_are_close).for_all([h, s, a]),
     )
     likelier = [within_factor(3, Fraction(2, 3)), within_factor(4, Fraction(1, 2))]
-    return [in_every_cell(close, delta, each), is_likelier(counts_are_close, both), likelier]
+    return [everywhere, is_likelier(counts_are_close, both), likelier]
 
 
 # Lemma 13, and the checks of both
@@ -383,7 +394,8 @@ def test_counts_are_within_iota():
             have(1 / (2 * cell_count / delta) == delta / 2 / cell_count),
         ],
     )
-    return [in_every_cell(large, delta / 2, each), constants]
+    each = step(r"A mean up to $\iota$ is harmless, and a larger one is rarely halved.", each)
+    return step("The union bound covers all the cells.", in_every_cell(large, delta / 2, each))
 
 
 @monte_carlo("cd-lemma-14", case=cases(ZERO_SUM_GAMES, sample_sizes(2, 6), ["full"], members=1))

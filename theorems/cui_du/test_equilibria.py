@@ -6,6 +6,7 @@ from nashcheck.proving import (
     extreme,
     proof,
     statement,
+    step,
     substitute,
     variant,
     written_out,
@@ -77,4 +78,8 @@ def test_gap_of_a_zero_sum_game():
     replies = steps.conclude(base=values, step=[values, at_extremes])
 
     two_terms = written_out(j, best(pi, j, 1, s1) - V(pi, j, 1, s1), 2)
-    return [gap, two_terms, players, own(h=1, s=s1), replies(h=1, s=s1)]
+    return [
+        step("The two players' values add up to $H$.", own(h=1, s=s1)),
+        step("So do the first's guarantee and the second's best response.", replies(h=1, s=s1)),
+        [gap, two_terms, players],
+    ]

@@ -17,7 +17,7 @@ from nashcheck.checking.cases import DELTA
 from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.generators import sample_sizes
 from nashcheck.papers.cui_du.instances import burn_in, rare_actions, redrawn
-from nashcheck.proving import have, implies, proof, sqrt, statement, suppose, variant
+from nashcheck.proving import have, implies, proof, sqrt, statement, step, suppose, variant
 from nashcheck.proving.known import log, log_of_two, power_of_one
 from nashcheck.proving.lemmas import root_increases, times, u, v
 
@@ -122,9 +122,9 @@ def test_sbmm_in_the_population():
     lemmas = [lemma_15.provided(large_class), lemma_16(exponent=1)]
     reasons = [lemmas, conditions, power_of_one(u=mass), is_mass]
     each = at_theta(total_uncertainty(Z, mass, reasons)[1], 0.5)
-    first = have(
-        first_part,
-        [regret, each(j=1), each(j=2), two_players, times(H, lower_order)],
+    first = step(
+        "On Lemma 14's event, Proposition 7 then gives the first bound.",
+        have(first_part, regret, each(j=1), each(j=2), two_players, times(H, lower_order)),
     )
 
     is_covered, is_near = C_hat_is_near(4)
@@ -142,6 +142,8 @@ def test_sbmm_in_the_population():
         [times(H**2, nearer), terms],
     )
 
+    second = step(r"Where $\hat C \le 4 C$, Lemma 12 needs no term for unplayed cells.", second)
+
     def is_likely(bound, counts, *by):
         event = for_members(bound.formula, C_is_finite(pi))
         follows = both_events(G(0.5), counts, for_every_member(bound, C_is_finite(pi)))
@@ -149,10 +151,13 @@ def test_sbmm_in_the_population():
         cases = or_one_member(event, sbmm, sbmm_is_member, is_positive, lemma_6, follows, by)
         return have(fails(event) <= delta, cases)
 
+    always = is_likely(first, counts_are_large, lemma_14)
+    later = is_likely(second, coefficients_within(4), lemma_27, suppose(after_burn_in))
     return [
-        is_likely(first, counts_are_large, lemma_14),
-        is_likely(second, coefficients_within(4), lemma_27, suppose(after_burn_in)).discharge(
-            after_burn_in
+        step(r"The good event and Lemma 14's event share $\delta$.", always),
+        step(
+            r"After the burn-in, so do the good event and $\hat C \le 4 C$.",
+            later.discharge(after_burn_in),
         ),
     ]
 

@@ -8,7 +8,7 @@ import reference_impl as ref
 from nashcheck.checking import control, monte_carlo
 from nashcheck.checking.cases import DELTA
 from nashcheck.papers.cui_du.instances import SBSM_DECOYS, burn_in, redrawn
-from nashcheck.proving import have, implies, proof, sqrt, statement, suppose, variant, wrong
+from nashcheck.proving import have, implies, proof, sqrt, statement, step, suppose, variant, wrong
 from nashcheck.proving.known import log_of_two
 from nashcheck.proving.lemmas import times, u, v, w
 
@@ -74,6 +74,7 @@ def test_sbsm_in_the_population(factor=3):
         ],
         times(C(pi), positive, C_is_large),
     )
+    nearer = step(r"Where $\hat C \le 3 C$, the root in $\hat C$ is near that in $2 C$.", nearer)
     short = have(
         implies(
             (u >= 0.69) & (v >= 22) & (n >= 1),
@@ -102,9 +103,14 @@ def test_sbsm_in_the_population(factor=3):
         [short(u=inner_part, v=iota), large, iota_is_large, constants],
         [gap_is_positive, gap_is_bounded(pi=sbsm)],
     )
+    bound = step("On the good event, Theorem 7's argument then bounds the Gap.", bound)
     events = G_plus(0.5), coefficients_within(factor)
     follows = both_events(*events, for_every_member(bound, C_is_finite(pi)))
-    likely = [lemma_19, lemma_27, suppose(after_burn_in), follows, constants]
+    reasons = [lemma_19, lemma_27, suppose(after_burn_in), follows, constants]
+    likely = step(
+        r"By Lemmas 19 and 27, both events hold with probability $1 - \delta$.",
+        have(fails(theorem_4_event) <= delta, reasons),
+    )
     return or_one_member(theorem_4_event, sbsm, sbsm_minimises, have(theorem_4_term >= 0), likely)
 
 

@@ -22,6 +22,7 @@ from nashcheck.proving import (
     proof,
     sqrt,
     statement,
+    step,
     suppose,
     variables,
     variant,
@@ -142,6 +143,7 @@ def mean_bonus_is_small(coefficient, *by):
         each_cell.summed(a),
         times(coefficient / n, have(Sum(a, chance) == 1, laws)),
     )
+    each_state = step("The coefficient bounds each state's share of the mean of $W$.", each_state)
     scale = have(kappa * iota >= 0, constants, iota_is_large)
     radicand = W(deviant) * kappa * iota
     root = sqrt(radicand)
@@ -154,9 +156,11 @@ def mean_bonus_is_small(coefficient, *by):
         [jensen, times(along(deviation, root**2), have(Sum(s, presence) == 1, laws))],
         [times(presence, square).summed(s), times(kappa * iota, each_state, scale).summed(s)],
     )
-    return have(
-        mean_bonus <= H * sqrt(ceiling) + last_term,
-        [over_states(deviation, bonus_is(x=deviant)), times(H, mean_root)],
+    mean_root = step("Cauchy–Schwarz over the states bounds the mean of the root.", mean_root)
+    means = over_states(deviation, bonus_is(x=deviant))
+    return step(
+        r"The mean bonus is $H$ times that mean, plus the last term $\sqrt{\iota}/n$.",
+        have(mean_bonus <= H * sqrt(ceiling) + last_term, means, times(H, mean_root)),
     )
 
 
@@ -394,6 +398,10 @@ is_covered_loosely = have(
     [suppose(counts_are_large), C_bounds, constants, iota_is_large],
     scaling(u=0, v=iota, w=C(pi)),
 )
+is_covered_loosely = step(
+    r"On Lemma 14's event, $C \iota$ does the work of $\hat C$ if each count is raised to 1.",
+    is_covered_loosely,
+)
 
 
 def is_likely_too(over, formula, conditions, *by):
@@ -480,6 +488,7 @@ def test_unplayed_mass_of_a_pure_deviation():
     unplayed_cell = have(
         implies(visits <= 0, presence * chance <= cell_mass), is_covered_loosely, deviations_need
     )
+    unplayed_cell = step(r"So an unplayed cell has a mass of at most $C \iota/n$.", unplayed_cell)
     cell = have(
         implies(
             (v >= 0) & (w >= 0) & implies(visits <= 0, u * v <= w),
@@ -523,6 +532,9 @@ def test_unplayed_mass_of_a_pure_deviation():
         [is_reply, suppose(is_pure(pi))],
         pure_replies_are_single(played=action_of(pi, h, s), c=action_of(rho, h, s)),
     )
-    reasons = [one_pure, both_pure.discharge(is_pure(pi))]
+    reasons = [
+        step("A pure deviation reaches at most $J/A_j$ cells of each state.", one_pure),
+        step("From a pure strategy, it reaches only one.", both_pure.discharge(is_pure(pi))),
+    ]
     conditions = [C_is_finite(pi), is_pure(rho), is_exponent]
     return is_likely_too([pi, j, rho, h, exponent], small_mass, conditions, reasons)

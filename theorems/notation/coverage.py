@@ -15,8 +15,10 @@ from nashcheck.proving import (
     defined,
     extreme,
     have,
+    hence,
     implies,
     sqrt,
+    step,
     substitute,
     suppose,
     unfold,
@@ -151,12 +153,11 @@ def C_hat_is_at_most(bound: Term, *by: Reason) -> Theorem:
     divided = have(
         implies((w >= 0) & (v >= 0) & (u <= w * v), implies(u > 0, v > 0) & (u / v <= w))
     )
-    cell = [divided(u=need, v=held, w=bound), have(held >= 0, counts_are_whole), by]
-    largest = _largest_ratio(held)
+    cell: Reason = [divided(u=need, v=held, w=bound), have(held >= 0, counts_are_whole), by]
     return have(
         covered(pi) & (C_hat(pi) <= bound),
-        [unfold(covered(pi)), have(inner(_holds_all(held)), cell).for_all([h, s, a])],
-        [unfold(C_hat(pi)), max_is_within(largest, have(need / held <= bound, cell))],
+        [unfold(covered(pi)), hence(_holds_all(held), cell)],
+        [unfold(C_hat(pi)), max_is_within(_largest_ratio(held), have(need / held <= bound, cell))],
     )
 
 
@@ -195,13 +196,20 @@ def total_uncertainty(root: Term, mass: Term | int, *by: Reason) -> tuple[Theore
         times(1 + theta, have(mean_bonus <= H * root + last_term, by), suppose(is_fraction)),
         times(H, have(mean_unplayed <= mass, by)),
     )
+    each_step = step("At each step, the bonus and the unplayed mass bound the cost.", each_step)
     totals = total_bellman(g=costs, pi=deviation)
     steps = unrolled(deviation, total(costs, deviation, h, s), cost, totals)
-    any_deviation = have(U0(deviation) <= H * ceiling, steps, each_step.summed(h))
+    any_deviation = step(
+        "A deviation's total uncertainty adds up those costs over the $H$ steps.",
+        have(U0(deviation) <= H * ceiling, steps, each_step.summed(h)),
+    )
 
     picked = substitute(greedy, {g: costs})
     is_action = actions_are_read(pi=picked, c=substitute(arg(most_backup), {g: costs}))
     is_greedy = have(inner(is_pure(picked)), picks_greedily(g=costs), is_action).for_all([h, s])
     at_greedy = any_deviation(rho=picked).provided(is_greedy)
     reached = most_is_reached()(g=costs, h=1, s=s1)
-    return any_deviation, have(U(j, pi) <= H * ceiling, at_greedy, reached)
+    return any_deviation, step(
+        "One pure deviation attains $U_j$, which therefore has the same bound.",
+        have(U(j, pi) <= H * ceiling, at_greedy, reached),
+    )

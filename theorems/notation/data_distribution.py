@@ -10,6 +10,7 @@ from nashcheck.proving import (
     have,
     named,
     sqrt,
+    step,
     suppose,
     symbol,
     unfold,
@@ -36,7 +37,7 @@ has_law = named("d_D is a distribution", All([h, s, a], (law >= 0) & (Sum([s, a]
 law_is_a_law = suppose(has_law)
 
 as_drawn = Sampling(data, "tuples", laws={(state == s) & (action == a): law})
-iid = as_drawn.hypothesis
+iid = named("the samples are i.i.d. from d_D", as_drawn.hypothesis)
 """The samples are independent, and each one's state and action are drawn from d_D."""
 
 _least = Min([h, s, a], where(law > 0, law, 1))
@@ -79,10 +80,13 @@ def _chernoff() -> Theorem:
     )
     enough = visits >= (1 - slack) * n * law
     follows = have(enough, suppose(is_near), is_radius, is_mean.summed(i), count_is)
-    return have(
-        fails(enough) <= 1 / exp(exponent),
-        [as_drawn.chernoff(in_cell, exponent), is_likelier(is_near, follows)],
-    ).discharge(slack >= 0)
+    rare = as_drawn.chernoff(in_cell, exponent).provided(suppose(iid))
+    bound = have(fails(enough) <= 1 / exp(exponent), rare, is_likelier(is_near, follows))
+    return step(
+        r"By Chernoff's bound, a count falls short of its mean $\mu$ by a fraction $\epsilon$ with"
+        r" probability at most $e^{-\epsilon^2 \mu/2}$.",
+        bound.discharge(slack >= 0),
+    )
 
 
 chernoff = _chernoff()

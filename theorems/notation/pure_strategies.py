@@ -65,6 +65,9 @@ def support(mix: Term) -> Term:
     return Sum(a, indicator(p(mix, a) > 0))
 
 
+agrees = indicator(part_of(a, j) == part_of(c, j))
+
+
 def _actions_with_one_part() -> Theorem:
     """Derive that J/A_j joint actions agree with c on player j's part, by multiplying out."""
     is_action = indicator(e <= A(k))
@@ -76,7 +79,8 @@ def _actions_with_one_part() -> Theorem:
         [factor_of_product(k, j, choices), times(others, first_few(e, A(j)))],
     )
 
-    fits = where(k == j, indicator(e == part_of(c, j)), 1)
+    is_own = indicator(e == part_of(c, j))
+    fits = where(k == j, is_own, 1)
     at_action = substitute(fits, {e: part_of(a, k)})
     each_action = have(
         Product(k, at_action) == agrees,
@@ -84,14 +88,8 @@ def _actions_with_one_part() -> Theorem:
         product_of_ones(k, where(k == j, 1, at_action)),
     )
     fitting = Sum(e, is_action * fits)
-    own = have(
-        substitute(fitting, {k: j}) == 1,
-        have(
-            substitute(is_action * fits, {k: j}) == indicator(e == part_of(c, j)),
-            parts_are_actions(a=c, k=j),
-        ).summed(e),
-        kronecker(e, part_of(c, j), 1),
-    )
+    only = hence(substitute(is_action * fits, {k: j}) == is_own, parts_are_actions)
+    own = have(substitute(fitting, {k: j}) == 1, only.summed(e), kronecker(e, part_of(c, j), 1))
     any_other = have(is_action * fits == is_action, suppose(k != j)).summed(e).discharge(k != j)
     agreeing = have(
         Sum(a, agrees) == others,
@@ -102,12 +100,14 @@ def _actions_with_one_part() -> Theorem:
     return have(Sum(a, agrees) == J / A(j), in_all, agreeing)
 
 
-agrees = indicator(part_of(a, j) == part_of(c, j))
 replies_are_few = have(
     support(reply(x, j)) <= J / A(j),
     have(indicator(p(reply(x, j), a) > 0) <= agrees, p_of_reply).summed(a),
     _actions_with_one_part(),
 )
+
+
+[played] = variables("played", Action)
 
 
 def _pure_replies_are_single() -> Theorem:
@@ -122,5 +122,4 @@ def _pure_replies_are_single() -> Theorem:
     return have(support(mix) <= 1, each_action.summed(a), mixes_are_laws(x=mix))
 
 
-[played] = variables("played", Action)
 pure_replies_are_single = _pure_replies_are_single()
