@@ -2,9 +2,10 @@
 
 from nashcheck.checking.controls import wrong
 from nashcheck.proving.cells import Cells
-from nashcheck.proving.core.concentration import Sampling
-from nashcheck.proving.core.data import Dataset
-from nashcheck.proving.core.definitions import (
+from nashcheck.proving.core.rules import Reason, Theorem
+from nashcheck.proving.core.terms import BOOL, REAL, Sort, Symbol, Term
+from nashcheck.proving.decorators import defined, recursive, tabulated
+from nashcheck.proving.defining import (
     Tables,
     Tuples,
     choose,
@@ -13,7 +14,10 @@ from nashcheck.proving.core.definitions import (
     saddle_point,
     unfold,
 )
-from nashcheck.proving.core.formulas import (
+from nashcheck.proving.derived import Induction, extreme, have, suppose
+from nashcheck.proving.events import event_of, likely
+from nashcheck.proving.instances import hence
+from nashcheck.proving.language import (
     All,
     Exists,
     Max,
@@ -32,15 +36,10 @@ from nashcheck.proving.core.formulas import (
     variables,
     where,
 )
-from nashcheck.proving.core.library import extreme
-from nashcheck.proving.core.rules import Induction, Reason, Theorem, have, suppose
-from nashcheck.proving.core.terms import BOOL, REAL, Sort, Symbol, Term
-from nashcheck.proving.decorators import defined, recursive, tabulated
-from nashcheck.proving.events import event_of, likely
-from nashcheck.proving.instances import hence
 from nashcheck.proving.lemmas import written_out
 from nashcheck.proving.outline import step
 from nashcheck.proving.proofs import proof, variant
+from nashcheck.proving.sampling import Dataset, Sampling
 from nashcheck.proving.statements import axiom, definition, statement, textbook
 
 __all__ = [

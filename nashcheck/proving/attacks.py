@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from nashcheck.proving.cases import Worlds, clauses
-from nashcheck.proving.core.definitions import Tables, definition_of, tables_of
+from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.rules import Source, Theorem, history
 from nashcheck.proving.core.terms import Symbol, as_term
+from nashcheck.proving.defining import Tables, tables_of
 from nashcheck.proving.equations import ingredients, lack, laws_of
 from nashcheck.proving.trials import MOST_WORLDS, Trial, can_be_met, try_out, weakest
 from nashcheck.proving.worlds import OutsideSort

@@ -11,9 +11,10 @@ from typing import Any
 import hypothesis
 from hypothesis.strategies import SearchStrategy
 
-from nashcheck.proving.core.definitions import definition_of, tables_of
+from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import apart_from, spelled_out
 from nashcheck.proving.core.terms import COUNT, REAL, Name, Symbol, Term
+from nashcheck.proving.defining import tables_of
 from nashcheck.proving.equations import LIBRARY, ingredients, is_size
 from nashcheck.proving.intervals import Truth, middle
 from nashcheck.proving.worlds import Interpretation, NoValue, Values, landmarks

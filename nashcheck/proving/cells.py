@@ -4,25 +4,14 @@ from collections.abc import Callable
 from functools import reduce
 from operator import mul
 
-from nashcheck.proving.core.concentration import Sampling
-from nashcheck.proving.core.definitions import define, unfold
-from nashcheck.proving.core.formulas import (
-    Max,
-    Sum,
-    arg,
-    between,
-    implies,
-    listed,
-    rewrite,
-    sqrt,
-    variables,
-    where,
-)
+from nashcheck.proving.core.formulas import Sum, arg, between, implies, listed, rewrite, where
 from nashcheck.proving.core.library import extreme
 from nashcheck.proving.core.rules import Reason, RuleError, Theorem, have, suppose
 from nashcheck.proving.core.terms import Meaning, Operand, Term, as_term
+from nashcheck.proving.defining import define, unfold
 from nashcheck.proving.events import likely
 from nashcheck.proving.instances import hence
+from nashcheck.proving.language import Max, sqrt, variables
 from nashcheck.proving.lemmas import (
     each_term,
     indicator,
@@ -31,6 +20,7 @@ from nashcheck.proving.lemmas import (
     squared,
     times,
 )
+from nashcheck.proving.sampling import Sampling
 
 n, m, total, spread, width, level = variables("n m total spread width level")
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from nashcheck.proving.core.definitions import Tables, define, recursion
 from nashcheck.proving.core.terms import Meaning, Operand, Symbol, Term
+from nashcheck.proving.defining import Tables, define, recursion
 
 Decorator = Callable[[Meaning], Symbol]
 

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from nashcheck.proving.core.data import dataset_of
-from nashcheck.proving.core.definitions import Tables, Tuples, definition_of, tables_of
+from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import All, Product, implies, spelled_out, where
 from nashcheck.proving.core.library import exp, log, whole
 from nashcheck.proving.core.terms import COUNT, Abbreviation, Name, Sort, Symbol, Term, variable
+from nashcheck.proving.defining import Tables, Tuples, tables_of
+from nashcheck.proving.sampling import dataset_of
 
 LIBRARY = frozenset({exp, log, whole})
 """The symbols that mean the same in every world."""
@@ -76,9 +77,10 @@ def _recursion(new: Term, step: Term, base: Term) -> Equation:
 
 def places_of(tuples: Tuples) -> tuple[Term, Term]:
     """The variable for a place in a tuple, and the number of values that the place can take."""
-    count, most = tuples._count, tuples.entry.sort.size
+    index, value, count = tuples.slot
+    most = value.sort.size
     assert most is not None
-    return tuples._index, where(count <= most, count, most)
+    return index, where(count <= most, count, most)
 
 
 @cache

@@ -1,10 +1,7 @@
 """Textbook results that any paper may need: the core's library, and what follows from it."""
 
-from nashcheck.proving.core.definitions import define, unfold
-from nashcheck.proving.core.formulas import between, implies, variables, where
+from nashcheck.proving.core.formulas import between, implies, where
 from nashcheck.proving.core.library import (
-    cauchy_schwarz,
-    complement,
     exp,
     exp_is_steep,
     exp_of_log,
@@ -18,14 +15,20 @@ from nashcheck.proving.core.library import (
     product_of_products,
     supremum,
     telescoping,
-    term_of_sum,
     union_bound,
-    union_of_two,
     whole,
     whole_is_near,
 )
 from nashcheck.proving.core.rules import Theorem, have
 from nashcheck.proving.core.terms import COUNT, Term
+from nashcheck.proving.defining import define, unfold
+from nashcheck.proving.derived import (
+    cauchy_schwarz,
+    complement,
+    term_of_sum,
+    union_of_two,
+)
+from nashcheck.proving.language import variables
 
 __all__ = [
     "cauchy_schwarz",

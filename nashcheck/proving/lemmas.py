@@ -5,7 +5,6 @@ Each function returns a theorem. `by` holds the reasons for the conditions that 
 
 from collections.abc import Iterable
 
-from nashcheck.proving.core.definitions import choose, unfold
 from nashcheck.proving.core.formulas import (
     All,
     Product,
@@ -15,15 +14,15 @@ from nashcheck.proving.core.formulas import (
     between,
     implies,
     listed,
-    sqrt,
     substitute,
     unused,
-    variables,
     where,
 )
 from nashcheck.proving.core.library import extreme
-from nashcheck.proving.core.rules import Induction, Reason, Theorem, have, suppose
+from nashcheck.proving.core.rules import Reason, Theorem, have, suppose
 from nashcheck.proving.core.terms import Operand, Term, as_term, make
+from nashcheck.proving.defining import choose, unfold
+from nashcheck.proving.derived import Induction
 from nashcheck.proving.instances import hence
 from nashcheck.proving.known import (
     cauchy_schwarz,
@@ -36,6 +35,7 @@ from nashcheck.proving.known import (
     telescoping,
     term_of_sum,
 )
+from nashcheck.proving.language import sqrt, variables
 
 u, v, w = variables("u v w")
 

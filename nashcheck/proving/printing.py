@@ -25,7 +25,8 @@ def text(term: Any) -> str:
     if isinstance(head, Fraction):
         return str(head)
     if not isinstance(head, str):
-        return f"{head.name}({inner})" if parts else head.name
+        name = head.name + "".join(f"@{mark}" for mark in getattr(head, "marks", ()))
+        return f"{name}({inner})" if parts else name
     if head == "not" and parts[0].head == "∀" and parts[0].parts[0].head == "not":
         return f"(∃{parts[0].bound[0]}: {parts[0].parts[0].parts[0]})"
     if term.bound:

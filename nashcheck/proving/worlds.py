@@ -13,9 +13,10 @@ from typing import Any
 
 from nashcheck.checking.comparisons import TOLERANCE
 from nashcheck.proving import intervals
-from nashcheck.proving.core.definitions import Tuples, definition_of, tables_of
+from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.terms import BOOL, COUNT, REAL, Abbreviation, Name, Sort, Symbol, Term
+from nashcheck.proving.defining import Tuples, tables_of
 from nashcheck.proving.equations import (
     LIBRARY,
     Choice,

@@ -1,1 +1,1 @@
-"""The trusted core: all the code that can make a theorem. docs/proofs.md says what each file does."""
+"""The trusted core: all the code that can make a theorem. docs/trust.md describes it."""

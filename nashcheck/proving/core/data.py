@@ -1,94 +1,74 @@
 """A dataset and its fields, and which of its samples a term reads."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Any
+from functools import cache, partial
 
 from nashcheck.proving.core.definitions import definition_of
-from nashcheck.proving.core.formulas import Sum, spelled_out, substitute
-from nashcheck.proving.core.terms import REAL, Meaning, Sort, Symbol, Term, as_term, variable
+from nashcheck.proving.core.formulas import listed, marked, spelled_out, substitute
+from nashcheck.proving.core.terms import REAL, Code, Sort, Symbol, Term, as_term, variable
 
 
 @dataclass(frozen=True, eq=False)
 class Read:
-    """A term may use this `field`, or any if it is None, of this `sample` at this `step`.
-
-    It does so only where all the `conditions` hold, and `through` these symbols, outermost first.
-    """
+    """A term may use this `field`, or any if it is None, of this `sample` at this `step`."""
 
     field: object
     step: Term
     sample: Term
-    conditions: tuple[Term, ...] = ()
-    through: tuple[Term, ...] = ()
+    conditions: tuple[Term, ...] = ()  # it does so only where they all hold
+    through: tuple[Term, ...] = ()  # the symbols on the way, outermost first
 
 
+@dataclass(frozen=True, eq=False, init=False)
 class Dataset:
-    """Random data, with one sample for each i, or for each i at each step h.
+    """Random data `D`, with one sample for each i, or for each i at each step h.
 
-    `D` is the random variable. `since(h)` is its part from step h on, and `before(i)` its part that
-    precedes sample i. In a world, a dataset is a world too, and a symbol whose first argument is a
-    dataset has code that takes that world.
-
-    Args:
-        sample: The variable i, of a finite sort.
-        step: The variable h, of a finite sort, if the data have steps.
-        redraw: Takes a world and a numpy generator, and gives the world with fresh data.
-        since, before: The code behind those two symbols.
+    `since(h)` is its part from step h on, and `before(i)` its part that precedes sample i.
     """
 
-    def __init__(
-        self,
-        sample: Term,
-        step: Term | None = None,
-        *,
-        redraw: Callable[[Any, Any], Any] | None = None,
-        since: Meaning | None = None,
-        before: Meaning | None = None,
-    ) -> None:
-        self.place = [sample] if step is None else [step, sample]
-        Sum(self.place, 0)  # refuses anything but distinct variables of finite sorts
-        self.sample, self.step = sample, as_term(1) if step is None else step
-        self.redraw = redraw
-        self.sort = Sort("dataset", lambda world: [world], is_data=True)
-        self.D = variable("D", self.sort)
-        self.since = Symbol("since", (self.sort, self.step.sort), self.sort, since)
-        self.before = Symbol("before", (self.sort, sample.sort), self.sort, before)
-        self.fields: frozenset[object] = frozenset()
-        _DATASETS[self.sort] = self
+    D: Term
+    sort: Sort
+    step: Term  # the number 1, if the data have no steps
+    sample: Term
+    place: tuple[Term, ...]
+    since: Symbol
+    before: Symbol
+    fields: frozenset[object]
 
-    def field(
-        self, name: str, *indices: Term, sort: Sort = REAL, meaning: Meaning | None = None
-    ) -> Term:
+    def __init__(self, sample: Term, step: Term | None, since: Code, before: Code) -> None:
+        place = listed([sample] if step is None else [step, sample], finite=True)
+        step = as_term(1) if step is None else step
+        sort = Sort("dataset", lambda world: [world], is_data=True)
+        vars(self).update(D=variable("D", sort), sort=sort, fields=frozenset())
+        vars(self).update(step=step, sample=sample, place=tuple(place))
+        vars(self).update(since=Symbol("since", (sort, step.sort), sort, since))
+        vars(self).update(before=Symbol("before", (sort, sample.sort), sort, before))
+
+    def field(self, name: str, *indices: Term, sort: Sort = REAL, meaning: Code = None) -> Term:
         """Declare something that each sample holds, or holds for each value of some indices."""
-        arguments = [self.D, *self.place, *indices]
+        arguments = listed([self.D, *self.place, *indices])
         symbol = Symbol(name, tuple(one.sort for one in arguments), sort, meaning)
-        self.fields |= {symbol}
+        vars(self).update(fields=self.fields | {symbol})
         return symbol(*arguments)
 
 
-_DATASETS: dict[Sort, Dataset] = {}
-dataset_of = _DATASETS.get
-
-
 @cache
-def reads(data: Dataset, term: Term, depth: int = 0) -> list[Read]:
+def reads(data: Dataset, term: Term, depth: int = 1) -> tuple[Read, ...]:
     """All that the term may read of the dataset D, through any abbreviations and definitions."""
     found = _reads(data, term, depth) if data.D in term.free else []
     distinct = {(one.field, one.step, one.sample, one.conditions): one for one in found}
-    return list(distinct.values())
+    return tuple(distinct.values())
 
 
 def _reads(data: Dataset, term: Term, depth: int) -> Iterator[Read]:
-    def arbitrary(one: Term) -> Term:
-        """A variable that differs from all others, since no declared name has a space."""
-        return variable(f"{one} {depth}", one.sort)
+    arbitrary = partial(marked, mark=depth)  # a variable that stands for any value
 
     def scan(*parts: Term) -> list[Read]:
         return [one for part in parts for one in reads(data, part, depth + 1)]
 
-    anything = Read(None, arbitrary(data.step), arbitrary(data.sample))
+    any_step = arbitrary(data.step) if data.step.free else data.step
+    anything = Read(None, any_step, arbitrary(data.sample))
     is_direct = bool(term.parts) and term.parts[0] is data.D
     if term is data.D:
         yield anything
@@ -110,7 +90,7 @@ def _reads(data: Dataset, term: Term, depth: int) -> Iterator[Read]:
     elif isinstance(term.head, str):
         yield from scan(*term.parts)
     else:
-        inputs = list(term.parts) if spelled_out(term) is term else [spelled_out(term)]
+        inputs = list(term.parts) if isinstance(term.head, Symbol) else [spelled_out(term)]
         if found := definition_of(term.head):
             values = {one: arbitrary(one) for part in found.inputs for one in part.free}
             values |= dict(zip(found.parameters, term.parts, strict=True))

@@ -1,115 +1,63 @@
 """Definitions. Each makes a new symbol or sort that surely exists, so none can be false."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
-from nashcheck.proving.core import formulas
-from nashcheck.proving.core.formulas import All, Sum, implies, listed, rewrite, substitute, unused
+from nashcheck.proving.core import formulas, terms
+from nashcheck.proving.core.formulas import All, Sum, implies, listed, rewrite, substitute
 from nashcheck.proving.core.rules import RuleError, Source, Theorem, _grant
-from nashcheck.proving.core.terms import (
-    REAL,
-    Meaning,
-    Operand,
-    Sort,
-    Symbol,
-    Term,
-    as_term,
-    fits,
-    make,
-    variable,
-)
+from nashcheck.proving.core.terms import REAL, Code, Sort, Symbol, Term
+
+Terms = Sequence[Term]
+Step = Callable[[Symbol], Term]  # takes a symbol, and gives a term in it
 
 
 @dataclass(frozen=True, eq=False)
 class Definition:
-    """What defines a symbol at its `parameters`, and the terms whose values decide its own.
-
-    A variable of those `inputs` that is no parameter stands for any value.
-    """
+    """What defines a symbol at its `parameters`, and the `inputs` whose values decide its own."""
 
     parameters: tuple[Term, ...]
     theorem: Theorem
-    inputs: tuple[Term, ...]
+    inputs: tuple[Term, ...]  # a variable that is no parameter stands for any value
 
 
 _DEFINITIONS: dict[object, Definition] = {}
 definition_of = _DEFINITIONS.get
 
-_TABLES: dict[object, "Tables"] = {}
-tables_of = _TABLES.get  # by their sort, or by the term for its size
 
-
-def unfold(term: Term) -> Theorem:
-    """The definition of a symbol, at the arguments that it has in this term.
-
-    Args:
-        term: A defined symbol with its arguments, such as `V(pi, j, h, s)`.
-    """
-    if not (found := definition_of(term.head)):
-        raise RuleError(f"{term} has no definition")
-    taken = {*term.free, *found.theorem.formula.free, *found.parameters}
-    others = [one for one in found.theorem.formula.free if one not in set(found.parameters)]
-    values = {one: unused(one, taken) for one in others if one in term.free}
-    return found.theorem.at(values | dict(zip(found.parameters, term.parts, strict=True)))
-
-
-def define(
-    name: str, parameters: Sequence[Term], formula: Term, meaning: Meaning | None = None
-) -> Symbol:
-    """A new symbol that equals a formula.
-
-    Args:
-        name: How it is printed.
-        parameters: Its arguments, which must include every free variable of the formula.
-        formula: Its value.
-        meaning: Code that is meant to compute it. A proof that uses the symbol compares the two.
-    """
-    new = _fresh(name, parameters, REAL if formula.sort.is_number else formula.sort, meaning)
+def define(name: str, parameters: Terms, formula: Term, code: Code) -> Symbol:
+    """A new symbol that equals a formula."""
+    new = _fresh(name, parameters, REAL if formula.sort.is_number else formula.sort, code)
     return _record(new, new == formula, [formula])
 
 
 def recursion(
-    name: str,
-    parameters: Sequence[Term],
-    on: Term,
-    step: Callable[[Symbol], Term],
-    meaning: Meaning | None = None,
-    *,
-    start: Operand = 0,
-    forward: bool = False,
+    name: str, parameters: Terms, on: Term, step: Step, base: Term, forward: bool, code: Code
 ) -> Symbol:
-    """A new symbol whose value at h comes from its values at h + 1.
-
-    Args:
-        name, parameters, meaning: As for `define`.
-        on: The parameter h, of a finite sort.
-        step: Takes the new symbol, and gives its value at h.
-        start: Its value one past the last h.
-        forward: Whether instead `start` is its value at 1, and `step` gives its value at h + 1.
-    """
-    base = as_term(start)
-    new = _fresh(name, parameters, REAL if base.sort.is_number else base.sort, meaning)
+    """A new symbol whose value at h comes from those at h + 1, or the reverse if `forward`."""
+    new = _fresh(name, parameters, REAL if base.sort.is_number else base.sort, code)
     if on.sort.size is None or on not in new.free or on in base.free:
         raise RuleError(f"{on} must be a parameter of a finite sort, and not occur in {base}")
     known, wanted, first = (on, on + 1, 1) if forward else (on + 1, on, on.sort.size + 1)
     assert isinstance(new.head, Symbol)
+    terms._UNFINISHED.add(new.head)
     formula = step(new.head)
+    terms._UNFINISHED.remove(new.head)
     changing = {on}
 
     def hidden(part: Term) -> Term:
         """A recursive call as an unknown function of the arguments that it changes."""
         if part.head is not new.head:
             return part
-        arguments = dict(zip(parameters, part.parts, strict=True))
+        arguments = dict(zip(new.parts, part.parts, strict=True))
         if arguments[on] is not known:
             raise RuleError(f"{name} at {wanted} may use {name} only at {known}, and not {part}")
         changed = {one: value for one, value in arguments.items() if value is not one}
         changing.update(changed)
-        return make(Symbol(name, sort=new.sort), changed.values())
+        return terms.make(Symbol(name, sort=new.sort), changed.values())
 
-    body = rewrite(formula, hidden, avoid=parameters)
-    anywhere = {one: variable(f"any {one}", one.sort) for one in changing}
+    body = rewrite(formula, hidden, avoid=new.parts)
+    anywhere = {one: formulas.marked(one, 0) for one in changing}
     is_reached = anywhere[on] < on if forward else anywhere[on] >= on
     body, end = substitute(body, anywhere), substitute(base, anywhere)
     inputs = [formulas.where(is_reached, body, end), end, *sorted(changing, key=str)]
@@ -117,89 +65,59 @@ def recursion(
     return _record(new, equations, inputs)
 
 
-def choose(
-    name: str,
-    parameters: Sequence[Term],
-    one: Term,
-    condition: Term,
-    meaning: Meaning | None = None,
-) -> Symbol:
-    """A new symbol that meets a condition wherever anything does.
-
-    Args:
-        name, parameters, meaning: As for `define`.
-        one: The variable that stands for the symbol in the condition.
-        condition: A formula. `unfold` says that if `one` meets it, then so does the symbol.
-    """
-    new = _fresh(name, parameters, one.sort, meaning)
+def choose(name: str, parameters: Terms, one: Term, condition: Term, code: Code) -> Symbol:
+    """A new symbol that meets a condition on the variable `one`, wherever anything does."""
+    new = _fresh(name, parameters, one.sort, code)
     return _record(new, implies(condition, substitute(condition, {one: new})), [condition], one)
 
 
 def saddle_point(
-    names: tuple[str, str], parameters: Sequence[Term], row: Term, column: Term, payoff: Term
+    names: tuple[str, str], parameters: Terms, row: Term, column: Term, payoff: Term
 ) -> tuple[Symbol, Symbol]:
-    """Two new symbols that are optimal mixes of a matrix game, as the minimax theorem allows.
-
-    Args:
-        names: How the maximiser's and the minimiser's probabilities are printed.
-        parameters: As for `define`. The row, or the column, is one more argument.
-        row, column: The two players' actions, as variables of finite sorts.
-        payoff: What the first player wins.
-    """
+    """Two new symbols that are optimal mixes of a matrix game, as the minimax theorem allows."""
     mu = _fresh(names[0], [*parameters, row], REAL, None)
     nu = _fresh(names[1], [*parameters, column], REAL, None)
     laws = (mu >= 0) & (Sum(row, mu) == 1) & (nu >= 0) & (Sum(column, nu) == 1)
     optimal = laws & (Sum(column, nu * payoff) <= Sum(row, mu * payoff))
-    inputs = [Sum([row, column], payoff)]
-    return _record(mu, optimal, inputs, column), _record(nu, optimal, inputs, row)
+    game = Sum([row, column], payoff)
+    return _record(mu, optimal, [game, row], column), _record(nu, optimal, [game, column], row)
 
 
+@dataclass(frozen=True, eq=False, init=False)
 class Tables:
-    """A new `sort`, of all functions from some sorts to another, and their symbol `entry`.
+    """A new `sort`, of the functions that meet `such_that`, and the symbol `entry` to apply them.
 
-    If no function meets `such_that`, the sort has one element, of which nothing is known.
-
-    Args:
-        name: What a table is called, such as "strategy".
-        entry: How an entry is printed. Its arguments are the table and the indices.
-        domain: The sort of each index.
-        values: The sort of the entries.
-        such_that: Takes a function of the indices, and gives a formula that all tables must meet.
-        samples: As for `Sort`.
-        meaning: The code behind `entry`.
+    If no function meets it, the sort has one element, of which nothing is known.
     """
 
-    def __init__(
-        self,
-        name: str,
-        entry: str,
-        domain: Sequence[Sort],
-        values: Sort = REAL,
-        *,
-        such_that: Callable[[Symbol], Term] | None = None,
-        samples: Callable[[Any], Sequence[Any]] | None = None,
-        meaning: Meaning | None = None,
-    ) -> None:
-        self._any = Symbol(entry, tuple(domain), values)
-        self._condition = such_that(self._any) if such_that else as_term(0) <= 0
-        if self._condition.free:
-            raise RuleError(f"every variable must be bound in {self._condition}")
-        self.sort = self._new_sort(name, samples)
-        self.entry = Symbol(entry, (self.sort, *domain), values, meaning)
-        _TABLES[self.sort] = _TABLES[self.sort if self.sort.size is None else self.sort.size] = self
+    sort: Sort
+    entry: Symbol
+    _any: Symbol
+    _condition: Term
 
-    def _new_sort(self, name: str, samples: Callable[[Any], Sequence[Any]] | None) -> Sort:
-        return Sort(name, samples)
+    def __init__(self, name: str, entry: Symbol, such_that: Step, samples: Code) -> None:
+        self._declare(Sort(name, samples), entry, such_that)
 
-    def condition(self, over: Sequence[Term], term: Term) -> Term:
+    def _declare(self, sort: Sort, entry: Symbol, such_that: Step) -> None:
+        unknown = replace(entry, meaning=None)
+        condition = terms.finished(such_that(unknown))
+        for one in condition.free:
+            raise RuleError(f"what a {sort.name} is must not depend on {one}, as in {condition}")
+        entry = replace(entry, domain=(sort, *entry.domain))
+        vars(self).update(sort=sort, entry=entry, _any=unknown, _condition=condition)
+
+    def condition(self, over: Terms, term: Term) -> Term:
         """The formula that this term, as a function of these variables, is one of the tables."""
-        values = self._any(*listed(over)).sort
-        if not (fits(term, values) and [one.sort for one in over] == list(self._any.domain)):
+        domain, values = self._any.domain, self._any.sort
+        if not (terms.fits(term, values) and tuple(one.sort for one in listed(over)) == domain):
             raise RuleError(f"{term}, as a function of {over}, is no {self.sort.name}")
 
         def filled(part: Term) -> Term:
-            is_entry = part.head is self._any
-            return substitute(term, dict(zip(over, part.parts, strict=True))) if is_entry else part
+            if part.head is not self._any:
+                return part
+            if values.size is not None and tuple(one.sort for one in part.parts) != domain:
+                raise RuleError(f"{part} may lie outside the table, where it is no {values.name}")
+            return substitute(term, dict(zip(over, part.parts, strict=True)))
 
         condition = rewrite(self._condition, filled, avoid=term.free.keys() - set(over))
         if values.size is None or term.sort is values:
@@ -207,90 +125,71 @@ class Tables:
         return condition & All(over, formulas.between(1, term, values.size))
 
     def define(
-        self,
-        name: str,
-        parameters: Sequence[Term],
-        over: Sequence[Term],
-        term: Term,
-        meaning: Meaning | None = None,
+        self, name: str, parameters: Terms, over: Terms, term: Term, meaning: Code = None
     ) -> Symbol:
         """A new symbol for the table with these entries, if they meet the `condition`."""
         new = _fresh(name, parameters, self.sort, meaning)
         entries = implies(self.condition(over, term), self.entry(new, *over) == term)
         return _record(new, entries, [term], *over)
 
-    def membership(self, table: Term, over: Sequence[Term], example: Term) -> Theorem:
+    def membership(self, table: Term, over: Terms, example: Term) -> Theorem:
         """The theorem that a table meets the `condition`, if the example does."""
-        _require_absent(over, table)
-        meets = implies(
-            self.condition(over, example), self.condition(over, self.entry(table, *over))
-        )
-        return _grant(Source("defined", self.sort.name, meets))
+        meets = self.condition(over, self._entries(table, over))
+        law = implies(self.condition(over, example), meets)
+        return _grant(Source("defined", self.sort.name, law))
 
-    def equality(self, first: Term, second: Term, over: Sequence[Term]) -> Theorem:
+    def equality(self, first: Term, second: Term, over: Terms) -> Theorem:
         """The theorem that two tables with the same entries are the same."""
-        _require_absent(over, first == second)
-        self.condition(over, self.entry(first, *over))
-        same = All(over, self.entry(first, *over) == self.entry(second, *over))
+        same = All(over, self._entries(first, over) == self._entries(second, over))
         return _grant(Source("defined", self.sort.name, implies(same, first == second)))
 
+    def _entries(self, table: Term, over: Terms) -> Term:
+        _require_absent(over, table)
+        if tuple(one.sort for one in (table, *over)) != self.entry.domain:
+            raise RuleError(f"{table}, as a function of {over}, is no {self.sort.name}")
+        return self.entry(table, *over)
 
+
+@dataclass(frozen=True, eq=False, init=False)
 class Tuples(Tables):
-    """A new finite `sort`, of the tuples whose j-th entry is one of the first few of a finite sort.
+    """A new finite `sort`, of the tuples whose entry at `index` is a `value` up to `count`."""
 
-    Args:
-        name, entry, meaning: As for `Tables`.
-        size: The number of tuples, as a new symbol's name and meaning.
-        index, value: Variables of finite sorts, for a place in a tuple and for an entry.
-        count: How many values the place `index` can take, as a term of a finite sort or a size.
-    """
+    slot: tuple[Term, Term, Term]  # index, value and count
 
-    def __init__(
-        self,
-        name: str,
-        entry: str,
-        size: tuple[str, Meaning | None],
-        index: Term,
-        value: Term,
-        count: Term,
-        meaning: Meaning | None = None,
-    ) -> None:
-        if not count.sort.is_whole or Sum([index, value], 0).free:
+    def __init__(self, name: str, entry: Symbol, size: Symbol, slot: Terms) -> None:
+        index, value, count = slot
+        listed([index, value], finite=True)
+        if not count.sort.is_whole:
             raise RuleError(f"{count} may be 0, so there may be no {name}")
-        self._size, self._index, self._value, self._count = size, index, value, count
-
-        def is_tuple(entries: Symbol) -> Term:
-            return All(index, entries(index) <= count)
-
-        super().__init__(name, entry, [index.sort], value.sort, such_that=is_tuple, meaning=meaning)
-
-    def _new_sort(self, name: str, samples: object) -> Sort:
-        return formulas.finite(name, *self._size)[0]
+        entry = replace(entry, domain=(index.sort,), sort=value.sort)
+        sort = Sort(name, size=_fresh(size.name, [], terms.COUNT, size.meaning))
+        self._declare(sort, entry, lambda at: All(index, at(index) <= count))
+        vars(self).update(slot=(index, value, count))
 
     def distributivity(self, one: Term, term: Term) -> Theorem:
         """The theorem Σ_a Π_j f(j, a_j) = Π_j Σ_b f(j, b), where `one` is a and `term` is f."""
-        index, value = self._index, self._value
+        index, value, count = self.slot
         _require_absent([one], term)
-        each = formulas.Product(index, substitute(term, {value: self.entry(one, index)}))
-        sums = Sum(value, formulas.where(value <= self._count, 1, 0) * term)
+        each = formulas.Product(index, substitute(term, {value: self._entries(one, [index])}))
+        sums = Sum(value, formulas.where(value <= count, 1, 0) * term)
         law = Sum(one, each) == formulas.Product(index, sums)
         return _grant(Source("library", "a product of sums, multiplied out", law))
 
 
-def _fresh(name: str, parameters: Sequence[Term], sort: Sort, meaning: Meaning | None) -> Term:
+def _fresh(name: str, parameters: Terms, sort: Sort, meaning: Code) -> Term:
     return Symbol(name, tuple(one.sort for one in listed(parameters)), sort, meaning)(*parameters)
 
 
-def _record(new: Term, formula: Term, inputs: Sequence[Term], *others: Term) -> Symbol:
+def _record(new: Term, formula: Term, inputs: Terms, *others: Term) -> Symbol:
     """Keep a definition, whose only variables may be the symbol's parameters and the `others`."""
     assert isinstance(new.head, Symbol)
     if stray := formula.free.keys() - set(listed([*new.parts, *others])):
         raise RuleError(f"{new} must also take {', '.join(sorted(map(str, stray)))}")
-    theorem = _grant(Source("defined", new.head.name, formula))
+    theorem = _grant(Source("defined", new.head.name, terms.finished(formula)))
     _DEFINITIONS[new.head] = Definition(new.parts, theorem, tuple(inputs))
     return new.head
 
 
-def _require_absent(over: Sequence[Term], term: Term) -> None:
+def _require_absent(over: Terms, term: Term) -> None:
     if shared := term.free.keys() & set(over):
         raise RuleError(f"{shared.pop()} would be captured in {term}: use another variable")

@@ -2,30 +2,17 @@
 
 import math
 
-from nashcheck.proving.core.formulas import (
-    All,
-    Pr,
-    Product,
-    Sum,
-    Variables,
-    arg,
-    between,
-    implies,
-    listed,
-    substitute,
-    unused,
-    variables,
-    where,
-)
-from nashcheck.proving.core.rules import RuleError, Source, Theorem, _grant
-from nashcheck.proving.core.terms import COUNT, REAL, Operand, Symbol, Term, as_term
+from nashcheck.proving.core import formulas
+from nashcheck.proving.core.formulas import All, Pr, Product, Sum, between, implies, substitute
+from nashcheck.proving.core.rules import Source, Theorem, _grant
+from nashcheck.proving.core.terms import COUNT, REAL, Operand, Symbol, Term, as_term, variable
 
 
 def _fact(name: str, formula: Term, *given: Term) -> Theorem:
     return _grant(Source("library", name, formula, given))
 
 
-u, v = variables("u v")
+u, v = variable("u", REAL), variable("v", REAL)
 
 exp = Symbol("exp", (REAL,), meaning=lambda world, u: math.exp(u))
 log = Symbol("log", (REAL,), meaning=lambda world, u: math.log(u) if u > 0 else 0)
@@ -39,23 +26,19 @@ whole_is_near = _fact("a number's whole part", implies(u >= 1, whole(u) <= u) & 
 
 
 def extreme(term: Term) -> Theorem:
-    """The theorem that a maximum or minimum bounds its term, and equals it at its `arg`.
-
-    Args:
-        term: A term made by `Max` or `Min`, over a finite sort.
-    """
-    place = arg(term)
-    [index], [value] = term.bound, term.parts
-    bounds = value <= term if term.head == "max" else term <= value
+    """The theorem that a finite maximum or minimum bounds its term, and equals it at its `arg`."""
+    place = formulas.arg(term)
+    [index], [value] = place.bound, place.parts
+    bounds = value <= term if place.head == "argmax" else term <= value
     return _fact("an extreme is reached", bounds & (term == substitute(value, {index: place})))
 
 
 def supremum(term: Term, bound: Operand) -> Theorem:
     """The theorem that if f has this bound everywhere, its `Max` or `Min` lies between the two."""
-    if term.head not in ("max", "min"):
-        raise RuleError(f"{term} is no Max or Min")
-    [index], [value] = term.bound, term.parts
-    sign, limit = 1 if term.head == "max" else -1, unused(u, {index, *value.free})
+    if (spelled := formulas.spelled_out(term)).head not in ("max", "min"):
+        raise TypeError(f"{term} is no Max or Min")
+    [index], [value] = spelled.bound, spelled.parts
+    sign, limit = 1 if spelled.head == "max" else -1, formulas.unused(u, {index, *value.free})
     low, middle, high = (sign * one for one in (value, term, limit))
     least = implies(All(index, low <= high), between(low, middle, high))
     return _fact("a bounded set has a least upper bound", least).at({limit: bound})
@@ -63,39 +46,28 @@ def supremum(term: Term, bound: Operand) -> Theorem:
 
 def kronecker(over: Term, place: Operand, term: Operand) -> Theorem:
     """The theorem Σ_a [a = e] f(a) = f(e), where `over` is a, `place` is e and `term` is f."""
-    other = unused(over, {over, *as_term(term).free})
-    total = Sum(over, where(over == other, 1, 0) * term)
+    other = formulas.unused(over, {over, *as_term(term).free})
+    total = Sum(over, formulas.where(over == other, 1, 0) * term)
     picked = total == substitute(as_term(term), {over: other})
     return _fact("a sum with one term", picked).at({other: place})
 
 
 def factor_of_product(over: Term, place: Operand, term: Term) -> Theorem:
     """The theorem Π_j f(j) = f(k) Π_{j ≠ k} f(j), where `over` is j, `place` is k, `term` is f."""
-    other = unused(over, {over, *term.free})
-    split = substitute(term, {over: other}) * Product(over, where(over == other, 1, term))
+    other = formulas.unused(over, {over, *term.free})
+    split = substitute(term, {over: other}) * Product(over, formulas.where(over == other, 1, term))
     return _fact("one factor of a product", Product(over, term) == split).at({other: place})
 
 
-def product_of_products(over: Term, f: Term, g: Term) -> Theorem:
+def product_of_products(over: Term, f: Operand, g: Operand) -> Theorem:
     """The theorem Π f g = Π f · Π g."""
-    split = Product(over, f * g) == Product(over, f) * Product(over, g)
+    split = Product(over, as_term(f) * g) == Product(over, f) * Product(over, g)
     return _fact("factors may be taken in any order", split)
 
 
 def exp_of_sums(over: Term, term: Operand) -> Theorem:
     """The theorem exp Σ f = Π exp f."""
     return _fact("exp turns sums into products", exp(Sum(over, term)) == Product(over, exp(term)))
-
-
-def cauchy_schwarz(over: Variables, weight: Term, f: Term, g: Operand) -> Theorem:
-    """The theorem (Σ w f g)² ≤ Σ w f² · Σ w g², given that no weight w is negative."""
-    bounded = Sum(over, weight * f * g) ** 2 <= Sum(over, weight * f**2) * Sum(over, weight * g**2)
-    return _fact("the Cauchy–Schwarz inequality", bounded, All(over, weight >= 0))
-
-
-def term_of_sum(over: Variables, term: Term) -> Theorem:
-    """The theorem that a term is at most its sum, given that no term is negative."""
-    return _fact("a sum is at least each term", term <= Sum(over, term), All(over, term >= 0))
 
 
 def telescoping(over: Term, term: Term) -> Theorem:
@@ -106,25 +78,20 @@ def telescoping(over: Term, term: Term) -> Theorem:
     return _fact("a telescoping sum", total == first - last)
 
 
-def union_bound(random: Term, over: Variables, event: Term) -> Theorem:
+def union_bound(random: Term, over: formulas.Variables, event: Term) -> Theorem:
     """The theorem that the chance of the event failing somewhere is at most the sum of chances."""
-    listed([random, *listed(over)])
+    formulas.listed([random, *formulas.listed(over)])
     anywhere = Pr(random, ~All(over, event))
     return _fact("the union bound", anywhere <= Sum(over, Pr(random, ~event)))
 
 
-def union_of_two(random: Term, first: Term, second: Term) -> Theorem:
-    """The theorem that the chance of either event failing is at most the sum of their chances."""
-    either = Pr(random, ~(first & second))
-    return _fact("the union bound", either <= Pr(random, ~first) + Pr(random, ~second))
+def additivity(random: Term, event: Term, case: Term) -> Theorem:
+    """The theorem that an event's chance is the sum of two cases', and that a certainty's is 1."""
+    inside, outside = Pr(random, event & case), Pr(random, event & ~case)
+    adds = (Pr(random, event) == inside + outside) & (inside >= 0) & (outside >= 0)
+    return _fact("probabilities add up to 1", adds & (Pr(random, case | ~case) == 1))
 
 
 def never_fails(random: Term, event: Term) -> Theorem:
     """The theorem that the event fails with probability 0, given that it always holds."""
     return _fact("what always holds never fails", Pr(random, ~event) == 0, All(random, event))
-
-
-def complement(random: Term, event: Term) -> Theorem:
-    """The theorem that the chances of an event holding and failing are positive and add up to 1."""
-    holds, fails = Pr(random, event), Pr(random, ~event)
-    return _fact("probabilities add up to 1", between(0, fails, 1) & (holds + fails == 1))

@@ -24,8 +24,10 @@ def normal(term: Term) -> Term:
     """The term in normal form, which has the same value whatever its symbols and variables are."""
     if not term.sort.is_number:
         return _atom(spelled_out(term))
-    polynomial = _polynomial(term)
-    products = (_product(factors, weight) for factors, weight in polynomial.items())
+    products = (
+        _joined("·", factors if weight == 1 else (make(weight), *factors), empty=1)
+        for factors, weight in _polynomial(term).items()
+    )
     return _joined("+", sorted(products, key=text), empty=0)
 
 
@@ -43,7 +45,7 @@ def _polynomial(term: Term) -> Polynomial:
         return reduce(_times, map(_polynomial, term.parts))
     if term.head == "1/" and len(divisor := _polynomial(term.parts[0])) == 1:
         [(factors, weight)] = divisor.items()  # 1/(x y) = (1/x) (1/y) holds at 0 too
-        return _total([(tuple(map(_inverse, factors)), 1 / weight)])
+        return _total([(tuple(make("1/", [one]) for one in factors), 1 / weight)])
     if term.head == "Σ":
         return reduce(_summed, term.bound, _polynomial(term.parts[0]))
     return {(_atom(term),): Fraction(1)}
@@ -59,10 +61,6 @@ def _total(items: Iterable[tuple[Factors, Fraction]]) -> Polynomial:
 
 def _times(left: Polynomial, right: Polynomial) -> Polynomial:
     return _total((a + b, left[a] * right[b]) for a in left for b in right)
-
-
-def _inverse(factor: Term) -> Term:
-    return make("1/", (factor,))
 
 
 def _summed(polynomial: Polynomial, index: Term) -> Polynomial:
@@ -124,10 +122,6 @@ def _standard(binder: Term) -> Term:
 def _depth(term: Term) -> int:
     """How deeply sums and other binders are nested in the term."""
     return bool(term.bound) + max(map(_depth, term.parts), default=0)
-
-
-def _product(factors: Factors, weight: Fraction) -> Term:
-    return _joined("·", factors if weight == 1 else (make(weight), *factors), empty=1)
 
 
 def _joined(head: str, parts: Sequence[Term], empty: int) -> Term:

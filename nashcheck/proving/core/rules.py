@@ -13,11 +13,8 @@ from typing import Literal, final
 from nashcheck.proving.core import formulas
 from nashcheck.proving.core.formulas import All, Variables, implies, listed, spelled_out, substitute
 from nashcheck.proving.core.normal_form import normal
-from nashcheck.proving.core.terms import BOOL, Operand, Term, as_term, fits, make
-
-
-class RuleError(Exception):
-    """A rule was used where it does not apply."""
+from nashcheck.proving.core.terms import Operand, Term, as_formulas, as_term, fits, make
+from nashcheck.proving.core.terms import RuleError as RuleError
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,21 +35,13 @@ class Source:
 @final
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Theorem:
-    """A formula that holds wherever its hypotheses do. Only the rules can make one.
-
-    Attributes:
-        formula: What it says.
-        hypotheses: The formulas that it needs.
-        premises: The theorems that it was made from.
-        is_step: Whether the solver must derive it from those, since no rule did.
-        source: The claim, axiom, definition or fact of the library that it is.
-    """
+    """A formula that holds wherever its hypotheses do. Only the rules can make one."""
 
     formula: Term
     hypotheses: tuple[Term, ...]
-    premises: tuple["Theorem", ...]
-    is_step: bool
-    source: Source | None
+    premises: tuple["Theorem", ...]  # the theorems that it was made from
+    is_step: bool  # whether the solver must derive it from those, since no rule did
+    source: Source | None  # the claim, axiom, definition or fact of the library that it is
 
     def __init__(self, *_: object, **__: object) -> None:
         raise RuleError("only the rules make a theorem: use `have`, or `axiom` to assume one")
@@ -125,20 +114,13 @@ Reason = Theorem | Sequence["Reason"]
 
 
 def _derive(
-    formula: Term,
-    hypotheses: Iterable[Term] = (),
-    premises: Iterable[Theorem] = (),
-    *,
-    is_step: bool = False,
-    source: Source | None = None,
+    formula: Term, hypotheses: Iterable[Term], premises: Iterable[Theorem] = (), **origin: object
 ) -> Theorem:
     """Make a theorem. Only the files of the core may call this."""
-    for one in (formula, *(hypotheses := tuple(dict.fromkeys(hypotheses)))):
-        if not (isinstance(one, Term) and one.sort is BOOL):
-            raise RuleError(f"{one} is not a formula")
+    hypotheses = as_formulas(formula, *dict.fromkeys(hypotheses))[1:]
     theorem = object.__new__(Theorem)
     vars(theorem).update(formula=formula, hypotheses=hypotheses, premises=tuple(premises))
-    vars(theorem).update(is_step=is_step, source=source)
+    vars(theorem).update({"is_step": False, "source": None} | origin)
     return theorem
 
 
@@ -150,75 +132,42 @@ def _grant(source: Source, *premises: Theorem) -> Theorem:
 
 def assume(source: Source) -> Theorem:
     """Assume a claim or an axiom. Each proof that uses it says so."""
-    if source.kind in ("library", "defined"):
+    if source.kind not in ("claim", "textbook", "definition"):
         raise RuleError("nothing outside the core can add to the library")
     return _grant(source)
 
 
 def have(goal: Term, *by: Reason) -> Theorem:
-    """One step of a proof: the goal as a theorem, with all the hypotheses of its reasons.
-
-    Args:
-        goal: The formula that the solver is to derive.
-        *by: The reasons, as theorems or nested lists of them. Each is used just as it is written.
-    """
+    """One step: the goal with the hypotheses of its reasons, if the solver derives it from them."""
     premises = list(flat(by))
     return _derive(goal, _hypotheses(premises), premises, is_step=True)
 
 
 def suppose(hypothesis: Term) -> Theorem:
-    """The theorem that a formula holds, with itself as the hypothesis.
-
-    Args:
-        hypothesis: The formula. What it says for all x may be used at any x.
-    """
+    """The theorem that a formula holds, with itself as the hypothesis."""
     return _derive(opened(hypothesis), [hypothesis])
 
 
-@dataclass(frozen=True, eq=False)
-class Induction:
-    """A proof by induction on h, from one past the last of its sort down to 1.
-
-    Args:
-        formula: What is to be proved at each h.
-        on: The variable h, of a finite sort.
-        for_all: Other variables, for all values of which the hypothesis holds.
-        forward: Whether to go up instead, from 1 to one past the last.
-    """
-
-    formula: Term
-    on: Term
-    for_all: Variables = ()
-    forward: bool = False
-
-    @property
-    def hypothesis(self) -> Theorem:
-        """The theorem that the formula holds at h + 1, or at h when going forward."""
-        known = self.formula if self.forward else self._at(self.on + 1)
-        return suppose(All(self.for_all, known))
-
-    def conclude(self, base: Reason, step: Reason) -> Theorem:
-        """Derive the formula at h and at h + 1, from reasons for the base and for the step."""
-        over = listed([self.on, *listed(self.for_all)])
-        if self.on.sort.size is None:
-            raise RuleError(f"induction needs a finite sort, and {self.on} has none")
-        following = self._at(self.on + 1)
-        first = have(self._at(1 if self.forward else self.on.sort.size + 1), base)
-        then = have(following if self.forward else self.formula, step)
-        hypotheses = [*first.hypotheses, *without(then.hypotheses, self.hypothesis.hypotheses)]
-        require_arbitrary(over, hypotheses)
-        return _derive(self.formula & following, hypotheses, [first, then])
-
-    def _at(self, place: Operand) -> Term:
-        return substitute(self.formula, {self.on: place})
+def induction(
+    formula: Term, on: Term, for_all: Variables, base: Reason, step: Reason, *, forward: bool
+) -> Theorem:
+    """The formula at h and at h + 1, from a base at one past the last h, or at 1 if `forward`."""
+    if on.sort.size is None:
+        raise RuleError(f"induction needs a finite sort, and {on} has none")
+    following = substitute(formula, {on: on + 1})
+    known, wanted = (formula, following) if forward else (following, formula)
+    first = have(substitute(formula, {on: 1 if forward else on.sort.size + 1}), base)
+    then = have(wanted, step)
+    hypotheses = [*first.hypotheses, *without(then.hypotheses, [All(for_all, known)])]
+    require_arbitrary(listed([on, *listed(for_all)]), hypotheses)
+    return _derive(formula & following, hypotheses, [first, then])
 
 
 def require_arbitrary(over: Variables, hypotheses: Iterable[Term]) -> None:
     """Refuse to generalise over a variable that a hypothesis mentions."""
     for hypothesis in hypotheses:
-        for one in listed(over):
-            if one in hypothesis.free:
-                raise RuleError(f"{one} is not arbitrary, given the hypothesis {hypothesis}")
+        for one in filter(hypothesis.free.__contains__, listed(over)):
+            raise RuleError(f"{one} is not arbitrary, given the hypothesis {hypothesis}")
 
 
 def history(theorem: Theorem) -> list[Theorem]:

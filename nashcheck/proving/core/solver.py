@@ -19,23 +19,18 @@ from nashcheck.proving.core.terms import BOOL, COUNT, Term
 EFFORT = 500_000
 """Z3's resource limit for one attempt. It counts work and not time, so it is the same anywhere."""
 
-OPERATORS = {"≤": "<=", "⇒": "=>", "if": "ite"} | {
-    same: same for same in ["+", "=", "<", "and", "or", "not"]
-}
+OPERATORS = ("+", "=", "<", "≤", "and", "or", "not", "⇒", "if")
+SPELLING = {"≤": "<=", "⇒": "=>", "if": "ite"}
 
 
 @dataclass(frozen=True)
 class Method:
-    """One of Z3's tactics, and what it is told of the terms.
-
-    It may know what a product of unknowns is, that equal arguments give equal values, and that the
-    elements of a finite sort are whole numbers.
-    """
+    """One of Z3's tactics, and what it is told of the terms."""
 
     tactic: str
-    products: bool = True
-    functions: bool = True
-    whole_numbers: bool = False
+    products: bool = True  # what a product of unknowns is
+    functions: bool = True  # that equal arguments give equal values
+    whole_numbers: bool = False  # that the elements of a finite sort are whole numbers
 
 
 LINEAR = Method("smt", products=False, whole_numbers=True)
@@ -60,9 +55,7 @@ def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = M
 
     effort = 0
     for method in methods:
-        script = _Script(method)
-        for formula in (*premises, ~goal):
-            script.state(formula)
+        script = Script([*premises, ~goal], method)
         source = "\n".join(script.lines)
         # Nonlinear search depends on what its context has seen, so it gets a new one.
         context = z3.Context() if method.products else z3.main_ctx()
@@ -87,19 +80,19 @@ def _effort(solver: Any) -> int:
     return int(dict(iter(solver.statistics())).get("rlimit count", 0))
 
 
-class _Script:
+class Script:
     """Formulas in SMT-LIB, with a constant for each term that is not arithmetic or logic."""
 
-    def __init__(self, method: Method) -> None:
+    def __init__(self, formulas: Sequence[Term], method: Method) -> None:
         self.method = method
         self.lines: list[str] = []
         self.constants: dict[Term, str] = {}
         self.functions: dict[Hashable, str] = {}
+        self._state(formulas)
 
-    def state(self, formula: Term) -> None:
-        """Assert a formula, in its normal form."""
-        line = f"(assert {self._written(normal(formula))})"
-        self.lines.append(line)
+    def _state(self, formulas: Sequence[Term]) -> None:
+        for formula in formulas:
+            self.lines.append(f"(assert {self._written(normal(formula))})")
 
     def _written(self, term: Term) -> str:
         """The term in SMT-LIB. Any constant that it needs is declared first."""
@@ -110,7 +103,7 @@ class _Script:
         if head == "·":
             return self._product(term.parts)
         if isinstance(head, str) and head in OPERATORS:
-            return f"({OPERATORS[head]} {' '.join(map(self._written, term.parts))})"
+            return f"({SPELLING.get(head, head)} {' '.join(map(self._written, term.parts))})"
         if term not in self.constants:
             self._declare(term)
         return self.constants[term]
@@ -130,10 +123,9 @@ class _Script:
         shape, arguments = _lifted(term) if term.bound else (term.head, term.parts)
         if arguments and self.method.functions:
             function = self._function(shape, list(map(_kind, arguments)), _kind(term))
-            line = f"(assert (= {name} ({function} {' '.join(map(self._written, arguments))})))"
-            self.lines.append(line)
-        for formula in _built_in(term):
-            self.state(formula)
+            written = " ".join(map(self._written, arguments))
+            self.lines.append(f"(assert (= {name} ({function} {written})))")
+        self._state(_built_in(term))
 
     def _function(self, shape: Hashable, domain: list[str], kind: str) -> str:
         if shape not in self.functions:
@@ -153,15 +145,13 @@ def _built_in(term: Term) -> list[Term]:
         return [between(1, term, term.sort.size)]
     if term.sort is COUNT:
         return [term >= 1]
-    if term.head == "abs":
-        [x] = term.parts
-        return [term == where(x >= 0, x, -x)]
-    if term.head == "√":
-        [x] = term.parts
-        return [term >= 0, term * term == where(x >= 0, x, 0)]
-    if term.head == "1/":
-        [x] = term.parts
-        return [implies(x != 0, x * term == 1), (x > 0) == (term > 0), (x == 0) == (term == 0)]
+    match term.head, term.parts:
+        case "abs", [x]:
+            return [term == where(x >= 0, x, -x)]
+        case "√", [x]:
+            return [term >= 0, term * term == where(x >= 0, x, 0)]
+        case "1/", [x]:
+            return [implies(x != 0, x * term == 1), (x > 0) == (term > 0), (x == 0) == (term == 0)]
     return []
 
 
@@ -184,11 +174,8 @@ def _lifted(binder: Term) -> tuple[Hashable, tuple[Term, ...]]:
             pieces.sort(key=lambda piece: piece[1])
         shapes, prints, arguments = zip(*pieces, strict=True)
         shape = term.head, tuple(one.sort for one in term.bound), shapes
-        return (
-            shape,
-            f"{getattr(term.head, 'name', term.head)}({' '.join(prints)})",
-            sum(arguments, ()),
-        )
+        name = getattr(term.head, "name", term.head)
+        return shape, f"{name}({' '.join(prints)})", sum(arguments, ())
 
     shape, _, arguments = split(binder, {})
     return shape, arguments

@@ -1,7 +1,4 @@
-"""The terms that proofs are made of, which are written with Python's own operators.
-
-Every function is total: x/0 is 0, and so is the root of a negative number.
-"""
+"""The terms that proofs are made of, which are written with Python's own operators."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,8 +8,12 @@ from typing import Any
 
 from nashcheck.proving.printing import text
 
-Meaning = Callable[..., Any]
-"""The code behind a symbol: a function of a world, and of the values of the symbol's arguments."""
+Meaning = Callable[..., Any]  # the code behind a symbol: it takes a world, and the arguments
+Code = Meaning | None
+
+
+class RuleError(Exception):
+    """A rule was used where it does not apply."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Sort:
     is_data: bool = False
 
     def __post_init__(self) -> None:
-        if self.size is not None and (self.size.sort is not COUNT or self.size.free):
+        if self.size is not None and (finished(self.size).sort is not COUNT or self.size.free):
             raise TypeError(f"{self.size} may be 0, or may vary: make a finite sort with `finite`")
 
     @property
@@ -51,7 +52,7 @@ BOOL = Sort("truth value")
 
 @dataclass(frozen=True, eq=False)
 class Symbol:
-    """A function. Call it to make a term, leaving out a first argument that is the dataset D.
+    """A total function. Call it to make a term, leaving out a first argument that is the data D.
 
     Args:
         name: How it is printed.
@@ -78,10 +79,11 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Name:
-    """The name and sort of a variable, which is the `head` of its term."""
+    """The name and sort of a variable, which is the `head` of its term. A copy has `marks`."""
 
     name: str
     sort: Sort
+    marks: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +95,36 @@ class Abbreviation:
 
 
 Head = str | Symbol | Name | Abbreviation | Fraction
+
+
+def alike(first: "Operand", second: "Operand") -> tuple["Term", "Term"]:
+    """Two operands as terms. Unless both are numbers or have one sort, it raises `TypeError`."""
+    one, other = as_term(first), as_term(second)
+    if not (one.sort is other.sort or (one.sort.is_number and other.sort.is_number)):
+        raise TypeError(f"{one} is a {one.sort.name}, and {other} a {other.sort.name}")
+    return one, other
+
+
+def as_numbers(*operands: "Operand") -> tuple["Term", ...]:
+    for term in (terms := tuple(map(as_term, operands))):
+        if not term.sort.is_number:
+            raise TypeError(f"{term} is a {term.sort.name}, where a number is needed")
+    return terms
+
+
+def as_formulas(*terms: "Term") -> tuple["Term", ...]:
+    for term in terms:
+        if not (isinstance(term, Term) and term.sort is BOOL):
+            raise TypeError(f"{term} is not a formula")
+    return terms
+
+
+def _operator(head: str, checked: Callable[..., Iterable["Term"]]) -> Callable[..., "Term"]:
+    return lambda *operands: make(head, checked(*operands))
+
+
+def _reflected(operator: Callable[..., "Term"]) -> Callable[["Term", "Operand"], "Term"]:
+    return lambda term, other: operator(as_term(other), term)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,10 +150,11 @@ class Term:
             return self.bound[0].sort
         if self.head in ("=", "≤", "<", "and", "or", "not", "⇒", "∀"):
             return BOOL
-        if isinstance(self.head, Abbreviation) or self.head == "if":
-            value = self.head.term if isinstance(self.head, Abbreviation) else self.parts[1]
-            return REAL if value.sort.is_number else value.sort
-        return REAL
+        if isinstance(self.head, Abbreviation):
+            value = self.head.term  # if it is a variable h, then h + 1 may have replaced it
+            return REAL if value in value.free and value.sort.is_number else value.sort
+        is_number = self.head != "if" or self.parts[1].sort.is_number
+        return REAL if is_number else self.parts[1].sort
 
     @cached_property
     def free(self) -> dict["Term", None]:
@@ -146,76 +179,42 @@ class Term:
 
     __hash__ = object.__hash__
 
-    def __eq__(self, other: "Operand") -> "Term":  # type: ignore[override]
-        return make("=", alike(self, other))
+    __eq__ = _operator("=", alike)  # type: ignore[assignment]
+    __le__ = _operator("≤", as_numbers)
+    __lt__ = _operator("<", as_numbers)
+    __add__ = _operator("+", as_numbers)
+    __neg__ = _operator("−", as_numbers)
+    __mul__ = _operator("·", as_numbers)
+    __abs__ = _operator("abs", as_numbers)
+    sqrt = _operator("√", as_numbers)  # numpy's `sqrt` calls this, so its formulas can take terms
+    __and__ = _operator("and", as_formulas)
+    __or__ = _operator("or", as_formulas)
+    __invert__ = _operator("not", as_formulas)
 
     def __ne__(self, other: "Operand") -> "Term":  # type: ignore[override]
         return ~(self == other)
 
-    def __le__(self, other: "Operand") -> "Term":
-        return make("≤", as_numbers(self, other))
-
-    def __lt__(self, other: "Operand") -> "Term":
-        return make("<", as_numbers(self, other))
-
-    def __ge__(self, other: "Operand") -> "Term":
-        return as_term(other) <= self
-
-    def __gt__(self, other: "Operand") -> "Term":
-        return as_term(other) < self
-
-    def __add__(self, other: "Operand") -> "Term":
-        return make("+", as_numbers(self, other))
-
-    def __radd__(self, other: "Operand") -> "Term":
-        return as_term(other) + self
-
-    def __neg__(self) -> "Term":
-        return make("−", as_numbers(self))
-
     def __sub__(self, other: "Operand") -> "Term":
         return self + -as_term(other)
 
-    def __rsub__(self, other: "Operand") -> "Term":
-        return as_term(other) - self
-
-    def __mul__(self, other: "Operand") -> "Term":
-        return make("·", as_numbers(self, other))
-
-    def __rmul__(self, other: "Operand") -> "Term":
-        return as_term(other) * self
-
     def __truediv__(self, other: "Operand") -> "Term":
         return self * make("1/", as_numbers(other))
-
-    def __rtruediv__(self, other: "Operand") -> "Term":
-        return as_term(other) / self
 
     def __pow__(self, power: int) -> "Term":
         if not (isinstance(power, int) and power >= 1):
             raise TypeError(f"a power must be a whole number from 1 up, and not {power}")
         return make("·", as_numbers(self) * power)
 
-    def __abs__(self) -> "Term":
-        return make("abs", as_numbers(self))
-
-    def sqrt(self) -> "Term":
-        """Its square root. numpy's `sqrt` calls this, so a formula in the code can take terms."""
-        return make("√", as_numbers(self))
-
-    def __and__(self, other: "Term") -> "Term":
-        return make("and", as_formulas(self, other))
-
-    def __or__(self, other: "Term") -> "Term":
-        return make("or", as_formulas(self, other))
-
-    def __invert__(self) -> "Term":
-        return make("not", as_formulas(self))
+    __ge__, __gt__ = _reflected(__le__), _reflected(__lt__)
+    __radd__, __rsub__ = _reflected(__add__), _reflected(__sub__)
+    __rmul__, __rtruediv__ = _reflected(__mul__), _reflected(__truediv__)
 
 
 Operand = Term | int | float | Fraction
 
 _interned = cache(Term)
+
+_UNFINISHED: set[Head] = set()  # the symbols whose recursion is being written
 
 
 def make(head: Head, parts: Iterable[Term] = (), bound: Iterable[Term] = ()) -> Term:
@@ -225,6 +224,13 @@ def make(head: Head, parts: Iterable[Term] = (), bound: Iterable[Term] = ()) -> 
 
 def variable(name: str, sort: Sort) -> Term:
     return make(Name(name, sort))
+
+
+def finished(term: Term) -> Term:
+    """The term, for use in a definition. It may hold no symbol whose recursion is being written."""
+    for one in term.symbols & _UNFINISHED:
+        raise RuleError(f"{one.name} is not defined yet, so nothing can be defined from {term}")
+    return term
 
 
 def as_term(value: Operand) -> Term:
@@ -243,28 +249,3 @@ def fits(term: Term, sort: Sort) -> bool:
     if term.head in ("+", "−", "if"):
         return all(fits(part, sort) for part in term.parts if part.sort is not BOOL)
     return term is sort.size
-
-
-def alike(first: Operand, second: Operand) -> tuple[Term, Term]:
-    """Two operands as terms. Unless both are numbers or have one sort, it raises `TypeError`."""
-    one, other = as_term(first), as_term(second)
-    if not (one.sort is other.sort or (one.sort.is_number and other.sort.is_number)):
-        raise TypeError(f"{one} is a {one.sort.name}, and {other} a {other.sort.name}")
-    return one, other
-
-
-def as_numbers(*operands: Operand) -> tuple[Term, ...]:
-    """The operands as terms. One that is not a number raises `TypeError`."""
-    terms = tuple(map(as_term, operands))
-    for term in terms:
-        if not term.sort.is_number:
-            raise TypeError(f"{term} is a {term.sort.name}, where a number is needed")
-    return terms
-
-
-def as_formulas(*terms: Term) -> tuple[Term, ...]:
-    """The terms themselves. One that is not a formula raises `TypeError`."""
-    for term in terms:
-        if not (isinstance(term, Term) and term.sort is BOOL):
-            raise TypeError(f"{term} is not a formula")
-    return terms
