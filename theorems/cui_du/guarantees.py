@@ -3,7 +3,7 @@
 A bound by a minimum over Π is stated as a bound by every member whose coefficient is finite.
 """
 
-from nashcheck.proving import All, have, implies, sqrt, substitute, suppose
+from nashcheck.proving import All, have, implies, sqrt, step, substitute, suppose
 from nashcheck.proving.known import log_of_two, never_fails, union_of_two
 from nashcheck.proving.lemmas import inner, u, v, w
 
@@ -49,8 +49,7 @@ from ..notation.samples import D, fails, independent, n
 from .test_counts import coefficients_within
 
 # The theorems. A bound by a minimum over Π is a bound by every member, and one with an infinite
-# coefficient says nothing. The terms of Theorems 1 and 3 are the reference's own expressions, and
-# each statement adds that this expression is the printed one.
+# coefficient says nothing.
 
 
 def for_members(inequality, *conditions):
@@ -91,10 +90,21 @@ def or_one_member(event, output, is_member, is_positive, *by):
     `by` must show it for N(Π) ≥ 2. If Π has one member, the guarantee is sure: `is_member` must
     show that the algorithm's output is that member, and `is_positive` that the bound's term is ≥ 0.
     """
-    large = have(fails(event) <= delta, by).discharge(is_large)
-    sure = have(inner(event), members_are_one(rho=output), is_member, is_positive)
+    large = step(
+        "The good event is likely if $N(\\Pi) \\ge 2$, and so the guarantee is too.",
+        have(fails(event) <= delta, by, constants),
+    ).discharge(is_large)
+    sure = step(
+        "A class of one member has that member as its output, so the guarantee is sure.",
+        have(inner(event), members_are_one(rho=output), is_member, is_positive),
+    )
     single = never_fails(D, event).provided(sure.for_all([D, pi])).discharge(is_single)
     return [large, single, suppose(is_large | is_single), constants]
+
+
+def as_in_the_reference(printed, computed):
+    """Derive that a theorem's printed term is the one that the reference's own code builds."""
+    return step("The reference computes the printed term.", have(printed == computed))
 
 
 def uncertainty_is_positive():

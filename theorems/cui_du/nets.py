@@ -9,6 +9,7 @@ from nashcheck.proving import (
     have,
     implies,
     sqrt,
+    step,
     substitute,
     suppose,
     variables,
@@ -260,6 +261,7 @@ def likely_on_net(over, player, plays, others, parts, enough):
     events, chances = [], []
     for mix, ahead, by in plays:
         tail = hoeffding(player, ahead, by)
+        tail = step("Hoeffding's inequality bounds the error of one fixed mix.", tail)
         chances.append(tail(x=mix, tau=on_net)(h=step_of(i), s=state_of(i), x=mix_of(i)))
         events.append(at_point(within_radius(mix, player, ahead, on_net)))
     event = events[0] & events[1]
@@ -291,11 +293,12 @@ def likely_on_net(over, player, plays, others, parts, enough):
             N * w * 4 / tau <= delta / parts,
         )
     )
-    return All([i, *over], event), have(
+    everywhere = have(
         fails(All([i, *over], event)) <= delta / parts,
         [anywhere, rare(u=e, v=union_size, w=others, tau=exp(on_net)), product, many, at_least],
         [union_is_large, have(others >= 0)],
     )
+    return All([i, *over], event), step("A union bound covers the whole net.", everywhere)
 
 
 def odds_are():

@@ -13,7 +13,7 @@ from nashcheck.checking.events import cell_errors
 from nashcheck.generators import games, sample_sizes, sizes
 from nashcheck.papers.cui_du.events import Averages
 from nashcheck.papers.cui_du.instances import coin_game, redrawn, with_counts
-from nashcheck.proving import between, have, implies, proof, sqrt, statement, variant
+from nashcheck.proving import between, have, implies, proof, sqrt, statement, step, variant
 from nashcheck.proving.known import (
     exp,
     exp_increases,
@@ -84,9 +84,10 @@ def one_mix(player, values, events, *by):
         [exp_increases(u=2 * log(odds), v=exponent), logarithm],
     )
     rare = have(implies((u >= v * v) & (v * delta >= 2) & between(0, delta, 1), 4 / u <= delta))
+    says = "The error is a sum over the samples, to which Hoeffding's inequality applies."
     inequalities = [within_radius(x, player, one, exponent) for one in values]
     return [
-        [hoeffding(player, one, by)(tau=exponent) for one in values],
+        [step(says, hoeffding(player, one, by)(tau=exponent)) for one in values],
         union_of_two(D, *inequalities),
         have(
             4 / exp(exponent) <= delta,

@@ -34,6 +34,7 @@ from nashcheck.proving import (
     implies,
     proof,
     statement,
+    step,
     substitute,
     suppose,
     variant,
@@ -128,7 +129,7 @@ def test_zero_sum_event_is_likely():
         union_size * delta >= 2 * J, odds_are(), times(J, have(where(zero_sum, 2, 16 * m) >= 2))
     )
     enough = [doubled, scaling(u=2, v=exp(kappa), w=union_size * delta)]
-    event, likely = likely_on_net([c], 1, plays, J, 2, enough)
+    event, is_likely = likely_on_net([c], 1, plays, J, 2, enough)
 
     covered_sides = []
     for mixer, replier, ahead, in_range in sides:
@@ -142,16 +143,16 @@ def test_zero_sum_event_is_likely():
                 resolution_is_positive,
             ],
         )
-        step = from_the_net(1, ahead, in_range)(x=own, y=other)
+        short = from_the_net(1, ahead, in_range)(x=own, y=other)
         side = have(
-            covers(own, 1, ahead, 0.5), step, near, suppose(event)(i=point), suppose(is_net)
+            covers(own, 1, ahead, 0.5), short, near, suppose(event)(i=point), suppose(is_net)
         )
         covered_sides.append(side.discharge(allowed(mixer, h, s, x)))
-    halved = have(covered_sides[0].formula & covered_sides[1].formula, covered_sides).for_all(
-        [h, s, x, c]
-    )
+    both = have(covered_sides[0].formula & covered_sides[1].formula, covered_sides)
+    both = step("Each mix is near the net, so half of the bonus covers its error too.", both)
+    halved = both.for_all([h, s, x, c])
     whole = G_widens(theta=0.5).provided(have(substitute(is_fraction, {theta: 0.5})))
-    return [likely, is_likelier(event, halved), is_likelier(G(0.5), whole), constants]
+    return [is_likely, is_likelier(event, halved), is_likelier(G(0.5), whole), constants]
 
 
 # Lemma 19
@@ -189,7 +190,7 @@ def test_general_sum_event_is_likely():
         times(J, have(where(zero_sum, 2, 16 * m) >= 8 * m, setting)),
     )
     enough = [times(corners, wide), times(union_size * delta, few_corners, wide, have(m * J >= 0))]
-    event, likely = likely_on_net([j, c, corner], j, plays, m * J * corners, 4, enough)
+    event, is_likely = likely_on_net([j, c, corner], j, plays, m * J * corners, 4, enough)
 
     slope = E(y, is_played * (P(h, s, a, t) - P_hat(h, s, a, t)))
     signs = {1: states_where("rising", slope > 0), -1: states_where("falling", -slope > 0)}
@@ -206,8 +207,9 @@ def test_general_sum_event_is_likely():
             on_event = suppose(event)(i=point, corner=substitute(chosen, {y: other}))
             at_corners += [most_error.summed(t)(y=other), on_event]
         within = have(within_radius(other, j, ahead, on_net), at_corners, suppose(is_net))
-        step = from_the_net(j, ahead, in_range)(x=play, y=other)
-        return have(covers(play, j, ahead, 0.5), step, near, within)
+        short = from_the_net(j, ahead, in_range)(x=play, y=other)
+        within = step("The error is linear in the next value, so a corner bounds it.", within)
+        return have(covers(play, j, ahead, 0.5), short, near, within)
 
     everyone = All(j, allowed(j, h, s, x))
     close = have(distance(j, x, neighbour) <= eps_cover, suppose(is_net), suppose(everyone))
@@ -223,10 +225,11 @@ def test_general_sum_event_is_likely():
     ]
     is_allowed = have(allowed(j, h, s, here), members_are_allowed, suppose(member(pi))).for_all(j)
     all_three = have(parts[0].formula & parts[1].formula & parts[2].formula, parts)
+    all_three = step("Each mix is near the net, so half of the bonus covers its error.", all_three)
     halved = all_three(x=here).provided(is_allowed).discharge(member(pi)).for_all([pi, j, h, s, c])
     whole = G_plus_widens(theta=0.5).provided(have(substitute(is_fraction, {theta: 0.5})))
     return [
-        [likely, is_likelier(event, halved), is_likelier(G_plus(0.5), whole), constants],
+        [is_likely, is_likelier(event, halved), is_likelier(G_plus(0.5), whole), constants],
         is_likelier(G_plus(), G_plus_narrows(theta=1)),
     ]
 

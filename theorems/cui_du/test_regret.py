@@ -16,8 +16,10 @@ from nashcheck.proving import (
     arg,
     extreme,
     have,
+    hence,
     proof,
     statement,
+    step,
     substitute,
     suppose,
     variant,
@@ -181,12 +183,15 @@ def test_regret_against_a_member(event=G(theta)):
             estimate_is_close(mix, 1, following(estimated), in_range(s=t)),
             [suppose(event)(x=here, c=action), in_class],
         )
-        step = [
+        reasons = [
             [unclipped, solved, recursions, in_class, have(left * eps_opt >= 0, solved)],
             total_is_positive(costs, strategy, cost_is_positive(x=at(strategy, h, s))),
         ]
-        regret = steps.conclude(base=recursions, step=step)
-        return [regret(h=1, s=s1), along_a_pure_deviation(replier, picked, picks)]
+        regret = step(
+            "By backward induction, the estimate errs by at most the uncertainty of one reply.",
+            steps.conclude(base=recursions, step=reasons)(h=1, s=s1),
+        )
+        return [regret, along_a_pure_deviation(replier, picked, picks)]
 
     below = by_induction(
         sign=1,
@@ -210,7 +215,8 @@ def test_regret_against_a_member(event=G(theta)):
         true_stage=substitute(best_backup, {j: 1}),
         facts=[sbmm_upper_is, best_bellman(j=1), best_range(j=1)],
     )
-    return [lemma_8.provided(G_widens)(h=1, s=s1), below, above]
+    enclosed = step("Lemma 8 ties the estimates to SBMM's guarantees.", lemma_8.provided(G_widens))
+    return hence(lemma_9.formula, below, above, enclosed)
 
 
 def deterministic_bonus(model):
@@ -262,7 +268,7 @@ def test_sbmm_on_the_good_event():
 
     The two regrets of Lemma 9 add up to the difference of the Gaps.
     """
-    return [lemma_9, zero_sum_gap, zero_sum_gap(pi=sbmm)]
+    return hence(prop_7.formula, lemma_9, zero_sum_gap)
 
 
 # Lemma 22
@@ -287,13 +293,16 @@ def test_estimates_are_within_the_uncertainty(event=G_marl(theta)):
     def by_induction(loss, estimated, values, in_range):
         steps = Induction(loss <= cost, on=h, for_all=s)
         recursions = [values, bellman, total_bellman(g=costs)]
-        step = [
+        reasons = [
             [recursions, value_range, uncertainty_is(x=here), suppose(event), suppose(member(pi))],
             estimate_is_close(here, j, following(estimated), in_range(s=t)),
             one_step_on(here, steps.hypothesis(s=t)),
             total_is_positive(costs, pi, cost_is_positive(x=here)),
         ]
-        return steps.conclude(base=recursions, step=step)(h=1, s=s1)
+        return step(
+            "By backward induction, each step adds at most its own uncertainty.",
+            steps.conclude(base=recursions, step=reasons)(h=1, s=s1),
+        )
 
     value, below, above = (one(pi, j, h, s) for one in (V, lower, upper))
     return [
@@ -353,11 +362,13 @@ def test_surrogate_is_near_the_gap(event=G_plus(theta)):
             positive,
         ],
     )
-    each_player = have(
-        at_start(best_upper(pi, j, h, s) - lower(pi, j, h, s))
-        <= at_start(best(pi, j, h, s) - V(pi, j, h, s)) + U(j, pi) + U0(pi),
-        [above(h=1, s=s1), lemma_22.provided(G_plus_narrows)],
+    above = step("By backward induction, Algorithm 3 is at most $U_j$ too high.", above)
+    below = step(
+        "By Lemma 22, Algorithm 2 is at most $U_0$ too low.", lemma_22.provided(G_plus_narrows)
     )
+    gain_of_one = at_start(best(pi, j, h, s) - V(pi, j, h, s))
+    bound_of_one = at_start(best_upper(pi, j, h, s) - lower(pi, j, h, s))
+    each_player = hence(bound_of_one <= gain_of_one + U(j, pi) + U0(pi), above, below)
     return [each_player.summed(j), gap, surrogate_is]
 
 

@@ -18,9 +18,11 @@ from nashcheck.proving import (
     between,
     extreme,
     have,
+    hence,
     implies,
     proof,
     statement,
+    step,
     substitute,
     suppose,
     variant,
@@ -80,7 +82,6 @@ from ..notation.games import (
     one_step_on,
     pi,
     s,
-    s1,
     t,
     two_players,
     value_range,
@@ -147,40 +148,33 @@ def test_sbmm_encloses_its_guarantees():
 
     The proof is by backward induction, with Lemma 7 at the reply that is truly best.
     """
-    within_class = [sbmm_is_allowed(j=1), sbmm_is_allowed(j=2), two_players]
 
-    values = [sbmm_lower_is, worst_bellman(pi=sbmm)]
-    truth = substitute(worst_backup, {pi: sbmm})
-    steps = Induction(sbmm_lower(h, s) <= guaranteed(sbmm, h, s), on=h, for_all=s)
-    at_reply = [
-        extreme(worst_case(played)),
-        lemma_7(x=played),
-        one_step_on(reply(played, 2), steps.hypothesis(s=t)),
-    ]
-    below = steps.conclude(
-        base=values,
-        step=[
-            [values, within_class, extreme(truth), guaranteed_range(pi=sbmm)],
-            [one(c=arg(truth)) for one in at_reply],
-        ],
-    )
+    def by_induction(inequality, replier, estimated, truth, facts):
+        steps = Induction(inequality, on=h, for_all=s)
+        one_step = one_step_on(reply(played, replier), steps.hypothesis(s=t))
+        each_reply = [extreme(estimated), lemma_7(x=played), one_step]
+        at_the_best = [one(c=arg(truth)) for one in each_reply]
+        reasons = [facts, sbmm_is_allowed(j=3 - replier), two_players, extreme(truth), at_the_best]
+        return steps.conclude(base=facts, step=reasons)
 
-    values = [sbmm_upper_is, best_bellman(pi=sbmm, j=1)]
-    truth = substitute(best_backup, {pi: sbmm, j: 1})
-    steps = Induction(best(sbmm, 1, h, s) <= sbmm_upper(h, s), on=h, for_all=s)
-    at_reply = [
-        extreme(best_case(played)),
-        lemma_7(x=played),
-        one_step_on(reply(played, 1), steps.hypothesis(s=t)),
-    ]
-    above = steps.conclude(
-        base=values,
-        step=[
-            [values, within_class, extreme(truth), best_range(pi=sbmm, j=1)],
-            [one(c=arg(truth)) for one in at_reply],
-        ],
+    below = by_induction(
+        sbmm_lower(h, s) <= guaranteed(sbmm, h, s),
+        replier=2,
+        estimated=worst_case(played),
+        truth=substitute(worst_backup, {pi: sbmm}),
+        facts=[sbmm_lower_is, worst_bellman(pi=sbmm), guaranteed_range(pi=sbmm)],
     )
-    return [below, above]
+    above = by_induction(
+        best(sbmm, 1, h, s) <= sbmm_upper(h, s),
+        replier=1,
+        estimated=best_case(played),
+        truth=substitute(best_backup, {pi: sbmm, j: 1}),
+        facts=[sbmm_upper_is, best_bellman(pi=sbmm, j=1), best_range(pi=sbmm, j=1)],
+    )
+    return [
+        step("By backward induction, with Lemma 7 at the truly worst reply.", below),
+        step("Likewise for the first player's best reply.", above),
+    ]
 
 
 # Lemma 20
@@ -213,9 +207,11 @@ def test_algorithm_2_encloses_the_value(event=G_marl()):
         )
 
     value = V(pi, j, h, s)
+    below = by_induction(lower(pi, j, h, s) <= value, lower_is, lower(pi, j, h + 1, t), lower_range)
+    above = by_induction(value <= upper(pi, j, h, s), upper_is, upper(pi, j, h + 1, t), upper_range)
     return [
-        by_induction(lower(pi, j, h, s) <= value, lower_is, lower(pi, j, h + 1, t), lower_range),
-        by_induction(value <= upper(pi, j, h, s), upper_is, upper(pi, j, h + 1, t), upper_range),
+        step("By backward induction, as the bonus covers each step's error.", below),
+        step("Likewise from above, where an unplayed cell counts as $H$.", above),
     ]
 
 
@@ -249,13 +245,17 @@ def test_surrogate_bounds_the_gap(event=G_plus()):
     above = steps.conclude(
         base=values, step=[values, best_range, extreme(best_backup), any_action(c=arg(best_backup))]
     )
-    below = lemma_20.provided(G_plus_narrows(theta=1))
-    each_player = have(
-        at_start(best(pi, j, h, s) - V(pi, j, h, s))
-        <= at_start(best_upper(pi, j, h, s) - lower(pi, j, h, s)),
-        [above(h=1, s=s1), below(h=1, s=s1)],
+    above = step("By backward induction, Algorithm 3 is above the best response.", above)
+    below = step(
+        "Lemma 20 bounds the value from below.", lemma_20.provided(G_plus_narrows(theta=1))
     )
-    bounded = have(Gap(pi) <= surrogate(pi), each_player.summed(j), gap, surrogate_is)
+    gain_of_one = at_start(best(pi, j, h, s) - V(pi, j, h, s))
+    bound_of_one = at_start(best_upper(pi, j, h, s) - lower(pi, j, h, s))
+    each_player = hence(gain_of_one <= bound_of_one, above, below)
+    bounded = step(
+        "Add up over the players.",
+        have(Gap(pi) <= surrogate(pi), each_player.summed(j), gap, surrogate_is),
+    )
     output = [bounded.discharge(member(pi))(pi=sbsm), sbsm_minimises.discharge(sbsm_is_exact)]
     return [bounded, output, suppose(member(pi))]
 

@@ -36,7 +36,7 @@ from nashcheck.papers.cui_du.instances import (
     redrawn,
     sbmm_decoy,
 )
-from nashcheck.proving import have, proof, statement, suppose, variant, wrong
+from nashcheck.proving import have, hence, proof, statement, step, suppose, variant, wrong
 from nashcheck.proving.lemmas import times
 from nashcheck.solvers import batched_maximin
 from reference_impl import guarantees
@@ -52,12 +52,13 @@ from ..notation.algorithms import (
     sbmm_maximises,
 )
 from ..notation.coverage import C_hat, covered
-from ..notation.estimates import L, constants, delta, iota, setting
+from ..notation.estimates import L, U, delta, iota, setting
 from ..notation.games import Gap, H, S, gap_is_positive, pi, two_players, zero_sum
 from ..notation.mixes import m
 from ..notation.samples import fails, is_likelier, n
 from ..notation.worlds import WORLDS
 from .guarantees import (
+    as_in_the_reference,
     at_theta,
     for_every_member,
     for_members,
@@ -96,10 +97,13 @@ def test_sbmm_with_no_assumption():
 
     Proposition 7 gives the bound on the good event, which Lemma 6 shows to be likely.
     """
-    likely = [lemma_6, is_likelier(G(), for_every_member(at_theta(prop_7, 1)))]
-    each = uncertainty_is_positive()
-    is_positive = [each(j=1), each(j=2), two_players(j=1), error_is_positive]
-    return or_one_member(for_members(sbmm_guarantee(1)), sbmm, sbmm_is_member, is_positive, likely)
+    bound = step("On the good event, Proposition 7 gives the bound.", at_theta(prop_7, 1))
+    on_event = is_likelier(G(), for_every_member(bound))
+    is_positive = hence(U(1, pi, 1) + U(2, pi, 1) >= 0, uncertainty_is_positive(), two_players)
+    event = for_members(sbmm_guarantee(1))
+    return or_one_member(
+        event, sbmm, sbmm_is_member, [is_positive, error_is_positive], lemma_6, on_event
+    )
 
 
 GAMES = games(sizes(2, horizon=5, states=2), zero_sum=True)
@@ -177,14 +181,12 @@ def test_uncertainty_of_the_wrong_pair(payoffs, counts):
 
 # Theorem 1, which the appendix restates as Theorem 5
 
-theorem_1_term = sbmm_term(H, S, L, C_hat(pi), iota, n)
+theorem_1_term = 4 * H**2 * X
 theorem_1_event = for_members(Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt, covered(pi))
-# With probability 1 − δ, SBMM's Gap is at most Gap(π) + term + 2 H ε_opt for every member π. The
-# term is the reference's own `sbmm_term`, so the equality is a second thing proved: that the code's
-# term is the printed 4 H² √(S L Ĉ ι/n).
+# With probability 1 − δ, SBMM's Gap is at most Gap(π) + term + 2 H ε_opt for every member π.
 theorem_1 = statement(
     "cd-theorem-1",
-    (fails(theorem_1_event) <= delta) & (theorem_1_term == 4 * H**2 * X),
+    fails(theorem_1_event) <= delta,
     [*setting, zero_sum, *with_any_class, sbmm_is_accurate],
 )
 # With 2 H ε_opt restored, Theorem 5 is Theorem 1.
@@ -199,16 +201,29 @@ def test_sbmm_sample_complexity(part=0.5):
     step costs 3/2 b and not 2 b. That leaves a quarter of the printed term for the lower-order term
     of Lemma 12.
     """
-    excess = Gap(sbmm) - Gap(pi) - 2 * H * eps_opt
-    bound = have(
-        Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt,
-        [at_theta(prop_7, part), at_theta(lemma_12, part), spare(X, S * L * C_hat(pi), excess, H)],
-        [gap_is_positive, gap_is_bounded(pi=sbmm), times(H, have(m == 2, two_players))],
-        error_is_positive,
+    regret = step(
+        "If half of the bonus covers the errors, Proposition 7 bounds the Gap by the uncertainty.",
+        at_theta(prop_7, part),
     )
-    likely = [lemma_6, is_likelier(G(part), for_every_member(bound, covered(pi))), constants]
+    uncertainty = step(
+        "Lemma 12 bounds that uncertainty by the coefficient, with a lower-order term.",
+        at_theta(lemma_12, part),
+    )
+    excess = Gap(sbmm) - Gap(pi) - 2 * H * eps_opt
+    bound = step(
+        "The lower-order term fits within the constant 4, or else the bound is trivial.",
+        have(
+            Gap(sbmm) <= Gap(pi) + theorem_1_term + 2 * H * eps_opt,
+            [regret, uncertainty, spare(X, S * L * C_hat(pi), excess, H), error_is_positive],
+            [gap_is_positive, gap_is_bounded(pi=sbmm), times(H, have(m == 2, two_players))],
+        ),
+    )
+    on_event = is_likelier(G(part), for_every_member(bound, covered(pi)))
     is_positive = have(theorem_1_term + 2 * H * eps_opt >= 0, have(eps_opt >= 0, sbmm_maximises))
-    return or_one_member(theorem_1_event, sbmm, sbmm_is_member, is_positive, likely)
+    return [
+        or_one_member(theorem_1_event, sbmm, sbmm_is_member, is_positive, lemma_6, on_event),
+        as_in_the_reference(theorem_1_term, sbmm_term(H, S, L, C_hat(pi), iota, n)),
+    ]
 
 
 @proof(

@@ -39,19 +39,20 @@ from nashcheck.papers.cui_du.instances import (
     redrawn,
     sbsm_decoy,
 )
-from nashcheck.proving import have, hence, proof, statement, variant, wrong
+from nashcheck.proving import have, hence, proof, statement, step, variant, wrong
 from nashcheck.proving.lemmas import times
 from reference_impl import guarantees
 from reference_impl.guarantees import sbsm_term
 
 from ..notation.algorithms import G_plus, G_plus_widens, sbsm, sbsm_is_exact, sbsm_minimises
 from ..notation.coverage import C_hat, covered, last_term
-from ..notation.estimates import U0, L, U, constants, delta, general_sum, iota, setting
+from ..notation.estimates import U0, L, U, delta, general_sum, iota, setting
 from ..notation.games import Gap, H, S, gap_is_positive, own_deviation, pi
 from ..notation.mixes import j, m
 from ..notation.samples import fails, is_likelier, n
 from ..notation.worlds import WORLDS
 from .guarantees import (
+    as_in_the_reference,
     at_theta,
     for_every_member,
     for_members,
@@ -83,7 +84,10 @@ def sbsm_on_the_event(part):
     """Derive Gap(SBSM) ≤ Gap(π) + Σ_j U_j + m U_0, if this part of the bonus covers the errors."""
     output = lemma_21.provided(at_theta(G_plus_widens, part))
     is_exact = hence(sbsm_is_exact, sbsm_minimises)
-    return have(Gap(sbsm) <= sbsm_guarantee(part), output, at_theta(lemma_23, part), is_exact)
+    return step(
+        "On the event G+, Lemmas 21 and 23 bound the Gap by a member's Gap and uncertainty.",
+        have(Gap(sbsm) <= sbsm_guarantee(part), output, at_theta(lemma_23, part), is_exact),
+    )
 
 
 @proof(
@@ -97,11 +101,11 @@ def test_sbsm_with_no_assumption():
     Lemmas 21 and 23 give the bound if the bonus covers the errors of the members and their pure
     deviations. Lemma 19 shows that to be likely.
     """
-    likely = [lemma_19, is_likelier(G_plus(), for_every_member(sbsm_on_the_event(1)))]
+    on_event = is_likelier(G_plus(), for_every_member(sbsm_on_the_event(1)))
     each = uncertainty_is_positive()
     is_positive = [have(U(j, pi, 1) >= 0, each).summed(j), times(m, have(U0(pi, 1) >= 0, each))]
     event = for_members(Gap(sbsm) <= sbsm_guarantee(1))
-    return or_one_member(event, sbsm, sbsm_minimises, is_positive, likely)
+    return or_one_member(event, sbsm, sbsm_minimises, is_positive, lemma_19, on_event)
 
 
 SAMPLES = sample_sizes(6, 15)
@@ -169,18 +173,16 @@ def test_deviations_from_the_wrong_strategy(row_rewards, counts):
 
 # Theorem 3, which the appendix restates as Theorem 7
 
-theorem_3_term = sbsm_term(m, H, S, L, C_hat(pi), iota, n)
+theorem_3_term = 4 * m * H**2 * Y
 theorem_3_event = for_members(Gap(sbsm) <= Gap(pi) + theorem_3_term, covered(pi))
-# With probability 1 − δ, SBSM's Gap is at most Gap(π) + term for every member π. The term is the
-# reference's own `sbsm_term`, so the equality is a second thing proved: that the code's term is the
-# printed 4 m H² S √(Ĉ L ι/n).
+# With probability 1 − δ, SBSM's Gap is at most Gap(π) + term for every member π.
 theorem_3 = statement(
     "cd-theorem-3",
-    (fails(theorem_3_event) <= delta) & (theorem_3_term == 4 * m * H**2 * Y),
+    fails(theorem_3_event) <= delta,
     [*setting, general_sum, sbsm_is_exact, *with_any_class],
 )
 # Theorem 7 says the same as Theorem 3.
-theorem_7 = statement("cd-theorem-7", theorem_3.formula, [*setting, *theorem_3.hypotheses])
+theorem_7 = statement("cd-theorem-7", theorem_3.formula, theorem_3.hypotheses)
 
 
 def sbsm_gap_is_small(part):
@@ -201,14 +203,24 @@ def test_sbsm_sample_complexity(part=0.5):
     The proof joins Lemmas 19, 21, 23 and 26. Half of the bonus covers the errors, which leaves room
     for Lemma 26's lower-order term.
     """
-    bound = have(
-        Gap(sbsm) <= Gap(pi) + theorem_3_term,
+    uncertainty = step(
+        "Lemma 26 bounds that uncertainty by the coefficient, with a lower-order term.",
         sbsm_gap_is_small(part),
-        spare(Y, C_hat(pi) * L, Gap(sbsm) - Gap(pi), m * H),
-        [gap_is_positive, gap_is_bounded(pi=sbsm)],
     )
-    likely = [lemma_19, is_likelier(G_plus(part), for_every_member(bound, covered(pi))), constants]
-    return or_one_member(theorem_3_event, sbsm, sbsm_minimises, have(theorem_3_term >= 0), likely)
+    bound = step(
+        "The lower-order term fits within the constant 4, or else the bound is trivial.",
+        have(
+            Gap(sbsm) <= Gap(pi) + theorem_3_term,
+            [uncertainty, spare(Y, C_hat(pi) * L, Gap(sbsm) - Gap(pi), m * H)],
+            [gap_is_positive, gap_is_bounded(pi=sbsm)],
+        ),
+    )
+    on_event = is_likelier(G_plus(part), for_every_member(bound, covered(pi)))
+    is_positive = have(theorem_3_term >= 0)
+    return [
+        or_one_member(theorem_3_event, sbsm, sbsm_minimises, is_positive, lemma_19, on_event),
+        as_in_the_reference(theorem_3_term, sbsm_term(m, H, S, L, C_hat(pi), iota, n)),
+    ]
 
 
 @proof(
