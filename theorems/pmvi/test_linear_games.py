@@ -10,119 +10,78 @@ from nashcheck.checking.cases import DELTA
 from nashcheck.checking.scenarios import random_game, random_strategy
 from nashcheck.papers.pmvi.mistakes import episodes_stationary
 from nashcheck.proving import (
-    All,
     Sum,
     Symbol,
-    finite,
     have,
+    named,
     proof,
     statement,
-    suppose,
-    symbol,
-    variables,
     variant,
-    wrong,
 )
 from nashcheck.proving.lemmas import times, u
 
-from ..notation.games import PV, P, State, Step, V, h, pi, r, s, t
-from ..notation.mixes import Action, a
+from ..notation.features import (
+    Feature,
+    dot,
+    f,
+    feature,
+    is_linear,
+    q_is_linear,
+    q_weights,
+    reward_weight,
+)
+from ..notation.games import PV, V, h, pi, r, s, t
+from ..notation.mixes import a
+from ..notation.regression import sampled, solves, weights
+from ..notation.samples import Sample, i
 from ..notation.worlds import WORLDS
 
-# The first two claims are about any features, so they have notation of their own. The meanings only
-# show that the hypotheses can be met: by one-hot features, and by one sample.
-
-Feature, _ = finite("feature", "d", lambda world: world.sizes.states * world.sizes.joint_actions)
-Sample, _ = finite("sample", "K", lambda world: 1)
-i, other = variables("i other", Feature)
-[sample] = variables("sample", Sample)
-
-
-@symbol("φ", State, Action, Feature)
-def feature(world, s, a, i):
-    return (s - 1) * world.sizes.joint_actions + a == i
-
-
-@symbol("θ", Step, Feature)
-def reward_weight(world, h, i):
-    return world.game.rewards[h - 1, :, :, 0].ravel()[i - 1]
-
-
-@symbol("μ", Step, Feature, State)
-def measure(world, h, i, t):
-    return world.game.transitions[h - 1, :, :, t - 1].ravel()[i - 1]
-
-
-linear_rewards = All([h, s, a], r(1, h, s, a) == Sum(i, feature(s, a, i) * reward_weight(h, i)))
-linear_moves = All([h, s, a, t], P(h, s, a, t) == Sum(i, feature(s, a, i) * measure(h, i, t)))
-true_q = r(1, h, s, a) + PV(V(pi, 1, h + 1, t))
-q_weight = reward_weight(h, i) + Sum(t, measure(h, i, t) * V(pi, 1, h + 1, t))
-# If rewards and transitions are linear in the features, then so is Q, with the weights `q_weight`.
-linear_q = statement(
-    "pmvi-linear-q", true_q == Sum(i, feature(s, a, i) * q_weight), [linear_rewards, linear_moves]
-)
+ahead = V(pi, 1, h + 1, t)
+true_q = r(1, h, s, a) + PV(ahead)
+# If rewards and transitions are linear in the features, then so is Q, with the weights `q_weights`.
+linear_q = statement("pmvi-linear-q", true_q == dot(feature, q_weights(ahead)), [is_linear])
 
 
 @proof(
     linear_q,
     WORLDS,
-    controls=[
-        variant(
-            "the reward's weights alone", true_q == Sum(i, feature(s, a, i) * reward_weight(h, i))
-        )
-    ],
+    controls=[variant("the reward's weights alone", true_q == dot(feature, reward_weight(h, f)))],
 )
 def test_q_is_linear():
     """In a linear game, every strategy's Q is linear in the features.
 
     The weights, which depend on neither s nor a, are θ + Σ_t μ(t) V(t).
     """
-    moves = times(V(pi, 1, h + 1, t), suppose(linear_moves)).summed(t)
-    return [suppose(linear_rewards), moves]
+    return q_is_linear(ahead)
 
 
-# The ridge regression
+# The ridge regression, for any targets y and any rival weights w′
 
-design = Symbol("φ", (Sample, Feature), meaning=lambda world, sample, i: i == 1)
-target = Symbol("y", (Sample,), meaning=lambda *_: 2)(sample)
-solution = Symbol("w", (Feature,), meaning=lambda world, i: i == 1)
-rival = Symbol("w′", (Feature,))
-
-
-def prediction(weights):
-    """One sample's fitted value φᵀw, with these weights for w."""
-    return Sum(other, design(sample, other) * weights(other))
+target = Symbol("y", (Sample,))(i)
+rival = Symbol("w′", (Feature,))(f)
+closed_form = named("w", weights(target))
+change = rival - closed_form
 
 
-def objective(weights):
+def loss(vector, ridge=1):
     """The ridge loss of these weights: the sum of the squared residuals, plus ‖w‖²."""
-    return Sum(sample, (target - prediction(weights)) ** 2) + Sum(i, weights(i) ** 2)
+    return Sum(i, (target - dot(sampled, vector)) ** 2) + ridge * dot(vector, vector)
 
 
-def solves(ridge):
-    """The normal equations Λ w = Σ φ y, where Λ = Σ φ φᵀ + ridge · I."""
-    gram = Sum(sample, design(sample, i) * design(sample, other))
-    product = Sum(other, gram * solution(other)) + ridge * solution(i)
-    return All(i, product == Sum(sample, design(sample, i) * target))
+# Any rival w′ has a larger loss than w = Λ⁻¹ Σ φ y, by at least ‖w′ − w‖².
+ridge = statement("pmvi-ridge", loss(closed_form) + dot(change, change) <= loss(rival))
 
 
-step = rival(i) - solution(i)
-# If w solves Λ w = Σ φ y, any rival w′ has a loss that is larger by at least ‖w′ − w‖².
-ridge = statement(
-    "pmvi-ridge", objective(solution) + Sum(i, step**2) <= objective(rival), [solves(1)]
-)
-
-
-@proof(ridge, WORLDS, controls=[wrong("Λ without its I", normal_equations=solves(0))])
-def test_ridge_has_a_closed_form(normal_equations=solves(1)):
-    """A solution of Λ w = Σ φ y is the only minimiser of the ridge loss.
+@proof(ridge, WORLDS, controls=[variant("no penalty", loss(closed_form, 0) <= loss(rival, 0))])
+def test_ridge_has_a_closed_form():
+    """Λ has an inverse, and Λ⁻¹ Σ φ y is the only minimiser of the ridge loss.
 
     Expanding the squares shows that any other weights cost more, by at least their squared
     distance.
     """
-    change = prediction(rival) - prediction(solution)
-    square = have(u**2 >= 0)(u=change)
-    return [times(step, suppose(normal_equations)).summed(i), square.summed(sample)]
+    normal_equations = solves(Sum(i, sampled * target))
+    square = have(u**2 >= 0)(u=dot(sampled, change))
+    return [times(change, normal_equations).summed(f), square.summed(i)]
 
 
 # Compliance

@@ -20,14 +20,11 @@ from nashcheck.proving import statement
 from nashcheck.solvers import batched_maximin
 
 from ..notation.estimates import delta
-from ..notation.games import zero_sum
 from ..notation.pmvi import as_in_the_theorem, event_E
 from ..notation.samples import fails
 
 # With probability 1 − δ, the penalty covers both regressions' errors in every cell.
-beta_is_enough = statement(
-    "pmvi-beta", fails(event_E) <= delta, [zero_sum, as_in_the_theorem], corrected=True
-)
+beta_is_enough = statement("pmvi-beta", fails(event_E) <= delta, as_in_the_theorem, corrected=True)
 
 
 @exact("pmvi-beta", stronger=True)

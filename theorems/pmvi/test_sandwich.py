@@ -23,19 +23,17 @@ from ..notation.games import (
     guaranteed,
     h,
     is_game,
-    left,
     one_step_on,
     pi,
     q_range,
     r,
     s,
-    stays_in_range,
     t,
     worst_backup,
     worst_bellman,
     zero_sum,
 )
-from ..notation.mixes import a, j, over_actions, pure, reply, swap
+from ..notation.mixes import a, j, over_actions, reply
 from ..notation.pmvi import (
     Gamma,
     Q_lower,
@@ -43,12 +41,14 @@ from ..notation.pmvi import (
     best_case,
     covered_by,
     event_E,
+    lower_range,
     played,
     pmvi,
     pmvi_lower,
     pmvi_lower_is,
     pmvi_upper,
     pmvi_upper_is,
+    upper_range,
     worst_case,
 )
 from ..notation.worlds import WORLDS
@@ -62,17 +62,6 @@ pessimism = statement(
 
 lower_target = r(1, h, s, a) + PV(pmvi_lower(h + 1, t))
 upper_target = r(1, h, s, a) + PV(pmvi_upper(h + 1, t))
-
-
-def in_range(value, stage, replier, q, values):
-    """Derive that one of PMVI's values lies in [0, H − h + 1], being a mean of the clipped `q`."""
-    mix = swap(played, replier, pure(arg(stage(played))))
-    means = [over_actions(mix, have(side)) for side in (q >= 0, q <= left)]
-    return stays_in_range(value, values, extreme(stage(played)), means)
-
-
-lower_range = in_range(pmvi_lower(h, s), worst_case, 2, Q_lower, pmvi_lower_is)
-upper_range = in_range(pmvi_upper(h, s), best_case, 1, Q_upper, pmvi_upper_is)
 
 
 def cell_by_cell(inequality, event=event_E):

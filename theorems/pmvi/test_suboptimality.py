@@ -92,20 +92,20 @@ from ..notation.pmvi import (
     as_in_the_theorem,
     best_case,
     beta,
+    beta_is_positive,
     eps_opt,
-    equilibria,
     event_E,
-    penalty_is_positive,
+    finds_equilibria,
     pmvi,
     pmvi_lower,
     pmvi_lower_is,
     pmvi_upper,
     pmvi_upper_is,
-    spread,
     spreads,
     spreads_are,
     worst_case,
 )
+from ..notation.regression import spread
 from ..notation.samples import fails, is_likelier
 from ..notation.worlds import WORLDS
 from .test_penalty import EPISODES, beta_is_enough, slides_beta, two_arms
@@ -196,7 +196,7 @@ def suboptimality(factor):
 theorem = statement(
     "pmvi-theorem",
     fails(suboptimality(4)) <= delta,
-    [is_game, zero_sum, as_in_the_theorem],
+    as_in_the_theorem,
     corrected=True,
 )
 
@@ -219,10 +219,15 @@ def test_pmvi_suboptimality():
         one_step = E(mix, spread(h, s, a) + PV(following(cost)))
         costs = have(one_step <= cost, totals, greatest, spreads_are(x=mix))
         step = [
-            [values, equilibria(x=here), extreme(stage(here)), extreme(truth)(c=action)],
+            [
+                values,
+                suppose(finds_equilibria)(x=here),
+                extreme(stage(here)),
+                extreme(truth)(c=action),
+            ],
             over_actions(mix, cell_by_cell(cells)),
             one_step_on(mix, steps.hypothesis(s=t)),
-            times(2 * beta, costs, penalty_is_positive),
+            times(2 * beta, costs, beta_is_positive),
         ]
         base = [values, times(beta, have(finally_zero(cost), totals))]
         return steps.conclude(base=base, step=step)(h=1, s=s1)
@@ -246,7 +251,7 @@ def test_pmvi_suboptimality():
     bound = have(
         inner(suboptimality(4)),
         [below, above, pessimism(h=1, s=s1), zero_sum_gap, zero_sum_gap(pi=pmvi)],
-        [times(beta, have(one <= RU(pi), RU_is), penalty_is_positive) for one in (R1, R2)],
+        [times(beta, have(one <= RU(pi), RU_is), beta_is_positive) for one in (R1, R2)],
     )
     return [beta_is_enough, is_likelier(event_E, bound.for_all(pi))]
 
