@@ -1,23 +1,38 @@
 """Tries to break a proof with the code: its definitions, its axioms and its statement."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain, islice
 
-from nashcheck.proving.cases import Worlds, clauses
+from nashcheck.proving.cases import Clause, Worlds, clauses, large_worlds
+from nashcheck.proving.compliance import laws_are_laws, mismatch
 from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.rules import Source, Theorem, history
-from nashcheck.proving.core.terms import Symbol, as_term
+from nashcheck.proving.core.terms import REAL, Symbol, Term, as_term
+from nashcheck.proving.counterexamples import search
 from nashcheck.proving.defining import Tables, tables_of
-from nashcheck.proving.equations import ingredients, lack, laws_of
-from nashcheck.proving.trials import MOST_WORLDS, Trial, can_be_met, try_out, weakest
-from nashcheck.proving.worlds import OutsideSort
+from nashcheck.proving.equations import ingredients, is_random, laws_of
+from nashcheck.proving.sampling import Sampling, sampling_of
+from nashcheck.proving.simulation import SETTINGS, Counts, settings, simulate
+from nashcheck.proving.trials import (
+    MOST_WORLDS,
+    PLACES,
+    Trial,
+    cases_in,
+    try_cases,
+    try_out,
+    weakest,
+    worlds_for,
+)
+from nashcheck.proving.worlds import Interpretation, OutsideSort
 from nashcheck.reproducibility import Profile, seed_of
 
 WORLDS = {Profile.QUICK: 60, Profile.FULL: MOST_WORLDS}
 """The small worlds that a profile draws first."""
 
 GUARD_WORLDS = {Profile.QUICK: 10, Profile.FULL: 60}
+"""The worlds for a statement with no axiom beneath it, which only a fault in the core can break."""
 
 
 @dataclass(frozen=True)
@@ -38,36 +53,67 @@ class Findings:
 
 
 def attack(
-    statement: Source, theorem: Theorem, worlds: Worlds, profile: Profile, seed: int
+    statement: Source,
+    theorem: Theorem,
+    worlds: Worlds,
+    profile: Profile,
+    seed: int,
+    assumed: Sequence[Source] = (),
 ) -> Findings:
-    """Run the definitions and axioms behind the theorem, and the statement that it proves."""
-    seed = seed_of(seed, "worlds")
-    steps = history(theorem)
-    axioms = {
-        one.source: None
-        for one in steps
-        if one.source and one.source.kind in ("textbook", "definition")
-    }
-    trials = {
-        one: _run(one, worlds, WORLDS[profile], seed)
-        for one in (*ties(statement, theorem), *axioms)
-    }
+    """Run the definitions and axioms behind a theorem, and the statement that it proves.
+
+    `assumed` has the axioms and the claims with no proof beneath it, through all that it cites.
+    """
+    try:
+        return _findings(statement, theorem, worlds, profile, seed_of(seed, "worlds"), assumed)
+    except OutsideSort as error:
+        return Findings(f"the code leaves a sort: {error}")
+
+
+def _findings(
+    statement: Source,
+    theorem: Theorem,
+    worlds: Worlds,
+    profile: Profile,
+    seed: int,
+    assumed: Sequence[Source],
+) -> Findings:
+    sources = dict.fromkeys(one.source for one in history(theorem))
+    axioms = [
+        one
+        for one in sources
+        if one and (one.kind in ("textbook", "definition") or _is_among(one, assumed))
+    ]
+    trials = {one: _tied(one, worlds, profile, seed) for one in ties(statement, theorem)}
+    # A simulation refutes nothing if the data are not drawn as the hypotheses say.
+    given = [one for fact in (statement, *axioms) for one in fact.given]
+    misdrawn = next(_misdrawn(given, worlds, profile, seed), None)
+    if not (misdrawn or any(one.failure for one in trials.values())):
+        trials |= {one: _attacked(one, worlds, profile, seed, True) for one in axioms}
     cases = {one: trial.cases for one, trial in trials.items()}
     for one, trial in trials.items():
         if trial.failure:
             return Findings(f"the code breaks “{one.name}”: {trial.failure}", cases=cases)
-    own = _run(statement, worlds, WORLDS[profile], seed) if axioms else Trial()
+    if misdrawn:
+        return Findings(doubt=f"no world meets its hypotheses: {misdrawn}", cases=cases)
+
+    if axioms or assumed:
+        may_resize = not any(_runs_code(one) for one in (*axioms, *assumed))
+        own = _attacked(statement, worlds, profile, seed, may_resize)
+    else:
+        own = _guarded(statement, worlds, profile, seed)
     if own.failure:
         return Findings(f"the statement is false: {own.failure}", cases=cases)
-    try:
-        doubt = next(_doubts(statement, trials, worlds, seed), None)
-    except OutsideSort as error:
-        return Findings(str(error), cases=cases)
-    return Findings(None, doubt, cases, own.cases)
+    return Findings(None, next(_doubts(statement, trials, worlds, seed), None), cases, own.cases)
+
+
+def _is_among(source: Source, others: Sequence[Source]) -> bool:
+    """Whether one of the others says the same. A proof's body may state it anew at each call."""
+    return any(one.name == source.name and one.formula is source.formula for one in others)
 
 
 def ties(statement: Source, theorem: Theorem) -> list[Source]:
-    """The definitions that tie a proof to the code, each after those that it mentions."""
+    """The definitions of all the symbols with code that a proof mentions, however indirectly."""
     formulas = [one for step in history(theorem) for one in (step.formula, *step.hypotheses)]
     found = ingredients([statement.formula, *statement.given, *formulas], past_code=True)
     symbols = {one.head: None for one in reversed(found) if isinstance(one.head, Symbol)}
@@ -90,18 +136,121 @@ def _laws(tables: Tables) -> Source | None:
 
 
 @cache
-def _run(fact: Source, worlds: Worlds, count: int, seed: int) -> Trial:
-    return weakest(try_out(one, worlds, count, seed) for one in clauses(fact.formula, fact.given))
+def _clauses(fact: Source) -> list[Clause]:
+    return list(clauses(fact.formula, fact.given))
+
+
+def _runs_code(fact: Source) -> bool:
+    return any(one.runs_code for one in _clauses(fact))
+
+
+@cache
+def _tied(definition: Source, worlds: Worlds, profile: Profile, seed: int) -> Trial:
+    """Compare a definition with its code. The result is cached, as many proofs share it."""
+    return weakest(try_out(one, worlds, WORLDS[profile], seed) for one in _clauses(definition))
+
+
+def _guarded(statement: Source, worlds: Worlds, profile: Profile, seed: int) -> Trial:
+    """Run a statement in a few worlds, and without simulation."""
+
+    def run(clause: Clause) -> Trial:
+        few = [] if _is_random(clause) else worlds_for(clause, worlds, GUARD_WORLDS[profile], seed)
+        return try_cases(clause, cases_in(clause, few, seed, tries=2))
+
+    return weakest(map(run, _clauses(statement)))
+
+
+@cache
+def _attacked(fact: Source, worlds: Worlds, profile: Profile, seed: int, may_resize: bool) -> Trial:
+    """Try hard to refute a formula. If it runs no code and `may_resize`, any sizes are tried."""
+    found = _clauses(fact)
+    trials = (_attacked_clause(one, worlds, profile, seed) for one in found)
+    if may_resize and not _runs_code(fact):
+        return weakest(chain(trials, (_resized(one, seed) for one in found if one.needs_world)))
+    return weakest(trials)
+
+
+def _attacked_clause(clause: Clause, worlds: Worlds, profile: Profile, seed: int) -> Trial:
+    """Run a clause on small worlds and on large ones, and then search or simulate."""
+    tries = PLACES * (8 if any(one.sort is REAL for one in clause.variables) else 1)
+    large = large_worlds(worlds, profile, seed) if clause.needs_world else ()
+    if _is_random(clause):
+        if lacking := clause.lack:
+            return Trial(shortfall=lacking)
+        drawn = chain(worlds_for(clause, worlds, WORLDS[profile], seed), large)
+        trial = simulate(clause, cases_in(clause, drawn, seed), profile, seed)
+        return trial if trial.cases else replace(trial, shortfall="no simulation could have failed")
+    small = try_out(clause, worlds, WORLDS[profile], seed, tries)
+    if small.failure:
+        return small
+    grown = try_cases(clause, cases_in(clause, large, seed, tries))
+    cases = small.cases + grown.cases
+    failure = grown.failure or (search(clause, worlds, profile, seed) if cases else None)
+    return Trial(cases, failure, None if grown.cases else small.shortfall)
+
+
+def _resized(clause: Clause, seed: int) -> Trial:
+    """Run a clause about sizes alone with any sizes.
+
+    The code may tie several sizes together, as S and 2^S, so with those a failure proves nothing.
+    """
+    empty = (Interpretation(None) for _ in range(MOST_WORLDS))
+    trial = try_cases(clause, cases_in(clause, empty, seed, free=clause.sizes))
+    if trial.failure and sum(one.meaning is not None for one in clause.sizes) > 1:
+        return Trial(shortfall=f"it holds for the worlds' sizes, but {trial.failure}")
+    return trial
+
+
+def _is_random(clause: Clause) -> bool:
+    return any(map(is_random, clause.terms))
+
+
+def _misdrawn(given: Sequence[Term], worlds: Worlds, profile: Profile, seed: int) -> Iterator[str]:
+    """A message for each `Sampling` among the hypotheses that the code does not follow."""
+    conditions = _hypotheses(given).conditions
+    for sampling in filter(None, (sampling_of(one.head) for one in conditions)):
+        found = _improper(sampling, worlds, seed) or mismatch(sampling, worlds, profile, seed)
+        yield from [f"it is given that {sampling.hypothesis}, but {found}"] if found else []
+
+
+@cache
+def _improper(sampling: Sampling, worlds: Worlds, seed: int) -> str | None:
+    """How one of the declared laws fails to be a distribution, or None."""
+    for clause in (one for law in laws_are_laws(sampling) for one in clauses(law)):
+        drawn = worlds_for(clause, worlds, WORLDS[Profile.QUICK], seed)
+        if failure := try_cases(clause, cases_in(clause, drawn, seed)).failure:
+            return failure
+    return None
 
 
 def _doubts(
     statement: Source, trials: Mapping[Source, Trial], worlds: Worlds, seed: int
 ) -> Iterator[str]:
     for one, trial in trials.items():
-        if trial.shortfall and one.kind != "textbook":
+        if trial.shortfall and one.kind in ("defined", "definition"):
             seen = f"was seen to hold on the code in only {trial.cases} cases"
             yield f"“{one.name}” {seen}: {trial.shortfall}"
-    [hypotheses] = clauses(as_term(1) <= 0, statement.given)
-    if statement.given and not can_be_met(hypotheses, worlds, seed):
-        lacking = next(filter(None, map(lack, hypotheses.parts)), None)
-        yield "no world meets its hypotheses" + (f": {lacking}" if lacking else "")
+    hypotheses = _hypotheses(statement.given)
+    if statement.given and not _can_be_met(hypotheses, worlds, seed):
+        yield "no world meets its hypotheses" + (f": {hypotheses.lack}" if hypotheses.lack else "")
+
+
+def _hypotheses(given: Sequence[Term]) -> Clause:
+    [clause] = clauses(as_term(1) <= 0, given)
+    return clause
+
+
+def _can_be_met(clause: Clause, worlds: Worlds, seed: int) -> bool:
+    """Whether some case meets the conditions, taking each sort for its samples."""
+    small = worlds_for(clause, worlds, MOST_WORLDS, seed)
+    drawn = chain(small, large_worlds(worlds, Profile.QUICK, seed))
+    cases = cases_in(clause, (one.trusting for one in drawn), seed)
+    real = [one for one in clause.certain if any(it.sort is REAL for it in one.free)]
+    met = (
+        (world, at)
+        for world, at in cases
+        if all(world.holds(one, at) for one in clause.certain)
+        and all(world.exact.holds(one, at) is not False for one in real)
+    )
+    likely = islice(settings(met, seed), SETTINGS[Profile.QUICK][0])
+    return any(clause.is_met(one.reading(Counts.estimate), one.at) for one in likely)

@@ -15,15 +15,25 @@ from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import apart_from, spelled_out
 from nashcheck.proving.core.terms import COUNT, REAL, Name, Symbol, Term
 from nashcheck.proving.defining import tables_of
-from nashcheck.proving.equations import LIBRARY, ingredients, is_size
+from nashcheck.proving.equations import (
+    LIBRARY,
+    ingredients,
+    is_out_of_reach,
+    is_random,
+    is_size,
+    lack,
+)
 from nashcheck.proving.intervals import Truth, middle
 from nashcheck.proving.worlds import Interpretation, NoValue, Values, landmarks
+from nashcheck.reproducibility import Profile
 
 Worlds = SearchStrategy[Any] | Callable[[int], SearchStrategy[Any]]
 """A Hypothesis strategy, or a function that gives one for the worlds of about a given size."""
 
 SMALL_SIZES = 2, 3, 4
 """The sizes that a function for worlds is asked for, except by an attack."""
+
+LARGE_SIZES = {Profile.QUICK: (8, 16, 32), Profile.FULL: (8, 16, 32, 64, 128)}
 
 STEPS = 0, 0, 1e-6, 1e-3, 0.1, 1
 """How far from a boundary or a landmark a real variable is put."""
@@ -44,6 +54,11 @@ class Clause:
         return (*self.conditions, self.conclusion)
 
     @cached_property
+    def certain(self) -> list[Term]:
+        """Its conditions that mention no probability."""
+        return [one for one in self.conditions if not is_random(one)]
+
+    @cached_property
     def variables(self) -> list[Term]:
         return list({one: None for term in self.terms for one in term.free})
 
@@ -51,6 +66,15 @@ class Clause:
     def parts(self) -> list[Term]:
         """All the terms that running it may need."""
         return ingredients(self.terms)
+
+    @cached_property
+    def lack(self) -> str | None:
+        """The first thing that it needs, and that the author left out."""
+        return next(filter(None, map(lack, self.parts)), None)
+
+    @cached_property
+    def is_out_of_reach(self) -> bool:
+        return any(map(is_out_of_reach, self.parts))
 
     @cached_property
     def sizes(self) -> list[Symbol]:
@@ -96,7 +120,7 @@ class Clause:
     def sides(self, world: Interpretation, at: Values) -> list[Any]:
         """The two numbers that the conclusion compares, or none if it is no such comparison."""
         with suppress(NoValue):
-            if _is_comparison(formula := spelled_out(self.conclusion)):
+            if is_comparison(formula := spelled_out(self.conclusion)):
                 return [world.value(part, at) for part in formula.parts]
         return []
 
@@ -120,6 +144,12 @@ def small_worlds(worlds: Worlds, count: int, seed: int) -> Iterator[Interpretati
     """About this many worlds. They are drawn as they are needed, and shared by all formulas."""
     for number in range(math.ceil(count / 10)):
         yield from batch(worlds, SMALL_SIZES[number % len(SMALL_SIZES)], seed, number)
+
+
+def large_worlds(worlds: Worlds, profile: Profile, seed: int) -> Iterator[Interpretation]:
+    """About ten worlds of each of the `LARGE_SIZES`. A plain strategy has none."""
+    for size in () if isinstance(worlds, SearchStrategy) else LARGE_SIZES[profile]:
+        yield from batch(worlds, size, seed)
 
 
 @cache
@@ -155,7 +185,7 @@ def resized(
 
 def places(clause: Clause, world: Interpretation, count: int, chance: Random) -> list[Values]:
     """Up to this many random values for the clause's variables. None may meet its conditions."""
-    if not all(world.holds(one, {}) for one in clause.conditions if not one.free):
+    if not all(world.holds(one, {}) for one in clause.certain if not one.free):
         return []
     try:
         drawn = [_place(clause, world, chance) for _ in range(count if clause.variables else 1)]
@@ -179,7 +209,7 @@ def _place(clause: Clause, world: Interpretation, chance: Random) -> Values:
         return chance.choice(elements)
 
     at = {one: value(one) for one in clause.variables}
-    movable = [one for one in clause.conditions if _reals(one)]
+    movable = [one for one in clause.certain if _reals(one)]
     for _ in range(4 * len(movable)):
         unmet = next((one for one in movable if not world.holds(one, at)), None)
         if unmet is None:
@@ -247,7 +277,7 @@ def _reals(term: Term) -> list[Term]:
     return [one for one in term.free if one.sort is REAL]
 
 
-def _is_comparison(term: Term) -> bool:
+def is_comparison(term: Term) -> bool:
     return term.head in ("≤", "<", "=") and term.parts[0].sort.is_number
 
 
@@ -256,7 +286,7 @@ def _boundaries(term: Term) -> list[Term]:
     term = spelled_out(term)
     if term.bound or not _reals(term):
         return []
-    own = [term] if _is_comparison(term) else []
+    own = [term] if is_comparison(term) else []
     return own + [one for part in term.parts for one in _boundaries(part)]
 
 

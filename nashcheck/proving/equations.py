@@ -7,7 +7,16 @@ from functools import cache
 from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import All, Product, implies, spelled_out, where
 from nashcheck.proving.core.library import exp, log, whole
-from nashcheck.proving.core.terms import COUNT, Abbreviation, Name, Sort, Symbol, Term, variable
+from nashcheck.proving.core.terms import (
+    COUNT,
+    Abbreviation,
+    Code,
+    Name,
+    Sort,
+    Symbol,
+    Term,
+    variable,
+)
 from nashcheck.proving.defining import Tables, Tuples, tables_of
 from nashcheck.proving.sampling import dataset_of
 
@@ -140,13 +149,23 @@ def _next_to(term: Term, past_code: bool) -> list[Term]:
     return near
 
 
+@cache
+def is_random(term: Term) -> bool:
+    """Whether running the term needs a probability."""
+    return any(one.head == "Pr" for one in ingredients([term]))
+
+
+def redraw_of(sort: Sort) -> Code:
+    """The code that draws a fresh dataset of this sort, if there is any."""
+    data = dataset_of(sort)
+    return data.redraw if data else None
+
+
 def lack(term: Term) -> str | None:
     """What the author left out that this term, without its parts, needs in order to be run."""
     head = term.head
-    if term.head == "Pr":
-        data = dataset_of(term.bound[0].sort)
-        if data is None or data.redraw is None:
-            return f"{term.bound[0]} is not the variable of a `Dataset` that has `redraw`"
+    if head == "Pr" and redraw_of(term.bound[0].sort) is None:
+        return f"{term.bound[0]} is not the variable of a `Dataset` that has `redraw`"
     if isinstance(head, Name) and term.sort.size is None and term.sort.samples is None:
         return f"the sort “{term.sort.name}” has no samples"
     if isinstance(head, Symbol) and head.meaning is None:

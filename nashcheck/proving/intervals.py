@@ -21,10 +21,11 @@ class Interval:
 
     def __add__(self, other: Any) -> "Interval":
         low, high = ends(other)
-        return Interval(self.low + low, self.high + high)
+        return _outward(Interval(self.low + low, self.high + high))
 
     def __mul__(self, other: Any) -> "Interval":
-        return hull(one * two if one and two else 0 for one in ends(self) for two in ends(other))
+        corners = (one * two if one and two else 0 for one in ends(self) for two in ends(other))
+        return _outward(hull(corners))
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -69,16 +70,25 @@ def inverse(value: Any) -> Any:
     if type(value) is not Interval:
         return 1 / value if value else 0
     if value.low > 0 or value.high < 0:
-        return Interval(1 / value.high, 1 / value.low)
+        return _outward(Interval(1 / value.high, 1 / value.low))
     return Interval(-math.inf if value.low < 0 else 0, math.inf if value.high > 0 else 0)
 
 
 def root(value: Any) -> Any:
     """√x, which is 0 below 0. That of a fraction is a fraction or an interval."""
     if type(value) is Interval:
-        return hull(math.sqrt(max(end, 0)) for end in ends(value))
+        return _outward(hull(math.sqrt(max(end, 0)) for end in ends(value)))
     rough = math.sqrt(max(value, 0))
-    return unrounded(rough) if type(value) is Fraction else rough
+    if type(value) is not Fraction:
+        return rough
+    simple = unrounded(rough)
+    return simple if simple * simple == max(value, 0) else blurred(rough)
+
+
+def _outward(rounded: Interval) -> Interval:
+    """The interval with each end but 0 moved out by as much as it may have been rounded."""
+    low, high = ends(rounded)
+    return Interval(low and math.nextafter(low, -math.inf), high and math.nextafter(high, math.inf))
 
 
 def extreme(pick: Callable[..., Any], values: Sequence[Any]) -> Any:

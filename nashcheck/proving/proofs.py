@@ -63,8 +63,8 @@ def proof(
 
     Args:
         statement: What is proved, as made by `statement(...)`.
-        worlds: A Hypothesis strategy for the cases on which the proof's definitions are run. The
-            statement's hypotheses must hold in one of them.
+        worlds: A Hypothesis strategy for the cases on which the proof's definitions are run, or
+            a function from a size to such a strategy. The statement's hypotheses must hold in one.
         controls: Each `variant(...)` or `wrong(...)` for which the proof must fail.
 
     Returns:
@@ -140,7 +140,7 @@ class Proof(Check):
         if fault := next(self._faults(theorem), None):
             return self.evidence(Tally(failure=fault))
 
-        found = attacks.attack(self.statement, theorem, self.worlds, profile, seed)
+        found = attacks.attack(self.statement, theorem, self.worlds, profile, seed, self._assumed())
         controls = [] if found.failure else [self._try(control) for control in self.variants]
         doubt = None if found.failure else next(self._doubts(theorem, found.doubt, controls), None)
 
@@ -150,6 +150,17 @@ class Proof(Check):
         counts = {"id": self.id, "steps": len(_steps(theorem)), "cases": found.statement_cases}
         evidence.derivation = derivation.model_copy(update=counts)
         return evidence
+
+    def _assumed(self) -> list[Source]:
+        """The axioms and the claims with no proof that this proof, or any beneath it, uses."""
+        return [source for one in (self, *self.beneath()) for source in one._own_axioms]
+
+    @cached_property
+    def _own_axioms(self) -> list[Source]:
+        with suppress(Exception):  # its own run reports the error
+            found = sources_of(self.theorem(), "claim", "textbook", "definition")
+            return [one for one in found if one.kind != "claim" or not proofs_of(one)]
+        return []
 
     def _place_of(self, error: RuleError) -> str | None:
         """The last line of the proof's own file that ran before a rule refused."""

@@ -7,7 +7,6 @@ from random import Random
 from nashcheck.claims.evidence import FEWEST_AXIOM_CASES
 from nashcheck.proving.cases import Clause, Worlds, places, resized, small_worlds
 from nashcheck.proving.core.terms import REAL, Symbol
-from nashcheck.proving.equations import is_out_of_reach, lack
 from nashcheck.proving.worlds import Interpretation, OutsideSort, Values
 
 MOST_WORLDS = 400
@@ -84,28 +83,15 @@ def try_cases(clause: Clause, cases: Iterable[Case]) -> Trial:
 
 def try_out(clause: Clause, worlds: Worlds, count: int, seed: int, tries: int = PLACES) -> Trial:
     """Run the clause in this many small worlds, and in more if it rarely applies."""
-    lacking = next(filter(None, map(lack, clause.parts)), None)
-    is_hopeless = any(map(is_out_of_reach, clause.parts))
-    trial = try_cases(
-        clause, cases_in(clause, worlds_for(clause, worlds, count, seed), seed, tries)
-    )
-    if trial.failure or trial.cases >= FEWEST_AXIOM_CASES or (is_hopeless and not lacking):
+    drawn = worlds_for(clause, worlds, count, seed)
+    trial = try_cases(clause, cases_in(clause, drawn, seed, tries))
+    if trial.failure or trial.cases >= FEWEST_AXIOM_CASES:
         return trial
-    if lacking:
-        return replace(trial, shortfall=lacking)
+    if clause.lack or clause.is_out_of_reach:
+        return replace(trial, shortfall=None if clause.is_out_of_reach else clause.lack)
     if count < MOST_WORLDS:
         return try_out(clause, worlds, MOST_WORLDS, seed, tries)
-    only = len(list(worlds_for(clause, worlds, count, seed))) < FEWEST_AXIOM_CASES
-    if trial.cases and only and not any(one.sort is REAL for one in clause.variables):
+    has_few_worlds = len(list(worlds_for(clause, worlds, count, seed))) < FEWEST_AXIOM_CASES
+    if trial.cases and has_few_worlds and not any(one.sort is REAL for one in clause.variables):
         return trial
     return replace(trial, shortfall="too few worlds meet its conditions and give it a value")
-
-
-def can_be_met(clause: Clause, worlds: Worlds, seed: int) -> bool:
-    """Whether some case meets the clause's conditions, taking each sort for its samples."""
-    drawn = (one.trusting for one in worlds_for(clause, worlds, MOST_WORLDS, seed))
-    real = [one for one in clause.conditions if any(part.sort is REAL for part in one.free)]
-    return any(
-        clause.is_met(world, at) and all(world.exact.holds(one, at) is not False for one in real)
-        for world, at in cases_in(clause, drawn, seed)
-    )

@@ -190,8 +190,7 @@ class Interpretation:
         if not (self.is_exact and symbol.sort is REAL and value is not None):
             return value
         reals = [one for one, sort in zip(arguments, symbol.domain, strict=True) if sort is REAL]
-        is_safe = all(type(one) is not Interval and abs(one) <= 16 for one in reals)
-        return self.number(value) if is_safe else intervals.blurred(value)  # e^−1000 is not 0
+        return self.number(value) if all(map(_is_modest, reals)) else intervals.blurred(value)
 
     def _called(self, symbol: Symbol, arguments: tuple[Any, ...]) -> Any:
         """The result of the symbol's code, which runs in the world of a first argument's data."""
@@ -286,6 +285,13 @@ class Interpretation:
 
 
 _MISSING = object()
+
+
+def _is_modest(argument: Any) -> bool:
+    """Whether a round result at this argument is likely exact. That of e^−1000, 0, is not."""
+    return (
+        isinstance(argument, Fraction | int) and abs(argument) <= 16 and argument.denominator <= 10
+    )
 
 
 def _index(value: Any, sort: Sort) -> Any:
