@@ -4,10 +4,20 @@ from collections.abc import Callable
 from functools import reduce
 from operator import mul
 
-from nashcheck.proving.core.formulas import Sum, arg, between, implies, listed, rewrite, where
+from nashcheck.proving.core.formulas import (
+    Sum,
+    arg,
+    between,
+    implies,
+    listed,
+    rewrite,
+    substitute,
+    unused,
+    where,
+)
 from nashcheck.proving.core.library import extreme
 from nashcheck.proving.core.rules import Reason, RuleError, Theorem, have, suppose
-from nashcheck.proving.core.terms import Meaning, Operand, Term, as_term
+from nashcheck.proving.core.terms import Meaning, Operand, Term, as_term, make
 from nashcheck.proving.defining import define, unfold
 from nashcheck.proving.events import likely
 from nashcheck.proving.instances import hence
@@ -83,8 +93,17 @@ class Cells:
         return self.average(term**2) - self.average(term) ** 2
 
     def mean(self, term: Term) -> Term:
-        """The true mean of Z for a sample of the cell, by the declared means and laws."""
-        return rewrite(self._sampling.mean(term), self._in_cell, self._values.values())
+        """The true mean of Z for a fresh sample of the cell, by the declared means and laws."""
+        data = self._sampling.data
+        fixed = unused(data.D, term.free)  # the data that a fitted value reads are not drawn again
+
+        def drawn_again(part: Term) -> Term:
+            is_own = part.head in data.fields and self._sample in part.free
+            return make(part.head, [data.D, *part.parts[1:]]) if is_own else part
+
+        mean = self._sampling.mean(rewrite(substitute(term, {data.D: fixed}), drawn_again))
+        in_cell = rewrite(mean, lambda part: self._values.get(part, part), self._values.values())
+        return substitute(in_cell, {fixed: data.D})
 
     def averaged(self, theorem: Theorem) -> Theorem:
         """From f ≤ g or f = g for each sample, derive the same of their averages."""
@@ -213,9 +232,6 @@ class Cells:
 
     def _error(self, term: Term) -> Term:
         return self.mean(term) - self.average(term)
-
-    def _in_cell(self, part: Term) -> Term:
-        return self._values.get(part, part)
 
     @property
     def _squares(self) -> Theorem:

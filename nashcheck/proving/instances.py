@@ -44,12 +44,17 @@ def hence(goal: Term, *by: Reason) -> Theorem:
 def _instances(reason: Theorem, terms: Collection[Term]) -> list[Theorem]:
     """The instances of a reason in which one or two of its widest applications are among the terms.
 
-    An application is widest if no other holds more of the reason's variables.
+    An application is widest if no other in its part of a conjunction holds more variables.
     """
     fixed = {one for hypothesis in reason.hypotheses for one in hypothesis.free}
     open_to_choice = reason.formula.free.keys() - fixed
     reach = {one: one.free.keys() & open_to_choice for one in _applications(reason.formula)}
-    widest = [one for one in reach if not any(reach[one] < other for other in reach.values())]
+    widest = {
+        one: None
+        for part in map(_applications, _conjuncts(reason.formula))
+        for one in part
+        if not any(reach[one] < reach[other] for other in part)
+    }
 
     def extended(known: Values) -> Iterator[Values]:
         for term, pattern in product(terms, widest):
@@ -60,6 +65,13 @@ def _instances(reason: Theorem, terms: Collection[Term]) -> list[Theorem]:
     singles = _first_few(extended({}))
     pairs = _first_few(pair for single in singles for pair in extended(single))
     return [reason.at(values) for values in singles + pairs]
+
+
+def _conjuncts(formula: Term) -> list[Term]:
+    whole = spelled_out(formula)
+    if whole.head != "and":
+        return [whole]
+    return [one for part in whole.parts for one in _conjuncts(part)]
 
 
 def _first_few(choices: Iterable[Values]) -> list[Values]:

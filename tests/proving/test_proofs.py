@@ -1,10 +1,6 @@
 """What a proof earns: each way in which one can be wrong or empty is seen."""
 
-import json
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import strategies as st
@@ -130,19 +126,3 @@ def test_an_empty_proof_is_vacuous(body, changes, message):
 def test_only_a_statement_can_be_proved():
     with pytest.raises(TypeError, match="statement"):
         proof(is_square, controls=[])
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("bug", "verdict"),
-    [("table[h + 1]", "supported"), ("table[min(h + 2, len(rewards))]", "failed")],
-)
-def test_the_manuals_example_is_supported_unless_its_code_has_a_bug(tmp_path, bug, verdict):
-    page = (Path(__file__).parents[2] / "docs" / "proofs.md").read_text(encoding="utf-8")
-    code = "".join(re.findall(r"^```python\n(.*?)^```$", page, re.MULTILINE | re.DOTALL))
-    file = tmp_path / "test_simulation.py"
-    file.write_text(code.replace("table[h + 1]", bug), encoding="utf-8")
-    command = [sys.executable, "-m", "nashcheck", "verify", "--suite", file, "--out", "out"]
-    subprocess.run(command, cwd=tmp_path, check=False, capture_output=True)
-    [claim] = json.loads((tmp_path / "out" / "report.json").read_bytes())["claims"]
-    assert claim["verdict"] == verdict

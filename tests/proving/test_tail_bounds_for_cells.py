@@ -2,7 +2,29 @@
 
 import pytest
 
-from nashcheck.proving import *
+from nashcheck.proving import (
+    All,
+    Cells,
+    Dataset,
+    Max,
+    Pr,
+    Sampling,
+    Sum,
+    Symbol,
+    arg,
+    between,
+    event_of,
+    finite,
+    have,
+    hence,
+    implies,
+    likely,
+    sqrt,
+    substitute,
+    suppose,
+    variables,
+    where,
+)
 from nashcheck.proving.core.rules import RuleError, history
 from nashcheck.proving.core.solver import EFFORT, decide
 from nashcheck.proving.known import exp, log, log_increases
