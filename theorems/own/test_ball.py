@@ -18,57 +18,83 @@ from nashcheck.experiments import EXPERIMENTS
 from nashcheck.papers.cui_du.instances import coin_game
 from nashcheck.proving import (
     All,
+    Product,
     Sum,
+    axiom,
     have,
     implies,
     proof,
     sqrt,
     statement,
+    step,
     substitute,
     suppose,
-    textbook,
     variables,
     variant,
     where,
 )
-from nashcheck.proving.known import cauchy_schwarz, exp, exp_of_log, union_of_two
-from nashcheck.proving.lemmas import inner, times, u, v, w
+from nashcheck.proving.events import event_of
+from nashcheck.proving.known import (
+    cauchy_schwarz,
+    exp,
+    factor_of_product,
+    kronecker,
+    never_fails,
+    union_of_two,
+)
+from nashcheck.proving.lemmas import (
+    first_few,
+    indicator,
+    inner,
+    product_of_ones,
+    squared,
+    times,
+    u,
+    v,
+    w,
+)
 from nashcheck.solvers import batched_maximin
 
-from ..notation.any_bonus import ball, covers_every_reply, encloses_sbmm, sbmm_backups, span
+from ..notation.algorithms_with_any_bonus import covers_every_reply, encloses_sbmm, sbmm_backups
+from ..notation.any_bonus import span
+from ..notation.concentration import tau
 from ..notation.estimates import W, W_is_positive, delta, estimate, setting
-from ..notation.games import PV, H, S, h, r, s, zero_sum
-from ..notation.mixes import a, c, p, reply, x
+from ..notation.games import PV, h, r, s, two_players, zero_sum
+from ..notation.mixes import (
+    A,
+    Actions,
+    Own,
+    a,
+    c,
+    e,
+    k,
+    p,
+    p_of_reply,
+    part_of,
+    parts_are_actions,
+    reply,
+    x,
+)
 from ..notation.samples import (
     D,
     counts_are_whole,
     fails,
     holds_everywhere,
     independent,
+    is_likelier,
     is_played,
     visits,
 )
-from ..notation.sharp_bonuses import (
-    ball_is,
-    ball_level,
-    ball_radius,
-    column_of,
-    columns,
-    is_from_later_data,
-    replies_keep_to_a_line,
-    row_of,
-    rows,
-)
+from ..notation.sharp_bonuses import ball, ball_is, ball_radius, exponent, lines, mixer
 from ..notation.worlds import WORLDS
 from .coin_flips import bonus_covers, skewed_data, true_values
 from .mistakes import radii_swapped, unplayed_cells_worth_nothing, without_span
 from .union_bounds import (
     in_every_place,
-    is_many,
     is_positive_span,
-    looks_ahead,
     one_share,
     sbmm_follows,
+    share_of_delta,
 )
 
 # With probability 1 − δ the ball bonus covers every mix's error against every pure reply, and
@@ -79,35 +105,95 @@ ball_is_valid = statement(
     [*setting, zero_sum, independent],
 )
 
+[own_reply] = variables("reply", Own)
 
-def in_a_ball(one, replier, line_of):
+
+def line_is_counted(replier):
+    """Derive that a pure reply e meets one cell for each action of the other player."""
+    factor = where(k == replier, indicator(e == own_reply), 1)
+    in_line = indicator(part_of(a, replier) == own_reply)
+    other = 3 - replier
+
+    def two_factors(term):
+        rest = where(k == replier, 1, term)
+        return [
+            [factor_of_product(k, replier, term), factor_of_product(k, other, rest), two_players],
+            product_of_ones(k, where(k == other, 1, rest), two_players(j=k)),
+        ]
+
+    at_action = substitute(factor, {e: part_of(a, k)})
+    sums = Sum(e, indicator(e <= A(k)) * factor)
+    counted = [
+        have(
+            indicator(e <= A(player)) * substitute(factor, {k: player}) == term,
+            suppose(own_reply <= A(replier)),
+        ).summed(e)
+        for player, term in [
+            (replier, indicator(e == own_reply)),
+            (other, indicator(e <= A(other))),
+        ]
+    ]
+    return have(
+        Sum(a, in_line) == A(other),
+        [Actions.distributivity(a, factor), two_factors(sums), counted],
+        have(Product(k, at_action) == in_line, two_factors(at_action)).summed(a),
+        [kronecker(e, own_reply, 1), first_few(e, A(other))],
+    )
+
+
+def in_a_ball(one):
     """For one side's backup, the event that each pure reply's errors lie in the ball.
 
     It returns the event, the theorem that it is likely, and the theorem that on it the bonus covers
     every mix.
     """
-    [line] = variables(line_of.name, line_of.sort)
-    lines = rows + columns
+    replier = 3 - mixer(one)
+    in_line = indicator(part_of(a, replier) == own_reply)
     miss = r(1, h, s, a) + PV(one.ahead) - estimate(1, one.ahead)
-    score = where(line_of(a) == line, 1, 0) * is_played * miss
-    reach = span(one.ahead) / 2 * ball_radius(one.sign)
-    inside = Sum(a, visits * score**2) <= reach**2
-    likely = textbook(
+    score = in_line * is_played * miss
+    size = Sum(a, visits * score**2)
+    tail = axiom(
         "the tail bound of Hsu, Kakade and Zhang for a sub-Gaussian vector",
-        fails(inside) <= 1 / exp(ball_level),
-        [zero_sum, independent, is_from_later_data(one.ahead)],
-    ).provided(looks_ahead(ball, one.ahead))
-    level = [exp_of_log(u=H * S * lines / delta), is_many(lines)]
-    chance = holds_everywhere([line], inside, one_share(lines), likely, level)
+        fails(size <= (span(one.ahead) / 2 * ball_radius(Sum(a, in_line), tau)) ** 2)
+        <= 1 / exp(tau),
+        [*setting, zero_sum, independent, tau >= 0],
+    )
+    tail = tail(tau=exponent(lines)).provided(have(exponent(lines) >= 0, share_of_delta(lines)))
+
+    rho = ball_radius(A(mixer(one)), exponent(lines))
+    reach = span(one.ahead) / 2 * rho
+    is_action = own_reply <= A(replier)
+    inside = implies(is_action, size <= reach**2)
+    same = have(ball_radius(Sum(a, in_line), exponent(lines)) == rho, line_is_counted(replier))
+    follows = have(
+        size <= reach**2, suppose(event_of(tail)), times(span(one.ahead) ** 2, squared(same))
+    )
+    no_action = never_fails(D, inside).provided(have(inside, suppose(~is_action)).for_all(D))
+    chance = have(
+        fails(All(own_reply, inside)) <= A(replier) * one_share(lines),
+        holds_everywhere(
+            [own_reply],
+            inside,
+            indicator(is_action) * one_share(lines),
+            [tail, is_likelier(event_of(tail), follows.discharge(is_action))],
+            [no_action.discharge(~is_action), share_of_delta(lines)],
+        ),
+        times(one_share(lines), first_few(own_reply, A(replier))),
+    )
 
     mix = reply(x, replier)
     weight = p(mix, a) / visits
-    own = substitute(score, {line: line_of(c)})
+    its_reply = {own_reply: part_of(c, replier)}
+    own = substitute(score, its_reply)
     counts = have(visits >= 0, counts_are_whole)
+    keeps_to_line = have(
+        (part_of(a, replier) == part_of(c, replier)) | (p(mix, a) == 0),
+        p_of_reply(j=replier),
+        two_players,
+    )
     picked = have(
-        visits * weight * where(line_of(a) == line_of(c), 1, 0) * is_played
-        == p(mix, a) * is_played,
-        [counts, replies_keep_to_a_line],
+        visits * weight * substitute(in_line, its_reply) * is_played == p(mix, a) * is_played,
+        [counts, keeps_to_line],
     )
     scores, length = variables("scores length")
     algebra = have(
@@ -126,11 +212,16 @@ def in_a_ball(one, replier, line_of):
         one.covers(mix),
         [algebra, cauchy_schwarz(a, visits, weight, own).provided(counts.for_all(a))],
         [times(miss, picked).summed(a), have(visits * weight**2 == p(mix, a) * weight).summed(a)],
-        [suppose(All(line, inside))(**{line_of.name: line_of(c)}), W_is_positive(x=mix)],
-        times(ball_radius(one.sign), is_positive_span(one.ahead)),
+        [
+            suppose(All(own_reply, inside)).at(its_reply),
+            parts_are_actions(a=c, k=replier),
+            two_players,
+        ],
+        W_is_positive(x=mix),
+        times(rho, is_positive_span(one.ahead)),
         ball_is(j=1, below=one.below, above=one.above, x=mix),
     )
-    return All(line, inside), chance, covered
+    return All(own_reply, inside), chance, covered
 
 
 @proof(
@@ -144,13 +235,17 @@ def test_ball_bonus_is_valid():
     The scaled errors of one reply's cells form a short vector, so Cauchy–Schwarz covers every mix
     at once. SBMM's values then enclose what its strategies guarantee.
     """
-    sides = map(in_a_ball, sbmm_backups(ball), (2, 1), (column_of, row_of))
+    sides = map(in_a_ball, sbmm_backups(ball))
     events, chances, covered = zip(*sides, strict=True)
     inside = events[0] & events[1]
-    likely = in_every_place(inside, rows + columns, chances, union_of_two(D, *events))
+    likely = step(
+        "With probability 1 − δ, the scaled errors of each pure reply's cells lie in a ball.",
+        in_every_place(inside, lines, chances, union_of_two(D, *events)),
+    )
     event = All([h, s], inside)
     balls = [have(inner(one), suppose(event)).for_all(one.bound) for one in events]
     both = have(covered[0].formula & covered[1].formula, covered).provided(*balls)
+    both = step("Then, by Cauchy–Schwarz, the bonus covers the error of every mix.", both)
     return [likely, sbmm_follows(ball, ball_is, event, both)]
 
 

@@ -18,6 +18,7 @@ from nashcheck.proving import (
     proof,
     sqrt,
     statement,
+    step,
     substitute,
     suppose,
     variant,
@@ -25,18 +26,9 @@ from nashcheck.proving import (
 )
 from nashcheck.proving.lemmas import times
 
-from ..notation.any_bonus import (
-    B,
-    above,
-    below,
-    best_action,
-    certifies,
-    fixed,
-    sbsm_backups,
-    span,
-    val,
-)
-from ..notation.estimates import W, delta, err, setting
+from ..notation.algorithms_with_any_bonus import best_action, certifies, sbsm_backups
+from ..notation.any_bonus import above, below, span, val
+from ..notation.estimates import W, delta, setting
 from ..notation.games import (
     V,
     best,
@@ -48,17 +40,19 @@ from ..notation.games import (
     pi,
     t,
 )
-from ..notation.mixes import j, m, pure, swap
+from ..notation.mixes import a, j, m, p, pure, swap
 from ..notation.samples import fails, is_likelier
-from ..notation.sharp_bonuses import bracket, episodes, fixed_is, hoeffding_event, radius
+from ..notation.sharp_bonuses import bracket, fixed, fixed_is, radius, tuples_or_episodes
 from ..notation.worlds import WORLDS
 from .coin_flips import skewed_data, worst_strategies
 from .mistakes import halved, without_span
 from .test_induction import certificate, enclosure, is_cautious
-from .union_bounds import in_every_place_of
+from .union_bounds import in_every_place_of, value_event
 
 # For any one π, with probability 1 − δ the estimates bound its values, best responses and Gap.
-fixed_is_valid = statement("nc-fixed", fails(certifies(fixed)) <= delta, [*setting, episodes])
+fixed_is_valid = statement(
+    "nc-fixed", fails(certifies(fixed)) <= delta, [*setting, tuples_or_episodes]
+)
 
 
 @proof(
@@ -79,10 +73,7 @@ def test_fixed_strategy_is_certified():
     truths = V(pi, j, h + 1, t), V(pi, j, h + 1, t), best(pi, j, h + 1, t)
     mixes = here, here, swap(here, j, pure(arg(best_backup)))
     plays = list(zip(sbsm_backups(fixed), mixes, truths, strict=True))
-    pairs = [
-        hoeffding_event(one.sign * err(mix, j, truth), W(mix), span(truth), 3 * m, episodes)
-        for one, mix, truth in plays
-    ]
+    pairs = [value_event(one.sign * p(mix, a), j, truth, 3 * m) for one, mix, truth in plays]
     event, likely = in_every_place_of([j], pairs, 3 * m)
 
     steps, values = enclosure(fixed)
@@ -104,9 +95,17 @@ def test_fixed_strategy_is_certified():
         formula = fixed_is(below=one.below, above=one.above, x=mix)
         reasons = [ahead, suppose(event), formula, times(scale, narrower, have(scale >= 0))]
         cautious.append(is_cautious(one, mix, truth, reasons))
-    greatest = extreme(substitute(best_action, {B: fixed}))(c=arg(best_backup))
-    enclosed = have(steps.formula, steps.conclude(base=values, step=[values, cautious, greatest]))
-    return [likely, is_likelier(event, certificate(fixed, enclosed))]
+    greatest = extreme(best_action(fixed))(c=arg(best_backup))
+    enclosed = step(
+        "Then, by backward induction, the estimates enclose the true values and so their range.",
+        have(steps.formula, steps.conclude(base=values, step=[values, cautious, greatest])),
+    )
+    return [
+        step(
+            "With probability 1 − δ, three errors of true values are small for each player.", likely
+        ),
+        is_likelier(event, certificate(fixed, enclosed)),
+    ]
 
 
 # Its check

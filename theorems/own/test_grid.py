@@ -13,41 +13,39 @@ from nashcheck.checking.events import play_excess
 from nashcheck.experiments import EXPERIMENTS
 from nashcheck.mistakes import Mistake
 from nashcheck.papers.cui_du.instances import coin_game
-from nashcheck.proving import All, Sum, have, proof, sqrt, statement, suppose, variant
-from nashcheck.proving.known import cauchy_schwarz
-from nashcheck.proving.lemmas import below_root, times
+from nashcheck.proving import (
+    All,
+    have,
+    implies,
+    proof,
+    sqrt,
+    statement,
+    step,
+    suppose,
+    variant,
+)
+from nashcheck.proving.lemmas import for_any
 from reference_impl import backups
 
-from ..notation.any_bonus import certifies, covers_everything, grid
-from ..notation.estimates import W, W_is_positive, delta, setting
-from ..notation.games import pi
-from ..notation.mixes import E, a, c, p, x
-from ..notation.samples import fails, visits
-from ..notation.sharp_bonuses import (
-    chance,
-    episodes,
-    grid_is,
-    grid_root,
-    node,
-    nodes,
-    on_grid,
-    phi,
-    radius,
-    rounded,
-    rounded_mix,
-    rounding,
-    tests,
-)
+from ..notation.algorithms_with_any_bonus import certifies, covers_everything
+from ..notation.estimates import W, delta, setting
+from ..notation.games import h, pi, s
+from ..notation.grid import nodes, on_grid
+from ..notation.mixes import E, a, e, k, p, x
+from ..notation.samples import fails
+from ..notation.sharp_bonuses import grid, grid_is, grid_squares, radius, tests, tuples_or_episodes
 from ..notation.worlds import WORLDS
 from .coin_flips import bonus_covers, plays_of, skewed_data, true_values, worst_strategies
+from .grid_union import holds_on_grid
 from .mistakes import grid_without_union, without_span
-from .union_bounds import every_test_holds, every_value_follows
+from .rounding import rounded
+from .union_bounds import every_test_holds, every_value_follows, in_every_place, one_share
 
 # With probability 1 − δ the grid bonus covers every error, and so certifies every π at once.
 grid_is_valid = statement(
     "nc-grid",
     fails(covers_everything(grid) & All(pi, certifies(grid))) <= delta,
-    [*setting, episodes],
+    [*setting, tuples_or_episodes],
 )
 
 
@@ -61,34 +59,22 @@ def test_grid_covers_every_strategy():
 
     A mix is a mean of mixes on the grid, and the mean of their radii is at most its own.
     """
-    mix = on_grid(node)
-    event, likely = every_test_holds(
-        node, lambda miss: E(mix, miss), W(mix), lambda zero: times(p(mix, a), zero).summed(a)
+    events = tests * nodes
+    inside, for_one_mix = every_test_holds(p(x, a), events)
+    everywhere = All(x, implies(on_grid, inside))
+    for_the_grid = holds_on_grid(inside, tests * one_share(events), for_one_mix)
+    likely = step(
+        "With probability 1 − δ, each of the G mixes on the grid has a small error in each test.",
+        in_every_place(everywhere, events, for_the_grid),
     )
-    size = radius(tests * nodes) / 2
-    root = sqrt(W(rounded_mix))
-    mean_root = Sum(c, chance * root)
-    squares_are = have(root**2 == W(rounded_mix), W_is_positive(x=rounded_mix))
-    jensen = have(
-        mean_root <= grid_root,
-        below_root(u=mean_root, v=Sum(a, phi(x, a) / visits)),
-        cauchy_schwarz(c, chance, root, 1).provided(have(chance >= 0, rounding).for_all(c)),
-        times(Sum(c, chance * root**2), have(Sum(c, chance) == 1, rounding)),
-        times(chance, squares_are).summed(c),
-        times(
-            1 / visits, have(Sum(c, chance * p(rounded_mix, a) ** 2) == phi(x, a), rounding)
-        ).summed(a),
-    )
+    event, size = All([h, s], everywhere), radius(events) / 2
 
     def tested(miss):
-        each = have(E(rounded_mix, miss) <= size * root, suppose(event)(node=rounded(x, c)))
-        unbiased = times(miss, have(Sum(c, chance * p(rounded_mix, a)) == p(x, a), rounding))
-        return have(
-            E(x, miss) <= size * grid_root,
-            [times(chance, each, rounding).summed(c), unbiased.summed(a), times(size, jensen)],
-        )
+        bound = E(x, miss) <= size * sqrt(W(x))
+        on_the_grid = have(inside, suppose(event), suppose(on_grid).for_all([k, e]))
+        return rounded(miss, size, have(bound, for_any(on_the_grid)).discharge(on_grid))
 
-    return [likely, every_value_follows(grid, grid_is, event, size * grid_root, tested)]
+    return [likely, every_value_follows(grid, grid_is, event, size * sqrt(grid_squares), tested)]
 
 
 # Its checks

@@ -11,38 +11,36 @@ from nashcheck.proving import (
     implies,
     proof,
     statement,
+    step,
     substitute,
     suppose,
+    unfold,
     wrong,
 )
 from nashcheck.proving.lemmas import inner, times
 
-from ..notation.any_bonus import (
-    B,
+from ..notation.algorithms_with_any_bonus import (
     best_action,
     best_case,
-    best_upper,
     best_upper_is,
     certifies,
     encloses_sbmm,
-    is_cone,
-    lower,
     lower_is,
     played,
+    room_to_gain,
     sbmm,
     sbmm_backups,
     sbmm_is_safe,
-    sbmm_lower,
     sbmm_lower_is,
-    sbmm_upper,
     sbmm_upper_is,
+    sbmm_values,
     sbsm_backups,
     sbsm_is_safe,
-    surrogate_is,
+    surrogate,
     upper_is,
-    val,
     worst_case,
 )
+from ..notation.any_bonus import any_bonus, val
 from ..notation.estimates import cell_error, over_estimates
 from ..notation.games import (
     PV,
@@ -77,12 +75,12 @@ from ..notation.mixes import a, j, mixes_are_laws, p, reply
 from ..notation.samples import is_played
 from ..notation.worlds import WORLDS
 
-# If a bonus B covers the errors and gives unplayed cells their worst value, then SBMM's values
+# If a bonus covers the errors and gives unplayed cells their worst value, then SBMM's values
 # enclose its guarantees, and Algorithms 2 and 3 bound π's values, best responses and Gap.
 induction = statement(
     "nc-induction",
-    implies(zero_sum & is_cone(B) & sbmm_is_safe(B), encloses_sbmm(B))
-    & implies(sbsm_is_safe(B), certifies(B)),
+    implies(zero_sum & sbmm_is_safe(any_bonus), encloses_sbmm(any_bonus))
+    & implies(sbsm_is_safe(any_bonus), certifies(any_bonus)),
     [is_game],
 )
 
@@ -115,18 +113,20 @@ def is_cautious(one, mix, target, *by):
 def certificate(bonus, values):
     """Derive `certifies(bonus)` from the theorem that the estimates bound the true values."""
     each_player = have(
-        at_start(best(pi, j, h, s) - V(pi, j, h, s))
-        <= val(best_upper(bonus, pi, j, 1), s1) - val(lower(bonus, pi, j, 1), s1),
+        at_start(best(pi, j, h, s) - V(pi, j, h, s)) <= room_to_gain(bonus),
         values(h=1, s=s1),
     )
-    bounded = [each_player.summed(j), gap, surrogate_is(B=bonus)]
-    return have(certifies(bonus), values.for_all([j, h, s]), bounded)
+    bounded = [each_player.summed(j), gap, unfold(surrogate(*bonus, pi))]
+    return step(
+        "Added up over the players, those bounds put the Gap below the surrogate.",
+        have(certifies(bonus), values.for_all([j, h, s]), bounded),
+    )
 
 
 def enclosure(bonus):
     """The induction for Algorithms 2 and 3, and the definitions that it uses."""
     steps = Induction(inner(certifies(bonus).parts[0]), on=h, for_all=s)
-    estimates = [one(B=bonus) for one in (lower_is, upper_is, best_upper_is)]
+    estimates = [one(**bonus._asdict()) for one in (lower_is, upper_is, best_upper_is)]
     return steps, [estimates, bellman, best_bellman, value_range, best_range, extreme(best_backup)]
 
 
@@ -139,8 +139,8 @@ def sbmm_side(inequality, values, one, replier, stage, truth, event):
         one_step_on(mix, steps.hypothesis(s=t)),
         extreme(stage),
     ]
-    step = [values, extreme(truth), [each(c=arg(truth)) for each in any_reply]]
-    return steps.conclude(base=values, step=step)
+    best_reply = [each(c=arg(truth)) for each in any_reply]
+    return steps.conclude(base=values, step=[values, extreme(truth), best_reply])
 
 
 @proof(
@@ -156,39 +156,48 @@ def test_bonus_gives_a_certificate(deviations_too=True):
     By backward induction: each estimate is on the safe side of the true backup of its own next
     value, and a backup is monotone.
     """
-    output = sbmm(B)
-    event = sbmm_is_safe(B)
-    first, second = sbmm_backups(B)
+    output = sbmm(*any_bonus)
+    event = sbmm_is_safe(any_bonus)
+    first, second = sbmm_backups(any_bonus)
+    low, high = (val(one, s) for one in sbmm_values(any_bonus, h))
     sides = [
         sbmm_side(
-            val(sbmm_lower(B, h), s) <= guaranteed(output, h, s),
+            low <= guaranteed(output, h, s),
             [sbmm_lower_is, worst_bellman(pi=output), guaranteed_range(pi=output)],
             *(first, 2, worst_case, substitute(worst_backup, {pi: output}), event),
         ),
         sbmm_side(
-            best(output, 1, h, s) <= val(sbmm_upper(B, h), s),
+            best(output, 1, h, s) <= high,
             [sbmm_upper_is, best_bellman(pi=output, j=1), best_range(pi=output, j=1)],
             *(second, 1, best_case, substitute(best_backup, {pi: output, j: 1}), event),
         ),
     ]
-    zero_sum_part = have(inner(encloses_sbmm(B)), sides).for_all([h, s])
+    zero_sum_part = step(
+        "By backward induction, SBMM's values enclose what its strategies guarantee.",
+        have(inner(encloses_sbmm(any_bonus)), sides).for_all([h, s]),
+    )
 
-    steps, values = enclosure(B)
-    own_is_safe = All([j, h, s], inner(sbsm_is_safe(B)).parts[0])
-    safe = suppose(sbsm_is_safe(B) if deviations_too else own_is_safe)
+    steps, values = enclosure(any_bonus)
+    own_is_safe = All([j, h, s], inner(sbsm_is_safe(any_bonus)).parts[0])
+    safe = suppose(sbsm_is_safe(any_bonus) if deviations_too else own_is_safe)
     truths = V(pi, j, h + 1, t), V(pi, j, h + 1, t), best(pi, j, h + 1, t)
     mixes = here, here, reply(here, j)
     cautious = []
-    for one, mix, truth in zip(sbsm_backups(B), mixes, truths, strict=True):
+    for one, mix, truth in zip(sbsm_backups(any_bonus), mixes, truths, strict=True):
         order = have(one.sign * truth <= one.sign * one.ahead, steps.hypothesis(s=t))
         beyond = one.sign * backup(mix, j, truth) <= one.sign * one.value(mix)
         cautious.append(
             have(beyond, is_cautious(one, mix, one.ahead, safe), one_step_on(mix, order))
         )
     *own, any_action = cautious
-    best_action_is = [one(c=arg(best_backup)) for one in (any_action, extreme(best_action))]
-    enclosed = have(steps.formula, steps.conclude(base=values, step=[values, own, best_action_is]))
+    best_action_is = [
+        one(c=arg(best_backup)) for one in (any_action, extreme(best_action(any_bonus)))
+    ]
+    enclosed = step(
+        "By backward induction, Algorithms 2 and 3 bound the values and the best responses.",
+        have(steps.formula, steps.conclude(base=values, step=[values, own, best_action_is])),
+    )
     return [
-        zero_sum_part.discharge(zero_sum, is_cone(B), event),
-        certificate(B, enclosed).discharge(sbsm_is_safe(B)),
+        zero_sum_part.discharge(zero_sum, event),
+        certificate(any_bonus, enclosed).discharge(sbsm_is_safe(any_bonus)),
     ]

@@ -12,32 +12,42 @@ from nashcheck.checking import monte_carlo
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.events import play_excess
 from nashcheck.papers.cui_du.instances import coin_game
-from nashcheck.proving import All, have, implies, proof, sqrt, statement, suppose, variant
-from nashcheck.proving.lemmas import times
+from nashcheck.proving import (
+    All,
+    have,
+    implies,
+    proof,
+    sqrt,
+    statement,
+    step,
+    substitute,
+    suppose,
+    wrong,
+)
+from nashcheck.proving.known import kronecker
+from nashcheck.proving.lemmas import indicator, times
 
-from ..notation.any_bonus import (
-    box,
+from ..notation.algorithms_with_any_bonus import (
     certifies,
     covers_every_reply,
     covers_everything,
     encloses_sbmm,
-    point_wise,
     sbmm_backups,
-    span,
 )
+from ..notation.any_bonus import span
 from ..notation.estimates import cell_error, delta, setting
-from ..notation.games import pi, zero_sum
-from ..notation.mixes import J, a, mixes_are_laws, p, reply, x
-from ..notation.samples import fails, independent, visits
+from ..notation.games import h, pi, s, zero_sum
+from ..notation.mixes import J, a, c, mixes_are_laws, p, reply, x
+from ..notation.samples import as_episodes, as_tuples, fails, holds_everywhere, independent, visits
 from ..notation.sharp_bonuses import (
+    box,
     box_is,
     cell_roots,
-    episodes,
-    hoeffding_event,
-    is_from_later_data,
+    point_wise,
     point_wise_is,
     radius,
     tests,
+    tuples_or_episodes,
 )
 from ..notation.worlds import WORLDS
 from .coin_flips import bonus_covers, plays_of, skewed_data, true_values
@@ -45,9 +55,11 @@ from .mistakes import without_span
 from .union_bounds import (
     every_test_holds,
     every_value_follows,
+    in_every_place,
     in_every_place_of,
-    looks_ahead,
+    one_share,
     sbmm_follows,
+    value_event,
 )
 
 # With probability 1 − δ the box bonus covers SBMM's errors, so that its values enclose its
@@ -56,61 +68,77 @@ point_wise_is_valid = statement(
     "nc-point-wise",
     implies(zero_sum & independent, fails(covers_every_reply(box) & encloses_sbmm(box)) <= delta)
     & implies(
-        episodes, fails(covers_everything(point_wise) & All(pi, certifies(point_wise))) <= delta
+        tuples_or_episodes,
+        fails(covers_everything(point_wise) & All(pi, certifies(point_wise))) <= delta,
     ),
     [*setting],
 )
 
 
-def box_part():
+only_c = indicator(a == c)  # the weight that picks out the cell c
+
+
+def over_cells(miss, size, event):
+    """Derive E_x miss ≤ size · Σ x(a)/√n(a), given the event that each cell's error is small."""
+    squares = times(1 / visits, have(only_c**2 == only_c)).summed(a)
+    cell = have(
+        substitute(miss <= size * sqrt(1 / visits), {a: c}),
+        [suppose(event), kronecker(a, c, miss), kronecker(a, c, 1 / visits), squares],
+    )
+    return times(p(x, a), cell(c=a), mixes_are_laws).summed(a)
+
+
+def box_part(sampling):
     """Derive the claim about the box bonus: one interval for each cell, averaged under any mix."""
-    pairs = []
-    for one in sbmm_backups(box):
-        error = one.sign * cell_error(1, one.ahead)
-        given = independent, is_from_later_data(one.ahead)
-        event, likely = hoeffding_event(error, 1 / visits, span(one.ahead), 2 * J, *given)
-        pairs.append((event, likely.provided(looks_ahead(box, one.ahead))))
-    event, likely = in_every_place_of([a], pairs, 2 * J)
+    backups = sbmm_backups(box)
+    pairs = [value_event(one.sign * only_c, 1, one.ahead, 2 * J, sampling) for one in backups]
+    event, likely = in_every_place_of([c], pairs, 2 * J)
     sides = [
         have(
             one.covers(x),
-            times(p(x, a), have(cell, suppose(event)), mixes_are_laws).summed(a),
+            over_cells(
+                one.sign * cell_error(1, one.ahead), span(one.ahead) * radius(2 * J) / 2, event
+            ),
             box_is(j=1, below=one.below, above=one.above),
         )(x=reply(x, replier))
-        for one, (cell, _), replier in zip(sbmm_backups(box), pairs, (2, 1), strict=True)
+        for one, replier in zip(backups, (2, 1), strict=True)
     ]
     both = have(sides[0].formula & sides[1].formula, sides)
-    follows = sbmm_follows(box, box_is, event, both)
-    goal = fails(covers_every_reply(box) & encloses_sbmm(box)) <= delta
-    return have(goal, likely, follows).discharge(zero_sum, independent)
+    return have(
+        fails(covers_every_reply(box) & encloses_sbmm(box)) <= delta,
+        step("SBMM's next values read only later tuples, so each cell's error is small.", likely),
+        sbmm_follows(box, box_is, event, step("Then the box bonus covers every mix.", both)),
+    ).discharge(zero_sum, sampling.hypothesis)
 
 
 @proof(
     point_wise_is_valid,
     WORLDS,
-    controls=[
-        variant(
-            "the box on whole trajectories",
-            implies(zero_sum & episodes, fails(encloses_sbmm(box)) <= delta),
-        )
-    ],
+    controls=[wrong("the box on whole trajectories", sampling=as_episodes)],
 )
-def test_point_wise_bonuses_cover_every_cell():
+def test_point_wise_bonuses_cover_every_cell(sampling=as_tuples):
     """With probability 1 − δ, each tight point-wise bonus covers the error of every strategy.
 
     The proof is Hoeffding's inequality in each cell. The box bonus needs it at SBMM's own next
     values. The other needs it for each reward and set of next states, which gives every next value.
     """
-    event, likely = every_test_holds(a, lambda miss: miss, 1 / visits, lambda zero: zero)
-    size = radius(tests * J) / 2
-
-    def tested(miss):
-        cell = have(miss <= size * sqrt(1 / visits), suppose(event))
-        return times(p(x, a), cell, mixes_are_laws).summed(a)
-
-    follows = every_value_follows(point_wise, point_wise_is, event, size * cell_roots, tested)
+    events = tests * J
+    inside, in_one_cell = every_test_holds(only_c, events)
+    in_all_cells = holds_everywhere([c], inside, tests * one_share(events), in_one_cell)
+    event, size = All([h, s, c], inside), radius(events) / 2
+    likely = step(
+        "With probability 1 − δ, each cell's error is small for each reward and set of states.",
+        in_every_place(All(c, inside), events, in_all_cells),
+    )
+    follows = every_value_follows(
+        point_wise,
+        point_wise_is,
+        event,
+        size * cell_roots,
+        lambda miss: over_cells(miss, size, event),
+    )
     goal = fails(covers_everything(point_wise) & All(pi, certifies(point_wise))) <= delta
-    return [box_part(), have(goal, likely, follows).discharge(episodes)]
+    return [box_part(sampling), have(goal, likely, follows).discharge(tuples_or_episodes)]
 
 
 # Its check

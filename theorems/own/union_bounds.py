@@ -10,11 +10,14 @@ from nashcheck.proving import (
     have,
     implies,
     sqrt,
+    step,
     substitute,
     suppose,
     variables,
     where,
 )
+from nashcheck.proving.core.terms import as_term
+from nashcheck.proving.events import event_of
 from nashcheck.proving.known import (
     exp,
     exp_increases,
@@ -25,33 +28,40 @@ from nashcheck.proving.known import (
     never_fails,
     union_of_two,
 )
-from nashcheck.proving.lemmas import inner, scaling, times, u, v, w
+from nashcheck.proving.lemmas import inner, root_of_product, root_of_square, scaling, times, u, v, w
 
-from ..notation.any_bonus import (
-    FormalBackup,
-    above,
-    below,
+from ..notation.algorithms_with_any_bonus import (
     certifies,
     covers_every_reply,
     encloses_sbmm,
-    is_cone,
-    played_cells_lead_somewhere,
-    reads_later_data,
     sbmm,
     sbmm_backups,
     sbmm_is_safe,
-    sbmm_looks_ahead,
-    sbmm_lower,
-    sbmm_upper,
     sbsm_backups,
     sbsm_is_safe,
-    span,
 )
-from ..notation.estimates import constants, delta
+from ..notation.any_bonus import FormalBackup, above, below, span
+from ..notation.concentration import hoeffding_over_cells
+from ..notation.estimates import cell_error, constants, delta
 from ..notation.games import H, P, S, at, h, here, pi, r, s, t, transitions_are_laws, zero_sum
-from ..notation.mixes import E, a, c, j, p, reply, x
-from ..notation.samples import D, P_hat, fails, holds_everywhere, is_likelier, is_played, r_hat
-from ..notation.sharp_bonuses import cones, episodes, hoeffding_event, radius, tests
+from ..notation.grid import grid_is_not_empty, nodes
+from ..notation.mixes import E, a, c, j, k, p, reply, x
+from ..notation.samples import (
+    D,
+    P_hat,
+    P_hat_has_mass,
+    as_episodes,
+    as_tuples,
+    fails,
+    holds_everywhere,
+    is_likelier,
+    is_played,
+    next_state,
+    paid_is_bounded,
+    r_hat,
+    visits,
+)
+from ..notation.sharp_bonuses import exponent, radius, tests, tuples_or_episodes
 from ..notation.state_sets import (
     contains,
     corner,
@@ -71,27 +81,76 @@ two_corners = have(
 )
 
 
-def is_many(events):
-    """Derive H S events/δ ≥ 1, so that the logarithm in `radius(events)` is not negative."""
-    product = have(implies((u >= 1) & between(0, delta, 1) & (delta > 0), H * S * u / delta >= 1))
+def is_several(events):
+    """Derive that a number of events is at least 1."""
+    product = have(implies((u >= 1) & (v >= 1), u * v >= 1))
+    factors = [product(u=events.parts[0], v=events.parts[1])] if events.head == "·" else []
     return have(
-        H * S * events / delta >= 1, product(u=events), have(events >= 1, two_corners), constants
+        events >= 1, factors, two_corners, [grid_is_not_empty] * (nodes.head in events.symbols)
     )
 
 
 def share_of_delta(events):
-    """Derive that the tail bound at `radius(events)` is `one_share(events)`."""
+    """Derive that `exponent(events)` is at least 0, and that its tail bound is `one_share`."""
     odds = H * S * events / delta
-    level = have(log(odds) >= 0, is_many(events), log_increases(u=1, v=odds), log_of_two)
-    square = have(radius(events) ** 2 / 2 == log(odds), level)
-    inverse = have(implies(u == v, 1 / u == 1 / v))(u=exp(radius(events) ** 2 / 2), v=odds)
-    same = have(exp(radius(events) ** 2 / 2) == odds, square, exp_of_log(u=odds), is_many(events))
-    return have(1 / exp(radius(events) ** 2 / 2) == 1 / odds, inverse, same)
+    product = have(implies((u >= 1) & between(0, delta, 1) & (delta > 0), H * S * u / delta >= 1))
+    is_large = have(odds >= 1, product(u=events), is_several(events), constants)
+    inverse = have(implies(u == v, 1 / u == 1 / v))(u=exp(exponent(events)), v=odds)
+    return have(
+        (exponent(events) >= 0) & (1 / exp(exponent(events)) == one_share(events)),
+        [is_large, log_increases(u=1, v=odds), log_of_two, exp_of_log(u=odds), inverse],
+    )
 
 
 def one_share(events):
     """δ/(H S events): one event's part of δ, if each step and state has this many events."""
     return 1 / (H * S * events / delta)
+
+
+def hoeffding_event(weight, player, ahead, ends, events, *by, sampling=None):
+    """The event that a weighted error is within its radius, and the theorem that it is likely.
+
+    It fails with at most `one_share(events)`, for tuples and for episodes, or else for the one
+    `sampling`. `ends` are the two ends of the range, and the rest is as for `hoeffding_over_cells`.
+    """
+    low, high = ends
+    miss = cell_error(player, ahead) if player is not None else Sum(t, move_miss * ahead)
+    error, squares = Sum(a, weight * miss), Sum(a, weight**2 / visits)
+    event = error <= (high - low) * radius(events) * sqrt(squares) / 2
+    halves = have(
+        implies(v >= 0, sqrt(u * v / 2) == sqrt(2 * v) * sqrt(u) / 2),
+        root_of_product(u=2 * v, v=u),
+        root_of_square(u=2, v=u * v / 2),
+    )
+    same = have(
+        sqrt(squares * exponent(events) / 2) == radius(events) * sqrt(squares) / 2,
+        [halves(u=squares, v=exponent(events)), share_of_delta(events)],
+    )
+
+    def likely_for(drawn):
+        tail = hoeffding_over_cells(weight, player, ahead, low, high, by, sampling=drawn)
+        tail = tail(tau=exponent(events))
+        follows = have(event, suppose(event_of(tail)), times(high - low, same))
+        reasons = [tail, is_likelier(event_of(tail), follows), share_of_delta(events)]
+        return have(fails(event) <= one_share(events), reasons)
+
+    if sampling:
+        return event, likely_for(sampling)
+    cases = [likely_for(drawn).discharge(drawn.hypothesis) for drawn in (as_tuples, as_episodes)]
+    return event, have(fails(event) <= one_share(events), cases, suppose(tuples_or_episodes))
+
+
+def value_event(weight, player, ahead, events, sampling=None):
+    """`hoeffding_event` for a reward plus the next value `ahead`, whose range is its `span`."""
+    if isinstance(player, int):  # a number may be no player, so take it as an instance
+        event, likely = value_event(weight, k, ahead, events, sampling)
+        return substitute(event, {k: player}), likely(k=player)
+    least, most = Min(t, ahead), Max(t, ahead)
+    in_range = [extreme(end)(t=next_state) for end in (least, most)]
+    pay = suppose(paid_is_bounded)(j=player)
+    return hoeffding_event(
+        weight, player, ahead, (least, 1 + most), events, in_range, pay, sampling=sampling
+    )
 
 
 def in_every_place(event, events, *by):
@@ -106,7 +165,7 @@ def in_every_place(event, events, *by):
         fails(All([h, s], event)) <= delta,
         anywhere,
         whole(u=events),
-        have(events >= 1, two_corners),
+        is_several(events),
         constants,
     )
 
@@ -118,7 +177,7 @@ def in_every_place_of(over, pairs, events):
     fails with probability at most δ.
     """
     event, likely = pairs[0]
-    reasons = [likely, share_of_delta(events)]
+    reasons = [likely]
     for other, also in pairs[1:]:
         reasons += [also, union_of_two(D, event, other)]
         event &= other
@@ -136,28 +195,22 @@ def sbmm_follows(bonus, formula, event, covered):
 
     `covered` must show that on the event the bonus covers every mix against every pure reply.
     """
-    fills = formula(j=1, below=sbmm_lower(bonus, h + 1), above=sbmm_upper(bonus, h + 1))
+    first, _ = sbmm_backups(bonus)
+    fills = formula(j=1, below=first.below, above=first.above)
     safe = [
         have(one.sign * one.worst <= one.sign * one.unplayed, fills).for_all(a)
         for one in sbmm_backups(bonus)
     ]
     inside = inner(sbmm_is_safe(bonus))
-    everywhere = have(inside, safe, covered(x=at(sbmm(bonus), h, s))).for_all([h, s, c])
+    everywhere = have(inside, safe, covered(x=at(sbmm(*bonus), h, s))).for_all([h, s, c])
     both = covers_every_reply(bonus) & encloses_sbmm(bonus)
     reasons = [
         covered.for_all([h, s, x, c]),
         everywhere,
-        induction(B=bonus),
-        cones,
+        induction(**bonus._asdict()),
         suppose(zero_sum),
     ]
     return is_likelier(event, have(both, reasons))
-
-
-def looks_ahead(bonus, ahead):
-    """Derive that `ahead`, one of SBMM's next values with this bonus, reads only later data."""
-    cone = have(is_cone(bonus), cones)
-    return have(reads_later_data(ahead), sbmm_looks_ahead(B=bonus).provided(cone)).for_all([D, t])
 
 
 # A test is a signed reward, or the indicator of a set of next states. Each has a range of 1.
@@ -167,40 +220,38 @@ set_miss = Sum(t, move_miss * in_corner)
 no_net_miss = have(
     Sum(t, move_miss) == 0,
     [times(is_played, have(Sum(t, P(h, s, a, t)) == 1, transitions_are_laws))],
-    have(is_played * Sum(t, P_hat(h, s, a, t)) == is_played, played_cells_lead_somewhere),
+    have(is_played * Sum(t, P_hat(h, s, a, t)) == is_played, P_hat_has_mass),
 )
 
 
-def every_test_holds(place, measured, squares, improper_is_exact):
-    """The event that each test's error is within its radius, and the theorem that it is likely.
+def every_test_holds(weight, events):
+    """The event that each test's error, with this weight on each cell, is within its radius.
 
-    The event is over all values of `place`, which is a cell or a mix on the grid. `measured` turns
-    the cells' errors into the error at that place.
+    It also returns the theorem that the event fails with at most one share of δ for each test.
     """
-    events = tests * place.sort.size
-    share = [share_of_delta(events)]
-    (up, likely_up), (down, likely_down), (sets, likely_sets) = (
-        hoeffding_event(measured(miss), squares, 1, events, episodes)
-        for miss in (reward_miss, -reward_miss, set_miss)
+    (up, likely_up), (down, likely_down) = (
+        hoeffding_event(side * weight, j, as_term(0), (0, 1), events, suppose(paid_is_bounded))
+        for side in (1, -1)
     )
+    sets, likely_sets = hoeffding_event(weight, None, in_corner, (0, 1), events)
     rewards = holds_everywhere(
         [j],
         up & down,
         2 * one_share(events),
-        [likely_up, likely_down, share],
+        [likely_up, likely_down],
         union_of_two(D, up, down),
     )
 
     def exact_if(condition, members):
         each = have(move_miss * in_corner == members * move_miss, suppose(condition))
         zero = have(set_miss == 0, each.summed(t), no_net_miss)
-        sure = have(sets, improper_is_exact(zero), have(radius(events) * sqrt(squares) >= 0))
+        sure = have(sets, times(weight, zero).summed(a), have(sets.parts[1] >= 0))
         return never_fails(D, sets).provided(sure.for_all(D)).discharge(condition)
 
     proper = where(is_empty | is_everything, 0, 1)
     each_set = have(
         fails(sets) <= proper * one_share(events),
-        [exact_if(is_empty, 0), exact_if(is_everything, 1), likely_sets, share],
+        [exact_if(is_empty, 0), exact_if(is_everything, 1), likely_sets],
     )
     counted = times(one_share(events), have(Sum(corner, proper) == corners - 2, counting))
     both = All(j, up & down), All(corner, sets)
@@ -211,8 +262,7 @@ def every_test_holds(place, measured, squares, improper_is_exact):
         union_of_two(D, *both),
     ]
     inside = both[0] & both[1]
-    each_place = holds_everywhere([place], inside, tests * one_share(events), reasons)
-    return All([h, s, place], inside), in_every_place(All(place, inside), events, each_place)
+    return inside, have(fails(inside) <= tests * one_share(events), reasons)
 
 
 [flag] = variables("flag")
@@ -255,7 +305,10 @@ def every_value_follows(bonus, formula, event, reach, tested):
                 times(length, the_set, is_positive_span(one.ahead)),
             )
         )
-    covered = have(sides[0].formula & sides[1].formula, sides)
+    covered = step(
+        "A next value's error is largest at a set of states, so the bonus covers every next value.",
+        have(sides[0].formula & sides[1].formula, sides),
+    )
 
     safe = []
     for one, mix in zip(sbsm_backups(bonus), (here, here, reply(here, j)), strict=True):
@@ -263,6 +316,8 @@ def every_value_follows(bonus, formula, event, reach, tested):
         fill = have(one.sign * one.worst <= one.sign * one.unplayed, formula(**ahead))
         safe += [fill.for_all(a), covered(x=mix, **ahead)]
     inside = inner(sbsm_is_safe(bonus))
-    certified = have(certifies(bonus), have(inside, safe).for_all([j, h, s, c]), induction(B=bonus))
+    certified = have(
+        certifies(bonus), have(inside, safe).for_all([j, h, s, c]), induction(**bonus._asdict())
+    )
     both = [covered.for_all([j, h, s, x, below, above]), certified.for_all(pi)]
     return is_likelier(event, have(both[0].formula & both[1].formula, both))
