@@ -13,6 +13,7 @@ from nashcheck import certify
 from nashcheck.report.folder import read_report
 from nashcheck.report.html import render_html
 from nashcheck.report.markdown import render_markdown
+from nashcheck.report.schema import Report
 from nashcheck.report.tex import render_tex
 
 RELEASE = Path(__file__).with_name("release_0_2_0")
@@ -32,6 +33,28 @@ def test_every_format_shows_a_reports_proof_and_its_failure(render):
     page = render(read_report(RELEASE / "report.json"))
     assert "a chance is at most 1" in page  # what the proof assumes
     assert "sums.py, line 29" in page  # where the check failed
+
+
+def test_what_a_saved_proof_assumes_is_now_an_axiom():
+    report = read_report(RELEASE / "report.json")
+    [axiom] = report.claim("sum-of-chances").proof.axioms
+    assert (axiom.name, axiom.through) == ("a chance is at most 1", ["sum-of-chances"])
+    assert "proved" not in report.by_todays_rule().counts()
+    for render in render_html, render_markdown, render_tex:
+        assert "conditional proof, given a chance is at most 1" in render(report)
+        assert "Proved for all sizes" not in render(report)
+
+
+def test_a_saved_proof_has_the_axioms_of_the_claims_beneath_it():
+    stored = saved("report.json")
+    lemma = next(claim for claim in stored["claims"] if claim["proof"])
+    cited = [{"kind": "claim", "name": lemma["id"], "statement": ""}]
+    stored["claims"].append(lemma | {"id": "top", "proof": lemma["proof"] | {"assumes": cited}})
+    proof = Report.model_validate(stored).by_todays_rule().claim("top").proof
+    assert [(one.name, one.through) for one in proof.axioms] == [
+        ("a chance is at most 1", ["sum-of-chances"])
+    ]
+    assert not proof.complete
 
 
 @pytest.mark.slow

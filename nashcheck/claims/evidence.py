@@ -162,10 +162,58 @@ class Assumption(BaseModel):
 
 
 class Definition(BaseModel):
-    """A definition that a proof uses, and in how many `cases` the code was seen to obey it."""
+    """A definition that a proof uses, and in how many `cases` the code was seen to obey it.
+
+    `entry` is the id of its symbol in the report's key.
+    """
 
     name: str
+    entry: str = ""
     cases: int | None = None
+
+
+class KeyEntry(BaseModel):
+    """What a symbol, an abbreviation or a variable of the proofs stands for.
+
+    Attributes:
+        notation: Its name, with its arguments.
+        meaning: What it is, in words.
+        formulas: What defines it.
+        uses: The ids of the entries that these mention.
+    """
+
+    id: str
+    notation: Formula
+    meaning: str = ""
+    formulas: list[Formula] = []
+    uses: list[str] = []
+
+
+class MainStep(BaseModel):
+    """A step of a proof, with the `given` formulas that it needs besides the statement's."""
+
+    text: str
+    formulas: list[Formula]
+    given: list[Formula] = []
+
+
+class Outline(BaseModel):
+    """A proof as a reader is shown it.
+
+    Attributes:
+        variables: Those of the statement that stand for any value.
+        restates: The id of a cited claim that has this very conclusion, if no step is labelled.
+        key: The ids of the entries for all that these formulas mention.
+        entries: Those entries and the ones that they use, until the report gathers them.
+    """
+
+    variables: list[Formula]
+    hypotheses: list[Formula]
+    conclusions: list[Formula]
+    main_steps: list[MainStep]
+    restates: str | None = None
+    key: list[str]
+    entries: list[KeyEntry] = []
 
 
 class Derivation(BaseModel):
@@ -190,6 +238,7 @@ class Derivation(BaseModel):
     definitions: list[Definition] = []
     steps: int = 0
     cases: int = 0
+    outline: Outline | None = None
 
 
 class Evidence(BaseModel):

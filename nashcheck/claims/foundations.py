@@ -1,6 +1,6 @@
 """All that each proof rests on, through every claim beneath it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel
 
@@ -20,7 +20,7 @@ class ProofStatus(BaseModel):
 
     Attributes:
         id: That of its `Derivation`. Algebra and enumeration have none.
-        assumes: The claims and axioms that the proof itself uses.
+        assumes: The claims and axioms that the proof itself uses, without their instances.
         complete: Whether it has no axiom, and covers the whole claim.
         axioms: All that it or any proof beneath it assumes. With any, it is conditional.
         unproved: The ids of the claims among those axioms.
@@ -67,7 +67,7 @@ class Foundations:
         premises = {(one.claim, one.corrected, one.part): None for one in beneath}
         return ProofStatus(
             id=derivation.id,
-            assumes=derivation.assumes,
+            assumes=[one.model_copy(update={"instances": []}) for one in derivation.assumes],
             complete=not axioms and derivation.part is None,
             axioms=axioms,
             unproved=list(dict.fromkeys(one.name for one in axioms if one.kind == "claim")),
@@ -75,7 +75,7 @@ class Foundations:
             part=derivation.part,
             premises=[Premise(name=name, corrected=it, part=part) for name, it, part in premises],
             library=sorted({name for proof in whole for name in proof.library}),
-            definitions=list(_most_run([one for proof in whole for one in proof.definitions])),
+            definitions=_most_run([one for proof in whole for one in proof.definitions]),
         )
 
     def _best(self, cited: Assumption) -> Derivation | None:
@@ -114,7 +114,8 @@ def _merged(axioms: Sequence[Assumption]) -> list[Assumption]:
     ]
 
 
-def _most_run(definitions: Sequence[Definition]) -> Iterator[Definition]:
+def _most_run(definitions: Sequence[Definition]) -> list[Definition]:
     """Each definition once, as the proof that ran it most often has it."""
-    for name in dict.fromkeys(one.name for one in definitions):
-        yield max((one for one in definitions if one.name == name), key=lambda it: it.cases or 0)
+    by_cases = sorted(definitions, key=lambda one: one.cases or 0)
+    most = {(one.name, one.entry): one for one in by_cases}
+    return [most[key] for key in sorted(most)]

@@ -144,6 +144,11 @@ class JudgedClaim(Claim):
         """All its proofs, the best first."""
         return [self.proof, *self.other_proofs] if self.proof else []
 
+    def derivation_of(self, proof: ProofStatus) -> Derivation | None:
+        """The record of one of its proofs. Algebra and enumeration have none."""
+        found = (item.derivation for item in self.evidence if item.derivation)
+        return next((one for one in found if one.id == (proof.id or "")), None)
+
     @property
     def checked_premises(self) -> list[str]:
         """The ids of the other claims that its machine-checked proofs cite."""
@@ -218,6 +223,22 @@ def judge(
             )
         )
     return judged
+
+
+def by_todays_rule(claim: JudgedClaim) -> JudgedClaim:
+    """The claim, judged again if an earlier version counted its proof with axioms as complete."""
+    if not (claim.proof and claim.proof.complete and claim.proof.axioms):
+        return claim
+    proofs = [claim.proof.model_copy(update={"complete": False})]
+    earned = verdict(claim, claim.evidence, len(claim.evidence), proofs)
+    note = f"The version that saved this report allowed axioms, and said “{claim.verdict}”."
+    changes = {
+        "proof": proofs[0],
+        "verdict": claim.verdict if claim.verdict == "not_run" else earned,
+        "lacks": claim.lacks or lack(claim, claim.evidence, proofs),
+        "remark": f"{note if earned != claim.verdict else ''} {claim.remark}".strip(),
+    }
+    return claim.model_copy(update=changes)
 
 
 def _symbolic_proofs(claim: Claim, evidence: Sequence[Evidence]) -> list[ProofStatus]:

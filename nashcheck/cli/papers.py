@@ -28,7 +28,12 @@ suite_option = click.option(
 
 @click.command(epilog="Example: nashcheck verify --claim cd-theorem-3 --out theorem-3")
 @profile_option
-@click.option("--claim", multiple=True, metavar="ID", help="Check only this claim. Repeatable.")
+@click.option(
+    "--claim",
+    multiple=True,
+    metavar="ID",
+    help="Check only this claim, with the proofs that its own rests on. Repeatable.",
+)
 @seed_option
 @out_option()
 @suite_option

@@ -19,6 +19,7 @@ from nashcheck.proving.cases import Worlds
 from nashcheck.proving.core.rules import Reason, RuleError, Source, Theorem, have, history, without
 from nashcheck.proving.core.solver import LINEAR, decide
 from nashcheck.proving.core.terms import Term, as_term
+from nashcheck.proving.explaining import does_not_follow, place_of, shortened
 from nashcheck.proving.outline import derivation_of, origin, sources_of
 from nashcheck.reproducibility import Profile
 
@@ -121,14 +122,15 @@ class Proof(Check):
         """The proofs of the claims that this one cites, however indirectly."""
         found = [self]
         for one in found:
-            found += [cited for cited in one._cited if cited not in found]
+            cited = dict.fromkeys(proof for source in one._sources for proof in proofs_of(source))
+            found += [proof for proof in cited if proof not in found]
         return found[1:]
 
     @cached_property
-    def _cited(self) -> list["Proof"]:
+    def _sources(self) -> list[Source]:
+        """The claims and the axioms that the proof itself uses."""
         with suppress(Exception):  # its own run reports the error
-            claims = sources_of(self.theorem(), "claim")
-            return list(dict.fromkeys(one for claim in claims for one in proofs_of(claim)))
+            return sources_of(self.theorem(), "claim", "textbook", "definition")
         return []
 
     def run(self, profile: Profile, seed: int, paper: Paper = UNTITLED) -> Evidence:
@@ -136,7 +138,7 @@ class Proof(Check):
         try:
             theorem = self.theorem()
         except RuleError as error:
-            return self.evidence(Tally(failure=str(error), failed_at=self._place_of(error)))
+            return self.evidence(Tally(failure=str(error), failed_at=self._line_of(error)))
         if fault := next(self._faults(theorem), None):
             return self.evidence(Tally(failure=fault))
 
@@ -153,16 +155,10 @@ class Proof(Check):
 
     def _assumed(self) -> list[Source]:
         """The axioms and the claims with no proof that this proof, or any beneath it, uses."""
-        return [source for one in (self, *self.beneath()) for source in one._own_axioms]
+        used = (source for one in (self, *self.beneath()) for source in one._sources)
+        return [source for source in used if not proofs_of(source)]
 
-    @cached_property
-    def _own_axioms(self) -> list[Source]:
-        with suppress(Exception):  # its own run reports the error
-            found = sources_of(self.theorem(), "claim", "textbook", "definition")
-            return [one for one in found if one.kind != "claim" or not proofs_of(one)]
-        return []
-
-    def _place_of(self, error: RuleError) -> str | None:
+    def _line_of(self, error: RuleError) -> str | None:
         """The last line of the proof's own file that ran before a rule refused."""
         file = self.body.__code__.co_filename
         lines = [one.lineno for one in traceback.extract_tb(error.__traceback__) if one[0] == file]
@@ -175,8 +171,10 @@ class Proof(Check):
             if cited.name == self.statement.name and not is_other_part:
                 yield "it assumes its own claim"
         for hypothesis in without(theorem.hypotheses, self.statement.given):
-            yield f"it needs a hypothesis that the statement lacks: {hypothesis}"
-        yield from _unproved(theorem)
+            yield f"it needs a hypothesis that the statement lacks: {shortened(hypothesis)}"
+        for step, message in _unproved(theorem):
+            where = "the last step" if step is theorem else place_of(step, self.body)
+            yield f"{message} ({where})" if where else message
 
     def _doubts(
         self, theorem: Theorem, from_code: str | None, controls: Sequence[ControlResult]
@@ -199,7 +197,7 @@ class Proof(Check):
         else:
             goal, body = self.statement.formula, partial(self.body, **control.arguments)
         try:
-            failure = next(_unproved(have(goal, body())), None)
+            failure = next((message for _, message in _unproved(have(goal, body()))), None)
         except RuleError as error:
             failure = str(error)
         return ControlResult(name=control.name, caught=failure is not None, by=failure)
@@ -207,7 +205,12 @@ class Proof(Check):
 
 def _structure(statement: Source) -> Hashable:
     """What makes two statements the same. Terms that are written alike are one object."""
-    return statement.name, id(statement.formula), frozenset(map(id, statement.given))
+    return (
+        statement.kind,
+        statement.name,
+        id(statement.formula),
+        frozenset(map(id, statement.given)),
+    )
 
 
 def _empty_axioms(theorem: Theorem) -> Iterator[str]:
@@ -219,7 +222,7 @@ def _empty_axioms(theorem: Theorem) -> Iterator[str]:
     if axioms or not all(map(proofs_of, sources_of(theorem, "claim"))):
         for step in _steps(theorem):
             if step.premises and _follows(FALSE, *step.premises):
-                yield f"the reasons for this step contradict each other: {step.formula}"
+                yield f"the reasons for this step contradict each other: {shortened(step.formula)}"
     goal = theorem.formula
     for one in history(theorem):
         source = origin(one)
@@ -234,16 +237,14 @@ def _steps(theorem: Theorem) -> list[Theorem]:
     return list({(one.formula, _formulas(one.premises)): one for one in steps}.values())
 
 
-def _unproved(theorem: Theorem) -> Iterator[str]:
-    """A message for each step behind the theorem that the solver does not confirm."""
+def _unproved(theorem: Theorem) -> Iterator[tuple[Theorem, str]]:
+    """Each step behind the theorem that the solver does not confirm, with a message."""
     for step in _steps(theorem):
         answer = decide(_formulas(step.premises), step.formula)
         if answer.outcome == "unknown":
-            yield f"the solver gave up on {step.formula}"
+            yield step, f"the solver gave up on {shortened(step.formula)}"
         elif answer.outcome == "countermodel":
-            model = ", ".join(f"{term} = {value}" for term, value in answer.countermodel.items())
-            values = f"; its reasons allow {model}" if model else ""
-            yield f"this does not follow: {step.formula}{values}"
+            yield step, does_not_follow(step.formula, answer.countermodel)
 
 
 def _follows(goal: Term, *premises: Theorem) -> bool:

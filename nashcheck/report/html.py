@@ -13,17 +13,17 @@ from nashcheck.claims.evidence import readable
 from nashcheck.claims.papers import SEVERITIES
 from nashcheck.claims.verdicts import MEANINGS, JudgedClaim
 from nashcheck.pages import render
-from nashcheck.report import wording
+from nashcheck.report import grounds, wording
 from nashcheck.report.case_tables import draw_case
-from nashcheck.report.maths import prose, typeset
+from nashcheck.report.maths import ProofFormulas, prose, typeset
 from nashcheck.report.schema import Report
 from nashcheck.report.wording import summarise, tally
 
 
 def render_html(report: Report) -> str:
     """The text of report.html, one page that works offline."""
+    report = report.by_todays_rule()
     summary = summarise(report)
-    assumptions = report.assumptions()
     return render(
         Path(__file__).with_name("templates") / "report.html",
         report=report,
@@ -35,8 +35,9 @@ def render_html(report: Report) -> str:
         meanings=MEANINGS,
         severities=SEVERITIES,
         wording=wording,
-        assumptions=assumptions,
-        anchors={key: f"assumption:{number}" for number, key in enumerate(assumptions, 1)},
+        grounds=grounds,
+        key={entry.id: entry for entry in report.key},
+        formal=ProofFormulas(),
         draw_case=draw_case,
         tally=tally,
         prose=prose,

@@ -4,7 +4,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
 
+from nashcheck.claims.evidence import Formula
+from nashcheck.claims.foundations import ProofStatus
+from nashcheck.claims.verdicts import JudgedClaim
 from nashcheck.report import wording
+from nashcheck.report.grounds import ABOUT_THE_KEY, AXIOMS, grounds
 from nashcheck.report.maths import is_formula, split_formulas
 from nashcheck.report.schema import Failure, Report
 from nashcheck.report.wording import Cause, excerpt, summarise, tally
@@ -12,6 +16,7 @@ from nashcheck.report.wording import Cause, excerpt, summarise, tally
 
 def render_markdown(report: Report) -> str:
     """The text of report.md."""
+    report = report.by_todays_rule()
     summary = summarise(report)
     blocks = [
         f"# {_text(summary.title)}",
@@ -62,15 +67,6 @@ def render_markdown(report: Report) -> str:
             ),
         ),
         _table(
-            "Proofs",
-            ["Claim", "Proof", *wording.ASSUMPTIONS.values()],
-            (
-                [c.id, wording.proof(c), *wording.assumptions(c).values()]
-                for c in report.claims
-                if c.proof
-            ),
-        ),
-        _table(
             "All claims",
             ["Claim", "Title", "Verdict", "Could have failed", "Controls caught"],
             (
@@ -84,6 +80,14 @@ def render_markdown(report: Report) -> str:
                 for claim in report.claims
             ),
         ),
+        "## Proofs" if any(claim.proof for claim in report.claims) else "",
+        *(block for claim in report.claims if claim.proof for block in _proofs(claim)),
+        _table(
+            "Key to the proofs",
+            ["Name", "Meaning", "Definition"],
+            ([_inline(one.notation), one.meaning, _all(one.formulas)] for one in report.key),
+        ),
+        ABOUT_THE_KEY if report.key else "",
         summary.origin,
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
@@ -106,6 +110,39 @@ def _cause(cause: Cause) -> Iterator[str]:
     yield f"### {_text(cause.title)}"
     yield f"*{_text(cause.places)}.* {_text(cause.cause)}"
     yield cause.stands and f"**What stands.** {_text(cause.stands)}"
+
+
+def _proofs(claim: JudgedClaim) -> Iterator[str]:
+    """A claim as the paper has it, and each proof's statement, main steps and grounds."""
+    yield f"### {_text(claim.id)}"
+    yield f"**The paper.** {_text(claim.statement)} {_text(claim.maths and f'${claim.maths}$')}"
+    yield f"**Correction.** {_text(claim.correction)}" if claim.correction else ""
+    for proof in claim.proofs:
+        yield f"**Proof.** A {_text(wording.extent_of_proof(proof))}."
+        derivation = claim.derivation_of(proof)
+        if outline := derivation and derivation.outline:
+            given = f"Given {_all(outline.hypotheses)}: " if outline.hypotheses else ""
+            yield _text(given + _all(outline.conclusions))
+            steps = (one.text for one in outline.main_steps if one.text)
+            yield "\n".join(f"{place}. {_text(one)}" for place, one in enumerate(steps, 1))
+        yield "\n".join(_grounds(proof))
+
+
+def _grounds(proof: ProofStatus) -> Iterator[str]:
+    for title, found in grounds(proof).items():
+        if title != AXIOMS:
+            yield f"- {title}: {_text('; '.join(map(str, found)))}."
+        for axiom in found if title == AXIOMS else []:
+            yield f"- Axiom: {_text(str(axiom))}: {_text(_all(axiom.instances))}"
+
+
+def _all(formulas: Sequence[Formula]) -> str:
+    return "; ".join(map(_inline, formulas))
+
+
+def _inline(formula: Formula) -> str:
+    """A proof's formula as it would stand in a claim's text."""
+    return f"${formula.latex}$" if formula.latex else formula.text.replace("$", r"\$")
 
 
 def _code(lines: Iterable[str]) -> str:

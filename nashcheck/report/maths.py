@@ -1,13 +1,18 @@
 """Formulas: finding them in text, and LaTeX as MathML, which browsers typeset with no script."""
 
 import html
+import json
 import re
+import zlib
+from base64 import b64encode
 from functools import cache
 from itertools import accumulate
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
+
+from nashcheck.claims.evidence import Formula
 
 INLINE = re.compile(r"(?<![\\$])\$\$?(?![\s$])((?:\\.|[^\\$])+?)(?<!\s)\$\$?(?!\d)", re.DOTALL)
 """A formula in text: no space just inside its dollars, and no digit after. "$5 or $6" is none."""
@@ -25,6 +30,13 @@ STYLED = {"′": "prime", "″": "prime", "log": "function", "ln": "function", "
 """The CSS class of each symbol that a browser would set too small or too close."""
 
 LETTER = re.compile("[A-Za-zΑ-ωϑϕϖϱϵ]")
+
+BREAKS = r"(?= \\le | \+ |\\quad)"
+FORMAL_BREAKS = r"(?= (?:[-+=<]|\\(?:le|cdot|Rightarrow|wedge|vee)) |\\,)"
+"""Where a line may break in a paper's formula, and in a proof's, which is often longer."""
+
+MOST_PLAIN_BYTES = 60_000
+"""A page has this much of its proofs' MathML as it is. The rest is packed."""
 
 TWO_PARTS = "mfrac", "mroot", "msub", "msup"
 
@@ -52,10 +64,10 @@ def prose(text: str) -> Markup:
     return Markup("").join(escape(plain) + _formula(latex) for plain, latex in split_formulas(text))
 
 
-def typeset(latex: str) -> Markup:
+def typeset(latex: str, breaks: str = BREAKS) -> Markup:
     """LaTeX as MathML, in several `math` elements so that a browser can break the line."""
     pieces = [""]
-    for part in re.split(r"(?= \\le | \+ |\\quad)", latex):
+    for part in re.split(breaks, latex):
         if is_formula(pieces[-1]) and r"\begin" not in latex:
             pieces.append("{}" + part)
         else:
@@ -63,6 +75,33 @@ def typeset(latex: str) -> Markup:
     return Markup("").join(map(_formula, pieces if is_formula(latex) else [latex]))
 
 
+class ProofFormulas:
+    """The formulas of one page's proofs, whose MathML can run to megabytes.
+
+    Past `MOST_PLAIN_BYTES` each stands as plain text, until the page's script unpacks its MathML.
+    """
+
+    def __init__(self) -> None:
+        self._room = MOST_PLAIN_BYTES
+        self._packed: dict[str, int] = {}
+
+    def __call__(self, formula: Formula) -> Markup:
+        """A formula as HTML. One that is too long to typeset stays text."""
+        if not (formula.latex and is_formula(formula.latex)):
+            return Markup("<code>{}</code>").format(formula.text)
+        markup = typeset(formula.latex, FORMAL_BREAKS)
+        self._room -= len(markup)
+        if self._room >= 0:
+            return markup
+        number = self._packed.setdefault(markup, len(self._packed))
+        return Markup('<code data-maths="{}">{}</code>').format(number, formula.text)
+
+    def packed(self) -> str:
+        """The list of the packed formulas so far: JSON, deflated, in Base64."""
+        return b64encode(zlib.compress(json.dumps(list(self._packed)).encode(), 9)).decode()
+
+
+@cache
 def _formula(latex: str) -> Markup:
     """One `math` element, or the LaTeX as it was typed if it is not well formed."""
     root = _converted(latex) if is_formula(latex) else None

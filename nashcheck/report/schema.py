@@ -6,9 +6,10 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, model_validator
 
-from nashcheck.claims.evidence import Assumption, Evidence, Figure
+from nashcheck.claims.evidence import Derivation, Evidence, Figure, KeyEntry, MainStep, Outline
+from nashcheck.claims.foundations import Foundations, ProofStatus
 from nashcheck.claims.papers import Paper
-from nashcheck.claims.verdicts import MEANINGS, JudgedClaim, Verdict
+from nashcheck.claims.verdicts import MEANINGS, JudgedClaim, Verdict, by_todays_rule
 from nashcheck.reproducibility import Provenance
 
 
@@ -28,6 +29,7 @@ class Report(BaseModel):
         complete: Whether every check of every claim ran. If not, `why_partial` says why.
         chosen: The ids of the claims that the run was asked for, if it was not for all.
         plots: Each picture once. A figure in the evidence names its picture by its id.
+        key: What each name in the proofs' formulas stands for. A proof names its entries by id.
     """
 
     format: Literal[1] = 1
@@ -40,6 +42,29 @@ class Report(BaseModel):
     provenance: Provenance
     claims: list[JudgedClaim]
     plots: list[Figure] = []
+    key: list[KeyEntry] = []
+
+    @model_validator(mode="after")
+    def _gather_key(self) -> Self:
+        """Move the entries out of the proofs and into `key`."""
+        key = {entry.id: entry for entry in self.key}
+        for item in (item for claim in self.claims for item in claim.evidence):
+            if item.derivation and item.derivation.outline:
+                key |= {entry.id: entry for entry in item.derivation.outline.entries}
+                item.derivation.outline.entries = []
+        self.key[:] = key.values()
+        return self
+
+    @model_validator(mode="after")
+    def _find_earlier_axioms(self) -> Self:
+        """List the axioms of the proofs that 0.2.0 saved, which had only their own assumptions."""
+        proofs = {claim.id: claim.proof for claim in self.claims if claim.proof}
+        earlier = {k: one for k, one in proofs.items() if "axioms" not in one.model_fields_set}
+        derivations = [_as_derivation(name, proof) for name, proof in earlier.items()]
+        for one in map(Foundations(derivations).status, derivations):
+            earlier[str(one.id)].axioms[:] = one.axioms
+            earlier[str(one.id)].premises[:] = one.premises
+        return self
 
     @model_validator(mode="after")
     def _gather_plots(self) -> Self:
@@ -91,19 +116,34 @@ class Report(BaseModel):
             if any(figure.id == plot.id for item in claim.evidence for figure in item.figures)
         ]
 
-    def assumptions(self) -> dict[tuple[str, str], list[Assumption]]:
-        """What the proofs assume, by kind and name. One result may be used in several forms."""
-        forms: dict[tuple[str, str], dict[str, Assumption]] = defaultdict(dict)
-        for claim in self.claims:
-            for one in claim.proof.assumes if claim.proof else []:
-                forms[one.kind, one.name].setdefault(one.statement, one)
-        return {key: list(found.values()) for key, found in forms.items()}
+    def main_steps(self, outline: Outline) -> list[MainStep]:
+        """A proof's main steps. One that only restates a claim has those of that claim's proof."""
+        for claim in (one for one in self.claims if one.id == outline.restates):
+            derivation = claim.proof and claim.derivation_of(claim.proof)
+            if derivation and derivation.outline:
+                opening = MainStep(text=f"It restates {claim.id}, whose steps follow.", formulas=[])
+                return [opening, *derivation.outline.main_steps]
+        return outline.main_steps
+
+    def by_todays_rule(self) -> Self:
+        """The report as the pages show it, in which no proof with an axiom counts as complete."""
+        return self.model_copy(update={"claims": list(map(by_todays_rule, self.claims))})
 
     def chosen_claims(self) -> list[JudgedClaim]:
         return [claim for claim in self.claims if claim.id in self.chosen]
 
     def counts(self) -> dict[Verdict, int]:
         return count_verdicts(self.claims)
+
+
+def _as_derivation(claim: str, proof: ProofStatus) -> Derivation:
+    """A proof that 0.2.0 saved. It took a cited claim's proof, unless it lists it as unproved."""
+    assumes = [one.model_copy(update={"through": [claim]}) for one in proof.assumes]
+    for one in assumes:
+        one.proofs = [one.name] if one.kind == "claim" and one.name not in proof.unproved else []
+    return Derivation(
+        id=claim, claim=claim, statement="", corrected=proof.corrected, assumes=assumes
+    )
 
 
 def count_verdicts(claims: Iterable[JudgedClaim]) -> dict[Verdict, int]:

@@ -3,8 +3,10 @@
 import textwrap
 from collections.abc import Iterator
 
+from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.verdicts import JudgedClaim
 from nashcheck.report import wording
+from nashcheck.report.grounds import AXIOMS, grounds
 from nashcheck.report.schema import Report
 from nashcheck.report.wording import Summary, excerpt, summarise, tally
 
@@ -21,7 +23,7 @@ def render_text(report: Report, *, each_claim: bool) -> str:
         for claim in report.claims
         if each_claim or claim.verdict in TROUBLE or claim.failed_premises or claim.lacks
     ]
-    troubled = [claim for trouble in TROUBLE for claim in claims if claim.verdict == trouble]
+    troubled = [claim for trouble in TROUBLE for claim in report.claims if claim.verdict == trouble]
     others = [claim for claim in claims if claim.verdict not in TROUBLE]
     lines = [line for claim in troubled for line in _describe(claim)]
     lines += _lead(summary, whole=not report.chosen)
@@ -49,10 +51,20 @@ def _lead(summary: Summary, *, whole: bool) -> Iterator[str]:
 
 
 def _opening(remark: str | None) -> str:
-    """The start of a remark, cut to a length that suits a terminal."""
+    """The start of a remark or a list, cut to a length that suits a terminal."""
     return textwrap.shorten(
         remark or "", LONGEST_REMARK, placeholder=" … (the report has the rest)"
     )
+
+
+def _proof(proof: ProofStatus) -> Iterator[str]:
+    """What a proof shows, and what it rests on. Each axiom has a line, with its first instance."""
+    yield f"  Proof: {wording.extent_of_proof(proof)}"
+    for title, found in grounds(proof).items():
+        if title != AXIOMS:
+            yield f"    {title}: {_opening('; '.join(map(str, found)))}"
+        for axiom in found if title == AXIOMS else []:
+            yield f"    Axiom: {axiom}: {_opening(axiom.instances[0].text)}"
 
 
 def _describe(claim: JudgedClaim) -> Iterator[str]:
@@ -65,12 +77,12 @@ def _describe(claim: JudgedClaim) -> Iterator[str]:
         "Evidence against it": wording.against(claim),
         "Correction": claim.correction,
         "No verdict": claim.lacks,
-        "Proof": wording.proof(claim),
-        **wording.assumptions(claim),
         "Sharpness": wording.sharpness(claim),
         "Remark": _opening(claim.remark) or claim.why_not_checkable,
     }
     yield from (f"  {label}: {text}" for label, text in facts.items() if text)
+    for proof in claim.proofs:
+        yield from _proof(proof)
     for item in claim.evidence:
         yield f"  {item.status}: {item.test}"
         yield "    " + "; ".join(filter(None, [wording.extent(item), wording.controls(item)]))

@@ -9,9 +9,11 @@ from collections.abc import Iterable, Iterator
 
 from pylatexenc.latexencode import get_builtin_uni2latex_dict
 
-from nashcheck.claims.evidence import Evidence, Figure
+from nashcheck.claims.evidence import Evidence, Figure, Formula, KeyEntry, MainStep
+from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.verdicts import MEANINGS, JudgedClaim
 from nashcheck.report import wording
+from nashcheck.report.grounds import ABOUT_THE_KEY, AXIOMS, grounds
 from nashcheck.report.maths import is_formula, split_formulas
 from nashcheck.report.schema import Failure, Report
 from nashcheck.report.wording import Summary, excerpt, summarise, tally
@@ -42,6 +44,7 @@ LIKES = {"mathscr": r"\mathcal", "mathbbm": r"\mathbf", "bm": r"\boldsymbol", "c
 
 def render_tex(report: Report) -> str:
     """The text of report.tex."""
+    report = report.by_todays_rule()
     summary = summarise(report)
     blocks = [
         r"\section{Numerical checks}",
@@ -63,6 +66,8 @@ def render_tex(report: Report) -> str:
         *(f"{formula(symbol)}: {text(meaning)}" for symbol, meaning in summary.notation.items()),
         r"\subsection*{Claims}",
         *(block for claim in report.claims for block in _claim(claim)),
+        *([r"\subsection*{Key to the proofs}", text(ABOUT_THE_KEY)] if report.key else []),
+        *map(_entry, report.key),
         r"\subsection*{Experiments}" if report.plots else "",
         *(block for plot in report.plots for block in _experiment(plot)),
     ]
@@ -108,12 +113,48 @@ def _claim(claim: JudgedClaim) -> Iterator[str]:
     yield _fact("Correction", claim.correction)
     yield _display(claim.corrected_maths)
     yield _fact("No verdict", claim.lacks)
-    yield _fact("Proof", wording.proof(claim))
-    yield from (_fact(kind, names) for kind, names in wording.assumptions(claim).items())
+    yield from (block for proof in claim.proofs for block in _proof(claim, proof))
     yield _fact("Sharpness", wording.sharpness(claim))
     yield _fact("Remark", claim.remark)
     yield _fact("Not checkable", claim.why_not_checkable)
     yield from map(_evidence, claim.evidence)
+
+
+def _proof(claim: JudgedClaim, proof: ProofStatus) -> Iterator[str]:
+    """A proof's formal statement, its main steps, and all that it rests on."""
+    yield _fact("Proof", f"A {wording.extent_of_proof(proof)}.")
+    derivation = claim.derivation_of(proof)
+    if outline := derivation and derivation.outline:
+        over = outline.variables and f"For all {_formal(outline.variables, ', ')}. "
+        given = outline.hypotheses and f"Given {_formal(outline.hypotheses)}:"
+        yield rf"{{\raggedright\emph{{Formal statement.}} {over or ''}{given or ''}\par}}"
+        yield from (rf"{{\centering{_formal([one])}\par}}" for one in outline.conclusions)
+        yield _list("enumerate", map(_main_step, outline.main_steps))
+    if found := grounds(proof):
+        yield r"\emph{The proof rests on.}"
+        axioms = (
+            f"Axiom: {text(str(one))}: {_formal(one.instances)}" for one in found.pop(AXIOMS, [])
+        )
+        others = [text(f"{title}: {'; '.join(map(str, some))}.") for title, some in found.items()]
+        yield _list("itemize", [*axioms, *others])
+
+
+def _main_step(step: MainStep) -> str:
+    given = f"Given {_formal(step.given)}: " if step.given else ""
+    return f"{text(step.text)} {given}{_formal(step.formulas)}"
+
+
+def _entry(entry: KeyEntry) -> str:
+    parts = _formal([entry.notation]) + ":", text(entry.meaning), _formal(entry.formulas)
+    return rf"{{\small\raggedright\hangindent=2em {' '.join(parts)}\par}}"
+
+
+def _formal(formulas: Iterable[Formula], separator: str = "; ") -> str:
+    """Formulas of a proof, which may also break after a comma or between factors."""
+    each = (
+        formula(one.latex) if one.latex else _plain(" ".join(one.text.split())) for one in formulas
+    )
+    return separator.join(re.sub(r"(, |\\,)", r"\1\\allowbreak ", one) for one in each)
 
 
 def _evidence(item: Evidence) -> str:
@@ -146,8 +187,13 @@ def _experiment(plot: Figure) -> Iterator[str]:
 
 
 def _items(lines: Iterable[str]) -> str:
-    items = "\n".join(rf"\item{{}} {text(line)}" for line in lines)
-    return f"\\begin{{itemize}}\\small\\itemsep=0pt\\parskip=0pt\n{items}\n\\end{{itemize}}"
+    return _list("itemize", map(text, lines))
+
+
+def _list(kind: str, lines: Iterable[str]) -> str:
+    items = "\n".join(rf"\item{{}} {line}" for line in lines)
+    opening = rf"\begin{{{kind}}}\small\raggedright\itemsep=0pt\parskip=0pt"
+    return items and f"{opening}\n{items}\n\\end{{{kind}}}"
 
 
 def _stand_ins(body: str) -> Iterator[str]:

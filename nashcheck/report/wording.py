@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nashcheck.claims.evidence import Evidence, Kind, Witness, readable
+from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.papers import SEVERITIES, Paper, Severity
 from nashcheck.claims.verdicts import JudgedClaim, Verdict
 from nashcheck.report.schema import Report, count_verdicts
@@ -190,14 +191,23 @@ def _severities(causes: Sequence[Cause]) -> str:
 
 
 def _proofs(claims: Sequence[JudgedClaim]) -> str:
-    proofs = [claim.proof for claim in claims if claim.proof]
-    counts = {
+    """The proofs with no axiom, and apart from them those that are conditional or of a part."""
+    best = [claim.proof for claim in claims if claim.proof]
+    errata = [claim.proof for claim in claims if claim.proof and claim.is_erratum]
+    complete = {
         "as printed": sum(claim.verdict == "proved" for claim in claims),
-        "in the corrected form": sum(one.complete and one.corrected for one in proofs),
-        "on condition of claims that are not proved": sum(not one.complete for one in proofs),
+        "in the corrected form": sum(one.complete for one in errata),
     }
-    parts = [f"{count} {how}" for how, count in counts.items() if count]
-    return f"Proved for all sizes: {listed(parts)}." if parts else ""
+    others = {
+        "conditional on axioms": sum(bool(one.axioms) for one in best),
+        "of a part of the claim": sum(not (one.axioms or one.complete) for one in best),
+    }
+    sentences = {"Proved for all sizes, with no axiom": complete, "Proofs not counted": others}
+    return " ".join(
+        f"{opening}: {listed([f'{count} {how}' for how, count in counts.items() if count])}."
+        for opening, counts in sentences.items()
+        if any(counts.values())
+    )
 
 
 def _sharpness(bands: dict[str, int]) -> str:
@@ -212,12 +222,6 @@ SHARPNESS = (
     "both sides are taken off. At 1 the bound is met. A worse case may exist, so the bound may be "
     "sharper than this says."
 )
-
-ASSUMPTIONS = {
-    "claim": "Claims assumed",
-    "textbook": "Textbook results",
-    "definition": "Facts about the definitions",
-}
 
 KINDS: dict[Kind, str] = {
     "proof": "Proof",
@@ -283,23 +287,20 @@ def outcome(claim: JudgedClaim) -> str:
 
 
 def proof(claim: JudgedClaim) -> str:
-    """Whether a claim's proof is complete or conditional, in words. Empty if there is none."""
-    if claim.proof is None:
-        return ""
-    what = "proof of the correction" if claim.proof.corrected else "proof"
-    what += f", in part ({claim.proof.part})" if claim.proof.part else ""
-    if names := list(dict.fromkeys(one.name for one in claim.proof.axioms)):
-        return f"conditional {what}, given {listed(names)}"
-    return f"complete {what}" if claim.proof.complete else what
+    """What a claim's best proof shows, in words. It is empty if there is none."""
+    return extent_of_proof(claim.proof) if claim.proof else ""
 
 
-def assumptions(claim: JudgedClaim) -> dict[str, str]:
-    """The names of what a claim's proof assumes, under a heading for each kind of assumption."""
-    assumes = claim.proof.assumes if claim.proof else []
-    return {
-        title: "; ".join(dict.fromkeys(one.name for one in assumes if one.kind == kind))
-        for kind, title in ASSUMPTIONS.items()
-    }
+def extent_of_proof(status: ProofStatus) -> str:
+    """Whether a proof is complete or conditional, and what it is of, in words."""
+    what = "proof of the correction" if status.corrected else "proof"
+    if status.part is not None:
+        what = f"proof of a part{' of the correction' * status.corrected} ({status.part})"
+    if status.axioms:
+        names = list(dict.fromkeys(one.name for one in status.axioms))
+        given = listed(names) if len(names) <= 2 else counted(len(status.axioms), "axiom")
+        return f"conditional {what}, given {given}"
+    return f"complete {what}" if status.complete else what
 
 
 def sharpness(claim: JudgedClaim) -> str:
@@ -349,7 +350,9 @@ def extent(item: Evidence) -> str:
     if item.broke:
         return "It stopped on an error"
     if item.derivation:
-        return f"{counted(item.derivation.steps, 'step')} checked by the solver"
+        times = item.derivation.cases
+        run = f", and the statement held on the code in {counted(times, 'case')}" if times else ""
+        return f"{counted(item.derivation.steps, 'step')} checked by the solver{run}"
     tried = counted(item.cases, "dataset" if item.kind == "monte_carlo" else "case")
     return f"{item.non_vacuous:,} of {tried}{_from(item.settings)} could have failed"
 

@@ -12,7 +12,9 @@ from nashcheck.proving import (
     finite,
     have,
     implies,
+    named,
     proof,
+    sqrt,
     statement,
     suppose,
     textbook,
@@ -65,6 +67,36 @@ def test_a_wrong_proof_fails(body, message):
     evidence = run(body)
     assert evidence.status == "failed"
     assert re.search(message, evidence.message)
+
+
+def test_a_failed_step_is_told_in_the_authors_names_with_its_line():
+    pen = named("pen", sqrt(x * x + 1) * (y + z) + y)
+
+    def body():
+        return have((x <= x + 1) & (pen <= 3), suppose(pen == 7))
+
+    message = run(body, statement("goal", x <= x, [pen == 7])).message
+    line = body.__code__.co_firstlineno + 1
+    assert message == (
+        "this does not follow: pen(x, y, z) ≤ 3; its reasons allow pen(x, y, z) = 7"
+        f" (test_proofs.py, line {line})"
+    )
+
+
+def test_a_rule_that_refuses_fails_the_proof_with_its_message():
+    evidence = run(lambda: suppose(x > 0).for_all(x))
+    assert (evidence.status, evidence.broke) == ("failed", False)
+    assert re.fullmatch(r"x is not arbitrary, .* \(test_proofs.py, line \d+\)", evidence.message)
+
+
+def test_a_proof_by_contradiction_is_not_vacuous():
+    absurd = have(x < x, suppose(x > x + 1)).discharge(x > x + 1)
+    assert run(lambda: absurd, statement("goal", x <= x + 1)).status == "passed"
+
+
+def test_a_proof_may_cite_a_part_of_its_own_claim():
+    part = statement("goal", x * x >= 0, part="the algebra")
+    assert run(lambda: [is_square, part]).status == "passed"
 
 
 def test_a_value_outside_its_sort_breaks_a_definition():

@@ -150,15 +150,11 @@ def test_the_first_screen_says_what_stands_is_proved_and_is_sharp(browser, repor
         assert last["y"] + last["height"] < 800
 
 
-def test_every_link_has_a_target_and_an_assumption_opens(browser, report):
+def test_every_link_has_a_target(browser, report):
     page = opened(browser, report)
     dangling = """links => links.map(one => one.getAttribute("href").slice(1))
         .filter(id => !document.getElementById(id))"""
     assert page.locator("a[href^='#']").evaluate_all(dangling) == []
-    assumed = report.claim("cd-theorem-1").proof.assumes[-1]
-    page.click("#cd-theorem-1 button")
-    page.locator("#cd-theorem-1 .assumed").get_by_text(assumed.name, exact=True).click()
-    assert assumed.statement in page.locator(".assumptions [open] pre").all_inner_texts()
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not on PATH")
@@ -223,7 +219,7 @@ def test_a_worst_case_reads_as_a_game_and_a_proof_lists_its_assumptions(browser,
     worst = Sharpness(ratio=0.04, witness=Witness(check="t", inputs=encode({"game": game, "n": 7})))
     kinds = {"claim": "cd-lemma-3", "textbook": "Jensen", "definition": "P is a distribution"}
     assumes = [Assumption(kind=kind, name=name, statement="") for kind, name in kinds.items()]
-    proof = ProofStatus(assumes=assumes, complete=False, unproved=["cd-lemma-3"])
+    proof = ProofStatus(assumes=assumes, axioms=assumes, complete=False, unproved=["cd-lemma-3"])
     changes = {"sharpness": worst, "why_loose": "The union bound is generous.", "proof": proof}
     claim = report.claim("cd-lemma-4").model_copy(update=changes | {"rests_on": ("cd-lemma-2",)})
     premises = [report.claim(f"cd-lemma-{k}").model_copy(update={"proof": None}) for k in (2, 3)]
@@ -232,8 +228,8 @@ def test_a_worst_case_reads_as_a_game_and_a_proof_lists_its_assumptions(browser,
     cells = page.locator("#cd-lemma-4 .game td b").all_inner_texts()
     assert cells == ["0.25", "1", "0", "0.5", "0.125", "0.75"]
     text = page.inner_text("#cd-lemma-4")
-    for words in ("n\n7", "The union bound is generous.", "conditional proof, given cd-lemma-3"):
+    for words in ("n\n7", "The union bound is generous.", "conditional proof, given 3 axioms"):
         assert words in text
-    assert text.index("Textbook results") < text.index("Jensen") < text.index("Facts about the")
+    assert all(f"Axiom: {name}" in text for name in kinds.values())
     checked = page.locator("#graph path.checked")
     assert checked.evaluate_all("edges => edges.map(edge => edge.dataset.from)") == ["cd-lemma-3"]

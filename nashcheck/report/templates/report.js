@@ -2,7 +2,6 @@ const [words, verdict, part, shown, table] = ["words", "verdict", "part", "shown
   (id) => document.getElementById(id),
 );
 const claims = [...table.tBodies];
-const assumptions = [...document.querySelectorAll(".assumptions details")];
 table.classList.add("scripted");
 
 const plain = (text) => ` ${text.toLowerCase().replace(/[\s,.:;()]+/g, " ").trim()} `;
@@ -46,7 +45,7 @@ function toggle(claim, open) {
 
 function reveal(hash) {
   const isTarget = ({ id }) => hash === address(id);
-  assumptions.find(isTarget)?.setAttribute("open", "");
+  if (/^#:?key/.test(hash)) document.getElementById("whole-key")?.setAttribute("open", "");
   const claim = claims.find(isTarget);
   if (!claim) return;
   if (claim.hidden) show("", "");
@@ -70,6 +69,35 @@ for (const link of document.querySelectorAll("a[href^='#']")) {
 }
 for (const count of document.querySelectorAll("[data-show]")) {
   count.onclick = () => show(count.dataset.show, count.dataset.part);
+}
+
+// On a large page the proofs' formulas stand as text, and their MathML is packed.
+async function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const formulas = await new Response(stream).json();
+  for (const text of document.querySelectorAll("[data-maths]")) {
+    text.outerHTML = formulas[text.dataset.maths];
+  }
+}
+
+unpack(document.currentScript.dataset.packed);
+
+// A proof's own key is copied from the whole one when it is first opened, to keep the page small.
+function fill(ownKey) {
+  const uses = (element) => element.dataset.uses.split(" ").filter(Boolean);
+  const wanted = new Set(uses(ownKey));
+  const list = Object.assign(document.createElement("div"), { className: "key" });
+  for (const id of wanted) {
+    const entry = list.appendChild(document.getElementById(`key:${id}`).cloneNode(true));
+    entry.removeAttribute("id");
+    uses(entry).forEach((other) => wanted.add(other));
+  }
+  ownKey.append(list);
+}
+
+for (const ownKey of document.querySelectorAll(".own-key")) {
+  ownKey.addEventListener("toggle", () => fill(ownKey), { once: true });
 }
 
 const graph = document.getElementById("graph");
