@@ -52,7 +52,7 @@ def energy(vector: Term) -> Term:
     return dot(vector, Lambda(vector))
 
 
-def _under_Lambda(equation: Theorem, counted: Operand = 1) -> Theorem:
+def under_Lambda(equation: Theorem, counted: Operand = 1) -> Theorem:
     """From the equation of two vectors, derive that of their products with Λ."""
     first, second = (Lambda(side, counted) for side in equation.formula.parts)
     inner = times(_other, equation).summed(f)
@@ -86,7 +86,7 @@ def _inverse_is_right() -> Theorem:
     first = have(_so_far(h, 1, f, f2) == identity, unfold(matrix))
     start = _other * dot(_other, identity)
     base = [
-        _under_Lambda(first, indicator(i2 < 1)),
+        under_Lambda(first, indicator(i2 < 1)),
         times(start, have(indicator(i2 < 1) == 0)).summed(i2),
     ]
 
@@ -103,7 +103,7 @@ def _inverse_is_right() -> Theorem:
     one_more = have(indicator(i2 < i + 1) == earlier + indicator(i2 == i), none_between(i, i2))
     update = have(_so_far(h, i + 1, f, f2) == _updated(_so_far), unfold(matrix))
     then = [
-        [_under_Lambda(update, indicator(i2 < i + 1)), steps.hypothesis],
+        [under_Lambda(update, indicator(i2 < i + 1)), steps.hypothesis],
         [times(added, one_more).summed(i2), kronecker(i2, i, added)],
         [
             times(row / size, solves),
@@ -113,7 +113,7 @@ def _inverse_is_right() -> Theorem:
     last = _so_far(h, n + 1, f, f2)
     return have(
         Lambda(inverse) == identity,
-        [steps.conclude(base=base, step=then)(i=n), _under_Lambda(unfold(inverse))],
+        [steps.conclude(base=base, step=then)(i=n), under_Lambda(unfold(inverse))],
         times(_other * dot(_other, last), have(indicator(i2 < n + 1) == 1)).summed(i2),
     )
 

@@ -1,4 +1,4 @@
-"""The penalty β makes the event E likely. This is stated and checked, but has no proof.
+"""Checks that the penalty β makes the event E likely. test_good_event.py has the proof.
 
 E is the event that the penalty covers the regression's error in every cell.
 """
@@ -16,15 +16,7 @@ from nashcheck.checking.scenarios import noiseless_model, random_linear_game
 from nashcheck.papers.cui_du.events import Averages
 from nashcheck.papers.cui_du.instances import coin_game
 from nashcheck.papers.pmvi.events import least_beta
-from nashcheck.proving import statement
 from nashcheck.solvers import batched_maximin
-
-from ..notation.estimates import delta
-from ..notation.pmvi import as_in_the_theorem, event_E
-from ..notation.samples import fails
-
-# With probability 1 − δ, the penalty covers both regressions' errors in every cell.
-beta_is_enough = statement("pmvi-beta", fails(event_E) <= delta, as_in_the_theorem, corrected=True)
 
 
 @exact("pmvi-beta", stronger=True)

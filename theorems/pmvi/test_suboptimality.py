@@ -108,7 +108,8 @@ from ..notation.pmvi import (
 from ..notation.regression import spread
 from ..notation.samples import fails, is_likelier
 from ..notation.worlds import WORLDS
-from .test_penalty import EPISODES, beta_is_enough, slides_beta, two_arms
+from .test_good_event import beta_is_enough
+from .test_penalty import EPISODES, slides_beta, two_arms
 from .test_sandwich import cell_by_cell, lower_target, pessimism, upper_target
 
 # The decomposition is about any Q̄ and V̄ = E_ρ Q̄. The slide has ρ = (π′, ν̂) and π = (π′, ν*).
@@ -205,7 +206,7 @@ theorem = statement(
 def test_pmvi_suboptimality():
     """With probability 1 − δ, PMVI's Gap is at most 4 β RU + 2 H ε_opt.
 
-    The proof assumes pmvi-beta, that the penalty is likely to cover the errors. By backward
+    By pmvi-beta, the penalty is likely to cover the errors. By backward
     induction, V̲ and V̄ are then each within 2 β RU + H ε_opt of the equilibrium's value.
     """
 

@@ -1,0 +1,56 @@
+"""What a net is made of: rounding to a finite sort, and the number of tuples of its elements."""
+
+from nashcheck.proving import (
+    Min,
+    Sum,
+    Symbol,
+    Term,
+    Theorem,
+    Tuples,
+    arg,
+    between,
+    choose,
+    extreme,
+    have,
+    implies,
+    substitute,
+    unfold,
+    variables,
+    where,
+)
+from nashcheck.proving.core.terms import as_term
+from nashcheck.proving.known import exp, exp_of_log, exp_of_sums, log, log_of_exp, u
+from nashcheck.proving.lemmas import first_few, indicator, product_of_ones
+
+
+def rounding_up(level: Term) -> tuple[Symbol, Theorem]:
+    """A symbol that rounds u up to the sort of this variable, and the theorem that it does.
+
+    The theorem says that ⌈u⌉ − 1 ≤ u ≤ ⌈u⌉, if u lies between 0 and the size of the sort.
+    """
+    size = level.sort.size
+    is_ceiling = between(level - 1, u, level)
+    ceiling = choose("ceiling", [u], level, is_ceiling)
+    least = Min(level, where(u <= level, level, size + 1))
+    first = arg(least)
+    return ceiling, have(
+        implies(between(0, u, size), substitute(is_ceiling, {level: ceiling(u)})),
+        [extreme(least).at({level: other}) for other in (size, first - 1)],
+        [unfold(ceiling(u)).at({level: first}), have((first == 1) | (first >= 2))],
+    )
+
+
+def tuples_are_counted(tuples: Tuples, place: Term, value: Term, count: Term) -> Theorem:
+    """Derive that the log of the number of tuples is Σ log count, over the places of a tuple.
+
+    `place`, `value` and `count` are those with which the tuples were declared.
+    """
+    [one] = variables("one", tuples.sort)
+    choices = Sum(value, indicator(value <= count))
+    each = have(choices == exp(log(count)), first_few(value, count), exp_of_log(u=count))
+    logs = Sum(place, log(count))
+    return have(
+        log(tuples.sort.size) == logs,
+        [tuples.distributivity(one, as_term(1)), product_of_ones(place, as_term(1)).summed(one)],
+        [each.multiplied(place), exp_of_sums(place, log(count)), log_of_exp(u=logs)],
+    )
