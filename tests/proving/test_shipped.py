@@ -40,7 +40,7 @@ def test_a_cited_statement_is_the_one_that_is_proved_and_none_rests_on_itself():
     cited = {claim: sources(theorems, "claim") for claim, theorems in proofs().items()}
     TopologicalSorter(cited).prepare()
     unproved = {one.name for premises in cited.values() for one in premises if one not in cited}
-    assert unproved == {"pmvi-beta"}
+    assert not unproved
 
 
 def test_a_statement_is_marked_as_corrected_exactly_if_its_claim_has_a_correction():

@@ -8,7 +8,6 @@ from nashcheck.proving import (
     Theorem,
     Tuples,
     arg,
-    between,
     choose,
     extreme,
     have,
@@ -26,17 +25,17 @@ from nashcheck.proving.lemmas import first_few, indicator, product_of_ones
 def rounding_up(level: Term) -> tuple[Symbol, Theorem]:
     """A symbol that rounds u up to the sort of this variable, and the theorem that it does.
 
-    The theorem says that ⌈u⌉ − 1 ≤ u ≤ ⌈u⌉, if u lies between 0 and the size of the sort.
+    The theorem says that the result is the least element from u up, if u is at most the size.
     """
     size = level.sort.size
-    is_ceiling = between(level - 1, u, level)
+    is_ceiling = (u <= level) & ((level == 1) | (level - 1 < u))
     ceiling = choose("ceiling", [u], level, is_ceiling)
     least = Min(level, where(u <= level, level, size + 1))
     first = arg(least)
     return ceiling, have(
-        implies(between(0, u, size), substitute(is_ceiling, {level: ceiling(u)})),
+        implies(u <= size, substitute(is_ceiling, {level: ceiling(u)})),
         [extreme(least).at({level: other}) for other in (size, first - 1)],
-        [unfold(ceiling(u)).at({level: first}), have((first == 1) | (first >= 2))],
+        unfold(ceiling(u)).at({level: first}),
     )
 
 

@@ -4,6 +4,8 @@ Azuma's inequality bounds the noise for each direction and each value function o
 direction and the value that the data give are close to those of the net.
 """
 
+from dataclasses import replace
+
 from nashcheck.proving import (
     All,
     Sum,
@@ -18,6 +20,7 @@ from nashcheck.proving import (
     suppose,
     variant,
     where,
+    wrong,
 )
 from nashcheck.proving.known import (
     exp,
@@ -116,13 +119,13 @@ lower_is_calm, upper_is_calm = (is_calm(one, 1) & is_calm(one, -1) for one in BO
 net_is_calm = All([h, probe, coefficients, matrix], lower_is_calm & upper_is_calm)
 
 
-def net_is_likely_calm():
+def net_is_likely_calm(nets):
     """Derive by a union bound that `net_is_calm` fails with probability at most δ."""
     union = holds_everywhere(
         [h, probe, coefficients, matrix],
         lower_is_calm & upper_is_calm,
         4 / exp(tau),
-        [is_likely_calm(one, sign) for one in BOTH for sign in (1, -1)],
+        [is_likely_calm(one, sign) for one in nets for sign in (1, -1)],
         [union_of_two(D, is_calm(one, 1), is_calm(one, -1)) for one in BOTH],
         union_of_two(D, lower_is_calm, upper_is_calm),
     )
@@ -240,9 +243,15 @@ beta_is_enough = statement("pmvi-beta", fails(event_E) <= delta, as_in_the_theor
 @proof(
     beta_is_enough,
     WORLDS,
-    controls=[variant("a penalty of 0", fails(covered_by(0 * Gamma)) <= delta)],
+    controls=[
+        variant("a penalty of 0", fails(covered_by(0 * Gamma)) <= delta),
+        wrong(
+            "Azuma's inequality for PMVI's own values, with no net",
+            nets=[replace(one, any=one.own, any_range=one.own_range) for one in BOTH],
+        ),
+    ],
 )
-def test_penalty_is_large_enough():
+def test_penalty_is_large_enough(nets=BOTH):
     """With probability 1 − δ, PMVI's penalty covers both regressions' errors in every cell.
 
     The error is ‖φ‖_Λ⁻¹ times a noise and a bias of at most H √d. With under 8 samples the noise is
@@ -251,7 +260,7 @@ def test_penalty_is_large_enough():
     is_likely = step(
         "By Azuma's inequality and a union bound, the noise is likely to be small for every "
         "direction and value function of a net.",
-        net_is_likely_calm(),
+        net_is_likely_calm(nets),
     )
     below = step(
         "Rounding the direction, $w$ and $\\Lambda^{-1}$ to the net moves the noise little, so the "
