@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 import reference_impl as ref
 from nashcheck import generators
+from nashcheck.papers.cui_du.instances import burn_in
 from reference_impl import Array, Bonus, Dataset, Game, Model, Play, Sizes, StrategyClass
 
 T = TypeVar("T")
@@ -191,7 +192,10 @@ def _worlds(draw: st.DrawFn) -> World:
         sizes = generators.sizes(draw(st.integers(2, 3)), states=2, actions=2)
         game, features = draw(generators.games(sizes)), None
     distribution = draw(generators.data_distributions(game.sizes))
-    if few := draw(st.sampled_from([0, 5, 0, 12, 0, 1])):
+    delta = draw(st.sampled_from([0.1, 0.9, 0.001]))
+    # Some worlds keep their samples and are past the burn-in, as Theorem 4's hypotheses ask.
+    enough = int(burn_in(distribution, delta))
+    if few := draw(st.sampled_from([0, 5, 0, enough if enough <= 200 else 12, 0, 1])):
         rng = np.random.default_rng(draw(st.integers(0, 2**32)))
         tuples = Samples.drawn(game, distribution, few, rng)
         data = tuples.gathered(game)
@@ -203,7 +207,6 @@ def _worlds(draw: st.DrawFn) -> World:
     strategy_class = draw(st.sampled_from(classes))
     if strategy_class is ref.DETERMINISTIC:
         members = [ref.pure_strategy(game.sizes, [p.argmax(-1) for p in one]) for one in members]
-    delta = draw(st.sampled_from([0.1, 0.9, 0.001]))
     beta_fraction = draw(st.sampled_from([1, 0.01, 0]))
     strategies = strategy_class, members, other
     return World(game, features, distribution, data, *strategies, delta, beta_fraction, tuples)
