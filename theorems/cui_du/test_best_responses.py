@@ -30,7 +30,6 @@ from ..notation.algorithms import (
     upper,
     upper_is,
 )
-from ..notation.coverage import deviant, deviation
 from ..notation.estimates import W, b, estimate, optimistic, over_estimates, weights_are_bounded
 from ..notation.games import H, at, deviate, deviations, h, here, pi, picking, rho, s, t
 from ..notation.mixes import (
@@ -48,6 +47,7 @@ from ..notation.mixes import (
     x,
     y,
 )
+from ..notation.occupancy import deviant, deviation
 from ..notation.samples import is_played, visits
 from ..notation.worlds import WORLDS
 from .test_convexity import bonus_is_a_norm, scale, stage_lower, stage_upper

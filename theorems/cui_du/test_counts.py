@@ -44,7 +44,7 @@ from nashcheck.proving.known import (
 from nashcheck.proving.lemmas import scaling, times, u, v, w
 from reference_impl.sampling import multinomial
 
-from ..notation.coverage import C, C_bounds, C_hat, C_hat_is_at_most, C_is_finite, covered, need
+from ..notation.coverage import C, C_bounds, C_hat, C_hat_is_at_most, C_is_finite, covered
 from ..notation.data_distribution import (
     chernoff,
     has_law,
@@ -57,6 +57,7 @@ from ..notation.data_distribution import (
 from ..notation.estimates import constants, delta, iota, iota_is, iota_is_large, setting, union_size
 from ..notation.games import H, S, h, pi, s, zero_sum
 from ..notation.mixes import J, a, m
+from ..notation.occupancy import need
 from ..notation.samples import (
     D,
     counts_add_up,

@@ -40,17 +40,10 @@ from ..notation.coverage import (
     C_hat_is_large,
     C_is_finite,
     C_is_large,
-    chance,
     covered,
-    deviant,
-    deviation,
-    deviations_need,
     last_term,
-    laws,
     mean_bonus,
     mean_unplayed,
-    need,
-    presence,
     total_uncertainty,
 )
 from ..notation.data_distribution import has_law, iid, law
@@ -89,6 +82,7 @@ from ..notation.games import (
     zero_sum,
 )
 from ..notation.mixes import A, J, a, j
+from ..notation.occupancy import chance, deviant, deviation, deviations_need, laws, need, presence
 from ..notation.pure_strategies import (
     action_of,
     is_pure,

@@ -11,9 +11,7 @@ from nashcheck.proving import (
     Term,
     Theorem,
     arg,
-    between,
     defined,
-    extreme,
     have,
     hence,
     implies,
@@ -23,8 +21,14 @@ from nashcheck.proving import (
     suppose,
     unfold,
 )
-from nashcheck.proving.known import supremum, u, v, w
-from nashcheck.proving.lemmas import each_term, extremes, for_any, inner, max_is_within, times
+from nashcheck.proving.known import u, v, w
+from nashcheck.proving.lemmas import (
+    extremes,
+    for_any,
+    inner,
+    max_is_within,
+    times,
+)
 
 from .data_distribution import law, law_is_a_law
 from .estimates import (
@@ -42,9 +46,6 @@ from .estimates import (
 from .games import (
     H,
     along,
-    at,
-    d,
-    deviate,
     g,
     gain,
     greedy,
@@ -54,45 +55,20 @@ from .games import (
     over_states,
     pi,
     picks_greedily,
-    rho,
     s,
     s1,
     total,
     total_bellman,
     unrolled,
-    visits_are_laws,
 )
-from .mixes import a, j, mixes_are_laws, p
+from .mixes import (
+    a,
+    j,
+)
+from .occupancy import chance, deviant, deviation, deviations_need, laws, need, presence
 from .pure_strategies import actions_are_read, is_pure
 from .samples import D, counts_add_up, counts_are_whole, n, visits
-from .worlds import HashableStrategy, World, entry
-
-# Player j deviates from π to ρ, and then the mixes `deviant` are played at step h and state s.
-deviation = deviate(pi, j, rho)
-deviant = at(deviation, h, s)
-presence, chance = d(deviation, h, s), p(deviant, a)
-laws = [visits_are_laws(pi=deviation), mixes_are_laws(x=deviant)]
-_by_one_player = Max(rho, presence * chance)
-_by_any_player = Max(j, _by_one_player)
-
-
-@defined("needed", [pi, h, s, a], _by_any_player)
-def needed(world: World, pi: HashableStrategy, h: int, s: int, a: int) -> float:
-    """The most probability that a unilateral deviation from π gives to the cell."""
-    return entry(world.once(ref.unilateral_occupancy, world.game, pi), h, s, a)
-
-
-need = needed(pi, h, s, a)
-_is_probability = have(
-    between(0, presence * chance, 1),
-    have(between(0, presence, 1), laws, each_term(s, presence, laws)),
-    have(between(0, chance, 1), laws, each_term(a, chance, laws)),
-)
-deviations_need = have(
-    between(0, presence * chance, need),
-    [unfold(need), extreme(_by_any_player), supremum(_by_one_player, 1), _is_probability],
-    have(presence * chance <= 1, _is_probability).for_all(rho),
-)
+from .worlds import HashableStrategy, World
 
 # A coefficient is the largest ratio of what is needed to what is held. It is infinite if a needed
 # cell is not held, and so each statement about one asks that it be finite.
