@@ -8,6 +8,7 @@ import reference_impl as ref
 from nashcheck.proving import (
     Induction,
     Max,
+    Reason,
     Theorem,
     between,
     defined,
@@ -111,7 +112,7 @@ def _pure_deviations_visit_most() -> Theorem:
     steps = Induction(total(_visit, deviation, h, s) <= most(_visit, pi, j, h, s), on=h, for_all=s)
     totals = [total_bellman(g=_visit, pi=deviation), most_bellman(g=_visit)]
     gains = entries(_visit)
-    now = [
+    now: Reason = [
         [gains(x=swap(here, j, own)), over_actions(own, gains(x=reply(here, j)), c)],
         times(_is_there, mixes_average_actions(x=here, y=own, a=_action)),
     ]

@@ -184,6 +184,12 @@ def entry(table: Array, *place: int) -> float:
     return float(table[tuple(index - 1 for index in place)])
 
 
+def _on_likeliest(distribution: Array) -> Array:
+    """The distribution that always draws each step's likeliest cell. Its burn-in is short."""
+    cells = distribution.reshape(len(distribution), -1)
+    return np.asarray(np.eye(cells.shape[1])[cells.argmax(-1)]).reshape(distribution.shape)
+
+
 @st.composite
 def _worlds(draw: st.DrawFn) -> World:
     if draw(st.booleans()):
@@ -193,9 +199,11 @@ def _worlds(draw: st.DrawFn) -> World:
         game, features = draw(generators.games(sizes)), None
     distribution = draw(generators.data_distributions(game.sizes))
     delta = draw(st.sampled_from([0.1, 0.9, 0.001]))
-    # Some worlds keep their samples and are past the burn-in, as Theorem 4's hypotheses ask.
-    enough = int(burn_in(distribution, delta))
-    if few := draw(st.sampled_from([0, 5, 0, enough if enough <= 200 else 12, 0, 1])):
+    few = draw(st.sampled_from([0, 5, 0, 12, 0, 1, None]))
+    if few is None:  # Theorem 4 needs a world that keeps its samples and is past the burn-in
+        distribution = _on_likeliest(distribution)
+        few = int(burn_in(distribution, delta))
+    if few:
         rng = np.random.default_rng(draw(st.integers(0, 2**32)))
         tuples = Samples.drawn(game, distribution, few, rng)
         data = tuples.gathered(game)
