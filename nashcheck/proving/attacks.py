@@ -34,6 +34,9 @@ WORLDS = {Profile.QUICK: 60, Profile.FULL: MOST_WORLDS}
 GUARD_WORLDS = {Profile.QUICK: 10, Profile.FULL: 60}
 """The worlds for a statement with no axiom beneath it, which only a fault in the core can break."""
 
+ABOUT_CODE = "defined", "definition"
+"""The kinds of source that must be seen to hold on the code."""
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -93,7 +96,8 @@ def _findings(
     cases = {one: trial.cases for one, trial in trials.items()}
     for one, trial in trials.items():
         if trial.failure:
-            return Findings(f"the code breaks “{one.name}”: {trial.failure}", cases=cases)
+            breaker = "the code" if one.kind in ABOUT_CODE else "a counterexample"
+            return Findings(f"{breaker} breaks “{one.name}”: {trial.failure}", cases=cases)
     if misdrawn:
         return Findings(doubt=f"no world meets its hypotheses: {misdrawn}", cases=cases)
 
@@ -227,7 +231,7 @@ def _doubts(
     statement: Source, trials: Mapping[Source, Trial], worlds: Worlds, seed: int
 ) -> Iterator[str]:
     for one, trial in trials.items():
-        if trial.shortfall and one.kind in ("defined", "definition"):
+        if trial.shortfall and one.kind in ABOUT_CODE:
             seen = f"was seen to hold on the code in only {trial.cases} cases"
             yield f"“{one.name}” {seen}: {trial.shortfall}"
     hypotheses = _hypotheses(statement.given)

@@ -289,9 +289,7 @@ _MISSING = object()
 
 def _is_modest(argument: Any) -> bool:
     """Whether a round result at this argument is likely exact. That of e^−1000, 0, is not."""
-    return (
-        isinstance(argument, Fraction | int) and abs(argument) <= 16 and argument.denominator <= 10
-    )
+    return type(argument) is not Interval and abs(argument) <= 16 and argument * 60 % 1 == 0
 
 
 def _index(value: Any, sort: Sort) -> Any:

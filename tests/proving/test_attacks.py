@@ -131,7 +131,7 @@ SLIPS = {
 @pytest.mark.parametrize("slip", SLIPS)
 def test_a_slip_is_refuted_and_its_correction_is_not(slip):
     false, true = SLIPS[slip]
-    assert "the code breaks “assumed”" in (assuming(false)[0].failure or "")
+    assert "a counterexample breaks “assumed”" in (assuming(false)[0].failure or "")
     found, cases = assuming(true)
     assert (found.failure, found.doubt) == (None, None)
     assert cases >= 30
