@@ -3,18 +3,17 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import chain, islice
+from itertools import chain
 
 from nashcheck.proving.cases import Clause, Worlds, clauses, large_worlds
-from nashcheck.proving.compliance import laws_are_laws, mismatch
 from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.rules import Source, Theorem, history
-from nashcheck.proving.core.terms import REAL, Symbol, Term, as_term
+from nashcheck.proving.core.terms import REAL, Symbol
 from nashcheck.proving.counterexamples import search
 from nashcheck.proving.defining import Tables, tables_of
 from nashcheck.proving.equations import ingredients, is_random, laws_of
-from nashcheck.proving.sampling import Sampling, sampling_of
-from nashcheck.proving.simulation import SETTINGS, Counts, settings, simulate
+from nashcheck.proving.hypotheses import misdrawn, unmet
+from nashcheck.proving.simulation import simulate
 from nashcheck.proving.trials import (
     MOST_WORLDS,
     PLACES,
@@ -90,16 +89,16 @@ def _findings(
     trials = {one: _tied(one, worlds, profile, seed) for one in ties(statement, theorem)}
     # A simulation refutes nothing if the data are not drawn as the hypotheses say.
     given = [one for fact in (statement, *axioms) for one in fact.given]
-    misdrawn = next(_misdrawn(given, worlds, profile, seed), None)
-    if not (misdrawn or any(one.failure for one in trials.values())):
+    mismatch = next(misdrawn(given, worlds, profile, seed), None)
+    if not (mismatch or any(one.failure for one in trials.values())):
         trials |= {one: _attacked(one, worlds, profile, seed, True) for one in axioms}
     cases = {one: trial.cases for one, trial in trials.items()}
     for one, trial in trials.items():
         if trial.failure:
             breaker = "the code" if one.kind in ABOUT_CODE else "a counterexample"
             return Findings(f"{breaker} breaks “{one.name}”: {trial.failure}", cases=cases)
-    if misdrawn:
-        return Findings(doubt=f"no world meets its hypotheses: {misdrawn}", cases=cases)
+    if mismatch:
+        return Findings(doubt=f"no world meets its hypotheses: {mismatch}", cases=cases)
 
     if axioms or assumed:
         may_resize = not any(_runs_code(one) for one in (*axioms, *assumed))
@@ -209,24 +208,6 @@ def _is_random(clause: Clause) -> bool:
     return any(map(is_random, clause.terms))
 
 
-def _misdrawn(given: Sequence[Term], worlds: Worlds, profile: Profile, seed: int) -> Iterator[str]:
-    """A message for each `Sampling` among the hypotheses that the code does not follow."""
-    conditions = _hypotheses(given).conditions
-    for sampling in filter(None, (sampling_of(one.head) for one in conditions)):
-        found = _improper(sampling, worlds, seed) or mismatch(sampling, worlds, profile, seed)
-        yield from [f"it is given that {sampling.hypothesis}, but {found}"] if found else []
-
-
-@cache
-def _improper(sampling: Sampling, worlds: Worlds, seed: int) -> str | None:
-    """How one of the declared laws fails to be a distribution, or None."""
-    for clause in (one for law in laws_are_laws(sampling) for one in clauses(law)):
-        drawn = worlds_for(clause, worlds, WORLDS[Profile.QUICK], seed)
-        if failure := try_cases(clause, cases_in(clause, drawn, seed)).failure:
-            return failure
-    return None
-
-
 def _doubts(
     statement: Source, trials: Mapping[Source, Trial], worlds: Worlds, seed: int
 ) -> Iterator[str]:
@@ -234,27 +215,5 @@ def _doubts(
         if trial.shortfall and one.kind in ABOUT_CODE:
             seen = f"was seen to hold on the code in only {trial.cases} cases"
             yield f"“{one.name}” {seen}: {trial.shortfall}"
-    hypotheses = _hypotheses(statement.given)
-    if statement.given and not _can_be_met(hypotheses, worlds, seed):
-        yield "no world meets its hypotheses" + (f": {hypotheses.lack}" if hypotheses.lack else "")
-
-
-def _hypotheses(given: Sequence[Term]) -> Clause:
-    [clause] = clauses(as_term(1) <= 0, given)
-    return clause
-
-
-def _can_be_met(clause: Clause, worlds: Worlds, seed: int) -> bool:
-    """Whether some case meets the conditions, taking each sort for its samples."""
-    small = worlds_for(clause, worlds, MOST_WORLDS, seed)
-    drawn = chain(small, large_worlds(worlds, Profile.QUICK, seed))
-    cases = cases_in(clause, (one.trusting for one in drawn), seed)
-    real = [one for one in clause.certain if any(it.sort is REAL for it in one.free)]
-    met = (
-        (world, at)
-        for world, at in cases
-        if all(world.holds(one, at) for one in clause.certain)
-        and all(world.exact.holds(one, at) is not False for one in real)
-    )
-    likely = islice(settings(met, seed), SETTINGS[Profile.QUICK][0])
-    return any(clause.is_met(one.reading(Counts.estimate), one.at) for one in likely)
+    if reason := unmet(statement.given, worlds, seed):
+        yield f"no world meets its hypotheses: {reason}"

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -19,6 +20,9 @@ from nashcheck.reproducibility import Profile
 
 EVALUATIONS = {Profile.QUICK: 200, Profile.FULL: 2000}
 """The cases that the optimiser tries in each round."""
+
+WORLD_COST = 4
+"""A round that builds a new world for each case tries so many times fewer."""
 
 ZOOMS = 1, 0.1
 """Later rounds keep the worst case, but for its real variables, which move by this part at most."""
@@ -95,8 +99,10 @@ def search(clause: Clause, worlds: Worlds, profile: Profile, seed: int) -> str |
 
     reals = [f"variable {k}" for k, one in enumerate(clause.variables) if one.sort is REAL]
     run = Run(profile, seed, is_control=True, cases=20, evaluations=EVALUATIONS[profile])
-    searching = WorstCaseSearch(judge, [inputs], run)
-    failure = searching.find().failure if inputs else None
+    first = replace(run, evaluations=run.evaluations / WORLD_COST) if clause.needs_world else run
+    searching = WorstCaseSearch(judge, [inputs], first)
+    can_climb = reals or (inputs and spelled_out(clause.conclusion).head != "=")
+    failure = searching.find().failure if can_climb else None
     for width in ZOOMS:
         if reals and searching.leaders and not failure:
             best = searching.leaders[0].case
