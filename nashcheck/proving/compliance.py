@@ -15,6 +15,7 @@ from nashcheck.proving.cases import Worlds, small_worlds
 from nashcheck.proving.core.formulas import Sum, where
 from nashcheck.proving.core.terms import Meaning, Term, as_term
 from nashcheck.proving.equations import redraw_of
+from nashcheck.proving.intervals import Interval
 from nashcheck.proving.sampling import Sampling
 from nashcheck.proving.worlds import Data, Interpretation, NoValue, Values
 from nashcheck.reproducibility import Profile
@@ -101,8 +102,8 @@ def _has_samples(sampling: Sampling, world: Interpretation) -> bool:
     first = {sampling.data.D: world.data} | dict.fromkeys(sampling.data.place, 1)
     with suppress(NoValue):
         for one in declarations(sampling)[:1]:
-            world.value(one.term, first | {it: world.elements(it.sort)[0] for it in one.indices})
-            return True
+            at = first | {it: world.elements(it.sort)[0] for it in one.indices}
+            return not isinstance(world.value(one.term, at), Interval)  # as an open indicator is
     return False
 
 

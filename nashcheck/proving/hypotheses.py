@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from nashcheck.proving.cases import Clause, Worlds, clauses, large_worlds
 from nashcheck.proving.compliance import laws_are_laws, mismatch
+from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.terms import REAL, Term, as_term
 from nashcheck.proving.sampling import Sampling, sampling_of
 from nashcheck.proving.simulation import Counts, settings
@@ -39,7 +40,8 @@ def unmet(given: Sequence[Term], worlds: Worlds, seed: int) -> str | None:
 
 def misdrawn(given: Sequence[Term], worlds: Worlds, profile: Profile, seed: int) -> Iterator[str]:
     """A message for each `Sampling` among the hypotheses that the code does not follow."""
-    for sampling in filter(None, (sampling_of(one.head) for one in _joined(given).conditions)):
+    heads = (spelled_out(one).head for one in _joined(given).conditions)
+    for sampling in filter(None, map(sampling_of, heads)):
         if found := _improper(sampling, worlds, seed) or mismatch(sampling, worlds, profile, seed):
             yield f"it is given that {sampling.hypothesis}, but {found}"
 

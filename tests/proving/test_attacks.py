@@ -24,6 +24,7 @@ from nashcheck.proving import (
     finite,
     have,
     implies,
+    named,
     proof,
     sqrt,
     statement,
@@ -231,6 +232,14 @@ def test_the_data_must_be_drawn_as_declared(redraw, law, doubt):
     claim = statement("goal", x <= x, [sampling.hypothesis]).source
     found = attack(claim, have(x <= x), dice, Profile.QUICK, 0)
     assert found.doubt is None if doubt is None else doubt in found.doubt
+
+
+@pytest.mark.slow
+def test_a_sampling_is_tested_under_any_name():
+    data, face = throws(loaded)
+    is_fair = named("is_fair", Sampling(data, "tuples", laws={face == b: p(b)}).hypothesis)
+    claim = statement("goal", x <= x, [is_fair]).source
+    assert "is declared to be" in attack(claim, have(x <= x), dice, Profile.QUICK, 0).doubt
 
 
 @pytest.mark.slow
