@@ -49,11 +49,11 @@ _MEAN = Symbol("mean", (REAL,))
 _CHANCE = Symbol("chance", (BOOL,))
 
 
-def shown(term: Term, longest: int = LONGEST) -> Formula:
-    """A term as the report has it."""
+def shown(term: Term, longest: int = LONGEST, kept: int = LONGEST) -> Formula:
+    """A term as the report has it. Of one that is too long, only so many characters are `kept`."""
     plain = text(term)
     if len(plain) > longest:
-        return Formula(text=f"{plain[:longest]} … ({len(plain) - longest:,} more characters)")
+        return Formula(text=f"{plain[:kept]} … ({len(plain) - kept:,} more characters)")
     return Formula(text=plain, latex=latex(term))
 
 

@@ -7,12 +7,20 @@ from operator import and_
 from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
-from nashcheck.claims.evidence import Assumed, Assumption, Definition, Derivation, MainStep, Outline
+from nashcheck.claims.evidence import (
+    Assumed,
+    Assumption,
+    Definition,
+    Derivation,
+    Formula,
+    MainStep,
+    Outline,
+)
 from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import implies
 from nashcheck.proving.core.rules import Source, Theorem, history, without
 from nashcheck.proving.core.terms import Symbol, Term
-from nashcheck.proving.key import LONGEST, conjuncts, entries, entry, is_trivial, names_in, shown
+from nashcheck.proving.key import conjuncts, entries, entry, is_trivial, names_in, shown
 from nashcheck.proving.printing import lines
 
 LONGEST_STEP = 400
@@ -73,9 +81,7 @@ def derivation_of(
             kind=cast(Assumed, one.kind),
             name=one.name,
             statement=_text(one.formula, one.given),
-            instances=[
-                shown(it, LONGEST_STEP if proofs.get(one) else LONGEST) for it in instances[one]
-            ],
+            instances=list(map(_brief if proofs.get(one) else shown, instances[one])),
             cases=cases.get(one),
             through=[statement.name],
             proofs=proofs.get(one, []),
@@ -112,8 +118,8 @@ def _outline(statement: Source, theorem: Theorem, defined: Sequence[Symbol]) -> 
     main_steps = [
         MainStep(
             text=text,
-            formulas=[shown(part, LONGEST_STEP) for part in conjuncts(one.formula)],
-            given=[shown(part, LONGEST_STEP) for part in given[one]],
+            formulas=[_brief(part) for part in conjuncts(one.formula) if not is_trivial(part)],
+            given=list(map(_brief, given[one])),
         )
         for one, text in steps.items()
     ]
@@ -126,6 +132,10 @@ def _outline(statement: Source, theorem: Theorem, defined: Sequence[Symbol]) -> 
         key=list(dict.fromkeys(entry(one).id for one in names)),
         entries=entries(dict.fromkeys([*names, *defined])),
     )
+
+
+def _brief(formula: Term) -> Formula:
+    return shown(formula, LONGEST_STEP, kept=LONGEST_STEP // 8)
 
 
 def _labelled(theorem: Theorem) -> dict[Theorem, str]:

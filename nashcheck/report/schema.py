@@ -121,8 +121,10 @@ class Report(BaseModel):
         for claim in (one for one in self.claims if one.id == outline.restates):
             derivation = claim.proof and claim.derivation_of(claim.proof)
             if derivation and derivation.outline:
-                opening = MainStep(text=f"It restates {claim.id}, whose steps follow.", formulas=[])
-                return [opening, *derivation.outline.main_steps]
+                closing = MainStep(
+                    text=f"Those steps prove {claim.id}, which this restates.", formulas=[]
+                )
+                return [*derivation.outline.main_steps, closing]
         return outline.main_steps
 
     def by_todays_rule(self) -> Self:
