@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from graphlib import TopologicalSorter
 
@@ -10,22 +10,37 @@ import pytest
 
 from nashcheck import mistakes
 from nashcheck.claims.papers import shipped_claims, shipped_folders
-from nashcheck.proving import worlds
-from nashcheck.proving.attacks import MOST_WORLDS
-from nashcheck.proving.core.rules import Source, history
+from nashcheck.mistakes import mistake
+from nashcheck.proving.attacks import attack, ties
+from nashcheck.proving.cases import clauses, small_worlds
+from nashcheck.proving.core.rules import history
 from nashcheck.proving.core.solver import EFFORT, decide
+from nashcheck.proving.equations import is_random
 from nashcheck.proving.proofs import Proof
+from nashcheck.proving.trials import cases_in, try_cases
+from nashcheck.reproducibility import Profile
 from nashcheck.suite.contents import load_suite
-from reference_impl import InputError
+from reference_impl import empirical
+from theorems.notation.algorithms import sbsm_is_exact
+from theorems.notation.estimates import setting
 from theorems.notation.worlds import WORLDS
 
 pytestmark = pytest.mark.slow
 
 
 @cache
+def checks():
+    return [one for one in load_suite(shipped_folders()).checks if isinstance(one, Proof)]
+
+
+@cache
 def proofs():
-    checks = load_suite(shipped_folders()).checks
-    return {one.statement: history(one.theorem()) for one in checks if isinstance(one, Proof)}
+    return {one.statement: history(one.theorem()) for one in checks()}
+
+
+def fresh_worlds():
+    """The shipped worlds as a new strategy, for which nothing that the code gave is remembered."""
+    return WORLDS.map(lambda world: world)
 
 
 def sources(theorems, kind):
@@ -55,23 +70,33 @@ def test_every_step_needs_under_a_tenth_of_the_limit():
 
 
 def test_every_theorem_on_the_way_holds_on_the_reference():
-    """An unsound rule or a misquoted textbook result would give some formula that is false."""
-    drawn = worlds.draw(WORLDS, 10, seed=1)[:5]
-    tried = set()
+    """An unsound rule or a misquoted axiom would give some formula that is false.
+
+    A sort's samples are taken to meet a hypothesis about the whole sort, as the setting's do.
+    """
+    drawn = list(small_worlds(fresh_worlds(), 10, seed=1))[1:7]
+    held = set()
     for formula, given in dict.fromkeys((one.formula, one.hypotheses) for one in everything()):
-        if all(worlds.can_run(one) and is_decided(one) for one in (formula, *given)):
-            for seed, world in enumerate(drawn):
-                with suppress(InputError, OverflowError):  # SBMM for three, or an infinite C
-                    trial = worlds.try_out(Source("textbook", "", formula, given), [world], seed)
-                    assert trial.failure is None, trial.failure
-                    tried |= {formula} if trial.cases else set()
-    assert len(tried) > 1000
+        if is_random(formula):
+            continue
+        closed = [one for one in given if not one.free and is_setting(one)]
+        met = [world for world in drawn if all(world.trusting.holds(one, {}) for one in closed)]
+        for clause in clauses(formula, [one for one in given if one not in set(closed)]):
+            trial = try_cases(clause, cases_in(clause, met, seed=0, tries=1))
+            assert trial.failure is None, trial.failure
+            held |= {formula} if trial.cases else set()
+    assert len(held) > 1000
 
 
-@cache
-def is_decided(term):
-    """Whether samples settle it. They do not settle an `All` over a sort that is not finite."""
-    return all(one.sort.size is not None for one in term.bound) and all(map(is_decided, term.parts))
+def is_setting(hypothesis):
+    return any(hypothesis is one for one in setting)
+
+
+def test_every_definition_with_code_is_seen_to_hold():
+    for check in checks():
+        found = attack(check.statement, check.theorem(), check.worlds, Profile.QUICK, seed=0)
+        assert (found.failure, found.doubt) == (None, None), check.id
+        assert all(cases for one, cases in found.cases.items() if one.kind == "defined"), check.id
 
 
 @pytest.mark.parametrize(
@@ -88,7 +113,6 @@ def is_decided(term):
         mistakes.inputs.averages_smoothed,
         mistakes.linear.penalty_sign_flipped,
         mistakes.optimisers.best_response_averaged,
-        mistakes.optimisers.surrogate_maximised,
         mistakes.optimisers.first_reply_only,
         mistakes.truth.gap_is_largest_gain,
         mistakes.truth.deviator_cannot_steer,
@@ -96,14 +120,46 @@ def is_decided(term):
     ids=lambda mistake: mistake.name,
 )
 def test_a_bug_in_the_reference_breaks_a_definition(mistake):
-    facts = sources(everything(), "definition")
-    batches = (worlds.draw(WORLDS, 10, seed) for seed in range(MOST_WORLDS // 10))
+    tied = {one: None for claim, theorems in proofs().items() for one in ties(claim, theorems[-1])}
+    found = [clause for one in tied for clause in clauses(one.formula)]
     with mistake.applied():
         assert any(
-            worlds.try_out(fact, batch, seed).failure
-            for seed, batch in enumerate(batches)
-            for fact in facts
+            try_cases(clause, cases_in(clause, [world], seed)).failure
+            for seed, world in enumerate(small_worlds(fresh_worlds(), 60, seed=0))
+            for clause in found
         )
+
+
+def test_a_wrong_solver_does_not_meet_the_hypothesis_that_it_is_exact():
+    def is_ever_false():
+        drawn = small_worlds(fresh_worlds(), 30, seed=0)
+        return any(world.holds(sbsm_is_exact, {}) is False for world in drawn)
+
+    assert not is_ever_false()
+    with mistakes.optimisers.surrogate_maximised.applied():
+        assert is_ever_false()
+
+
+@pytest.mark.parametrize(
+    ("symbol", "table", "wrong"),
+    [
+        ("r̂", "rewards", lambda model: 1 - model.rewards),
+        ("r̂", "rewards", lambda model: model.rewards[..., ::-1]),
+        ("P̂", "transitions", lambda model: model.transitions[..., ::-1]),
+        ("n", "counts", lambda model: model.counts + (model.counts > 0)),
+        ("n", "counts", lambda model: model.counts[::-1]),
+    ],
+)
+def test_a_wrong_estimate_breaks_a_proof_under_theorem_1(symbol, table, wrong):
+    @mistake(f"a wrong {symbol}", empirical.estimate)
+    def misestimated(true, data):
+        return replace(true(data), **{table: wrong(true(data))})
+
+    [theorem] = [one for one in checks() if one.statement.name == "cd-theorem-1"]
+    worlds = fresh_worlds()
+    with misestimated.applied():
+        runs = (replace(one, worlds=worlds).run(Profile.QUICK, 0) for one in theorem.beneath())
+        assert any(f"the code breaks “{symbol}”" in (one.message or "") for one in runs)
 
 
 def test_loading_the_proofs_does_not_import_the_solver():
