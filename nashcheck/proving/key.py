@@ -11,6 +11,7 @@ from nashcheck.proving.core.concentration import Sampling
 from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import unused
 from nashcheck.proving.core.library import exp, log, whole
+from nashcheck.proving.core.normal_form import normal
 from nashcheck.proving.core.terms import (
     BOOL,
     COUNT,
@@ -66,8 +67,11 @@ def conjuncts(formula: Term) -> list[Term]:
 
 
 def is_trivial(formula: Term) -> bool:
-    """Whether a formula says that a term equals itself."""
-    return formula.head == "=" and formula.parts[0] is formula.parts[1]
+    """Whether a formula reads X = X, and is true by algebra alone."""
+    if formula.head != "=":
+        return False
+    left, right = formula.parts
+    return latex(left) == latex(right) and normal(left) is normal(right)
 
 
 def names_in(terms: Iterable[Term]) -> list[Named]:

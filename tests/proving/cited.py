@@ -50,7 +50,11 @@ def test_lemma():
     return [added, written_out]
 
 
-@proof(statement("theorem", (2 * total <= 2 * N) & (N == N), [are_chances]), worlds, controls=FALSE)
+@proof(
+    statement("theorem", (2 * total <= 2 * N) & (2 * N * total == 2 * (N * total)), [are_chances]),
+    worlds,
+    controls=FALSE,
+)
 def test_theorem():
     return is_bounded
 
