@@ -6,107 +6,131 @@ from fractions import Fraction
 import reference_impl as ref
 from nashcheck.checking import as_printed, certainly_at_most, refutation
 from nashcheck.proving import (
-    BOOL,
-    REAL,
     All,
     Exists,
-    Sort,
+    Product,
     Sum,
-    Symbol,
     between,
-    definition,
     have,
+    hence,
     implies,
     proof,
     statement,
+    step,
     substitute,
     suppose,
-    textbook,
+    unfold,
     variables,
     variant,
-    where,
 )
 from nashcheck.proving.known import (
     exp,
     exp_increases,
     exp_is_positive,
-    floor,
-    floor_is_near,
     log,
     log_increases,
     log_of_exp,
     log_of_product,
+    log_of_two,
+    whole_is_near,
 )
-from nashcheck.proving.lemmas import each_term, example, times, u, v, w
-from reference_impl import FULL
+from nashcheck.proving.lemmas import (
+    each_term,
+    entries,
+    example,
+    first_few,
+    indicator,
+    none_between,
+    product_of_ones,
+    times,
+    u,
+    v,
+    w,
+)
 
-from ..notation.covering import (
+from ..notation.covering_numbers import (
+    Words,
+    ceiling,
+    ceiling_is,
+    choices,
     class_size,
-    eps,
-    is_listed,
-    list_covers_itself,
-    log_of_definition_1,
+    digit,
+    full_formula,
+    in_net,
+    is_new,
+    levels,
+    list_cover,
+    log_cover,
+    low,
+    most_digits,
+    net_bound,
+    net_mix,
+    net_size,
+    number,
     options,
-    options_are_few,
-    players_have_actions,
+    resolution,
+    word,
 )
-from ..notation.estimates import L
 from ..notation.games import H, S, h, s
-from ..notation.mixes import A, Action, Player, a, j, m
+from ..notation.grids import product_by_logs
+from ..notation.mixes import A, Own, e, is_distribution, j, m, weight_of, weights_are_laws, x
 from ..notation.worlds import WORLDS
 
 
-def definition_1_is_small(size, log_bound, *by):
-    """Reasons for log Σ_{h,s} ∏_j size ≤ log(S H) + Σ_j log_bound.
+def cover_is_small(points, log_bound, *by):
+    """Derive log Σ_{h,s} Π_j points ≤ log(S H) + Σ_j log_bound.
 
-    `by` must show log size ≤ log_bound.
+    `by` must show points > 0 and log points ≤ log_bound.
     """
-    logs = Sum(j, log(size))
-    ceiling = Sum(j, log_bound)
-    product = have(
-        exp(logs) <= exp(ceiling),
-        have(log(size) <= log_bound, by).summed(j),
-        exp_increases(u=logs, v=ceiling),
+    logs, most = Sum(j, log(points)), Sum(j, log_bound)
+    product = Product(j, points)
+    each_place = have(
+        (product > 0) & (product <= exp(most)),
+        [product_by_logs(j, points, by), exp_is_positive(u=logs)],
+        [have(log(points) <= log_bound, by).summed(j), exp_increases(u=logs, v=most)],
     )
-    points = Sum([h, s], exp(logs))
-    return [
-        [
-            product.summed([h, s]),
-            each_term([h, s], exp(logs), exp_is_positive(u=logs)),
-            exp_is_positive(u=logs),
-        ],
-        log_increases(u=points, v=S * H * exp(ceiling)),
-        [
-            log_of_product(u=S * H, v=exp(ceiling)),
-            have(S * H > 0),
-            exp_is_positive(u=ceiling),
-            log_of_exp(u=ceiling),
-        ],
-    ]
+    total = Sum([h, s], product)
+    return have(
+        log_cover(points) <= log(S * H) + most,
+        [have(product <= exp(most), each_place).summed([h, s]), each_place],
+        [each_term([h, s], product, each_place), log_increases(u=total, v=S * H * exp(most))],
+        [log_of_product(u=S * H, v=exp(most)), have(S * H > 0), log_of_exp(u=most)],
+    )
 
 
 # Lemma 2
 
-lemma_2 = statement("cd-lemma-2", m * log(class_size) + log(S * H) >= L, [is_listed])
+lemma_2 = statement("cd-lemma-2", list_cover <= m * log(class_size) + log(S * H))
 
 
-@proof(lemma_2, WORLDS, controls=[variant("no factor m", log(class_size) + log(S * H) >= L)])
+@proof(
+    lemma_2, WORLDS, controls=[variant("no factor m", list_cover <= log(class_size) + log(S * H))]
+)
 def test_finite_class():
     """A finite class has a log covering number of at most m log |Π| + log(S H).
 
     Each player has at most |Π| mixes in each place.
     """
-    few = [options_are_few, log_increases(u=options(j, h, s), v=class_size)]
-    return [list_covers_itself, definition_1_is_small(options(j, h, s), log(class_size), few)]
+    counted = indicator(is_new)
+    first_is_new = hence(substitute(is_new, {number: 1}))
+    few = have(
+        between(1, options, class_size),
+        [unfold(options), have(counted <= 1).summed(number)],
+        [each_term(number, counted)(number=1), first_is_new],
+    )
+    logs = log_increases(u=options, v=class_size)
+    return [unfold(list_cover), cover_is_small(options, log(class_size), few, logs)]
 
 
 # The same bound as section 2 states it, without the exponent m
 
-cover_finite = statement("cd-cover-finite", lemma_2.formula, [is_listed], corrected=True)
+cover_finite = statement("cd-cover-finite", lemma_2.formula, corrected=True)
 
 
 @proof(
-    cover_finite, WORLDS, controls=[variant("the bound as printed", log(S * H * class_size) >= L)]
+    cover_finite,
+    WORLDS,
+    controls=[variant("the bound as printed", list_cover <= log(S * H * class_size))],
 )
 def test_finite_class_as_corrected():
     """A finite class has a log covering number of at most m log |Π| + log(S H).
@@ -129,93 +153,125 @@ def test_diagonal_class(members):
     yield certainly_at_most(cover, len(members) ** sizes.players)
 
 
-# Lemma 28 is about the simplex of player j, whose actions are the first A_j. A word gives each
-# of them a whole number below K = ⌊3 A/ε⌋, and the net is the mixes that words stand for.
-Word = Sort("word")
-[word] = variables("word", Word)
-digit = Symbol("digit", (Word, Action))(word, a)
-words = Symbol("words", (Player, REAL))(j, eps)
-owned = where(a <= A(j), 1, 0)
-levels = floor(3 * A(j) / eps)
-net_mix = digit / levels + (1 - Sum(a, owned * digit / levels)) / A(j)
-any_mix = Symbol("any_mix", (Action,))(a)
+# Lemma 28
 
-
-def is_mix(weights):
-    """The formula that the weights are a probability distribution over player j's actions."""
-    return All(a, weights >= 0) & (Sum(a, owned * weights) == 1)
-
-
-is_word = Symbol("is_word", (Player, REAL, Word), BOOL)(j, eps, word)
-is_near = is_word & is_mix(net_mix) & (Sum(a, owned * abs(any_mix - net_mix)) <= eps)
-net_bound = A(j) * log(3 * A(j) / eps)
-# Every mix is within ε in ℓ1 of the mix of some word, and there are at most (3 A/ε)^A words.
+[other_digit] = variables("other_digit", digit.sort)
+owned = indicator(e <= A(j))
+any_mix = weight_of(x, j, e)
+is_in_range = [resolution > 0, resolution <= 3 * A(j)]
+is_near = (
+    (in_net == 1)
+    & All(e, is_distribution(net_mix, j))
+    & (Sum(e, abs(any_mix - net_mix)) <= resolution)
+)
+# Each of player j's mixes is within ε in ℓ1 of one in the net, which has at most (3 A/ε)^A points.
 lemma_28 = statement(
     "cd-lemma-28",
-    implies(is_mix(any_mix), Exists(word, is_near)) & (log(words) <= net_bound),
-    [eps > 0, eps <= 3 * A(j)],
+    Exists(word, is_near) & (net_size > 0) & (log(net_size) <= net_bound(resolution)),
+    is_in_range,
     corrected=True,
 )
+
+ratio = A(j) / resolution
+given = [suppose(one) for one in is_in_range]
+levels_are_near = have(
+    between(ratio, levels, 3 * ratio),
+    [ceiling_is(u=ratio), have(3 * ratio >= 1, given)],
+    [have(ratio <= Own.size / resolution, given), whole_is_near(u=Own.size / resolution + 1)],
+)
+actions_are_counted = first_few(e, A(j))
+
+
+def net_is_small():
+    """Derive that the net has K^A words, which is at most (3 A/ε)^A."""
+    allowed = indicator(digit <= choices)
+    each_action = have(Sum(digit, allowed) == choices, first_few(digit, choices))
+    logs = have(log(choices) == owned * log(levels), log_of_two)
+    exponent = Sum(e, log(choices))
+    counted = have(
+        net_size == exp(exponent),
+        [Words.distributivity(word, allowed), product_by_logs(e, choices)],
+        have(indicator(digit <= most_digits) * allowed == allowed).summed(digit).multiplied(e),
+        each_action.multiplied(e),
+    )
+    few = have(log(levels) <= log(3 * ratio), log_increases(u=levels, v=3 * ratio), levels_are_near)
+    return have(
+        (net_size > 0) & (log(net_size) <= net_bound(resolution)),
+        [counted, exp_is_positive(u=exponent), log_of_exp(u=exponent)],
+        [logs.summed(e), times(log(levels), actions_are_counted), times(A(j), few)],
+    )
+
+
+rounded = Words.define("rounded", [x, j], [e], ceiling(levels * any_mix))(x, j)
+at_rounded = {word: rounded}
+
+
+def rounding_loses_little():
+    """Derive that the rounded word is in the net, and that each entry is within 1/K below x's."""
+    laws = weights_are_laws(k=j)
+    scaled, own = levels * any_mix, Words.entry(rounded, e)
+    at_most_one = have(any_mix <= 1, each_term(e, any_mix, laws), laws)
+    digits = have(
+        (own <= choices) & between(own - 1, scaled, owned * own),
+        [entries(rounded), ceiling_is(u=scaled), laws],
+        [times(levels, at_most_one), times(levels, have(any_mix >= 0, laws))],
+        none_between(digit, other_digit)(digit=levels, other_digit=own),
+    )
+    divided = have(implies((w >= 1) & between(v - 1, w * u, v), between(0, u - (v - 1) / w, 1 / w)))
+    lost = any_mix - substitute(low, at_rounded)
+    return have(
+        (own <= choices) & between(0, lost, owned / levels) & (substitute(low, at_rounded) >= 0),
+        [digits, divided(u=any_mix, v=own, w=levels), laws],
+    )
+
+
+def rounded_word_is_near():
+    """Derive that the rounded word stands for a mix within ε of x."""
+    entry = rounding_loses_little()
+    below, point = substitute(low, at_rounded), substitute(net_mix, at_rounded)
+    lost, rest = any_mix - below, 1 - Sum(e, below)
+    rest_range = have(
+        between(0, rest, A(j) / levels),
+        [have(side, entry).summed(e) for side in (lost >= 0, lost <= owned / levels)],
+        [weights_are_laws(k=j), times(1 / levels, actions_are_counted)],
+    )
+    even = have(implies(between(0, u, w * v) & (w >= 1), between(0, u / w, v) & (w * u / w == u)))
+    shared = [even(u=rest, v=1 / levels, w=A(j)), rest_range]
+    cases = have(implies(between(0, u, v), between(0, owned * u, owned * v)))
+    shares = have(
+        between(0, owned * rest / A(j), owned / levels), cases(u=rest / A(j), v=1 / levels), shared
+    )
+    lacked = have((e <= A(j)) | (owned / levels == 0))
+    is_mix = have(
+        is_distribution(point, j),
+        [entry, shares, lacked, weights_are_laws(k=j)],
+        [shared, times(rest / A(j), actions_are_counted)],
+    )
+    each = have(abs(any_mix - point) <= owned / levels, entry, shares)
+    fine = have(implies((w > 0) & (v >= 1) & (v >= u / w), u / v <= w))
+    return have(
+        substitute(is_near, at_rounded),
+        product_of_ones(e, indicator(Words.entry(rounded, e) <= choices), entry),
+        [is_mix.for_all(e), each.summed(e), times(1 / levels, actions_are_counted)],
+        [fine(u=A(j), v=levels, w=resolution), levels_are_near, given],
+    )
 
 
 @proof(
     lemma_28,
     WORLDS,
-    controls=[variant("a net with 3 A/ε points", log(words) <= log(3 * A(j) / eps))],
+    controls=[variant("a net with 3 A/ε points", log(net_size) <= log(3 * ratio))],
 )
 def test_simplex_has_a_small_net():
     """For ε ≤ 3A, the mixes over A actions have an ε-net in ℓ1 of at most (3A/ε)^A points.
 
-    The proof rounds each entry down to a multiple of 1/⌊3A/ε⌋, and shares out the rest evenly.
+    The proof rounds each entry down to a multiple of 1/⌈A/ε⌉, and shares out the rest evenly.
     """
-    ratio = 3 * A(j) / eps
-    given = [suppose(eps > 0), suppose(eps <= 3 * A(j)), players_have_actions]
-    large = have(ratio >= 1, given)
-    many = have((levels >= 1) & between(ratio / 3, levels, ratio), floor_is_near(u=ratio), large)
-    counted = textbook(
-        "there are K^A words of A digits below K",
-        implies(levels >= 1, log(words) == A(j) * log(levels)),
+    small = step(
+        "The net has $K^A$ words, where $K = \\lceil A/\\epsilon \\rceil$.", net_is_small()
     )
-    logs = have(log(levels) <= log(ratio), log_increases(u=levels, v=ratio), many)
-    small = [counted, many, times(A(j), logs, given)]
-
-    mix = suppose(is_mix(any_mix))
-    own = textbook("player j has A_j of the first J actions", Sum(a, owned) == A(j))
-    rounded = Symbol("rounded down", (Player, REAL), Word)(j, eps)
-    at_word = {word: rounded}
-    point, low = substitute(net_mix, at_word), substitute(digit, at_word) / levels
-    rounds = textbook(
-        "a number in [0, 1] is within 1/K above one of 0, 1/K, …, (K − 1)/K",
-        substitute(is_word, at_word)
-        & (low >= 0)
-        & implies(a <= A(j), between(0, any_mix - low, 1 / levels)),
-        [is_mix(any_mix), levels >= 1],
-    ).provided(have(levels >= 1, many))
-
-    rest = 1 - Sum(a, owned * low)
-    lost = owned * (any_mix - low)
-    cases = have(implies(implies(a <= A(j), between(0, u, v)), between(0, owned * u, owned * v)))
-    cell = [cases(u=any_mix - low, v=1 / levels), rounds]
-    rest_range = have(
-        between(0, rest, A(j) / levels),
-        [have(side, cell).summed(a) for side in (lost >= 0, lost <= owned / levels)],
-        [mix, times(1 / levels, own)],
-    )
-    even = have(implies(between(0, u, w * v) & (w >= 1), between(0, u / w, v) & (w * u / w == u)))
-    shared = [even(u=rest, v=1 / levels, w=A(j)), rest_range, given]
-    near = have(implies(a <= A(j), between(0, abs(any_mix - point), 1 / levels)), shared, rounds)
-    each = have(
-        owned * abs(any_mix - point) <= owned / levels,
-        near,
-        cases(u=abs(any_mix - point), v=1 / levels),
-    )
-    fine = have(implies((u >= 1) & (eps > 0) & (v >= u / eps), u / v <= eps))(u=A(j), v=levels)
-    is_close = have(
-        substitute(is_near, at_word),
-        [rounds, have(point >= 0, shared, rounds).for_all(a), shared, times(rest / A(j), own)],
-        [each.summed(a), times(1 / levels, own), fine, many, given],
-    )
-    return [small, is_close.discharge(is_mix(any_mix)), example(word, is_near, rounded)]
+    near = step("Rounding moves each entry of a mix by at most $1/K$.", rounded_word_is_near())
+    return [small, near, example(word, is_near, rounded)]
 
 
 @refutation("cd-lemma-28")
@@ -230,23 +286,15 @@ def test_net_of_less_than_one_point(actions, resolution):
 
 # Lemma 1
 
-full_cover = log_of_definition_1(words)
-full_formula = Symbol(
-    "FULL.log_size", (REAL,), meaning=lambda world, eps: FULL.log_size(world.sizes, eps)
-)
+full_cover = log_cover(net_size)
 
 # The full class's log covering number is at most log(S H) + Σ_j A_j log(3 A_j/ε), and so at most
 # the reference's `FULL.log_size`.
 lemma_1 = statement(
     "cd-lemma-1",
-    (full_cover <= log(S * H) + Sum(j, net_bound)) & (full_cover <= full_formula(eps)),
-    [eps > 0, eps <= 1],
-)
-
-full_formula_is = definition(
-    "The reference's log N(Π) for the full class",
-    full_formula(eps) == log(S * H) + Sum(j, net_bound),
-    [eps > 0],
+    (full_cover <= log(S * H) + Sum(j, net_bound(resolution)))
+    & (full_cover <= full_formula(resolution)),
+    [resolution > 0, resolution <= 1],
 )
 
 
@@ -256,8 +304,8 @@ def test_full_class():
 
     Each simplex is covered by the net of Lemma 28.
     """
-    nets = lemma_28.provided(have(eps <= 3 * A(j), suppose(eps <= 1), players_have_actions))
-    return [definition_1_is_small(words, net_bound, nets), full_formula_is]
+    nets = lemma_28.provided(have(resolution <= 3 * A(j), suppose(resolution <= 1)))
+    return [cover_is_small(net_size, net_bound(resolution), nets), unfold(full_formula(resolution))]
 
 
 # A net of the whole simplex covers any class.

@@ -8,15 +8,12 @@ import numpy as np
 
 import reference_impl as ref
 from nashcheck.proving import (
-    BOOL,
     All,
     Sum,
     Symbol,
     Term,
     Theorem,
-    between,
     defined,
-    definition,
     finite,
     have,
     hence,
@@ -28,7 +25,7 @@ from nashcheck.proving import (
     variables,
     where,
 )
-from nashcheck.proving.known import exp, log, u, v, w
+from nashcheck.proving.known import log, u, v, w
 from nashcheck.proving.lemmas import entries, indicator, none_between
 
 from .estimates import L, allowed
@@ -37,7 +34,6 @@ from .mixes import (
     A,
     Mix,
     MixTables,
-    Player,
     a,
     e,
     j,
@@ -134,12 +130,7 @@ swaps_keep_distance = have(
     [distance_is, distance_is.at(_swapped)],
 )
 
-# The size of a finite class
-
-is_listed = Symbol(
-    "Π is a list", (), BOOL, lambda world: isinstance(world.strategy_class, ref.Finite)
-)()
-class_size = Symbol("|Π|", meaning=lambda world: len(world.members))()
+# The N(Π) points of Definition 1, each a step, a state and a mix for every player
 
 
 @cache
@@ -148,29 +139,6 @@ def _options(world: World, j: int, h: int, s: int) -> list[tuple[float, ...]]:
     listed = ref.Finite(world.members) if world.strategy_class is ref.FULL else world.strategy_class
     assert not isinstance(listed, ref.classes.Full)
     return sorted(set(map(tuple, listed.options(world.sizes, j - 1)[:, h - 1, s - 1].tolist())))
-
-
-@symbol("options", Player, Step, State)
-def options(world: World, j: int, h: int, s: int) -> int:
-    """How many mixes player j has in this step and state."""
-    return len(_options(world, j, h, s))
-
-
-def log_of_definition_1(size: Term) -> Term:
-    """log N(Π) = log Σ_{h,s} ∏_j size, for nets of this size. The product is written exp Σ log."""
-    return log(Sum([h, s], exp(Sum(j, log(size)))))
-
-
-list_covers_itself = definition(
-    "Definition 1, where a list is its own cover",
-    log_of_definition_1(options(j, h, s)) == L,
-    [is_listed],
-)
-options_are_few = definition(
-    "Each member has one mix in each place", between(1, options(j, h, s), class_size), [is_listed]
-)
-
-# The N(Π) points of Definition 1, each a step, a state and a mix for every player
 
 
 @cache

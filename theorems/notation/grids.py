@@ -2,6 +2,8 @@
 
 from nashcheck.proving import (
     Min,
+    Product,
+    Reason,
     Sum,
     Symbol,
     Term,
@@ -19,7 +21,7 @@ from nashcheck.proving import (
 )
 from nashcheck.proving.core.terms import as_term
 from nashcheck.proving.known import exp, exp_of_log, exp_of_sums, log, log_of_exp, u
-from nashcheck.proving.lemmas import first_few, indicator, product_of_ones
+from nashcheck.proving.lemmas import first_few, product_of_ones
 
 
 def rounding_up(level: Term) -> tuple[Symbol, Theorem]:
@@ -39,17 +41,24 @@ def rounding_up(level: Term) -> tuple[Symbol, Theorem]:
     )
 
 
+def product_by_logs(over: Term, term: Term, *by: Reason) -> Theorem:
+    """Derive Π f = exp Σ log f. `by` must show f > 0."""
+    each = have(term == exp(log(term)), exp_of_log(u=term), by).multiplied(over)
+    return have(
+        Product(over, term) == exp(Sum(over, log(term))), each, exp_of_sums(over, log(term))
+    )
+
+
 def tuples_are_counted(tuples: Tuples, place: Term, value: Term, count: Term) -> Theorem:
     """Derive that the log of the number of tuples is Σ log count, over the places of a tuple.
 
     `place`, `value` and `count` are those with which the tuples were declared.
     """
     [one] = variables("one", tuples.sort)
-    choices = Sum(value, indicator(value <= count))
-    each = have(choices == exp(log(count)), first_few(value, count), exp_of_log(u=count))
+    each = first_few(value, count)
     logs = Sum(place, log(count))
     return have(
         log(tuples.sort.size) == logs,
         [tuples.distributivity(one, as_term(1)), product_of_ones(place, as_term(1)).summed(one)],
-        [each.multiplied(place), exp_of_sums(place, log(count)), log_of_exp(u=logs)],
+        [each.multiplied(place), product_by_logs(place, count), log_of_exp(u=logs)],
     )

@@ -81,16 +81,16 @@ def _weight(world: World, x: Mixes, j: int, e: int) -> float:
     return x[j - 1][e - 1] if e <= len(x[j - 1]) else 0
 
 
-def _is_distribution(weight: Term) -> Term:
-    """The formula that a term in e is a distribution over player k's actions."""
-    return (weight >= 0) & ((e <= A(k)) | (weight == 0)) & (Sum(e, weight) == 1)
+def is_distribution(weight: Term, player: Term = k) -> Term:
+    """The formula that a term in e is a distribution over this player's actions."""
+    return (weight >= 0) & ((e <= A(player)) | (weight == 0)) & (Sum(e, weight) == 1)
 
 
 MixTables = Tables(
     "mix for each player",
     "weight",
     [Player, Own],
-    such_that=lambda weight: All([k, e], _is_distribution(weight(k, e))),
+    such_that=lambda weight: All([k, e], is_distribution(weight(k, e))),
     samples=lambda world: world.mixes,
     meaning=_weight,
 )
@@ -100,9 +100,9 @@ x, y, z = variables("x y z", Mix)
 _first_action = indicator(e == 1)
 weights_are_laws = for_any(
     have(
-        All([k, e], _is_distribution(weight_of(x, k, e))),
+        All([k, e], is_distribution(weight_of(x, k, e))),
         MixTables.membership(x, [k, e], _first_action),
-        have(_is_distribution(_first_action), kronecker(e, 1, 1)).for_all([k, e]),
+        have(is_distribution(_first_action), kronecker(e, 1, 1)).for_all([k, e]),
     )
 )
 
