@@ -5,7 +5,6 @@ from nashcheck.proving import (
     All,
     Induction,
     Sum,
-    Symbol,
     between,
     have,
     implies,
@@ -13,6 +12,7 @@ from nashcheck.proving import (
     sqrt,
     statement,
     suppose,
+    symbol,
     variant,
     where,
 )
@@ -43,8 +43,12 @@ def laws_are_close():
 
 # Lemma 29
 
-# Any function of the joint action, any set K of joint actions, and any counts.
-f = Symbol("f", (Action,), meaning=lambda world, a: (-1) ** a)
+
+@symbol("f", Action)
+def f(world, a):
+    """Any function of the joint action."""
+    return (-1) ** a
+
 
 # If each player's mixes in x and y are within ε, and |f| ≤ H, the means of f are within m ε H.
 lemma_29 = statement(
@@ -71,8 +75,19 @@ def test_means_move_little():
 
 # Lemma 30
 
-in_K = Symbol("in_K", (Action,), BOOL, lambda world, a: a > 1)
-any_count = Symbol("n′", (Action,), meaning=lambda world, a: a)
+
+@symbol("in_K", Action, sort=BOOL)
+def in_K(world, a):
+    """Whether the joint action lies in K, which may be any set."""
+    return a > 1
+
+
+@symbol("n′", Action)
+def any_count(world, a):
+    """Any count for each joint action."""
+    return a
+
+
 any_weight = where(in_K(a), 1 / any_count(a), 0)
 
 root_change = abs(sqrt(Sum(a, any_weight * p(x, a) ** 2)) - sqrt(Sum(a, any_weight * p(y, a) ** 2)))

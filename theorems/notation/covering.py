@@ -10,7 +10,6 @@ import reference_impl as ref
 from nashcheck.proving import (
     All,
     Sum,
-    Symbol,
     Term,
     Theorem,
     defined,
@@ -155,9 +154,23 @@ def _points(world: World) -> list[tuple[int, int, Mixes]]:
 Point, N = finite("point of the net", "N", lambda world: len(_points(world)))
 [i] = variables("i", Point)
 
-step_of = Symbol("step", (Point,), Step, lambda world, i: _points(world)[i - 1][0])
-state_of = Symbol("state", (Point,), State, lambda world, i: _points(world)[i - 1][1])
-mix_of = Symbol("mix", (Point,), Mix, lambda world, i: _points(world)[i - 1][2])
+
+@symbol("step", Point, sort=Step)
+def step_of(world: World, i: int) -> int:
+    """The step of point i of the net."""
+    return _points(world)[i - 1][0]
+
+
+@symbol("state", Point, sort=State)
+def state_of(world: World, i: int) -> int:
+    """The state of point i of the net."""
+    return _points(world)[i - 1][1]
+
+
+@symbol("mix", Point, sort=Mix)
+def mix_of(world: World, i: int) -> Mixes:
+    """The mixes of point i of the net."""
+    return _points(world)[i - 1][2]
 
 
 @defined("ε_cover", [], 1 / (where(zero_sum, 1, m) * Sum(j, A(j)) * H**2 * n**2))

@@ -6,7 +6,6 @@ from nashcheck.proving import (
     Product,
     Sort,
     Sum,
-    Symbol,
     Term,
     Tuples,
     define,
@@ -65,9 +64,14 @@ list_cover = _list_cover()
 # A net of player j's simplex. A word gives each of their actions a digit from 1 to K = ⌈A_j/ε⌉,
 # and stands for the mix that plays it with (digit − 1)/K and an even share of what is left.
 
-resolution = Symbol("ε", meaning=lambda world: 1)()
-"""Any resolution. Worlds take 1, at which a net is small enough to list."""
 
+@symbol("ε")
+def _resolution(world: World) -> float:
+    """Any resolution of a net. Worlds take 1, at which a net is small enough to list."""
+    return 1
+
+
+resolution = _resolution()
 most_digits = whole(Own.size / resolution + 1)
 Digit = Sort("digit", size=most_digits)
 [digit] = variables("digit", Digit)

@@ -22,15 +22,16 @@ from nashcheck.proving import (
     All,
     Induction,
     Sum,
-    Symbol,
     arg,
     extreme,
     have,
     implies,
     proof,
     statement,
+    step,
     substitute,
     suppose,
+    symbol,
     variant,
 )
 from nashcheck.proving.lemmas import each_term, inner, times
@@ -112,9 +113,21 @@ from .test_good_event import beta_is_enough
 from .test_penalty import EPISODES, slides_beta, two_arms
 from .test_sandwich import cell_by_cell, lower_target, pessimism, upper_target
 
+
 # The decomposition is about any Q̄ and V̄ = E_ρ Q̄. The slide has ρ = (π′, ν̂) and π = (π′, ν*).
-any_Q = Symbol("Q̄", (Step, State, Action), meaning=lambda *_: 0)(h, s, a)
-any_V = Symbol("V̄", (Step, State), meaning=lambda *_: 0)
+@symbol("Q̄", Step, State, Action)
+def _any_Q(world, h, s, a):
+    """Any function of the step, the state and the joint action."""
+    return 0
+
+
+@symbol("V̄", Step, State)
+def any_V(world, h, s):
+    """Any function of the step and the state."""
+    return 0
+
+
+any_Q = _any_Q(h, s, a)
 is_mean_of_Q = All([h, s], (any_V(h, s) == E(at(rho, h, s), any_Q)) & (any_V(H + 1, s) == 0))
 residual = r(1, h, s, a) + PV(any_V(h + 1, t)) - any_Q
 difference = E(at(rho, h, s), any_Q) - E(here, any_Q)
@@ -206,8 +219,8 @@ theorem = statement(
 def test_pmvi_suboptimality():
     """With probability 1 − δ, PMVI's Gap is at most 4 β RU + 2 H ε_opt.
 
-    By pmvi-beta, the penalty is likely to cover the errors. By backward
-    induction, V̲ and V̄ are then each within 2 β RU + H ε_opt of the equilibrium's value.
+    By pmvi-beta, the penalty is likely to cover the errors. By backward induction, V̲ and V̄ are
+    then each within 2 β RU + H ε_opt of the equilibrium's value.
     """
 
     def by_induction(shortfall, values, stage, truth, replier, cells):
@@ -219,7 +232,7 @@ def test_pmvi_suboptimality():
         greatest = extreme(substitute(most_backup, {g: spreads, j: replier}))(c=action)
         one_step = E(mix, spread(h, s, a) + PV(following(cost)))
         costs = have(one_step <= cost, totals, greatest, spreads_are(x=mix))
-        step = [
+        then = [
             [
                 values,
                 suppose(finds_equilibria)(x=here),
@@ -231,7 +244,7 @@ def test_pmvi_suboptimality():
             times(2 * beta, costs, beta_is_positive),
         ]
         base = [values, times(beta, have(finally_zero(cost), totals))]
-        return steps.conclude(base=base, step=step)(h=1, s=s1)
+        return steps.conclude(base=base, step=then)(h=1, s=s1)
 
     below = by_induction(
         guaranteed(pi, h, s) - pmvi_lower(h, s),
@@ -249,12 +262,22 @@ def test_pmvi_suboptimality():
         replier=1,
         cells=Q_upper <= upper_target + 2 * Gamma,
     )
+    close = [
+        step(
+            "On E, the pessimistic value is at most $2 \\beta RU + H \\epsilon_{opt}$ too low.",
+            below,
+        ),
+        step("Likewise, the optimistic value is at most that much too high.", above),
+    ]
     bound = have(
         inner(suboptimality(4)),
-        [below, above, pessimism(h=1, s=s1), zero_sum_gap, zero_sum_gap(pi=pmvi)],
+        [close, pessimism(h=1, s=s1), zero_sum_gap, zero_sum_gap(pi=pmvi)],
         [times(beta, have(one <= RU(pi), RU_is), beta_is_positive) for one in (R1, R2)],
     )
-    return [beta_is_enough, is_likelier(event_E, bound.for_all(pi))]
+    on_E = step(
+        "The two values enclose what PMVI's strategies guarantee, which bounds the Gap.", bound
+    )
+    return [beta_is_enough, is_likelier(event_E, on_E.for_all(pi))]
 
 
 @monte_carlo(
