@@ -1,5 +1,6 @@
 """Terms as plain text. Nothing that is proved depends on how a term is printed."""
 
+import re
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -8,11 +9,11 @@ BINDING = {"∀": 0, "⇒": 1, "or": 2, "and": 3, "=": 4, "≤": 4, "<": 4, "+":
 TIGHTEST = 7
 
 ALLOWED = {
-    "nothing": "no data at all",
-    "design": "only the design and other steps, and a sample's term may add its own outcome",
-    "earlier steps": "only this step's design and earlier steps, and a sample's term may add its "
-    "own outcome",
-    "the past": "only what came before the outcome, and a sample's term may add that outcome",
+    "nothing": "It must be fixed before the data are drawn",
+    "design": "A tail bound can take only the design and the other steps as given",
+    "earlier steps": "In episodes, a tail bound can take only the earlier steps and this step's "
+    "design as given",
+    "the past": "A martingale can take only what came before a sample's outcome as given",
 }
 """What a term of a tail bound may read, for each thing that the bound takes as known."""
 
@@ -27,8 +28,8 @@ def text(term: Any) -> str:
     if not isinstance(head, str):
         name = head.name + "".join(f"@{mark}" for mark in getattr(head, "marks", ()))
         return f"{name}({inner})" if parts else name
-    if head == "not" and parts[0].head == "∀" and parts[0].parts[0].head == "not":
-        return f"(∃{parts[0].bound[0]}: {parts[0].parts[0].parts[0]})"
+    if head == "not" and (witnessed := _existence(parts[0])):
+        return witnessed
     if term.bound:
         over = ",".join(map(text, term.bound))
         if head != "∀":
@@ -56,21 +57,37 @@ def lines(formula: Any) -> list[str]:
 
 def refusal(role: str, read: Any, sampling: Any, known: str) -> str:
     """In plain words, why a tail bound cannot be used: this `read` goes beyond what is `known`."""
-    field = "every field" if read.field is None else f"the field {read.field.name}"
-    steps = len(sampling.data.place) == 2
-    samples = f"samples at step {sampling.data.step}" if steps else "samples"
-    if read.step is sampling.data.step and read.sample is sampling.data.sample:
-        place = "the sample itself"
-    elif known == "earlier steps" and steps:
-        place = f"the same {samples}, or of later steps of the same episodes"
-    elif known == "the past":
-        place = "the same samples, or of later ones"
-    else:
-        place = f"the same {samples}"
-    path = ", through ".join(dict.fromkeys(text(one).split("(")[0] for one in read.through[1:]))
-    subject = f"{role} holds {read.through[0]}, which" if read.through else role
-    route = f" (through {path})" if path else ""
-    return f"{subject} reads {field} of {place}{route}. It may read {ALLOWED[known]}"
+    readers = [one for one in read.through if any(part.sort.is_data for part in one.parts)]
+    subject = f"{role} holds {readers[0]}, and {readers[0].head.name}" if readers else role
+    route = list(dict.fromkeys(one.head.name for one in readers))[1:]
+    details = "all their fields" if read.field is None else f"the field {read.field.name}"
+    details += f", through {' and '.join(route)}" if route else ""
+    is_flat = not sampling.data.step.free and known in ("design", "earlier steps")
+    allowed = "A tail bound can take only the design as given" if is_flat else ALLOWED[known]
+    message = f"{subject} reads {_samples(read, sampling.data, known)} ({details}). {allowed}"
+    return re.sub(r"(@\d+)+", "", message)  # the marks on copies of variables
+
+
+def _samples(read: Any, data: Any, known: str) -> str:
+    """In words, the samples that a term reads and may not."""
+    if known == "nothing":
+        return "the data"
+    if read.step is data.step and read.sample is data.sample:
+        return "the sample's own outcome"
+    if known == "the past":
+        return "the same samples, or later ones"
+    if known == "earlier steps" and read.step is not data.step:
+        return f"the same episodes, at step {data.step} or later"
+    return f"the same samples, those of step {data.step}" if data.step.free else "the same samples"
+
+
+def _existence(denied: Any) -> str | None:
+    """The text of "not `denied`" with ∃, if `denied` says that a formula holds nowhere."""
+    over: list[str] = []
+    while denied.head == "∀":
+        over += map(text, denied.bound)
+        [denied] = denied.parts
+    return f"(∃{','.join(over)}: {denied.parts[0]})" if over and denied.head == "not" else None
 
 
 def _joined(head: str, part: Any, level: int) -> str:

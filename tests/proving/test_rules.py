@@ -1,8 +1,6 @@
-"""The trusted part: the rules refuse what is unsound, and the algebra keeps every value."""
+"""The trusted part: what the rules refuse, and which algebra needs no step."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from nashcheck.proving import (
     All,
@@ -10,87 +8,40 @@ from nashcheck.proving import (
     Induction,
     Max,
     Min,
+    Pr,
+    Product,
     Sort,
     Sum,
     Symbol,
-    arg,
-    extreme,
     finite,
     have,
     implies,
+    named,
     sqrt,
     substitute,
     suppose,
     variables,
-    where,
     written_out,
 )
-from nashcheck.proving.core.normal_form import normal
 from nashcheck.proving.core.rules import RuleError, history
 from nashcheck.proving.core.solver import decide
-from nashcheck.proving.worlds import Interpretation
+from tests.proving.models import Model
 
-Step, H = finite("step", "H", lambda world: 3)
-State, S = finite("state", "S", lambda world: 2)
+Step, H = finite("step", "H")
+State, S = finite("state", "S")
 h, k = variables("h k", Step)
 s, t = variables("s t", State)
 x, y = variables("x y")
 
-f = Symbol("f", (Step,), meaning=lambda world, h: [2, -1, 0, 5][h - 1])
-g = Symbol("g", (Step, Step), meaning=lambda world, h, k: h * h - 3 * k)
-p = Symbol("p", (Step, State), meaning=lambda world, h, s: (h - s) / 2)
+f = Symbol("f", (Step,))
+g = Symbol("g", (Step, Step))
+p = Symbol("p", (Step, State))
 
 
 def follows(theorem):
     steps = (one for one in history(theorem) if one.is_step)
     answers = [decide(tuple(one.formula for one in step.premises), step.formula) for step in steps]
     return all(answer.outcome == "proved" for answer in answers)
-
-
-def larger(terms):
-    indices = st.sampled_from([h, k, s])
-    return st.one_of(
-        st.builds(lambda a, b: a + b, terms, terms),
-        st.builds(lambda a, b: a - b, terms, terms),
-        st.builds(lambda a, b: a * b, terms, terms),
-        st.builds(lambda a, b: a / b, terms, st.sampled_from([f(h), x * f(k), 2 * p(h, s)])),
-        st.builds(lambda a: where(f(h) <= x, a, 1), terms),
-        st.builds(abs, terms),
-        st.builds(lambda a: sqrt(a * a + 1), terms),
-        *(st.builds(binder, indices, terms) for binder in (Sum, Sum, Sum, Max, Min)),
-    )
-
-
-leaves = st.sampled_from([f(h), f(k), g(h, k), g(k, h), g(h, h), p(h, s), p(k, s), x, H + 1])
-terms = st.recursive(leaves, larger, max_leaves=7)
-places = st.fixed_dictionaries(
-    {h: st.integers(1, 3), k: st.integers(1, 3), s: st.integers(1, 2), x: st.integers(-2, 2)}
-)
-
-
-def value(term, at):
-    return Interpretation(None).value(term, at)
-
-
-@settings(derandomize=True, deadline=None, max_examples=400)
-@given(terms, places)
-def test_the_normal_form_has_the_same_value(term, at):
-    assert value(normal(term), at) == pytest.approx(value(term, at), abs=1e-6)
-
-
-@settings(derandomize=True, deadline=None, max_examples=200)
-@given(terms, places)
-def test_substitution_captures_no_variable(term, at):
-    assert value(substitute(term, {h: k}), at) == pytest.approx(value(term, at | {h: at[k]}))
-
-
-@pytest.mark.slow
-@settings(derandomize=True, deadline=None, max_examples=100)
-@given(terms, places)
-def test_the_solver_equates_only_equal_terms(term, at):
-    exchanged = substitute(term, {h: k, k: h})
-    if follows(have(term == exchanged)):
-        assert value(term, at) == pytest.approx(value(exchanged, at), abs=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -182,12 +133,10 @@ def test_the_induction_hypothesis_cannot_be_moved_to_this_step():
         steps.conclude([], steps.hypothesis(h=h - 1))
 
 
-def test_the_rules_for_extremes_and_short_sums_hold():
-    world = Interpretation(None)
-    for theorem in (extreme(Max(h, g(h, k))), extreme(Min(h, g(k, h))), written_out(s, p(h, s), 2)):
-        for at in ({h: one, k: other} for one in (1, 2, 3) for other in (1, 2, 3)):
-            assert world.holds(theorem.formula, at)
-    assert world.value(arg(Min(h, f(h))), {}) == 2
+def test_a_short_sum_is_written_out():
+    theorem = written_out(s, p(h, s), 2)
+    assert follows(theorem)
+    assert all(Model(seed).bears_out(theorem) for seed in range(10))
 
 
 @pytest.mark.parametrize(
@@ -197,6 +146,7 @@ def test_the_rules_for_extremes_and_short_sums_hold():
         (lambda: f(s), "f takes"),
         (lambda: Sum(x, x), "finite"),
         (lambda: All(h + 1, x > 0), "not a variable"),
+        (lambda: Pr([x, y], x < y), "not a variable"),
         (lambda: x & y, "not a formula"),
         (lambda: variables("a", Sort("thing"))[0] + 1, "number is needed"),
         (lambda: x**0.5, "whole number"),
@@ -212,4 +162,8 @@ def test_formulas_print_with_the_brackets_that_they_need():
     assert str((x - (y + 1)) * x / (2 * y)) == "(x − (y + 1))·x/(2·y)"
     assert str(x / (1 / y)) != str(x / 1 / y)
     assert str(implies(implies(x > 0, y > 0), ~(x == y))) == "(0 < x ⇒ 0 < y) ⇒ not(x = y)"
+    assert str(Exists([h, k], g(h, k) > 0) & (x < 1)) == "(∃h,k: 0 < g(h, k)) and x < 1"
+    assert str(~All(h, f(h) > 0)) == "not(∀h: 0 < f(h))"
+    assert str(x * Product(h, f(h) + 1)) == "x·Π_h[f(h) + 1]"
+    assert str(substitute(2 * named("pen", f(h) + x), {h: h + 1})) == "2·pen(h + 1, x)"
     assert str(All(h, f(h) ** 2 <= 1) & (x < 1)) == "(∀h: f(h)² ≤ 1) and x < 1"

@@ -136,7 +136,7 @@ class Tail:
         if not self._is_random(term):
             return term
         own = {self._data.D, *self._data.place}
-        term = formulas.apart_from(formulas.spelled_out(term), own)
+        named, term = term, formulas.apart_from(formulas.spelled_out(term), own)
         random = [part for part in term.parts if self._is_random(part)]
         is_scaled = term.head == "·" and len(random) == 1
         is_branch = term.head == "if" and not self._is_random(term.parts[0])
@@ -152,7 +152,7 @@ class Tail:
             new: dict[Term, Term] = {}  # a fresh variable for each outcome
             for outcome, one in _values(event).items():
                 new[outcome] = formulas.unused(one, {*term.free, *own, *new.values()})
-            at = formulas.rewrite(term, lambda it: new.get(it, it), {*own, *new.values()})  # noqa: B023
+            at = formulas.rewrite(named, lambda it: new.get(it, it), {*own, *new.values()})  # noqa: B023
             if not self._is_random(at):
                 renamed = {one: new[outcome] for outcome, one in _values(event).items()}
                 return Sum(list(new.values()), substitute(as_term(law), renamed) * at)
