@@ -9,7 +9,7 @@ import os
 import stat
 import sys
 import uuid
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,10 +79,17 @@ class Output:
 
     def write(self, name: str, content: str | bytes, *, growing: bool = False) -> None:
         """Write a file as `writing` does. Text goes in UTF-8, with escapes where it must."""
-        if isinstance(content, str):
-            content = content.encode(errors="backslashreplace")
         with self.writing(name, growing=growing) as scratch:
-            scratch.write_bytes(content)
+            scratch.write_bytes(_as_bytes(content))
+
+    def write_all(self, contents: Mapping[str, str]) -> None:
+        """Write many files as `write` does, but with one change of the manifest."""
+        with naming_failures(self.folder), ExitStack() as stack:
+            scratches = {name: stack.enter_context(_scratch_in(self.folder)) for name in contents}
+            for name, scratch in scratches.items():
+                scratch.write_bytes(_as_bytes(contents[name]))
+            if scratches:
+                self._publish(scratches, growing=False)
 
     @contextmanager
     def writing(self, name: str, *, growing: bool = False) -> Iterator[Path]:
@@ -93,15 +100,7 @@ class Output:
         path = self.folder / name
         with naming_failures(path), _scratch_in(self.folder) as scratch:
             yield scratch
-            length = scratch.stat().st_size if growing else None
-            entry = Entry(self.command, _digest(scratch, length), length)
-            with _locked(self.folder):
-                self.require_free(name)
-                # The manifest is drafted first, so that a full disk cannot leave a file unlisted.
-                with _scratch_in(self.folder) as draft:
-                    draft.write_text(_as_json(self._read_manifest() | {name: entry}))
-                    scratch.replace(path)
-                    draft.replace(self.folder / MANIFEST)
+            self._publish({name: scratch}, growing=growing)
 
     def remove(self, names: Collection[str]) -> None:
         """Remove those of these files that are this command's own, and leave the others."""
@@ -121,6 +120,21 @@ class Output:
                     draft.replace(manifest)
             else:
                 manifest.unlink(missing_ok=True)
+
+    def _publish(self, scratches: Mapping[str, Path], *, growing: bool) -> None:
+        """Give each scratch file its name, and list it in the manifest."""
+        entries = {}
+        for name, scratch in scratches.items():
+            length = scratch.stat().st_size if growing else None
+            entries[name] = Entry(self.command, _digest(scratch, length), length)
+        with _locked(self.folder):
+            self.require_free(*scratches)
+            # The manifest is drafted first, so that a full disk cannot leave a file unlisted.
+            with _scratch_in(self.folder) as draft:
+                draft.write_text(_as_json(self._read_manifest() | entries))
+                for name, scratch in scratches.items():
+                    scratch.replace(self.folder / name)
+                draft.replace(self.folder / MANIFEST)
 
     def _is_input(self, name: str) -> bool:
         """Whether the run reads this file, under any name."""
@@ -172,6 +186,10 @@ class Output:
                 "Move it, or write elsewhere"
             ) from None
         return {name: one for name, one in entries.items() if os.path.lexists(self.folder / name)}
+
+
+def _as_bytes(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
 def _as_json(entries: dict[str, Entry]) -> str:

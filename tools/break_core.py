@@ -36,7 +36,7 @@ BREAKS = [
     Break("normal_form", 'if term.head == "=" else', 'if term.head in ("=", "≤") else', ALGEBRA),
     Break("rules", "value.sort is not one.sort:", "False:", RULES),
     Break(
-        "rules", "[substitute(one, chosen) for one in self.hypotheses]", "self.hypotheses", RULES
+        "rules", "substitute(one, chosen) for one", "one for one", RULES
     ),
     Break("rules", "require_arbitrary(over, self.hypotheses)\n        formula", "formula", RULES),
     Break("rules", "require_arbitrary(over, self.hypotheses)\n        return", "return", RULES),

@@ -225,6 +225,8 @@ class Derivation(BaseModel):
         part: The part of the claim that the statement covers, if it is not the whole.
         library: The names of the library's facts and tail bounds that it uses.
         steps: How many steps the solver checked.
+        rechecked: How many of them cvc5 confirmed too, if it was asked.
+        unconfirmed: The goal of each step on which cvc5 gave up.
         cases: How often the statement was seen to hold on the code.
     """
 
@@ -237,6 +239,8 @@ class Derivation(BaseModel):
     library: list[str] = []
     definitions: list[Definition] = []
     steps: int = 0
+    rechecked: int | None = None
+    unconfirmed: list[str] = []
     cases: int = 0
     outline: Outline | None = None
 

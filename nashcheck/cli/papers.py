@@ -39,6 +39,12 @@ suite_option = click.option(
 @suite_option
 @click.option("--replay", type=EXISTING_FILE, help="Run one check on a saved witness.")
 @click.option(
+    "--export-steps",
+    type=FOLDER,
+    metavar="DIR",
+    help="Write each step of the proofs that run as an SMT-LIB 2 file, for any solver to check.",
+)
+@click.option(
     "--list", "show_list", is_flag=True, help="Print each claim's id and title, and check none."
 )
 def verify(
@@ -48,6 +54,7 @@ def verify(
     out: Path,
     suite: tuple[Path, ...],
     replay: Path | None,
+    export_steps: Path | None,
     show_list: bool,
 ) -> None:
     """Check a paper's claims, and write report.json, report.html, report.md and report.tex."""
@@ -58,7 +65,8 @@ def verify(
     from nashcheck.suite import runner
     from nashcheck.suite.contents import Selection
 
-    sys.exit(runner.verify(own, Selection(profile, list(claim), replay), seed, out))
+    selection = Selection(profile, list(claim), replay)
+    sys.exit(runner.verify(own, selection, seed, out, export_steps))
 
 
 @click.command(epilog="Example: nashcheck tight cd-theorem-1 --seconds 60")

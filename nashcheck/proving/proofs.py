@@ -14,7 +14,7 @@ from nashcheck.checking.controls import WrongArguments
 from nashcheck.checking.run import Tally, place
 from nashcheck.claims.evidence import ControlResult, Evidence
 from nashcheck.claims.papers import Paper
-from nashcheck.proving import attacks
+from nashcheck.proving import attacks, rechecking
 from nashcheck.proving.cases import Worlds
 from nashcheck.proving.core.rules import Reason, RuleError, Source, Theorem, have, history, without
 from nashcheck.proving.core.solver import LINEAR, decide
@@ -118,6 +118,14 @@ class Proof(Check):
         """The statement as a theorem, derived in one last step from the body's reasons."""
         return have(self.statement.formula, self.body())
 
+    def step_files(self) -> dict[str, str]:
+        """An SMT-LIB 2 file for each step, by name. A proof that cannot be built has no steps."""
+        try:
+            theorem = self.theorem()
+        except Exception:  # its own run reports the error
+            return {}
+        return rechecking.step_files(self.statement.name, self.id, _steps(theorem))
+
     def beneath(self) -> list["Proof"]:
         """The proofs of the claims that this one cites, however indirectly."""
         found = [self]
@@ -141,6 +149,10 @@ class Proof(Check):
             return self.evidence(Tally(failure=str(error), failed_at=self._line_of(error)))
         if fault := next(self._faults(theorem), None):
             return self.evidence(Tally(failure=fault))
+        second = rechecking.opinions(_steps(theorem)) if profile is Profile.FULL else {}
+        if disputed := next((one for one in second if second[one] == "disputed"), None):
+            fault = f"Z3 finds that this follows, but cvc5 does not: {shortened(disputed.formula)}"
+            return self.evidence(Tally(failure=fault))
 
         found = attacks.attack(self.statement, theorem, self.worlds, profile, seed, self._assumed())
         controls = [] if found.failure else [self._try(control) for control in self.variants]
@@ -150,7 +162,7 @@ class Proof(Check):
         cited = {one: [it.id for it in proofs_of(one)] for one in sources_of(theorem, "claim")}
         derivation = derivation_of(self.statement, theorem, found.cases, cited)
         counts = {"id": self.id, "steps": len(_steps(theorem)), "cases": found.statement_cases}
-        evidence.derivation = derivation.model_copy(update=counts)
+        evidence.derivation = derivation.model_copy(update=counts | _rechecked(second))
         return evidence
 
     def _assumed(self) -> list[Source]:
@@ -235,6 +247,12 @@ def _steps(theorem: Theorem) -> list[Theorem]:
     """The solver's steps behind a theorem, each once however often it was written."""
     steps = (one for one in history(theorem) if one.is_step)
     return list({(one.formula, _formulas(one.premises)): one for one in steps}.values())
+
+
+def _rechecked(opinions: dict[Theorem, rechecking.Opinion]) -> dict[str, object]:
+    """What the report is told of cvc5's opinions."""
+    left = [shortened(step.formula) for step in opinions if opinions[step] != "confirmed"]
+    return {"rechecked": len(opinions) - len(left), "unconfirmed": left} if opinions else {}
 
 
 def _unproved(theorem: Theorem) -> Iterator[tuple[Theorem, str]]:

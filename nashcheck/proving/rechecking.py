@@ -4,8 +4,10 @@ import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Literal
 
+from nashcheck.files import Output
 from nashcheck.proving.core.rules import Theorem
 from nashcheck.proving.core.solver import METHODS, Script, decide
 
@@ -17,9 +19,12 @@ LIMIT = 300_000
 SETTINGS: tuple[dict[str, str], ...] = ({"nl-cov": "true", "nl-ext": "none"}, {})
 """cvc5's options in each attempt. The first uses a method that decides all polynomial steps."""
 
+FILE_NAME = r"[\w-]*\.[0-9a-f]{8}\.\d{4,}\.smt2"
+"""A step's file is named by its claim, a tag for the proof, and the step's number."""
+
 
 @cache
-def recheck(script: str, limit: int = LIMIT) -> Opinion:
+def recheck(script: str, limit: int) -> Opinion:
     """Whether cvc5 too finds that the assertions of a step's script contradict each other."""
     import cvc5
 
@@ -40,7 +45,18 @@ def recheck(script: str, limit: int = LIMIT) -> Opinion:
 
 def opinions(steps: Iterable[Theorem]) -> dict[Theorem, Opinion]:
     """What cvc5 says of each step, from the very script that Z3 decided."""
-    return {step: recheck(_source(step)) for step in steps}
+    return {step: recheck(_source(step), LIMIT) for step in steps}
+
+
+def steps_output(folder: Path) -> Output:
+    """The exported steps in a folder. They are apart from the report, which may share it."""
+    return Output(folder, "verify --export-steps")
+
+
+def require_room(folder: Path) -> None:
+    """Refuse a folder that holds someone else's file under a name that a step may need."""
+    taken = (one.name for one in folder.glob("*.smt2") if re.fullmatch(FILE_NAME, one.name))
+    steps_output(folder).require_free(*sorted(taken))
 
 
 def step_files(claim: str, proof: str, steps: Sequence[Theorem]) -> dict[str, str]:
@@ -78,7 +94,7 @@ def _comment(text: str) -> str:
 
 
 def _with_logic(script: str) -> str:
-    """The script under the narrowest logic that it fits, which tells a solver what method to use."""
+    """The script under a narrow logic that it fits, which tells a solver what method to use."""
     functions = "UF" if "(declare-fun " in script else ""
     degree = "N" if re.search(r"\(\* (?!\(/ |\(- \(/ )", script) else "L"
     logic = f"AUF{degree}IRA" if "(is_int " in script else f"QF_{functions}{degree}RA"

@@ -32,6 +32,9 @@ def render_text(report: Report, *, each_claim: bool) -> str:
         lines += filter(None, [summary.proofs, summary.sharpness])
         lines.append(f"Claims: {tally(summary.counts)}.")
         lines += [f"{name}: {tally(counts)}." for name, counts in summary.supplements.items()]
+    proofs = [item.derivation for claim in report.claims for item in claim.evidence]
+    if left := dict.fromkeys(one.claim for one in proofs if one and one.unconfirmed):
+        lines.append(f"cvc5 gave up on some steps, which rest on Z3 alone: {', '.join(left)}.")
     if not report.complete:
         lines.append(f"This report is partial. {report.why_partial}")
     return "\n".join(lines)

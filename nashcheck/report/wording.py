@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nashcheck.claims.evidence import Evidence, Kind, Witness, readable
+from nashcheck.claims.evidence import Derivation, Evidence, Kind, Witness, readable
 from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.papers import SEVERITIES, Paper, Severity
 from nashcheck.claims.verdicts import JudgedClaim, Verdict
@@ -352,9 +352,16 @@ def extent(item: Evidence) -> str:
     if item.derivation:
         times = item.derivation.cases
         run = f", and the statement held on the code in {counted(times, 'case')}" if times else ""
-        return f"{counted(item.derivation.steps, 'step')} checked by the solver{run}"
+        steps = counted(item.derivation.steps, "step")
+        return f"{steps} checked by the solver{_second_opinion(item.derivation)}{run}"
     tried = counted(item.cases, "dataset" if item.kind == "monte_carlo" else "case")
     return f"{item.non_vacuous:,} of {tried}{_from(item.settings)} could have failed"
+
+
+def _second_opinion(proof: Derivation) -> str:
+    if proof.unconfirmed:
+        return f" (cvc5 confirmed {proof.rechecked:,} and gave up on {len(proof.unconfirmed):,})"
+    return " and confirmed by cvc5" if proof.rechecked else ""
 
 
 def controls(item: Evidence) -> str:

@@ -24,6 +24,8 @@ from nashcheck.claims.evidence import Derivation, Evidence, readable
 from nashcheck.claims.papers import shipped_folders
 from nashcheck.claims.verdicts import JudgedClaim, judge
 from nashcheck.experiments.workers import end_with_parent
+from nashcheck.proving.proofs import Proof
+from nashcheck.proving.rechecking import steps_output
 from nashcheck.report.folder import make_room, write_report
 from nashcheck.report.schema import Report, count_verdicts
 from nashcheck.report.wording import tally
@@ -51,6 +53,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--out", type=Path, help="folder for the report (default: nashcheck-out)")
     add("--replay", type=Path, help="run one check on this saved witness")
     add("--suite", type=Path, action="append", default=[], help="set by nashcheck verify")
+    add("--export-steps", type=Path, help="set by nashcheck verify")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -142,6 +145,9 @@ class CheckItem(pytest.Item):
             self._record(self.check.breakage(error))
             raise
         self._record(evidence, self._borrowed())
+        if options.export_steps and isinstance(self.check, Proof):
+            for proof in self.check, *self._others_beneath():
+                steps_output(options.export_steps).write_all(proof.step_files())
         if evidence.status != "passed":
             pytest.fail(self._explain(evidence), pytrace=False)
 
@@ -159,9 +165,12 @@ class CheckItem(pytest.Item):
     def _borrowed(self) -> list[Derivation]:
         """Run the proofs beneath this check that the session does not, such as another paper's."""
         options = self.config.option
-        running = {item.check for item in self.session.items if isinstance(item, CheckItem)}
-        others = (one for one in proofs_beneath(self.check) if one not in running)
+        others = self._others_beneath()
         return list(filter(None, (_passed(one, options.profile, options.seed) for one in others)))
+
+    def _others_beneath(self) -> list[Proof]:
+        running = {item.check for item in self.session.items if isinstance(item, CheckItem)}
+        return [one for one in proofs_beneath(self.check) if one not in running]
 
     def _record(self, evidence: Evidence, borrowed: Sequence[Derivation] = ()) -> None:
         """Add the replay command to the evidence, and attach it to this test's report."""

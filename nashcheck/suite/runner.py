@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from nashcheck.claims.papers import shipped_folders
+from nashcheck.proving.rechecking import require_room, steps_output
 from nashcheck.report.folder import make_room, read_report
 from nashcheck.report.terminal import render_text
 from nashcheck.suite.contents import Paths, Selection, files_of, load_suite
@@ -15,21 +16,31 @@ from nashcheck.suite.contents import Paths, Selection, files_of, load_suite
 MOST_WORKERS = 8
 
 
-def verify(own: Paths, selection: Selection, seed: int, out: Path) -> int:
-    """Check the papers `own`, or else the shipped ones. Print the verdicts; return the status."""
+def verify(
+    own: Paths, selection: Selection, seed: int, out: Path, steps: Path | None = None
+) -> int:
+    """Check the papers `own`, or else the shipped ones. Print the verdicts; return the status.
+
+    The report goes to `out`, and the proofs' steps to the folder `steps` if there is one.
+    """
     paths = own or shipped_folders()
     _shield()
     arguments = [f"--profile={selection.profile}", f"--seed={seed}", f"--out={out}"]
     arguments += [f"--suite={path}" for path in paths]
     arguments += [f"--claim={name}" for name in selection.claims]
     arguments += [f"--replay={selection.replay}"] if selection.replay else []
+    arguments += [f"--export-steps={steps.absolute()}"] if steps else []
     with redirect_stdout(sys.stderr):
         if own or selection.claims or selection.replay:
             selection.checks(load_suite(paths))  # bad input is refused before anything is written
         else:
             workers = min(os.cpu_count() or 1, MOST_WORKERS)
             arguments += ["-p", "xdist.plugin", f"--numprocesses={workers}", "--dist=worksteal"]
+        if steps:
+            require_room(steps)
         output = make_room(out, selection.replay)
+        if steps:
+            steps_output(steps).clear()
         status = _pytest(files_of(paths), arguments)
     if status == pytest.ExitCode.USAGE_ERROR:  # pytest has printed the cause
         return 2
@@ -38,6 +49,8 @@ def verify(own: Paths, selection: Selection, seed: int, out: Path) -> int:
 
     report = read_report(out / "report.json")
     print(render_text(report, each_claim=bool(own)), f"Report: {out / 'report.html'}", sep="\n")
+    if steps:
+        print(f"Steps: {len(steps_output(steps).own_files()):,} in {steps}")
     wanted = [] if selection.replay else report.chosen_claims() or report.claims
     ran_cleanly = status in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
     return int(not ran_cleanly or any(claim.verdict == "not_run" for claim in wanted))

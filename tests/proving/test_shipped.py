@@ -17,6 +17,7 @@ from nashcheck.proving.core.rules import history
 from nashcheck.proving.core.solver import EFFORT, decide
 from nashcheck.proving.equations import is_random
 from nashcheck.proving.proofs import Proof
+from nashcheck.proving.rechecking import opinions
 from nashcheck.proving.trials import cases_in, try_cases
 from nashcheck.reproducibility import Profile
 from nashcheck.suite.contents import load_suite
@@ -67,6 +68,12 @@ def test_every_step_needs_under_a_tenth_of_the_limit():
     for step in (one for one in everything() if one.is_step):
         answer = decide(tuple(one.formula for one in step.premises), step.formula)
         assert answer.effort < EFFORT / 10, step
+
+
+def test_cvc5_confirms_every_step():
+    second = opinions(one for one in everything() if one.is_step)
+    assert len(second) > 1000
+    assert not [step.formula for step, opinion in second.items() if opinion != "confirmed"]
 
 
 def test_every_theorem_on_the_way_holds_on_the_reference():
@@ -166,6 +173,6 @@ def test_loading_the_proofs_does_not_import_the_solver():
     script = (
         "import sys; from nashcheck.claims.papers import shipped_folders;"
         "from nashcheck.suite.contents import load_suite;"
-        "load_suite(shipped_folders()); sys.exit('z3' in sys.modules)"
+        "load_suite(shipped_folders()); sys.exit(bool({'z3', 'cvc5'} & {*sys.modules}))"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -110,6 +110,7 @@ class Draw(random.Random):
             lambda: where(self.formula(depth - 1), part(), part()),
             lambda: Sum(self.index(), self.number(depth - 1)),
             lambda: Sum(self.index(), part() * Sum(self.index(), part())),
+            lambda: Sum(h, Sum(k, g(h, k) + part()) * Sum(self.index(), g(k, h) * part())),
             lambda: Product(self.index(), part()),
             lambda: self.choice([Max, Min])(self.choice([h, k, s, d]), part()),
             lambda: f(arg(self.choice([Max, Min])(self.choice([h, k]), part()))),
@@ -287,6 +288,7 @@ def test_the_solver_finds_no_contradiction_among_true_formulas(method):
     for draw, model in cases(200):
         at, term = draw.place(model), draw.number(draw.randint(1, 2))
         terms = [term, *(lookalike(draw, term) for _ in range(4)), draw.formula(), h, k, s, t]
+        terms += [Max(h, Min(k, one + term)) for one in (g(h, k), g(k, h))]
         truths = []
         with suppress(Irrational):
             for one in dict.fromkeys(part for term in terms for part in closed_parts(term)):

@@ -50,6 +50,7 @@ def borrowed_names(path):
             yield node.attr
 
 
+@pytest.mark.slow
 def test_nothing_outside_the_core_uses_its_private_names():
     text = "".join(path.read_text(encoding="utf-8") for path in CORE)
     private = set(re.findall(r"(?<![\w}])_[A-Za-z]\w*", text))
