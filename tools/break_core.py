@@ -4,6 +4,7 @@ Run it as `python -m tools.break_core`. It works on a copy, and exits with 1 if 
 """
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -35,9 +36,7 @@ BREAKS = [
     Break("normal_form", 'if term.head == "Σ":', 'if term.head in ("Σ", "Π"):', ALGEBRA),
     Break("normal_form", 'if term.head == "=" else', 'if term.head in ("=", "≤") else', ALGEBRA),
     Break("rules", "value.sort is not one.sort:", "False:", RULES),
-    Break(
-        "rules", "substitute(one, chosen) for one", "one for one", RULES
-    ),
+    Break("rules", "substitute(one, chosen) for one", "one for one", RULES),
     Break("rules", "require_arbitrary(over, self.hypotheses)\n        formula", "formula", RULES),
     Break("rules", "require_arbitrary(over, self.hypotheses)\n        return", "return", RULES),
     Break("rules", 'self._sides(over, "=")', 'self._sides(over, "=", "≤")', RULES),
@@ -94,20 +93,20 @@ BREAKS = [
 
 
 def is_caught(one: Break, copy: Path) -> bool:
-    """Whether a test fails on the copy while this break is applied to it."""
+    """Whether an assertion fails on the copy under this break. A mere crash does not count."""
     path = copy / "nashcheck" / "proving" / "core" / f"{one.file}.py"
     source = path.read_text(encoding="utf-8")
     if source.count(one.old) != 1:
         raise ValueError(f"{path.name} does not hold {one.old!r} exactly once")
     path.write_text(source.replace(one.old, one.new), encoding="utf-8")
     files = [f"tests/proving/test_{name}.py" for name in ("soundness", "tails", "definitions")]
-    command = [sys.executable, "-B", "-m", "pytest", "-qx", "-k", one.tests, *files]
+    command = [sys.executable, "-B", "-m", "pytest", "-qx", "--tb=line", "-k", one.tests, *files]
     settings = os.environ | {"PYTHONPATH": str(copy)}
-    status = subprocess.run(command, cwd=copy, env=settings, capture_output=True).returncode
+    run = subprocess.run(command, cwd=copy, env=settings, capture_output=True)
     path.write_text(source, encoding="utf-8")
-    if status not in (0, 1):
+    if run.returncode not in (0, 1):
         raise ChildProcessError(f"the tests did not run under {one}")
-    return status == 1
+    return bool(re.search(rb"AssertionError|: assert |DID NOT RAISE", run.stdout))
 
 
 def main() -> int:

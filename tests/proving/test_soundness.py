@@ -439,6 +439,7 @@ class Reader(Draw):
         makers = [lambda: field] * 4 + [
             super().leaf,
             lambda: p(h, state),
+            lambda: where(field > 1, x, 5),
             lambda: substitute(reward, {h: arg(Max(k, field))}),
             lambda: anything(self.choice([data.since(self.step()), data.before(sample), D, E])),
             lambda: anything(data.since(arg(Max(k, field + f(k))))),
@@ -462,10 +463,11 @@ class Reader(Draw):
         return substitute(new(*parameters), moved)
 
     def recursive(self):
-        forward, body, start = self.random() < 0.5, self.body(), reward_of(1, H)
-        start = self.choice([as_term(0), start])
+        forward, body = self.random() < 0.5, self.choice([self.body(), reward_of(j)])
+        start = self.choice([as_term(0), reward_of(1, H)])
         parameters = list(dict.fromkeys([h, D, j, *free(body)]))
-        moved = self.choice([{}, {}, {j: 1}, {D: data.since(h + 1)}]) | {h: h if forward else h + 1}
+        moved = self.choice([{}, {j: 1}, {j: n}, {D: data.since(h + 1)}])
+        moved[h] = h if forward else h + 1
 
         def step(new):
             return body + substitute(new(*parameters), moved)

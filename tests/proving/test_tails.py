@@ -122,6 +122,7 @@ INDEPENDENT = {
 }
 MARTINGALES = {
     "Azuma": lambda it: it.hoeffding(value, 0, 1, tau, budget=n),
+    "over budget": lambda it: it.hoeffding(value, 0, 1, tau, budget=1),
     "stopped": lambda it: it.hoeffding(paid, 0, 1, tau, weight=is_behind, budget=2),
     "Chernoff": lambda it: it.chernoff(paid, tau, budget=n / 2),
     "Freedman": lambda it: it.bernstein(value, 1, tau, budget=n / 4),
