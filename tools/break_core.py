@@ -92,6 +92,14 @@ BREAKS = [
 ]
 
 
+def run_tests(words: str, copy: Path) -> subprocess.CompletedProcess[bytes]:
+    """Run the core's tests that these words select, on the copy, until one fails."""
+    files = [f"tests/proving/test_{name}.py" for name in ("soundness", "tails", "definitions")]
+    command = [sys.executable, "-B", "-m", "pytest", "-qx", "--tb=line", "-k", words, *files]
+    settings = os.environ | {"PYTHONPATH": str(copy)}
+    return subprocess.run(command, cwd=copy, env=settings, capture_output=True)
+
+
 def is_caught(one: Break, copy: Path) -> bool:
     """Whether an assertion fails on the copy under this break. A mere crash does not count."""
     path = copy / "nashcheck" / "proving" / "core" / f"{one.file}.py"
@@ -99,10 +107,7 @@ def is_caught(one: Break, copy: Path) -> bool:
     if source.count(one.old) != 1:
         raise ValueError(f"{path.name} does not hold {one.old!r} exactly once")
     path.write_text(source.replace(one.old, one.new), encoding="utf-8")
-    files = [f"tests/proving/test_{name}.py" for name in ("soundness", "tails", "definitions")]
-    command = [sys.executable, "-B", "-m", "pytest", "-qx", "--tb=line", "-k", one.tests, *files]
-    settings = os.environ | {"PYTHONPATH": str(copy)}
-    run = subprocess.run(command, cwd=copy, env=settings, capture_output=True)
+    run = run_tests(one.tests, copy)
     path.write_text(source, encoding="utf-8")
     if run.returncode not in (0, 1):
         raise ChildProcessError(f"the tests did not run under {one}")
@@ -116,6 +121,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch) / "copy"
         shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", "__pycache__", "reports"))
+        if run_tests(" or ".join({BREAKS[number].tests for number in numbers}), copy).returncode:
+            raise ChildProcessError("the tests fail with no break at all")
         for number in numbers:
             one = BREAKS[number]
             missed += not (caught := is_caught(one, copy))

@@ -213,7 +213,7 @@ def steps_hold(theorem, model):
 
 def test_every_rule_keeps_truth():
     judged = Counter()
-    for draw, model in cases(900):
+    for draw, model in cases(1400):
         with suppress(Irrational):
             theorem = starting_theorem(draw, model)
             assert model.bears_out(theorem), theorem
