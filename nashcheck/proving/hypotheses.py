@@ -6,6 +6,7 @@ from itertools import chain, islice
 
 from nashcheck.proving.cases import Clause, Worlds, clauses, large_worlds
 from nashcheck.proving.compliance import laws_are_laws, mismatch
+from nashcheck.proving.constant_worlds import constant_cases
 from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.terms import REAL, Term, as_term
 from nashcheck.proving.sampling import Sampling, sampling_of
@@ -17,6 +18,9 @@ from nashcheck.reproducibility import Profile
 MOST_SIMULATED = 50
 """In how many cases a hypothesis on a probability is simulated."""
 
+CONSTANT_WORLDS = 5
+"""In how many worlds the symbols that have no code are tried as constants."""
+
 LAW_WORLDS = 60
 """In how many worlds each declared law is seen to be a distribution."""
 
@@ -25,6 +29,8 @@ def unmet(given: Sequence[Term], worlds: Worlds, seed: int) -> str | None:
     """Why no case meets these hypotheses, or None if one does. Samples stand for their sorts."""
     clause = _joined(given)
     cases = cases_in(clause, _drawn(clause, worlds, seed), seed)
+    if clause.lack:
+        cases = constant_cases(clause, islice(_drawn(clause, worlds, seed), CONSTANT_WORLDS), seed)
     real = [one for one in clause.certain if any(it.sort is REAL for it in one.free)]
     met = (
         (world, at)
@@ -35,7 +41,9 @@ def unmet(given: Sequence[Term], worlds: Worlds, seed: int) -> str | None:
     for one in islice(settings(met, seed), MOST_SIMULATED):
         if clause.is_met(one.reading(Counts.estimate), one.at):
             return None
-    return clause.lack or _obstacle(clause, worlds, seed)
+    if clause.lack:
+        return f"{clause.lack}, and no constant in its place was found to meet them"
+    return _obstacle(clause, worlds, seed)
 
 
 def misdrawn(given: Sequence[Term], worlds: Worlds, profile: Profile, seed: int) -> Iterator[str]:

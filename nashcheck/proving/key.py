@@ -25,6 +25,7 @@ from nashcheck.proving.core.terms import (
     variable,
 )
 from nashcheck.proving.defining import tables_of
+from nashcheck.proving.language import sort_counted_by
 from nashcheck.proving.printing import text
 from nashcheck.proving.sampling import sampling_of
 from nashcheck.proving.typesetting import is_chain, latex
@@ -201,6 +202,9 @@ def _kind_of_value(symbol: Symbol) -> str:
     """All that can be said of a symbol with no definition and no docstring."""
     if symbol in LIBRARY:
         return LIBRARY[symbol]
+    size = make(symbol)
+    if sort := sort_counted_by(size) or getattr(tables_of(size), "sort", None):
+        return f"The number of choices for one {sort.name}."
     plain = {REAL: "a real number", COUNT: "a whole number from 1 up", BOOL: "true or false"}
     return f"Its value is {plain.get(symbol.sort, f'one {symbol.sort.name}')}."
 

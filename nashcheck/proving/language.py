@@ -1,6 +1,7 @@
 """The functions with which authors declare sorts and variables, and write formulas."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 
 from nashcheck.proving.core import formulas
 from nashcheck.proving.core.formulas import Variables
@@ -17,6 +18,9 @@ from nashcheck.proving.core.terms import (
     make,
     variable,
 )
+
+_COUNTED: dict[Term, Sort] = {}
+sort_counted_by = _COUNTED.get
 
 
 def variables(names: str, sort: Sort = REAL) -> list[Term]:
@@ -44,7 +48,8 @@ def finite(name: str, size: str, meaning: Meaning | None = None) -> tuple[Sort, 
         The sort, and its size as a term.
     """
     count = Symbol(size, (), COUNT, meaning)()
-    return Sort(name, size=count), count
+    _COUNTED[count] = Sort(name, size=count)
+    return _COUNTED[count], count
 
 
 def symbol(name: str, *domain: Sort, sort: Sort = REAL) -> Callable[[Meaning], Symbol]:
@@ -183,6 +188,7 @@ def Pr(over: Term, event: Term) -> Term:
     return formulas.Pr(over, event)
 
 
+@cache
 def named(name: str, term: Term) -> Term:
     """An abbreviation: the same term to every rule, which messages and the report call by name.
 

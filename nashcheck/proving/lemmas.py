@@ -14,6 +14,7 @@ from nashcheck.proving.core.formulas import (
     between,
     implies,
     listed,
+    spelled_out,
     substitute,
     unused,
     where,
@@ -255,7 +256,8 @@ def norm_of_mean(
 
 def inner(formula: Term) -> Term:
     """The formula without the `All`s at its front."""
-    return inner(formula.parts[0]) if formula.head == "∀" else formula
+    whole = spelled_out(formula)
+    return inner(whole.parts[0]) if whole.head == "∀" else formula
 
 
 def example(over: Term, formula: Term, value: Term) -> Theorem:

@@ -65,7 +65,7 @@ class Interpretation:
 
     Attributes:
         world: What the code is given.
-        sizes: The sizes that were drawn, in place of the code's or for want of any.
+        sizes: The sizes or constants that were drawn, in place of the code's or for want of any.
         is_exact: Whether it computes with fractions, and with intervals for what was rounded.
             Otherwise it computes with floats, and forgives rounding in each comparison.
         trusts_samples: Whether it takes a sort's samples for the whole sort.

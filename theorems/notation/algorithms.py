@@ -16,6 +16,7 @@ from nashcheck.proving import (
     Theorem,
     defined,
     have,
+    hence,
     implies,
     named,
     recursive,
@@ -152,14 +153,19 @@ sbmm_lower_range = stays_in_range(sbmm_lower(h, s), sbmm_lower_is)
 sbmm_upper_range = stays_in_range(sbmm_upper(h, s), sbmm_upper_is)
 
 
+def _event(name: str, formula: Term, part: Term | float) -> Term:
+    """An event by its name, with this `part` for θ."""
+    return substitute(named(name, formula), {theta: part})
+
+
 def G(part: Term | float = 1) -> Term:
     """The good event of Lemma 6: the bonus covers each mix of the class against each pure reply.
 
     With `part`, that fraction of the bonus does.
     """
-    first = implies(allowed(1, h, s, x), covers(reply(x, 2), 1, sbmm_lower(h + 1, t), part))
-    second = implies(allowed(2, h, s, x), covers(reply(x, 1), 1, sbmm_upper(h + 1, t), part))
-    return All([h, s, x, c], first & second)
+    first = implies(allowed(1, h, s, x), covers(reply(x, 2), 1, sbmm_lower(h + 1, t), theta))
+    second = implies(allowed(2, h, s, x), covers(reply(x, 1), 1, sbmm_upper(h + 1, t), theta))
+    return _event("G", All([h, s, x, c], first & second), part)
 
 
 # Algorithms 2, 3 and 4, SBSM
@@ -228,7 +234,7 @@ def G_marl(part: Term | float = 1) -> Term:
 
     With `part`, that fraction of the bonus does.
     """
-    return All([pi, j, h, s], implies(member(pi), _on_members(part)))
+    return _event("G_marl", All([pi, j, h, s], implies(member(pi), _on_members(theta))), part)
 
 
 def G_plus(part: Term | float = 1) -> Term:
@@ -237,8 +243,9 @@ def G_plus(part: Term | float = 1) -> Term:
     This is the event G+, which is Lemma 19's with the deviations added. With `part`, that fraction
     of the bonus covers them.
     """
-    deviation = covers(reply(here, j), j, best_upper(pi, j, h + 1, t), part)
-    return All([pi, j, h, s, c], implies(member(pi), _on_members(part) & deviation))
+    deviation = covers(reply(here, j), j, best_upper(pi, j, h + 1, t), theta)
+    both = _on_members(theta) & deviation
+    return _event("G+", All([pi, j, h, s, c], implies(member(pi), both)), part)
 
 
 # A class of one member, which may have N(Π) = 1
@@ -274,12 +281,7 @@ sbmm_is_the_member = _sbmm_is_the_member()
 
 def entails(stronger: Term, weaker: Term, *by: Reason) -> Theorem:
     """Derive the weaker event, given the stronger. Their variables must have the same names."""
-    over: list[Term] = []
-    inside = weaker
-    while inside.head == "∀":
-        over += inside.bound
-        [inside] = inside.parts
-    return have(inside, suppose(stronger), by).for_all(over)
+    return hence(weaker, suppose(stronger), by)
 
 
 def _within_bonus(*mixes: Term) -> Reason:

@@ -17,6 +17,7 @@ from nashcheck.proving import (
     have,
     hence,
     implies,
+    named,
     substitute,
     symbol,
     tabulated,
@@ -155,19 +156,19 @@ Point, N = finite("point of the net", "N", lambda world: len(_points(world)))
 [i] = variables("i", Point)
 
 
-@symbol("step", Point, sort=Step)
+@symbol("step_of", Point, sort=Step)
 def step_of(world: World, i: int) -> int:
     """The step of point i of the net."""
     return _points(world)[i - 1][0]
 
 
-@symbol("state", Point, sort=State)
+@symbol("state_of", Point, sort=State)
 def state_of(world: World, i: int) -> int:
     """The state of point i of the net."""
     return _points(world)[i - 1][1]
 
 
-@symbol("mix", Point, sort=Mix)
+@symbol("mix_of", Point, sort=Mix)
 def mix_of(world: World, i: int) -> Mixes:
     """The mixes of point i of the net."""
     return _points(world)[i - 1][2]
@@ -193,12 +194,9 @@ def nearest(world: World, h: int, s: int, x: Mixes) -> int:
 
 
 _near = nearest(h, s, x)
-is_net = All(
-    [h, s, x, j],
-    (step_of(_near) == h)
-    & (state_of(_near) == s)
-    & implies(allowed(j, h, s, x), distance(j, x, mix_of(_near)) <= eps_cover),
-)
+_is_in_place = (step_of(_near) == h) & (state_of(_near) == s)
+_is_close = implies(allowed(j, h, s, x), distance(j, x, mix_of(_near)) <= eps_cover)
+is_net = named("the N points cover Π", All([h, s, x, j], _is_in_place & _is_close))
 """The points are those of Definition 1: in each place, an ε_cover-net for each player."""
 
 is_large = (log(N) <= L) & (log(2) <= L)

@@ -14,7 +14,6 @@ from nashcheck.proving import (
     Exists,
     Reason,
     Sum,
-    Symbol,
     Term,
     Theorem,
     between,
@@ -72,8 +71,20 @@ from .samples import (
 )
 from .worlds import HashableStrategy, Mixes, World, entry
 
-delta = Symbol("δ", meaning=lambda world: world.delta)()
-L = Symbol("L", meaning=lambda world: world.log_cover)()
+
+@symbol("δ")
+def _delta(world: World) -> float:
+    """The probability with which a guarantee may fail."""
+    return world.delta
+
+
+@symbol("L")
+def _log_cover(world: World) -> float:
+    """The number that the bonus takes for log N(Π), the logarithm of the covering number."""
+    return world.log_cover
+
+
+delta, L = _delta(), _log_cover()
 general_sum = ~zero_sum
 """The setting of section 4: any game, and the bonus of eq. 13."""
 

@@ -65,16 +65,21 @@ from .worlds import HashableStrategy, Mixes, World, entry, value_at
 Step, H = finite("step", "H", lambda world: world.sizes.horizon)
 State, S = finite("state", "S", lambda world: world.sizes.states)
 
+
+def _at(world: World, pi: HashableStrategy, h: int, s: int) -> Mixes:
+    """The mixes that π plays in this step and state."""
+    return pi.at(h, s)
+
+
 Strategies = Tables(
     "strategy",
     "at",
     [Step, State],
     Mix,
     samples=lambda world: world.strategies,
-    meaning=lambda world, pi, h, s: pi.at(h, s),
+    meaning=_at,
 )
-Strategy = Strategies.sort
-at = Strategies.entry  # at(π, h, s) holds the mixes that π plays in this step and state
+Strategy, at = Strategies.sort, Strategies.entry
 
 [h] = variables("h", Step)
 s, t = variables("s t", State)  # t is the next state
@@ -85,9 +90,20 @@ left = H - h + 1  # the number of steps from h on
 
 # The game
 
-s1 = Symbol("s₁", (), State, lambda world: world.game.initial_state + 1)()
-zero_sum = Symbol("zero-sum", (), BOOL, lambda world: world.zero_sum)()
-"""The setting of section 3: two players, whose rewards add up to 1, and the bonus of eq. 4."""
+
+@symbol("s₁", sort=State)
+def _first_state(world: World) -> int:
+    """The state in which every play starts."""
+    return world.game.initial_state + 1
+
+
+@symbol("zero-sum", sort=BOOL)
+def _zero_sum(world: World) -> bool:
+    """The setting of section 3: two players, whose rewards add up to 1, and the bonus of eq. 4."""
+    return world.zero_sum
+
+
+s1, zero_sum = _first_state(), _zero_sum()
 
 
 @symbol("r", Player, Step, State, Action)

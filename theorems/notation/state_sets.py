@@ -81,9 +81,9 @@ def _corners_are_counted() -> Theorem:
     )
 
 
-def _is_one_set(condition: Term, description: Term) -> Theorem:
-    """Derive that just one set meets the description, which says that it holds all or no states."""
-    chosen, defined = states_where("the set", condition)
+def _is_one_set(name: str, condition: Term, description: Term) -> Theorem:
+    """Derive that just one set meets the description, which is of all states or of none."""
+    chosen, defined = states_where(name, condition)
     same_bits = have(
         Corners.entry(corner, t) == Corners.entry(chosen, t), suppose(description), defined, _is_two
     )
@@ -101,7 +101,11 @@ _is_proper = where(is_empty | is_everything, 0, 1)
 _not_both = have(~is_everything, suppose(is_everything).discharge(is_everything), suppose(is_empty))
 counting = have(
     (log(corners) == S * log(2)) & (Sum(corner, _is_proper) == corners - 2),
-    [_corners_are_counted(), _is_one_set(S < 1, is_empty), _is_one_set(S >= 1, is_everything)],
+    [
+        _corners_are_counted(),
+        _is_one_set("no state", S < 1, is_empty),
+        _is_one_set("every state", S >= 1, is_everything),
+    ],
     have(
         _is_proper == 1 - indicator(is_empty) - indicator(is_everything),
         _not_both.discharge(is_empty),
