@@ -7,6 +7,7 @@ from itertools import chain
 
 from nashcheck.proving.cases import Clause, Worlds, clauses, large_worlds
 from nashcheck.proving.core.definitions import definition_of
+from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.rules import Source, Theorem, history
 from nashcheck.proving.core.terms import REAL, Symbol
 from nashcheck.proving.counterexamples import search
@@ -180,7 +181,12 @@ def _attacked_clause(clause: Clause, worlds: Worlds, profile: Profile, seed: int
     if _is_random(clause):
         if lacking := clause.lack:
             return Trial(shortfall=lacking)
+        drawn: Iterator[Interpretation]
         drawn = chain(worlds_for(clause, worlds, WORLDS[profile], seed), large)
+        on_all_data = [one for one in clause.certain if _is_about_all_data(one)]
+        drawn = (one for one in drawn if all(one.trusting.holds(it, {}) for it in on_all_data))
+        others = [one for one in clause.conditions if one not in set(on_all_data)]
+        clause = Clause(tuple(others), clause.conclusion)
         trial = simulate(clause, cases_in(clause, drawn, seed), profile, seed)
         return trial if trial.cases else replace(trial, shortfall="no simulation could have failed")
     small = try_out(clause, worlds, WORLDS[profile], seed, tries)
@@ -190,6 +196,12 @@ def _attacked_clause(clause: Clause, worlds: Worlds, profile: Profile, seed: int
     cases = small.cases + grown.cases
     failure = grown.failure or (search(clause, worlds, profile, seed) if cases else None)
     return Trial(cases, failure, None if grown.cases else small.shortfall)
+
+
+def _is_about_all_data(condition: Term) -> bool:
+    """Whether it says something of every dataset, and so can be tried only on a world's own."""
+    whole = spelled_out(condition)
+    return whole.head == "∀" and whole.bound[0].sort.is_data and not whole.free
 
 
 def _resized(clause: Clause, seed: int) -> Trial:
