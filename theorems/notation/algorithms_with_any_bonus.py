@@ -1,6 +1,7 @@
 """Cui & Du's algorithms with any bonus, and the events that a valid bonus makes likely."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import reference_impl as ref
 from nashcheck import bonuses
@@ -15,6 +16,7 @@ from nashcheck.proving import (
     between,
     defined,
     have,
+    named,
     recursion,
     substitute,
     unfold,
@@ -59,6 +61,8 @@ from .samples import D, on_data, since
 from .worlds import HashableStrategy, Mixes, World
 
 B, U = any_bonus
+_abbreviation = cache(named)
+_SIDES = ("V̲", -1), ("V̄", 1)
 _nothing = Values.define("0", [], [s], as_term(0))()
 
 
@@ -143,9 +147,15 @@ _sbmm_value, _sbmm_value_is = _values(
 )
 
 
+def _named(name: str, bonus: FormalBonus, value: Term, step: Term | int) -> Term:
+    """A value at this step, under a short name that tells its bonus."""
+    label = name if bonus is any_bonus else f"{name}_{bonus.B.head.name}"
+    return substitute(_abbreviation(label, value), {h: step})
+
+
 def sbmm_values(bonus: FormalBonus, step: Term | int) -> list[Term]:
     """Algorithm 1's V̲ and V̄ with this bonus, at this step."""
-    return [_sbmm_value(*bonus, side, step) for side in (-1, 1)]
+    return [_named(name, bonus, _sbmm_value(*bonus, side, h), step) for name, side in _SIDES]
 
 
 def sbmm_backups(bonus: FormalBonus) -> list[FormalBackup]:
@@ -198,7 +208,7 @@ _own_value, _own_value_is = _values(
     _own_estimates,
 )
 _best_value, best_upper_is = _values(
-    "V̄*",
+    "V̂*",
     [D, B, U, pi, j, h],
     proj(Max(c, _high.value(reply(here, j)))),
     lambda value: [_own_value(B, U, pi, -1, j, h + 1), value(B, U, pi, j, h + 1)],
@@ -209,8 +219,9 @@ lower_is, upper_is = (_own_value_is(sign=side) for side in (-1, 1))
 
 def sbsm_values(bonus: FormalBonus, step: Term | int) -> list[Term]:
     """Algorithm 2's V̲ and V̄ and Algorithm 3's value with this bonus, for π and player j."""
-    own = [_own_value(*bonus, pi, side, j, step) for side in (-1, 1)]
-    return [*own, _best_value(*bonus, pi, j, step)]
+    values = {f"{name}^π": _own_value(*bonus, pi, side, j, h) for name, side in _SIDES}
+    values["V̄*"] = _best_value(*bonus, pi, j, h)
+    return [_named(name, bonus, value, step) for name, value in values.items()]
 
 
 def sbsm_backups(bonus: FormalBonus) -> list[FormalBackup]:

@@ -136,6 +136,11 @@ class FormalBackup:
         """The cell's estimate r̂ + ⟨P̂, V⟩, or the value that it gets if it is unplayed."""
         return is_played * estimate(self.player, self.ahead) + (1 - is_played) * self.unplayed
 
+    @property
+    def is_cautious(self) -> Term:
+        """The formula that an unplayed cell gets a value no better than its worst."""
+        return self.unplayed <= self.worst if self.sign < 0 else self.worst <= self.unplayed
+
     def width(self, mix: Term) -> Term:
         return width(self.bonus.B, self.sign, self.player, h, self.below, self.above, s, mix)
 
@@ -145,8 +150,9 @@ class FormalBackup:
 
     def covers(self, mix: Term) -> Term:
         """The formula that the bonus is at least the error, in the direction that matters."""
-        return self.sign * err(mix, self.player, self.ahead) <= self.width(mix)
+        error = err(mix, self.player, self.ahead)
+        return (-error if self.sign < 0 else error) <= self.width(mix)
 
     def is_safe(self, mix: Term) -> Term:
         """The formula that the bonus covers the error, and unplayed cells get their worst value."""
-        return self.covers(mix) & All(a, self.sign * self.worst <= self.sign * self.unplayed)
+        return self.covers(mix) & All(a, self.is_cautious)

@@ -74,7 +74,7 @@ def _sharp(
         has_value = world.sizes.players == 2 or make is not bonuses.ball_bonus
         return BonusTable(make, world) if has_value else None
 
-    code.__doc__ = f"The {name} bonus, as a table that is made from the data."
+    code.__doc__ = f"The code's `{make.__name__}`, as a table that is made from the data."
     shown = [sign, j, h, below, above, s]
     low, high = (FormalBackup(any_bonus, side, j, below, above) for side in (-1, 1))
     widths = where(sign < 0, formula(low), formula(high))
@@ -103,12 +103,12 @@ grid, grid_is = _sharp(
     lambda one: span(one.ahead) / 2 * radius(tests * nodes) * sqrt(grid_squares),
 )
 point_wise, point_wise_is = _sharp(
-    "point-wise",
+    "point_wise",
     bonuses.tight_point_wise_bonus,
     lambda one: span(one.ahead) / 2 * radius(tests * J) * cell_roots,
 )
 fixed, fixed_is = _sharp(
-    "fixed-strategy",
+    "fixed",
     bonuses.fixed_strategy_bonus,
     lambda one: (1 + where(bracket >= 0, bracket, 0)) / 2 * radius(3 * m) * sqrt(W(x)),
 )

@@ -264,7 +264,7 @@ some_pair_can_move = _some_pair_can_move()
 
 
 def _root_is_concave():
-    """Derive that a line below a multiple of the root of another at both ends is so in between."""
+    """Derive that if f ≤ c √g at both ends of a line, for linear f and g, then so in between."""
     line, rise, square, growth, size, up, down = variables("line rise square growth size up down")
     ends = [
         (square + end * growth >= 0) & (line + end * rise <= size * sqrt(square + end * growth))
@@ -273,13 +273,10 @@ def _root_is_concave():
     known = (up > 0) & (down > 0) & (size >= 0) & ends[0] & ends[1]
     first, second = sqrt(square + up * growth), sqrt(square - down * growth)
     mean = down * first + up * second
+    apart = have(implies((u > 0) & (v > 0), u * v * w**2 >= 0))(u=up, v=down, w=first - second)
     jensen = have(
         mean**2 <= (up + down) ** 2 * square,
-        times(
-            up * down,
-            have((u - v) ** 2 >= 0)(u=first, v=second),
-            have(up * down >= 0, suppose((up > 0) & (down > 0))),
-        ).provided(have((up > 0) & (down > 0), suppose(known))),
+        [apart, suppose(known)],
         times(down * (up + down), have(first**2 == square + up * growth, suppose(known))),
         times(up * (up + down), have(second**2 == square - down * growth, suppose(known))),
     )

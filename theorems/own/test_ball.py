@@ -32,6 +32,7 @@ from nashcheck.proving import (
     variables,
     variant,
     where,
+    wrong,
 )
 from nashcheck.proving.events import event_of
 from nashcheck.proving.known import (
@@ -89,19 +90,15 @@ from ..notation.sharp_bonuses import ball, ball_is, ball_radius, exponent, lines
 from ..notation.worlds import WORLDS
 from .coin_flips import bonus_covers, skewed_data, true_values
 from .mistakes import radii_swapped, unplayed_cells_worth_nothing, without_span
-from .union_bounds import (
-    in_every_place,
-    is_positive_span,
-    one_share,
-    sbmm_follows,
-    share_of_delta,
-)
+from .test_induction import sbmm_follows
+from .union_bounds import in_every_place, is_positive_span, one_share, share_of_delta
 
 # With probability 1 − δ the ball bonus covers every mix's error against every pure reply, and
 # SBMM's values enclose what its strategies guarantee.
+ball_holds = covers_every_reply(ball) & encloses_sbmm(ball)
 ball_is_valid = statement(
     "nc-ball",
-    fails(covers_every_reply(ball) & encloses_sbmm(ball)) <= delta,
+    fails(ball_holds) <= delta,
     [*setting, zero_sum, independent],
 )
 
@@ -109,7 +106,7 @@ ball_is_valid = statement(
 
 
 def line_is_counted(replier):
-    """Derive that a pure reply e meets one cell for each action of the other player."""
+    """Derive that a pure reply meets one cell for each action of the other player."""
     factor = where(k == replier, indicator(e == own_reply), 1)
     in_line = indicator(part_of(a, replier) == own_reply)
     other = 3 - replier
@@ -141,7 +138,7 @@ def line_is_counted(replier):
     )
 
 
-def in_a_ball(one):
+def in_a_ball(one, radii_exchanged):
     """For one side's backup, the event that each pure reply's errors lie in the ball.
 
     It returns the event, the theorem that it is likely, and the theorem that on it the bonus covers
@@ -152,6 +149,7 @@ def in_a_ball(one):
     miss = r(1, h, s, a) + PV(one.ahead) - estimate(1, one.ahead)
     score = in_line * is_played * miss
     size = Sum(a, visits * score**2)
+    # Given the counts and the later steps, the entries √n · score are independent and sub-Gaussian.
     tail = axiom(
         "the tail bound of Hsu, Kakade and Zhang for a sub-Gaussian vector",
         fails(size <= (span(one.ahead) / 2 * ball_radius(Sum(a, in_line), tau)) ** 2)
@@ -160,7 +158,7 @@ def in_a_ball(one):
     )
     tail = tail(tau=exponent(lines)).provided(have(exponent(lines) >= 0, share_of_delta(lines)))
 
-    rho = ball_radius(A(mixer(one)), exponent(lines))
+    rho = ball_radius(A(replier if radii_exchanged else mixer(one)), exponent(lines))
     reach = span(one.ahead) / 2 * rho
     is_action = own_reply <= A(replier)
     inside = implies(is_action, size <= reach**2)
@@ -227,15 +225,18 @@ def in_a_ball(one):
 @proof(
     ball_is_valid,
     WORLDS,
-    controls=[variant("a chance of δ/2", fails(encloses_sbmm(ball)) <= delta / 2)],
+    controls=[
+        variant("a chance of δ/2", fails(ball_holds) <= delta / 2),
+        wrong("each side with the other player's radius", radii_exchanged=True),
+    ],
 )
-def test_ball_bonus_is_valid():
+def test_ball_bonus_is_valid(radii_exchanged=False):
     """With probability 1 − δ, the ball bonus covers every mix's error against every pure reply.
 
     The scaled errors of one reply's cells form a short vector, so Cauchy–Schwarz covers every mix
     at once. SBMM's values then enclose what its strategies guarantee.
     """
-    sides = map(in_a_ball, sbmm_backups(ball))
+    sides = (in_a_ball(one, radii_exchanged) for one in sbmm_backups(ball))
     events, chances, covered = zip(*sides, strict=True)
     inside = events[0] & events[1]
     likely = step(

@@ -36,15 +36,17 @@ from ..notation.samples import fails
 from ..notation.sharp_bonuses import grid, grid_is, grid_squares, radius, tests, tuples_or_episodes
 from ..notation.worlds import WORLDS
 from .coin_flips import bonus_covers, plays_of, skewed_data, true_values, worst_strategies
+from .every_value import every_test_holds, every_value_follows
 from .grid_union import holds_on_grid
 from .mistakes import grid_without_union, without_span
 from .rounding import rounded
-from .union_bounds import every_test_holds, every_value_follows, in_every_place, one_share
+from .union_bounds import in_every_place, one_share
 
 # With probability 1 − δ the grid bonus covers every error, and so certifies every π at once.
+grid_holds = covers_everything(grid) & All(pi, certifies(grid))
 grid_is_valid = statement(
     "nc-grid",
-    fails(covers_everything(grid) & All(pi, certifies(grid))) <= delta,
+    fails(grid_holds) <= delta,
     [*setting, tuples_or_episodes],
 )
 
@@ -52,7 +54,7 @@ grid_is_valid = statement(
 @proof(
     grid_is_valid,
     WORLDS,
-    controls=[variant("a chance of δ/2", fails(covers_everything(grid)) <= delta / 2)],
+    controls=[variant("a chance of δ/2", fails(grid_holds) <= delta / 2)],
 )
 def test_grid_covers_every_strategy():
     """With probability 1 − δ, the grid bonus covers every product strategy and every next value.

@@ -24,6 +24,7 @@ from ..notation.algorithms_with_any_bonus import (
     best_case,
     best_upper_is,
     certifies,
+    covers_every_reply,
     encloses_sbmm,
     lower_is,
     played,
@@ -45,6 +46,7 @@ from ..notation.estimates import cell_error, over_estimates
 from ..notation.games import (
     PV,
     V,
+    at,
     at_start,
     backup,
     bellman,
@@ -71,8 +73,8 @@ from ..notation.games import (
     worst_bellman,
     zero_sum,
 )
-from ..notation.mixes import a, j, mixes_are_laws, p, reply
-from ..notation.samples import is_played
+from ..notation.mixes import a, c, j, mixes_are_laws, p, reply, x
+from ..notation.samples import is_likelier, is_played
 from ..notation.worlds import WORLDS
 
 # If a bonus covers the errors and gives unplayed cells their worst value, then SBMM's values
@@ -201,3 +203,26 @@ def test_bonus_gives_a_certificate(deviations_too=True):
         zero_sum_part.discharge(zero_sum, event),
         certificate(any_bonus, enclosed).discharge(sbsm_is_safe(any_bonus)),
     ]
+
+
+# Its use for a sharp bonus
+
+
+def sbmm_follows(bonus, formula, event, covered):
+    """Derive that SBMM's values enclose the true ones, at least as often as the event holds.
+
+    `covered` must show that on the event the bonus covers every mix against every pure reply.
+    """
+    first, _ = sbmm_backups(bonus)
+    fills = formula(j=1, below=first.below, above=first.above)
+    safe = [have(one.is_cautious, fills).for_all(a) for one in sbmm_backups(bonus)]
+    inside = inner(sbmm_is_safe(bonus))
+    everywhere = have(inside, safe, covered(x=at(sbmm(*bonus), h, s))).for_all([h, s, c])
+    both = covers_every_reply(bonus) & encloses_sbmm(bonus)
+    reasons = [
+        covered.for_all([h, s, x, c]),
+        everywhere,
+        induction(**bonus._asdict()),
+        suppose(zero_sum),
+    ]
+    return is_likelier(event, have(both, reasons))

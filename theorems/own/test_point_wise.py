@@ -51,16 +51,10 @@ from ..notation.sharp_bonuses import (
 )
 from ..notation.worlds import WORLDS
 from .coin_flips import bonus_covers, plays_of, skewed_data, true_values
+from .every_value import every_test_holds, every_value_follows
 from .mistakes import without_span
-from .union_bounds import (
-    every_test_holds,
-    every_value_follows,
-    in_every_place,
-    in_every_place_of,
-    one_share,
-    sbmm_follows,
-    value_event,
-)
+from .test_induction import sbmm_follows
+from .union_bounds import in_every_place, in_every_place_of, one_share, value_event
 
 # With probability 1 − δ the box bonus covers SBMM's errors, so that its values enclose its
 # guarantees. With the same probability the other bonus covers every error, and certifies every π.

@@ -1,4 +1,4 @@
-"""What the proofs of the sharp bonuses share: how δ is divided, and what each event implies."""
+"""What the proofs of the sharp bonuses share: how δ is divided among their events."""
 
 from nashcheck.proving import (
     All,
@@ -10,13 +10,9 @@ from nashcheck.proving import (
     have,
     implies,
     sqrt,
-    step,
     substitute,
     suppose,
-    variables,
-    where,
 )
-from nashcheck.proving.core.terms import as_term
 from nashcheck.proving.events import event_of
 from nashcheck.proving.known import (
     exp,
@@ -25,31 +21,19 @@ from nashcheck.proving.known import (
     log,
     log_increases,
     log_of_two,
-    never_fails,
     union_of_two,
 )
-from nashcheck.proving.lemmas import inner, root_of_product, root_of_square, scaling, times, u, v, w
+from nashcheck.proving.lemmas import root_of_product, root_of_square, scaling, times, u, v
 
-from ..notation.algorithms_with_any_bonus import (
-    certifies,
-    covers_every_reply,
-    encloses_sbmm,
-    sbmm,
-    sbmm_backups,
-    sbmm_is_safe,
-    sbsm_backups,
-    sbsm_is_safe,
-)
-from ..notation.any_bonus import FormalBackup, above, below, span
+from ..notation.any_bonus import span
 from ..notation.concentration import hoeffding_over_cells
 from ..notation.estimates import cell_error, constants, delta
-from ..notation.games import H, P, S, at, h, here, pi, r, s, t, transitions_are_laws, zero_sum
-from ..notation.grid import grid_is_not_empty, nodes
-from ..notation.mixes import E, a, c, j, k, p, reply, x
+from ..notation.games import H, P, S, h, s, t
+from ..notation.grid import grid_is_not_empty
+from ..notation.mixes import a, k
 from ..notation.samples import (
     D,
     P_hat,
-    P_hat_has_mass,
     as_episodes,
     as_tuples,
     fails,
@@ -58,21 +42,13 @@ from ..notation.samples import (
     is_played,
     next_state,
     paid_is_bounded,
-    r_hat,
     visits,
 )
-from ..notation.sharp_bonuses import exponent, radius, tests, tuples_or_episodes
+from ..notation.sharp_bonuses import exponent, radius, tuples_or_episodes
 from ..notation.state_sets import (
-    contains,
-    corner,
     corners,
     counting,
-    in_corner,
-    is_empty,
-    is_everything,
-    states_where,
 )
-from .test_induction import induction
 
 two_corners = have(
     corners >= 2,
@@ -81,13 +57,17 @@ two_corners = have(
 )
 
 
+move_miss = is_played * (P(h, s, a, t) - P_hat(h, s, a, t))
+
+
 def is_several(events):
     """Derive that a number of events is at least 1."""
     product = have(implies((u >= 1) & (v >= 1), u * v >= 1))
     factors = [product(u=events.parts[0], v=events.parts[1])] if events.head == "·" else []
-    return have(
-        events >= 1, factors, two_corners, [grid_is_not_empty] * (nodes.head in events.symbols)
-    )
+    sizes = [
+        one for one in (two_corners, grid_is_not_empty) if one.formula.symbols <= events.symbols
+    ]
+    return have(events >= 1, factors, sizes)
 
 
 def share_of_delta(events):
@@ -188,136 +168,3 @@ def in_every_place_of(over, pairs, events):
 def is_positive_span(ahead):
     """Derive that the range 1 + max V − min V is at least 1, for the next value V in `ahead`."""
     return have(span(ahead) >= 1, extreme(Min(t, ahead)), extreme(Max(t, ahead)))
-
-
-def sbmm_follows(bonus, formula, event, covered):
-    """Derive that SBMM's values enclose the true ones, at least as often as the event holds.
-
-    `covered` must show that on the event the bonus covers every mix against every pure reply.
-    """
-    first, _ = sbmm_backups(bonus)
-    fills = formula(j=1, below=first.below, above=first.above)
-    safe = [
-        have(one.sign * one.worst <= one.sign * one.unplayed, fills).for_all(a)
-        for one in sbmm_backups(bonus)
-    ]
-    inside = inner(sbmm_is_safe(bonus))
-    everywhere = have(inside, safe, covered(x=at(sbmm(*bonus), h, s))).for_all([h, s, c])
-    both = covers_every_reply(bonus) & encloses_sbmm(bonus)
-    reasons = [
-        covered.for_all([h, s, x, c]),
-        everywhere,
-        induction(**bonus._asdict()),
-        suppose(zero_sum),
-    ]
-    return is_likelier(event, have(both, reasons))
-
-
-# A test is a signed reward, or the indicator of a set of next states. Each has a range of 1.
-reward_miss = is_played * (r(j, h, s, a) - r_hat(j, h, s, a))
-move_miss = is_played * (P(h, s, a, t) - P_hat(h, s, a, t))
-set_miss = Sum(t, move_miss * in_corner)
-no_net_miss = have(
-    Sum(t, move_miss) == 0,
-    [times(is_played, have(Sum(t, P(h, s, a, t)) == 1, transitions_are_laws))],
-    have(is_played * Sum(t, P_hat(h, s, a, t)) == is_played, P_hat_has_mass),
-)
-
-
-def every_test_holds(weight, events):
-    """The event that each test's error, with this weight on each cell, is within its radius.
-
-    It also returns the theorem that the event fails with at most one share of δ for each test.
-    """
-    (up, likely_up), (down, likely_down) = (
-        hoeffding_event(side * weight, j, as_term(0), (0, 1), events, suppose(paid_is_bounded))
-        for side in (1, -1)
-    )
-    sets, likely_sets = hoeffding_event(weight, None, in_corner, (0, 1), events)
-    rewards = holds_everywhere(
-        [j],
-        up & down,
-        2 * one_share(events),
-        [likely_up, likely_down],
-        union_of_two(D, up, down),
-    )
-
-    def exact_if(condition, members):
-        each = have(move_miss * in_corner == members * move_miss, suppose(condition))
-        zero = have(set_miss == 0, each.summed(t), no_net_miss)
-        sure = have(sets, times(weight, zero).summed(a), have(sets.parts[1] >= 0))
-        return never_fails(D, sets).provided(sure.for_all(D)).discharge(condition)
-
-    proper = where(is_empty | is_everything, 0, 1)
-    each_set = have(
-        fails(sets) <= proper * one_share(events),
-        [exact_if(is_empty, 0), exact_if(is_everything, 1), likely_sets],
-    )
-    counted = times(one_share(events), have(Sum(corner, proper) == corners - 2, counting))
-    both = All(j, up & down), All(corner, sets)
-    reasons = [
-        rewards,
-        holds_everywhere([corner], sets, proper * one_share(events), each_set),
-        counted,
-        union_of_two(D, *both),
-    ]
-    inside = both[0] & both[1]
-    return inside, have(fails(inside) <= tests * one_share(events), reasons)
-
-
-[flag] = variables("flag")
-
-
-def every_value_follows(bonus, formula, event, reach, tested):
-    """Derive that the bonus certifies every π, at least as often as the event holds.
-
-    `tested(miss)` must give the theorem E_x miss ≤ reach on the event, for each test's error.
-    """
-    slope = E(x, move_miss)
-    flat = times(p(x, a), no_net_miss).summed(a)
-    sides = []
-    for sign in (-1, 1):
-        one = FormalBackup(bonus, sign, j, below, above)
-        least, length = Min(t, one.ahead), span(one.ahead) - 1
-        chosen, defined = states_where("rising" if sign > 0 else "falling", sign * slope > 0)
-        inside = substitute(in_corner, {corner: chosen})
-        product = have(
-            implies(between(0, u, w) & (flag == where(v > 0, 1, 0)), v * u <= v * w * flag)
-        )
-        at_corner = have(
-            sign * slope * (one.ahead - least) <= sign * slope * length * inside,
-            product(u=one.ahead - least, v=sign * slope, w=length, flag=inside),
-            [defined, extreme(least), extreme(Max(t, one.ahead))],
-        )
-        if sign > 0:
-            the_set = tested(set_miss)(corner=chosen)
-        else:  # the error of a set is minus that of the others
-            others, also = states_where("others", ~contains(t, chosen))
-            outside = substitute(in_corner, {corner: others})
-            apart = times(slope, have(-inside == outside - 1, also)).summed(t)
-            the_set = have(
-                -Sum(t, slope * inside) <= reach, apart, flat, tested(set_miss)(corner=others)
-            )
-        sides.append(
-            have(
-                one.covers(x),
-                [at_corner.summed(t), times(least, flat), tested(sign * reward_miss), formula],
-                times(length, the_set, is_positive_span(one.ahead)),
-            )
-        )
-    covered = step(
-        "A next value's error is largest at a set of states, so the bonus covers every next value.",
-        have(sides[0].formula & sides[1].formula, sides),
-    )
-
-    safe = []
-    for one, mix in zip(sbsm_backups(bonus), (here, here, reply(here, j)), strict=True):
-        ahead = {"below": one.below, "above": one.above}
-        fill = have(one.sign * one.worst <= one.sign * one.unplayed, formula(**ahead))
-        safe += [fill.for_all(a), covered(x=mix, **ahead)]
-    inside = inner(sbsm_is_safe(bonus))
-    certified = have(
-        certifies(bonus), have(inside, safe).for_all([j, h, s, c]), induction(**bonus._asdict())
-    )
-    both = [covered.for_all([j, h, s, x, below, above]), certified.for_all(pi)]
-    return is_likelier(event, have(both[0].formula & both[1].formula, both))
