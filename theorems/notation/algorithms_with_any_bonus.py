@@ -114,20 +114,20 @@ def _run_sbmm(world: World, B: BonusTable, U: BonusTable) -> ref.ZeroSumSolution
 def _output(world: World, B: BonusTable, U: BonusTable) -> HashableStrategy | None:
     """The strategy that SBMM outputs with this bonus."""
     found = world.once(_run_sbmm, world, B, U)
-    return found and HashableStrategy.of(found.strategy)
+    return HashableStrategy.of(found.strategy) if found else None
 
 
 @on_data("solver", Widths.sort, Fillers.sort, Step, State, sort=Mix)
 def solver(world: World, B: BonusTable, U: BonusTable, h: int, s: int) -> Mixes | None:
     """The mixes that SBMM's solver finds with this bonus, from the data of step h and later."""
     output = _output(world, B, U)
-    return output and output.at(h, s)
+    return output.at(h, s) if output else None
 
 
 def _sbmm_estimates(world: World, B: BonusTable, U: BonusTable, sign: float, h: int) -> Row | None:
     """SBMM's values at step h with this bonus: V̲ if the sign is negative, and otherwise V̄."""
     found = world.once(_run_sbmm, world, B, U)
-    return found and _row(found.lower if sign < 0 else found.upper, h)
+    return _row(found.lower if sign < 0 else found.upper, h) if found else None
 
 
 def _against_replies(mix: Term, *ahead: Term) -> tuple[Term, Term]:
@@ -149,7 +149,7 @@ _sbmm_value, _sbmm_value_is = _values(
 
 def _named(name: str, bonus: FormalBonus, value: Term, step: Term | int) -> Term:
     """A value at this step, under a short name that tells its bonus."""
-    label = name if bonus is any_bonus else f"{name}_{bonus.B.head.name}"
+    label = f"{name}_{bonus.B.head.name}" if isinstance(bonus.B.head, Symbol) else name
     return substitute(_abbreviation(label, value), {h: step})
 
 
