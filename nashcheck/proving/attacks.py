@@ -9,7 +9,7 @@ from nashcheck.proving.cases import Clause, Worlds, clauses, large_worlds
 from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.rules import Source, Theorem, history
-from nashcheck.proving.core.terms import REAL, Symbol
+from nashcheck.proving.core.terms import REAL, Symbol, Term
 from nashcheck.proving.counterexamples import search
 from nashcheck.proving.defining import Tables, tables_of
 from nashcheck.proving.equations import ingredients, is_random, laws_of

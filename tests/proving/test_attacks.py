@@ -138,6 +138,14 @@ def test_a_slip_is_refuted_and_its_correction_is_not(slip):
     assert cases >= 30
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("lowest", "is_refuted"), [(1, True), (2, False)])
+def test_a_condition_on_all_datasets_is_tried_on_each_worlds_own(lowest, is_refuted):
+    condition = All([D, i], face >= lowest) & (tau > 0)
+    found, _ = assuming(implies(condition, Pr(D, error > radius / 10) <= 1 / exp(tau)))
+    assert bool(found.failure) == is_refuted
+
+
 sigmoid = Symbol("sigmoid", (REAL,), meaning=lambda _, x: 1 / (1 + math.exp(-x)))
 
 

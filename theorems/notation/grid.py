@@ -37,7 +37,7 @@ from nashcheck.proving.known import (
 )
 from nashcheck.proving.lemmas import each_term, product_is_positive, squared, times
 
-from .mixes import A, Own, a, e, k, m, p, part_of, weight_of, weights_are_laws, x
+from .mixes import A, A_max, Own, a, e, k, m, p, part_of, weight_of, weights_are_laws, x
 from .whole_numbers import (
     floor_is_near,
     fraction,
@@ -60,7 +60,7 @@ units_are_laws = have(
 )
 weights_from_units = have(weight_of(x, k, e) == units(x, k, e) / points, units_are)
 
-points_are_few = have(points + 2 < top, levels_are_enough, times(m, have(A(k) <= Own.size)))
+points_are_few = have(points + 2 < top, levels_are_enough, times(m, have(A(k) <= A_max)))
 units_are_few = have(
     between(0, units(x, k, e), top - 2),
     [units_are_laws, each_term(e, units(x, k, e), units_are_laws), points_are_few],

@@ -46,7 +46,7 @@ from nashcheck.proving.lemmas import (
 from .worlds import Mixes, World, entry
 
 Player, m = finite("player", "m", lambda world: world.sizes.players)
-Own, _ = finite("player's action", "A_max", lambda world: max(world.sizes.actions))
+Own, A_max = finite("player's action", "A_max", lambda world: max(world.sizes.actions))
 
 j, k = variables("j k", Player)
 [e] = variables("e", Own)

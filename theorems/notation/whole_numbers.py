@@ -23,12 +23,14 @@ from nashcheck.proving.core.terms import Operand
 from nashcheck.proving.known import kronecker, u, v, whole, whole_is_near
 from nashcheck.proving.lemmas import indicator, none_between, times
 
-from .mixes import Own, m
+from .mixes import A_max, m
 
-Level = Sort("level", size=whole(m * Own.size + 4))
+_room = m * A_max + 4
+_levels = whole(_room)
+Level = Sort("level", size=_levels)
 level, _other = variables("level other", Level)
-top = Level.size - 1
-levels_are_enough = have(m * Own.size + 2 < top, whole_is_near(u=m * Own.size + 4))
+top = _levels - 1
+levels_are_enough = have(m * A_max + 2 < top, whole_is_near(u=_room))
 
 level_of = choose("level", [u], level, (level - 1 <= u) & (u < level))
 
@@ -53,7 +55,7 @@ def _floor_is_near() -> Theorem:
     is_near = (floor(u) <= u) & (u < floor(u) + 1)
     steps = Induction(implies((u >= 0) & (u < level - 1), is_near), on=level, forward=True)
     found = steps.conclude(base=[], step=[steps.hypothesis, unfold(level_of(u))])
-    return have(implies(between(0, u, top), is_near), found(level=Level.size))
+    return have(implies(between(0, u, top), is_near), found(level=_levels))
 
 
 floor_is_near = _floor_is_near()
@@ -124,6 +126,7 @@ def sum_is_integer(over: Term, term: Term, *by: Reason) -> Theorem:
         step=[steps.hypothesis, each, added, one_more(over, last, term)],
     )
     size = over.sort.size
+    assert size is not None
     everything = times(term, have(indicator(over <= size) == 1)).summed(over)
     total = Sum(over, term)
     return have(implies(total <= top, is_integer(total)), so_far.at({last: size}), everything)
