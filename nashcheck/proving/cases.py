@@ -77,6 +77,11 @@ class Clause:
         return any(map(is_out_of_reach, self.parts))
 
     @cached_property
+    def needs_trust(self) -> bool:
+        """Whether a condition is about all of a sort that is not finite, which no samples show."""
+        return any(map(_is_about_all, self.conditions))
+
+    @cached_property
     def sizes(self) -> list[Symbol]:
         """The sizes that it mentions and that no definition fixes."""
         found = [one.head for one in self.parts if is_size(one) and not tables_of(one)]
@@ -184,7 +189,9 @@ def resized(
 
 
 def places(clause: Clause, world: Interpretation, count: int, chance: Random) -> list[Values]:
-    """Up to this many random values for the clause's variables. None may meet its conditions."""
+    """Up to this many random values for the clause's variables, which may miss its conditions."""
+    if clause.needs_trust and not world.trusts_samples:
+        return []
     if not all(world.holds(one, {}) for one in clause.certain if not one.free):
         return []
     try:
@@ -294,6 +301,11 @@ def _conjuncts(formula: Term) -> list[Term]:
     whole = spelled_out(formula)
     is_split = whole.head == "and"
     return [one for part in whole.parts for one in _conjuncts(part)] if is_split else [formula]
+
+
+def _is_about_all(formula: Term) -> bool:
+    whole = spelled_out(formula)
+    return whole.head == "∀" and (whole.bound[0].sort.size is None or _is_about_all(whole.parts[0]))
 
 
 def _needs_world(term: Term) -> bool:

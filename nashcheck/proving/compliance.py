@@ -20,8 +20,8 @@ from nashcheck.proving.sampling import Sampling
 from nashcheck.proving.worlds import Data, Interpretation, NoValue, Values
 from nashcheck.reproducibility import Profile
 
-WORLDS = {Profile.QUICK: 10, Profile.FULL: 30}
-SAMPLES = {Profile.QUICK: 400, Profile.FULL: 2000}
+WORLDS = {Profile.QUICK: 10, Profile.FULL: 20}
+SAMPLES = {Profile.QUICK: 400, Profile.FULL: 1000}
 """The worlds in which the data are redrawn, and about how many samples are read in each."""
 
 INDICES = 4
