@@ -1,6 +1,8 @@
 """cvc5 rechecks Z3's steps, and `--export-steps` hands them to any other solver."""
 
 import re
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -68,6 +70,17 @@ def test_an_authors_text_stays_inside_comments(line_break):
     for file, text in files.items():
         assert re.fullmatch(rechecking.FILE_NAME, file)
         assert all(line[0] == ";" for line in text.splitlines() if "assert false" in line)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no lock on the manifest")
+def test_workers_can_export_to_one_folder_at_once(tmp_path):
+    output = rechecking.steps_output(tmp_path)
+    batches = [rechecking.step_files("claim", str(proof), [is_above] * 10) for proof in range(8)]
+    with ThreadPoolExecutor(4) as workers:
+        list(workers.map(output.write_all, batches))
+    assert len(output.own_files()) == 80
+    output.clear()
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.fixture

@@ -289,6 +289,7 @@ def test_the_solver_finds_no_contradiction_among_true_formulas(method):
         at, term = draw.place(model), draw.number(draw.randint(1, 2))
         terms = [term, *(lookalike(draw, term) for _ in range(4)), draw.formula(), h, k, s, t]
         terms += [Max(h, Min(k, one + term)) for one in (g(h, k), g(k, h))]
+        terms += [Product(one, x) for one in (h, s)]
         truths = []
         with suppress(Irrational):
             for one in dict.fromkeys(part for term in terms for part in closed_parts(term)):
@@ -329,13 +330,19 @@ def test_a_choice_exists():
 
 def solve(model, new, parameters, formula, start, forward):
     """Give a recursion on the first parameter its values, by running it. Elsewhere it is 0."""
-    last = model.value(H, {})
+    last, waiting = model.value(H, {}), []
 
     def value(step, *others):
         at = dict(zip(parameters, (step - forward, *others), strict=True))
         if step == (1 if forward else last + 1):
             return model.value(start, at)
-        return model.value(formula, at) if 1 <= step - forward <= last else 0
+        if not 1 <= step - forward <= last:
+            return 0
+        assert (step, *others) not in waiting, f"{formula} is circular"
+        waiting.append((step, *others))
+        found = model.value(formula, at)
+        waiting.pop()
+        return found
 
     model.code[new] = value
 
@@ -439,10 +446,11 @@ class Reader(Draw):
         makers = [lambda: field] * 4 + [
             super().leaf,
             lambda: p(h, state),
+            lambda: anything(data.before(where(field > 1, 1, 2))),
             lambda: where(field > 1, x, 5),
             lambda: substitute(reward, {h: arg(Max(k, field))}),
             lambda: anything(self.choice([data.since(self.step()), data.before(sample), D, E])),
-            lambda: anything(data.since(arg(Max(k, field + f(k))))),
+            lambda: anything(data.since(where(field > 1, 2, H + 1))),
             lambda: Sum(j, where(self.choice([j < i, j != i, field > 0]), reward_of(j), 0)),
             lambda: Sum(k, where(k <= h, 0, substitute(reward, {h: k}))),
         ]
