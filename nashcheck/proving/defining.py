@@ -131,7 +131,7 @@ class Tuples(definitions.Tuples, Tables):
 
     Args:
         name, entry, meaning: As for `Tables`.
-        size: The number of tuples, as a new symbol's name and meaning.
+        size: The number of tuples, as a new symbol's name and meaning. It is then the term `size`.
         index, value: Variables of finite sorts, for a place in a tuple and for an entry.
         count: How many values the place `index` can take, as a term of a finite sort or a size.
     """
@@ -148,4 +148,6 @@ class Tuples(definitions.Tuples, Tables):
     ) -> None:
         entries, number = Symbol(entry, meaning=meaning), Symbol(size[0], meaning=size[1])
         super().__init__(name, entries, number, (index, value, count))
-        _TABLES[self.sort] = _TABLES[self.sort.size] = self
+        assert self.sort.size is not None
+        self.size = self.sort.size
+        _TABLES[self.sort] = _TABLES[self.size] = self

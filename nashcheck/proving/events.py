@@ -32,7 +32,8 @@ def likely(event: Term, tails: Reason, *by: Reason) -> Theorem:
     """
     joint = reduce(_both, flat(tails))
     random, known, chance = _parts(joint)
-    over, inside = [], spelled_out(event)
+    over: list[Term] = []
+    inside = spelled_out(event)
     while inside.head == "∀" and _needs_union(inside.bound[0], known, chance):
         over += inside.bound
         inside = spelled_out(inside.parts[0])

@@ -16,14 +16,12 @@ from nashcheck.proving.core.formulas import (
     listed,
     spelled_out,
     substitute,
-    unused,
     where,
 )
 from nashcheck.proving.core.library import extreme
 from nashcheck.proving.core.rules import Reason, Theorem, have, suppose
 from nashcheck.proving.core.terms import Operand, Term, as_term, make
 from nashcheck.proving.defining import choose, unfold
-from nashcheck.proving.derived import Induction
 from nashcheck.proving.instances import hence
 from nashcheck.proving.known import (
     cauchy_schwarz,
@@ -121,18 +119,9 @@ def written_out(over: Term, term: Term, size: int) -> Theorem:
 def first_few(over: Term, count: Term) -> Theorem:
     """Derive Σ_b [b ≤ count] = count, where `over` is b and `count` has the same sort."""
     before = where(over - 1 <= count, over - 1, count)
-    other = unused(over, {over, *count.free})
-    apart = none_between(other, over).at({other: count})
-    steps = have(indicator(over <= count) == substitute(before, {over: over + 1}) - before, apart)
+    steps = have(indicator(over <= count) == substitute(before, {over: over + 1}) - before)
     is_counted = Sum(over, indicator(over <= count)) == count
     return have(is_counted, steps.summed(over), telescoping(over, before))
-
-
-def none_between(one: Term, other: Term) -> Theorem:
-    """Derive that k ≤ j or k ≥ j + 1, where `one` is j and `other` is k, of one finite sort."""
-    steps = Induction((other <= one - 1) | (other >= one), on=one, for_all=other, forward=True)
-    shifted = [steps.hypothesis.at({other: other - 1}), have((other == 1) | (other >= 2))]
-    return have((other <= one) | (other >= one + 1), steps.conclude(base=[], step=shifted))
 
 
 def product_of_ones(over: Term, term: Term, *by: Reason) -> Theorem:

@@ -97,5 +97,5 @@ def _with_logic(script: str) -> str:
     """The script under a narrow logic that it fits, which tells a solver what method to use."""
     functions = "UF" if "(declare-fun " in script else ""
     degree = "N" if re.search(r"\(\* (?!\(/ |\(- \(/ )", script) else "L"
-    logic = f"AUF{degree}IRA" if "(is_int " in script else f"QF_{functions}{degree}RA"
+    logic = f"AUF{degree}IRA" if "(to_real " in script else f"QF_{functions}{degree}RA"
     return f"(set-logic {logic})\n{script}"

@@ -167,3 +167,12 @@ def test_formulas_print_with_the_brackets_that_they_need():
     assert str(x * Product(h, f(h) + 1)) == "x·Π_h[f(h) + 1]"
     assert str(substitute(2 * named("pen", f(h) + x), {h: h + 1})) == "2·pen(h + 1, x)"
     assert str(All(h, f(h) ** 2 <= 1) & (x < 1)) == "(∀h: f(h)² ≤ 1) and x < 1"
+
+
+def test_the_solver_knows_that_a_finite_sort_has_whole_numbers():
+    sort, size = finite("stage", "T")
+    one, other = variables("one other", sort)
+    assert follows(have(implies(one < size, one + 1 <= size)))
+    assert follows(have((one <= other) | (other + 1 <= one)))
+    assert follows(have(implies(2 * one < 2 * other + 1, one <= other)))
+    assert not follows(have(implies(one < size, one + 2 <= size)))

@@ -20,7 +20,6 @@ from nashcheck.proving import (
     substitute,
     suppose,
     unfold,
-    variables,
     variant,
 )
 from nashcheck.proving.known import (
@@ -40,7 +39,6 @@ from nashcheck.proving.lemmas import (
     example,
     first_few,
     indicator,
-    none_between,
     product_of_ones,
     times,
     u,
@@ -155,7 +153,6 @@ def test_diagonal_class(members):
 
 # Lemma 28
 
-[other_digit] = variables("other_digit", digit.sort)
 owned = indicator(e <= A(j))
 any_mix = weight_of(x, j, e)
 is_in_range = [resolution > 0, resolution <= 3 * A(j)]
@@ -211,11 +208,16 @@ def rounding_loses_little():
     laws = weights_are_laws(k=j)
     scaled, own = levels * any_mix, Words.entry(rounded, e)
     at_most_one = have(any_mix <= 1, each_term(e, any_mix, laws), laws)
+    in_range = have(
+        between(0, scaled, levels),
+        times(levels, at_most_one),
+        times(levels, have(any_mix >= 0, laws)),
+    )
+    top = ceiling(scaled)
+    is_low = have(top <= choices, ceiling_is(u=scaled), in_range, laws)
     digits = have(
         (own <= choices) & between(own - 1, scaled, owned * own),
-        [entries(rounded), ceiling_is(u=scaled), laws],
-        [times(levels, at_most_one), times(levels, have(any_mix >= 0, laws))],
-        none_between(digit, other_digit)(digit=levels, other_digit=own),
+        [have(own == top, entries(rounded), is_low), is_low, ceiling_is(u=scaled), in_range, laws],
     )
     divided = have(implies((w >= 1) & between(v - 1, w * u, v), between(0, u - (v - 1) / w, 1 / w)))
     lost = any_mix - substitute(low, at_rounded)

@@ -26,7 +26,7 @@ from nashcheck.proving import (
     where,
 )
 from nashcheck.proving.known import log, u, v, w
-from nashcheck.proving.lemmas import entries, indicator, none_between
+from nashcheck.proving.lemmas import entries, indicator
 
 from .estimates import L, allowed
 from .games import H, State, Step, h, s, zero_sum
@@ -97,7 +97,7 @@ hybrids = have(
     & (_following == swap(_following, j, y)),
     same_mixes(hybrid(1, x, y), x, _hybrid_is),
     same_mixes(hybrid(m + 1, x, y), y, _hybrid_is),
-    same_mixes(hybrid(j, x, y), swap(_following, j, x), _hybrid_is, swap_is, none_between(j, k)),
+    same_mixes(hybrid(j, x, y), swap(_following, j, x), _hybrid_is, swap_is),
     same_mixes(_following, swap(_following, j, y), _hybrid_is, swap_is),
 )
 

@@ -23,7 +23,7 @@ from nashcheck.proving.lemmas import indicator
 from .covering import eps
 from .games import H, S, Strategy, at, h, s
 from .grids import rounding_up
-from .mixes import A, Own, e, j, weight_of
+from .mixes import A, A_max, e, j, weight_of
 from .worlds import HashableStrategy, World
 
 
@@ -72,7 +72,7 @@ def _resolution(world: World) -> float:
 
 
 resolution = _resolution()
-most_digits = whole(Own.size / resolution + 1)
+most_digits = whole(A_max / resolution + 1)
 Digit = Sort("digit", size=most_digits)
 [digit] = variables("digit", Digit)
 ceiling, ceiling_is = rounding_up(digit)

@@ -30,6 +30,7 @@ def rounding_up(level: Term) -> tuple[Symbol, Theorem]:
     The theorem says that the result is the least element from u up, if u is at most the size.
     """
     size = level.sort.size
+    assert size is not None
     is_ceiling = (u <= level) & ((level == 1) | (level - 1 < u))
     ceiling = choose("ceiling", [u], level, is_ceiling)
     least = Min(level, where(u <= level, level, size + 1))
@@ -58,7 +59,7 @@ def tuples_are_counted(tuples: Tuples, place: Term, value: Term, count: Term) ->
     each = first_few(value, count)
     logs = Sum(place, log(count))
     return have(
-        log(tuples.sort.size) == logs,
+        log(tuples.size) == logs,
         [tuples.distributivity(one, as_term(1)), product_of_ones(place, as_term(1)).summed(one)],
         [each.multiplied(place), product_by_logs(place, count), log_of_exp(u=logs)],
     )

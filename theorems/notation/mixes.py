@@ -4,8 +4,6 @@ A joint action holds one action for each player, and a `Mix` one distribution fo
 players draw independently, so the probability of a joint action is a product.
 """
 
-from typing import cast
-
 import numpy as np
 
 import reference_impl as ref
@@ -66,7 +64,7 @@ def _part(world: World, a: int, j: int) -> int:
 Actions = Tuples(
     "joint action", "part", ("J", lambda world: world.sizes.joint_actions), k, e, A(k), _part
 )
-Action, part_of, J = Actions.sort, Actions.entry, cast(Term, Actions.sort.size)
+Action, part_of, J = Actions.sort, Actions.entry, Actions.size
 a, c = variables("a c", Action)
 
 parts_are_actions = for_any(

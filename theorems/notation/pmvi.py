@@ -7,7 +7,6 @@ from nashcheck.proving import (
     All,
     Max,
     Min,
-    Sampling,
     Symbol,
     Term,
     Theorem,
@@ -54,7 +53,7 @@ from .games import (
 )
 from .mixes import E, Mix, a, c, over_actions, pure, reply, swap, x
 from .regression import fit, spread
-from .samples import D, compliance, data, n, on_data, paid_is_bounded, since
+from .samples import D, compliant, n, on_data, paid_is_bounded, since
 from .worlds import HashableStrategy, Mixes, World, value_at
 
 # The penalty
@@ -89,13 +88,13 @@ def _run(world: World) -> ref.ZeroSumSolution | None:
 @on_data("NE", Step, State, sort=Mix)
 def subroutine(world: World, h: int, s: int) -> Mixes | None:
     """The mixes π̂ and ν̂ that PMVI's NE subroutine finds, from the data of step h and later."""
-    return (run := _run(world)) and HashableStrategy.of(run.strategy).at(h, s)
+    return HashableStrategy.of(run.strategy).at(h, s) if (run := _run(world)) else None
 
 
 @on_data("ε_opt")
 def _eps_opt(world: World) -> float | None:
     """How far the NE subroutine may be from an equilibrium. On the slides it is 0."""
-    return (run := _run(world)) and float(run.eps_opt)
+    return float(run.eps_opt) if (run := _run(world)) else None
 
 
 _solved = subroutine(since(h), h, s)
@@ -112,19 +111,19 @@ def _Q_upper(upper: Symbol) -> Term:
 @recursive("V̲", [D, h, s], h, lambda lower: Min(c, E(reply(_solved, 2), _Q_lower(lower))))
 def pmvi_lower(world: World, h: int, s: int) -> float | None:
     """PMVI's pessimistic value V̲_h(s)."""
-    return (run := _run(world)) and value_at(run.lower, h, s)
+    return value_at(run.lower, h, s) if (run := _run(world)) else None
 
 
 @recursive("V̄", [D, h, s], h, lambda upper: Max(c, E(reply(_solved, 1), _Q_upper(upper))))
 def pmvi_upper(world: World, h: int, s: int) -> float | None:
     """PMVI's optimistic value V̄_h(s)."""
-    return (run := _run(world)) and value_at(run.upper, h, s)
+    return value_at(run.upper, h, s) if (run := _run(world)) else None
 
 
 @tabulated(Strategies, "PMVI", [D], [h, s], _solved)
 def _pmvi(world: World) -> HashableStrategy | None:
     """The strategy (π̂, ν̂) that PMVI outputs."""
-    return (run := _run(world)) and HashableStrategy.of(run.strategy)
+    return HashableStrategy.of(run.strategy) if (run := _run(world)) else None
 
 
 pmvi, eps_opt = _pmvi(), _eps_opt()
@@ -208,7 +207,7 @@ def covered_by(penalty: Term) -> Term:
 
 event_E = covered_by(Gamma)
 
-adaptively = Sampling(data, "adaptive", **compliance)
+adaptively = compliant("adaptive")
 beta_is_usual = named("β = β₀, for 0 < δ < 1", (beta == usual_beta) & (delta > 0) & (delta < 1))
 beta_is = have(beta == 4 * d * H * sqrt(log_term), unfold(usual_beta), suppose(beta_is_usual))
 beta_is_positive = have(beta >= 0, beta_is)

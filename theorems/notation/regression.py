@@ -22,7 +22,7 @@ from nashcheck.proving import (
 )
 from nashcheck.proving.core.terms import Operand, as_term
 from nashcheck.proving.known import kronecker, u
-from nashcheck.proving.lemmas import indicator, none_between, squares, times
+from nashcheck.proving.lemmas import indicator, squares, times
 from reference_impl.pmvi import ridge
 
 from .features import dot, f, f2, feature, features_of, phi
@@ -100,7 +100,7 @@ def _inverse_is_right() -> Theorem:
     )
     cancels = have(implies(u >= 1, u / u == 1))(u=size)
     added = _other * dot(_other, _updated(_so_far))
-    one_more = have(indicator(i2 < i + 1) == earlier + indicator(i2 == i), none_between(i, i2))
+    one_more = have(indicator(i2 < i + 1) == earlier + indicator(i2 == i))
     update = have(_so_far(h, i + 1, f, f2) == _updated(_so_far), unfold(matrix))
     then = [
         [under_Lambda(update, indicator(i2 < i + 1)), steps.hypothesis],

@@ -4,6 +4,7 @@ A statement writes "with probability 1 − δ" as `fails(event) <= delta`.
 """
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
@@ -51,22 +52,22 @@ D, Data, since = data.D, data.sort, data.since
 
 def _state(world: World, h: int, i: int) -> int | None:
     """The state of sample i at step h."""
-    return world.tuples and 1 + int(entry(world.tuples.states, h, i))
+    return 1 + int(entry(world.tuples.states, h, i)) if world.tuples else None
 
 
 def _action(world: World, h: int, i: int) -> int | None:
     """The joint action of sample i at step h."""
-    return world.tuples and 1 + int(entry(world.tuples.actions, h, i))
+    return 1 + int(entry(world.tuples.actions, h, i)) if world.tuples else None
 
 
 def _paid(world: World, h: int, i: int, j: int) -> float | None:
     """The reward that player j got in sample i at step h."""
-    return world.tuples and entry(world.tuples.rewards, h, i, j)
+    return entry(world.tuples.rewards, h, i, j) if world.tuples else None
 
 
 def _next_state(world: World, h: int, i: int) -> int | None:
     """The state that followed in sample i at step h."""
-    return world.tuples and 1 + int(entry(world.tuples.next_states, h, i))
+    return 1 + int(entry(world.tuples.next_states, h, i)) if world.tuples else None
 
 
 state = data.field("state", sort=State, meaning=_state)
@@ -74,15 +75,14 @@ action = data.field("action", sort=Action, meaning=_action)
 paid = data.field("paid", j, meaning=_paid)
 next_state = data.field("next", sort=State, meaning=_next_state)
 
-compliance = {
-    "design": [state, action],
-    "means": {paid: r(j, h, state, action)},
-    "laws": {next_state == t: P(h, state, action, t)},
-}
-"""Assumption 1: given its state and action, a sample's reward and next state follow the game."""
 
-as_tuples = Sampling(data, "tuples", **compliance)
-as_episodes = Sampling(data, "episodes", **compliance)
+def compliant(kind: Literal["tuples", "episodes", "adaptive"]) -> Sampling:
+    """Assumption 1: given its state and action, a sample's outcomes follow the game."""
+    means, laws = {paid: r(j, h, state, action)}, {next_state == t: P(h, state, action, t)}
+    return Sampling(data, kind, [state, action], means, laws)
+
+
+as_tuples, as_episodes = compliant("tuples"), compliant("episodes")
 independent = as_tuples.hypothesis
 
 paid_is_bounded = named("sampled rewards lie in [0, 1]", All([D, h, i, j], between(0, paid, 1)))

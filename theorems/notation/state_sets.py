@@ -44,7 +44,7 @@ def _bit(world: World, corner: int, t: int) -> int:
 Corners = Tuples(
     "set of states", "bit", ("2^S", lambda world: 2**world.sizes.states), t, bit, _two, _bit
 )
-Corner, corners = Corners.sort, Corners.sort.size
+Corner, corners = Corners.sort, Corners.size
 [corner] = variables("corner", Corner)
 
 

@@ -21,14 +21,14 @@ from nashcheck.proving import (
 from nashcheck.proving.core.formulas import unused
 from nashcheck.proving.core.terms import Operand
 from nashcheck.proving.known import kronecker, u, v, whole, whole_is_near
-from nashcheck.proving.lemmas import indicator, none_between, times
+from nashcheck.proving.lemmas import indicator, times
 
 from .mixes import A_max, m
 
 _room = m * A_max + 4
 _levels = whole(_room)
 Level = Sort("level", size=_levels)
-level, _other = variables("level other", Level)
+[level] = variables("level", Level)
 top = _levels - 1
 levels_are_enough = have(m * A_max + 2 < top, whole_is_near(u=_room))
 
@@ -59,15 +59,13 @@ def _floor_is_near() -> Theorem:
 
 
 floor_is_near = _floor_is_near()
-_apart = none_between(level, _other)
 floor_is_largest = have(
     implies(is_integer(v) & between(v, u, top), v <= floor(u)),
-    [floor_is_near, _apart(level=level_of(u), other=level_of(v))],
+    floor_is_near,
 )
 _is_exact = have(
     is_integer(level - 1),
     floor_is_near(u=level - 1),
-    _apart(level=level_of(level - 1), other=level),
 )
 zero_and_one = have(
     is_integer(0) & is_integer(1), _is_exact(level=1), _is_exact(level=2), levels_are_enough
@@ -100,10 +98,7 @@ def up_to(over: Term, last: Term | int, term: Term) -> Term:
 
 def one_more(over: Term, last: Term, term: Term) -> Theorem:
     """Derive Σ_{b ≤ d} f(b) = Σ_{b ≤ d − 1} f(b) + f(d), where the variable `last` is d."""
-    apart = [none_between(over, last), none_between(last, over)]
-    split = have(
-        indicator(over <= last) == indicator(over <= last - 1) + indicator(over == last), apart
-    )
+    split = have(indicator(over <= last) == indicator(over <= last - 1) + indicator(over == last))
     return have(
         up_to(over, last, term) == up_to(over, last - 1, term) + substitute(term, {over: last}),
         [times(term, split).summed(over), kronecker(over, last, term)],

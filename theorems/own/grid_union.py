@@ -24,7 +24,6 @@ from nashcheck.proving.lemmas import (
     entries,
     for_any,
     indicator,
-    none_between,
     product_of_ones,
     times,
 )
@@ -153,7 +152,7 @@ def with_one_player(event, chance, likely):
     filled = put(draft, j, 1, u)
     is_drafted = substitute(players_agree, {j: j + 1, draft: filled})
     wider = among(is_drafted, event)
-    drafted = meets(is_drafted, suppose(one_left), its_units, put_is(d=1), none_between(j, k))
+    drafted = meets(is_drafted, suppose(one_left), its_units, put_is(d=1))
     impossible = have(u >= 0, its_units, units_are_laws(k=j, e=1)).discharge(one_left)
     vacuous = have(implies(on_grid & one_left, event), impossible, suppose(u < 0))
     base = [
@@ -170,7 +169,7 @@ def with_one_player(event, chance, likely):
     its_level = level_of(units(x, j, d + 1))
     drafted = meets(
         substitute(at_level, {level: its_level}),
-        [suppose(more_left), is_action, suppose(on_grid)(k=j, e=d + 1), none_between(d, e)],
+        [suppose(more_left), is_action, suppose(on_grid)(k=j, e=d + 1)],
         [put_is(d=d + 1, u=its_level - 1), one_more(e, d, own_units)(d=d + 1)],
     )
     each_level = [steps.hypothesis.at(rest), is_action]
@@ -206,7 +205,7 @@ def holds_on_grid(event, chance, *by):
     count = Product(k, factor)
     later = substitute(count, {j: j + 1})
     steps = Induction(fails(among(players_agree, event)) <= chance * count, on=j, for_all=draft)
-    others = have(where(k == j, 1, factor) == substitute(factor, {j: j + 1}), none_between(j, k))
+    others = have(where(k == j, 1, factor) == substitute(factor, {j: j + 1}))
     one_factor = have(
         count == ways(A(j), m * A(j)) * later, factor_of_product(k, j, factor), others.multiplied(k)
     )

@@ -26,7 +26,6 @@ from nashcheck.proving.lemmas import (
     below_root,
     entries,
     indicator,
-    none_between,
     root_of_square,
     times,
 )
@@ -76,7 +75,6 @@ from ..notation.whole_numbers import (
     is_counted,
     is_integer,
     level,
-    level_of,
     levels_are_enough,
     sum_is_integer,
     top,
@@ -144,15 +142,13 @@ moved_units = have(
 
 def _chord_is_straight():
     """Derive that between two neighbouring whole numbers the chord is a straight line."""
-    [other] = variables("other", Level)
     low, new = floor(v), floor(v + w)
     is_inside = in_its_cell(v, w) & between(0, v, top - 1)
-    apart = none_between(level, other)(level=level_of(v), other=level_of(v + w))
     lands = have(
         (new == low) | ((new == low + 1) & (v + w == new)),
         [suppose(is_inside), floors_are_integers(u=v), floors_are_integers(u=v + w)],
         [floor_is_near(u=v), floor_is_near(u=v + w)],
-        [floor_is_largest(u=v + w, v=low), floor_is_largest(u=v + w, v=low + 1), apart],
+        [floor_is_largest(u=v + w, v=low), floor_is_largest(u=v + w, v=low + 1)],
     )
     straight = chord(v + w) == chord(v) + w * (2 * low + 1)
     return have(straight, lands, unfold(chord(v)), unfold(chord(v + w))).discharge(is_inside)
@@ -322,11 +318,14 @@ def rounded(miss, size, *by):
         [steps.hypothesis(x=moved), squares_are_positive(x=moved)],
         [times(miss, p_is_linear).summed(a), times(1 / visits, phi_is_linear).summed(a)],
     )
+
+    def holds_at(end):
+        there = at_end(end, at_moved)
+        fewer = substitute(at_moved.formula.parts[0], {u: end})
+        return [there, have(fewer, at_end(end, fewer_are_off), suppose(is_next), _neighbours)]
+
     ends = [
-        have(
-            substitute(at_moved.formula.parts[1], {u: end}),
-            [at_end(end, at_moved), at_end(end, fewer_are_off), suppose(is_next), _neighbours],
-        )
+        have(substitute(at_moved.formula.parts[1], {u: end}), holds_at(end), _neighbours)
         for end in (forth, -back)
     ]
     concave = root_is_concave(

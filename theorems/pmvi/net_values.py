@@ -18,13 +18,11 @@ from nashcheck.proving import (
     substitute,
     suppose,
     unfold,
-    variables,
     where,
 )
 from nashcheck.proving.known import supremum, u, v, w
-from nashcheck.proving.lemmas import none_between
 
-from ..notation.games import H, Step, following, h, left, proj, s, t
+from ..notation.games import H, following, h, left, proj, s, t
 from ..notation.mixes import E, a, c, over_actions, reply, x
 from ..notation.pmvi import (
     Gamma,
@@ -60,8 +58,6 @@ distance = _Q_distance + unit / 4
 """How far the net's value may be from PMVI's, through the penalty, the fit and ε_opt."""
 
 _is_precise = have(eps_opt <= unit / 4, suppose(is_precise), unit_is)
-[_last] = variables("last", Step)
-_is_last_or_not = none_between(h, _last)(last=H)
 
 
 @dataclass(frozen=True)
@@ -144,7 +140,7 @@ def _net_values(sign: int, value: Symbol, q: Term, values: Theorem, ranges: Theo
     any_range = have(between(0, net_V, H - h), unfold(net_V), game_range(h=h + 1, s=t))
     next_is_near = have(
         abs(ahead - near_V) <= distance,
-        [unfold(near_V), is_near(h=h + 1, s=t), own_range, _is_last_or_not, unit_is],
+        [unfold(near_V), is_near(h=h + 1, s=t), own_range, unit_is],
     )
     return NetValues(ahead, own_range, net_V, any_range, nearest, next_is_near)
 

@@ -72,7 +72,7 @@ _point = define("point", [level], 2 * level / levels - 1)
 
 Vectors = Tuples("vector of the net", "level", ("N_vectors", None), f, level, levels)
 probe, coefficients = variables("probe coefficients", Vectors.sort)
-Matrices = Tuples("matrix of the net", "column", ("N_matrices", None), f2, probe, Vectors.sort.size)
+Matrices = Tuples("matrix of the net", "column", ("N_matrices", None), f2, probe, Vectors.size)
 [matrix] = variables("matrix", Matrices.sort)
 
 
@@ -94,7 +94,7 @@ def _nets_are_small() -> Theorem:
         [whole_is_near(u=top), exp_is_steep(u=4 * log_term), log_term_is_large],
         [log_increases(u=levels, v=top), log_of_exp(u=4 * log_term)],
     )
-    vectors, matrices = Vectors.sort.size, Matrices.sort.size
+    vectors, matrices = Vectors.size, Matrices.size
     few_vectors = have(
         log(vectors) <= 4 * d * log_term,
         [tuples_are_counted(Vectors, f, level, levels), times(d, few_levels)],

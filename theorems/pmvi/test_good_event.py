@@ -129,7 +129,7 @@ def net_is_likely_calm(nets):
         [union_of_two(D, is_calm(one, 1), is_calm(one, -1)) for one in BOTH],
         union_of_two(D, lower_is_calm, upper_is_calm),
     )
-    vectors, matrices, most = Vectors.sort.size, Matrices.sort.size, exp(log_net)
+    vectors, matrices, most = Vectors.size, Matrices.size, exp(log_net)
     cube = have(implies(between(1, u, w) & between(1, v, w), u**2 * v <= w**3))
     points = have(
         vectors**2 * matrices <= most**3, cube(u=vectors, v=matrices, w=most), nets_are_small

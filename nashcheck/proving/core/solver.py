@@ -9,12 +9,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache, reduce
-from itertools import count
+from itertools import count, permutations
 from typing import Any, Literal
 
 from nashcheck.proving.core.formulas import between, implies, where
 from nashcheck.proving.core.normal_form import normal
-from nashcheck.proving.core.terms import BOOL, COUNT, Term
+from nashcheck.proving.core.terms import BOOL, COUNT, Term, fits
 
 EFFORT = 500_000
 """Z3's resource limit for one attempt. It counts work and not time, so it is the same anywhere."""
@@ -89,6 +89,9 @@ class Script:
         self.constants: dict[Term, str] = {}
         self.functions: dict[Hashable, str] = {}
         self._state(formulas)
+        whole = [one for one in self.constants if method.whole_numbers and one.sort.is_whole]
+        pairs = [(a, b) for a, b in permutations(whole, 2) if fits(a, b.sort) or fits(b, a.sort)]
+        self._state([(a <= b) | (b + 1 <= a) for a, b in pairs])  # Z3 often fails to find this
 
     def _state(self, formulas: Sequence[Term]) -> None:
         for formula in formulas:
@@ -106,7 +109,8 @@ class Script:
             return f"({SPELLING.get(head, head)} {' '.join(map(self._written, term.parts))})"
         if term not in self.constants:
             self._declare(term)
-        return self.constants[term]
+        name = self.constants[term]
+        return f"(to_real {name})" if _kind(term, self.method.whole_numbers) == "Int" else name
 
     def _product(self, factors: Sequence[Term]) -> str:
         if isinstance(factors[0].head, Fraction):
@@ -117,14 +121,12 @@ class Script:
     def _declare(self, term: Term) -> None:
         """Declare a constant for the term, and assert what the solver may know of it."""
         name = self.constants[term] = f"t{len(self.constants)}"
-        self.lines.append(f"(declare-const {name} {_kind(term)})")
-        if term.sort.is_whole and self.method.whole_numbers:
-            self.lines.append(f"(assert (is_int {name}))")
+        self.lines.append(f"(declare-const {name} {_kind(term, self.method.whole_numbers)})")
         shape, arguments = _lifted(term) if term.bound else (term.head, term.parts)
         if arguments and self.method.functions:
             function = self._function(shape, list(map(_kind, arguments)), _kind(term))
             written = " ".join(map(self._written, arguments))
-            self.lines.append(f"(assert (= {name} ({function} {written})))")
+            self.lines.append(f"(assert (= {self._written(term)} ({function} {written})))")
         self._state(_built_in(term))
 
     def _function(self, shape: Hashable, domain: list[str], kind: str) -> str:
@@ -134,8 +136,8 @@ class Script:
         return self.functions[shape]
 
 
-def _kind(term: Term) -> str:
-    return "Bool" if term.sort is BOOL else "Real"
+def _kind(term: Term, integers: bool = False) -> str:
+    return "Bool" if term.sort is BOOL else "Int" if integers and term.sort.is_whole else "Real"
 
 
 @cache
