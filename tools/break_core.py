@@ -58,7 +58,7 @@ BREAKS = [
     Break("library", "exp(u) >= 1 + u", "exp(u) > 1 + u", FACTS),
     Break("solver", "implies(x != 0, x * term == 1)", "x * term == 1", SOLVER),
     Break("solver", "term * term == where(x >= 0, x, 0)", "term * term == x", SOLVER),
-    Break("solver", "if term.sort.is_whole and self", "if term.sort.is_number and self", SOLVER),
+    Break("solver", "integers and term.sort.is_whole", "integers and term.sort.is_number", SOLVER),
     Break("solver", "shape = term.head, tuple", "shape = bool(term.bound), tuple", SOLVER),
     Break("solver", "tuple(one.sort for one in term.bound), shapes", "shapes", SOLVER),
     Break("solver", "return levels[term], str(levels[term]), ()", 'return 0, "0", ()', SOLVER),
