@@ -144,7 +144,7 @@ LAPSING = {
         "coverage",
     ),
 }
-"""Ten that were written after the checks. docs/learners.md has their first score."""
+"""Ten learners that each lapse at one step, state, action or player."""
 
 
 def with_penalty(penalty):

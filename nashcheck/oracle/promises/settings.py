@@ -323,9 +323,12 @@ def close_decoys(visits: int, value: float, loss: float, count: int = 5) -> Sett
 def with_rare_safe_action(decoyed: Setting) -> Setting:
     """Give the equilibrium's cell a hundredth of its data, so that pessimism favours the decoys.
 
-    Without that, a learner that is indifferent between them may happen to stay with row 0. With
-    much less data, the paper's bonus there would outweigh what column 1 loses against row 0, and
-    the least surrogate would no longer be the equilibrium's.
+    Without that, a learner that is indifferent between them may happen to stay with row 0.
+
+    The cell cannot be much rarer. With a bonus b there, the equilibrium's surrogate for m players
+    is 2mb a step. That of row 0 and column 1 is about b + 1 − value, since a decoy's optimistic
+    reward is clipped at 1. So SBSM returns the equilibrium only if (2m − 1) b < 1 − value. At
+    n = 1e15, with four players, the paper's b is 0.016, and the two sides are 0.11 and 0.4.
     """
     shares = decoyed["shares"].copy()
     shares[..., 0, 0] /= 100
