@@ -18,7 +18,7 @@ def test_the_bernstein_paper_is_supported(tmp_path):
 
     claims = json.loads((tmp_path / "report.json").read_text(encoding="utf-8"))["claims"]
     assert {claim["id"]: claim["verdict"] for claim in claims} == {
-        "good-event": "supported",
+        "good-event": "proved",
         "pessimism": "supported",
         "rate": "supported",
     }

@@ -129,7 +129,12 @@ def test_hypotheses_that_can_be_met_raise_no_doubt(given):
 
 @pytest.mark.parametrize(
     "given",
-    [[x * x <= 0, x > 0], [H > 4, f(1) >= 0], [All(w, weight(w) <= 0.1)], [Symbol("raw")() > 0]],
+    [
+        [x * x <= 0, x > 0],
+        [H > 4, f(1) >= 0],
+        [All(w, weight(w) <= 0.1)],
+        [Symbol("raw")() ** 2 < 0],
+    ],
     ids=str,
 )
 def test_hypotheses_that_nothing_meets_are_a_doubt(given):

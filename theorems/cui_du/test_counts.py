@@ -172,7 +172,7 @@ def within_factor(factor, part):
         alone | (law == 0),
         [whole, counts_are_whole, constants],
         [
-            chernoff(slack=loss),
+            chernoff()(slack=loss),
             steep,
             many_cells,
             have(1 / (cell_count / delta) == delta / cell_count),
@@ -224,7 +224,7 @@ def test_counts_are_near_their_means_by_chernoff():
     )
     each = by_cases(
         *(close, delta / cell_count, law == 0, counts_are_whole),
-        [chernoff(slack=count_slack), large, tail(exponent, cell_count / delta), many_cells],
+        [chernoff()(slack=count_slack), large, tail(exponent, cell_count / delta), many_cells],
         have(1 / (cell_count / delta) == delta / cell_count),
     )
 
@@ -388,7 +388,7 @@ def test_counts_are_within_iota():
     exponent = n * law / 8
     each = by_cases(
         *(large, delta / 2 / cell_count, n * law <= iota, mean),
-        [chernoff(slack=0.5), is_likelier(half, have(large, suppose(half), mean))],
+        [chernoff()(slack=0.5), is_likelier(half, have(large, suppose(half), mean))],
         [tail(exponent, 2 * cell_count / delta), many_cells, iota_is, iota_is_large, odds],
         [
             log_increases(u=2 * cell_count / delta, v=union_size),

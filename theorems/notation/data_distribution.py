@@ -57,7 +57,7 @@ p_min_is_least = have(
 [slack] = variables("slack")
 
 
-def _chernoff() -> Theorem:
+def chernoff() -> Theorem:
     """Derive Chernoff's bound on a count, which adds up n independent indicators of its cell."""
     chance = as_drawn.mean(in_cell)
     [one_state], [one_action] = chance.bound, chance.parts[0].bound
@@ -87,6 +87,3 @@ def _chernoff() -> Theorem:
         r" probability at most $e^{-\epsilon^2 \mu/2}$.",
         bound.discharge(slack >= 0),
     )
-
-
-chernoff = _chernoff()
