@@ -1,23 +1,28 @@
 """Machine-checked proofs, for every size at once. docs/proofs.md shows how to write one."""
 
 from nashcheck.checking.controls import wrong
-from nashcheck.proving.cells import Cells
 from nashcheck.proving.core.rules import Reason, Theorem
 from nashcheck.proving.core.terms import BOOL, REAL, Sort, Symbol, Term
-from nashcheck.proving.decorators import defined, recursive, tabulated
-from nashcheck.proving.defining import (
+from nashcheck.proving.lemmas import written_out
+from nashcheck.proving.proofs import proof, variant
+from nashcheck.proving.showing.outline import step
+from nashcheck.proving.writing.cells import Cells
+from nashcheck.proving.writing.defining import (
     Tables,
     Tuples,
     choose,
     define,
+    defined,
     recursion,
+    recursive,
     saddle_point,
+    tabulated,
     unfold,
 )
-from nashcheck.proving.derived import Induction, extreme, have, suppose
-from nashcheck.proving.events import event_of, likely
-from nashcheck.proving.instances import hence
-from nashcheck.proving.language import (
+from nashcheck.proving.writing.derived import Induction, extreme, have, suppose
+from nashcheck.proving.writing.events import event_of, likely
+from nashcheck.proving.writing.instances import hence
+from nashcheck.proving.writing.language import (
     All,
     Exists,
     Max,
@@ -36,11 +41,8 @@ from nashcheck.proving.language import (
     variables,
     where,
 )
-from nashcheck.proving.lemmas import written_out
-from nashcheck.proving.outline import step
-from nashcheck.proving.proofs import proof, variant
-from nashcheck.proving.sampling import Dataset, Sampling
-from nashcheck.proving.statements import axiom, definition, statement, textbook
+from nashcheck.proving.writing.sampling import Dataset, Sampling
+from nashcheck.proving.writing.statements import axiom, definition, statement, textbook
 
 __all__ = [
     "BOOL",

@@ -21,14 +21,14 @@ from nashcheck.proving.core.library import (
 )
 from nashcheck.proving.core.rules import Theorem, have
 from nashcheck.proving.core.terms import COUNT, Term
-from nashcheck.proving.defining import define, unfold
-from nashcheck.proving.derived import (
+from nashcheck.proving.writing.defining import define, unfold
+from nashcheck.proving.writing.derived import (
     cauchy_schwarz,
     complement,
     term_of_sum,
     union_of_two,
 )
-from nashcheck.proving.language import variables
+from nashcheck.proving.writing.language import variables
 
 __all__ = [
     "cauchy_schwarz",

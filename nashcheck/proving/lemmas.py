@@ -21,8 +21,6 @@ from nashcheck.proving.core.formulas import (
 from nashcheck.proving.core.library import extreme
 from nashcheck.proving.core.rules import Reason, Theorem, have, suppose
 from nashcheck.proving.core.terms import Operand, Term, as_term, make
-from nashcheck.proving.defining import choose, unfold
-from nashcheck.proving.instances import hence
 from nashcheck.proving.known import (
     cauchy_schwarz,
     exp,
@@ -34,7 +32,9 @@ from nashcheck.proving.known import (
     telescoping,
     term_of_sum,
 )
-from nashcheck.proving.language import sqrt, variables
+from nashcheck.proving.writing.defining import choose, unfold
+from nashcheck.proving.writing.instances import hence
+from nashcheck.proving.writing.language import sqrt, variables
 
 u, v, w = variables("u v w")
 

@@ -14,13 +14,14 @@ from nashcheck.checking.controls import WrongArguments
 from nashcheck.checking.run import Tally, place
 from nashcheck.claims.evidence import ControlResult, Evidence
 from nashcheck.claims.papers import Paper
-from nashcheck.proving import attacks, rechecking
-from nashcheck.proving.cases import Worlds
+from nashcheck.proving import rechecking
+from nashcheck.proving.attacking import attacks
+from nashcheck.proving.attacking.cases import Worlds
 from nashcheck.proving.core.rules import Reason, RuleError, Source, Theorem, have, history, without
 from nashcheck.proving.core.solver import LINEAR, decide
 from nashcheck.proving.core.terms import Term, as_term
-from nashcheck.proving.explaining import does_not_follow, place_of, shortened
-from nashcheck.proving.outline import derivation_of, origin, sources_of
+from nashcheck.proving.showing.explaining import does_not_follow, place_of, shortened
+from nashcheck.proving.showing.outline import derivation_of, origin, sources_of
 from nashcheck.reproducibility import Profile
 
 FALSE = as_term(1) <= 0

@@ -32,9 +32,9 @@ from nashcheck.proving import (
     variant,
     where,
 )
-from nashcheck.proving.attacks import attack
+from nashcheck.proving.attacking.attacks import attack
+from nashcheck.proving.attacking.simulation import FALSE_ALARM, Counts
 from nashcheck.proving.known import exp, floor, log
-from nashcheck.proving.simulation import FALSE_ALARM, Counts
 from nashcheck.reproducibility import Profile
 
 

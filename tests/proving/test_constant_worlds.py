@@ -4,7 +4,7 @@ import pytest
 from hypothesis import strategies as st
 
 from nashcheck.proving import All, Dataset, Sampling, Sum, Symbol, between, finite, variables
-from nashcheck.proving.hypotheses import unmet
+from nashcheck.proving.attacking.hypotheses import unmet
 
 Arm, K = finite("arm", "K")
 [a], [i] = variables("a", Arm), variables("i", finite("sample", "N")[0])

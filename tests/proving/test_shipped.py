@@ -11,14 +11,14 @@ import pytest
 from nashcheck import mistakes
 from nashcheck.claims.papers import shipped_claims, shipped_folders
 from nashcheck.mistakes import mistake
-from nashcheck.proving.attacks import attack, ties
-from nashcheck.proving.cases import clauses, small_worlds
+from nashcheck.proving.attacking.attacks import attack, ties
+from nashcheck.proving.attacking.cases import clauses, small_worlds
+from nashcheck.proving.attacking.equations import is_random
+from nashcheck.proving.attacking.trials import cases_in, try_cases
 from nashcheck.proving.core.rules import history
 from nashcheck.proving.core.solver import EFFORT, decide
-from nashcheck.proving.equations import is_random
 from nashcheck.proving.proofs import Proof
 from nashcheck.proving.rechecking import opinions
-from nashcheck.proving.trials import cases_in, try_cases
 from nashcheck.reproducibility import Profile
 from nashcheck.suite.contents import load_suite
 from reference_impl import empirical

@@ -3,7 +3,7 @@
 import pytest
 
 from nashcheck.proving.core.rules import RuleError
-from nashcheck.proving.language import Max, arg
+from nashcheck.proving.writing.language import Max, arg
 from theorems.notation.algorithms import best_upper, lower, sbmm, sbmm_lower, sbmm_upper
 from theorems.notation.concentration import hoeffding, hoeffding_over_cells
 from theorems.notation.games import H, V, at, h, pi, s, t

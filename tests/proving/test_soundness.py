@@ -50,7 +50,7 @@ from nashcheck.proving.core.normal_form import normal
 from nashcheck.proving.core.rules import RuleError, history
 from nashcheck.proving.core.solver import METHODS, decide
 from nashcheck.proving.core.terms import as_term
-from nashcheck.proving.derived import cauchy_schwarz, complement, term_of_sum, union_of_two
+from nashcheck.proving.writing.derived import cauchy_schwarz, complement, term_of_sum, union_of_two
 from tests.proving.models import Irrational, Model, free
 
 pytestmark = pytest.mark.slow

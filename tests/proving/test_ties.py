@@ -20,7 +20,7 @@ from nashcheck.proving import (
     statement,
     variables,
 )
-from nashcheck.proving.attacks import attack
+from nashcheck.proving.attacking.attacks import attack
 from nashcheck.reproducibility import Profile
 
 ROWS = st.lists(st.floats(0, 1), min_size=1, max_size=4)

@@ -37,7 +37,10 @@ def test_the_core_takes_nothing_from_outside_but_the_text_of_terms_and_refusals(
     }
     own = {one for one in imported if re.match("nashcheck|reference_impl|theorems", one)}
     outside = {one for one in own if not one.startswith("nashcheck.proving.core.")}
-    assert outside == {"nashcheck.proving.printing.text", "nashcheck.proving.printing.refusal"}
+    assert outside == {
+        "nashcheck.proving.showing.printing.text",
+        "nashcheck.proving.showing.printing.refusal",
+    }
 
 
 def borrowed_names(path):

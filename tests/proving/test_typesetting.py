@@ -17,7 +17,7 @@ from nashcheck.proving import (
     variables,
     where,
 )
-from nashcheck.proving.typesetting import latex, name_in_latex
+from nashcheck.proving.showing.typesetting import latex, name_in_latex
 from nashcheck.report.maths import is_formula
 
 x, y, z = variables("x y z")

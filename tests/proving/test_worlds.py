@@ -32,9 +32,9 @@ from nashcheck.proving import (
     variables,
     where,
 )
-from nashcheck.proving.intervals import Interval, ends
+from nashcheck.proving.attacking.intervals import Interval, ends
+from nashcheck.proving.attacking.worlds import Interpretation, NoValue, OutsideSort
 from nashcheck.proving.known import exp, floor
-from nashcheck.proving.worlds import Interpretation, NoValue, OutsideSort
 
 Step, H = finite("step", "H", len)
 Colour = Sort("colour", lambda world: ["red", "green"])

@@ -34,7 +34,6 @@ from nashcheck.proving import (
     where,
     wrong,
 )
-from nashcheck.proving.events import event_of
 from nashcheck.proving.known import (
     cauchy_schwarz,
     exp,
@@ -54,6 +53,7 @@ from nashcheck.proving.lemmas import (
     v,
     w,
 )
+from nashcheck.proving.writing.events import event_of
 from nashcheck.solvers import batched_maximin
 
 from ..notation.algorithms_with_any_bonus import covers_every_reply, encloses_sbmm, sbmm_backups

@@ -13,7 +13,6 @@ from nashcheck.proving import (
     substitute,
     suppose,
 )
-from nashcheck.proving.events import event_of
 from nashcheck.proving.known import (
     exp,
     exp_increases,
@@ -24,6 +23,7 @@ from nashcheck.proving.known import (
     union_of_two,
 )
 from nashcheck.proving.lemmas import root_of_product, root_of_square, scaling, times, u, v
+from nashcheck.proving.writing.events import event_of
 
 from ..notation.any_bonus import span
 from ..notation.concentration import hoeffding_over_cells

@@ -1,7 +1,7 @@
 """How a dataset is drawn, and the tail bounds that follow. Each checks its own conditions.
 
 The bounds condition on the *design* fields, such as a sample's state and action. Every other field
-is an *outcome*. ../sampling.py documents all this for authors.
+is an *outcome*. ../writing/sampling.py documents all this for authors.
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from nashcheck.proving.core.library import exp
 from nashcheck.proving.core.rules import Reason, RuleError, Source, Theorem, _grant, have
 from nashcheck.proving.core.solver import LINEAR, decide
 from nashcheck.proving.core.terms import BOOL, Operand, Symbol, Term, as_term, make
-from nashcheck.proving.printing import refusal
+from nashcheck.proving.showing.printing import refusal
 
 Known = Literal["nothing", "design", "earlier steps", "the past"]
 """What is fixed when a sample's outcome is drawn. Each includes the design, but the first."""

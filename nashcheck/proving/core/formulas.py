@@ -1,4 +1,4 @@
-"""Builds formulas, and substitutes in them. ../language.py documents the builders for authors."""
+"""Builds formulas, and substitutes in them. ../writing/language.py documents them for authors."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace

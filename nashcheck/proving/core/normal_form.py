@@ -13,7 +13,7 @@ from functools import cache, reduce
 
 from nashcheck.proving.core.formulas import spelled_out, substitute, unused
 from nashcheck.proving.core.terms import Term, make, variable
-from nashcheck.proving.printing import text
+from nashcheck.proving.showing.printing import text
 
 Factors = tuple[Term, ...]
 Polynomial = dict[Factors, Fraction]

@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any
 
-from nashcheck.proving.printing import text
+from nashcheck.proving.showing.printing import text
 
 Meaning = Callable[..., Any]  # the code behind a symbol: it takes a world, and the arguments
 Code = Meaning | None

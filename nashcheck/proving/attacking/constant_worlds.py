@@ -9,15 +9,15 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from nashcheck.proving.cases import Clause, places
-from nashcheck.proving.compliance import declarations
+from nashcheck.proving.attacking.cases import Clause, places
+from nashcheck.proving.attacking.compliance import declarations
+from nashcheck.proving.attacking.equations import ingredients, lack
+from nashcheck.proving.attacking.trials import PLACES, Case
+from nashcheck.proving.attacking.worlds import Interpretation, landmarks
 from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.terms import BOOL, REAL, Symbol, Term
-from nashcheck.proving.equations import ingredients, lack
-from nashcheck.proving.language import All
-from nashcheck.proving.sampling import sampling_of
-from nashcheck.proving.trials import PLACES, Case
-from nashcheck.proving.worlds import Interpretation, landmarks
+from nashcheck.proving.writing.language import All
+from nashcheck.proving.writing.sampling import sampling_of
 
 CHANGES = 400
 """How often the search changes a constant, in each world that it starts from."""

@@ -12,12 +12,8 @@ from functools import cache, cached_property
 from typing import Any
 
 from nashcheck.checking.comparisons import TOLERANCE
-from nashcheck.proving import intervals
-from nashcheck.proving.core.definitions import definition_of
-from nashcheck.proving.core.formulas import spelled_out
-from nashcheck.proving.core.terms import BOOL, COUNT, REAL, Abbreviation, Name, Sort, Symbol, Term
-from nashcheck.proving.defining import Tuples, tables_of
-from nashcheck.proving.equations import (
+from nashcheck.proving.attacking import intervals
+from nashcheck.proving.attacking.equations import (
     LIBRARY,
     Choice,
     Entries,
@@ -27,7 +23,11 @@ from nashcheck.proving.equations import (
     recipe,
     same_entries,
 )
-from nashcheck.proving.intervals import Interval, Truth, conjunction, ends, hull, negation
+from nashcheck.proving.attacking.intervals import Interval, Truth, conjunction, ends, hull, negation
+from nashcheck.proving.core.definitions import definition_of
+from nashcheck.proving.core.formulas import spelled_out
+from nashcheck.proving.core.terms import BOOL, COUNT, REAL, Abbreviation, Name, Sort, Symbol, Term
+from nashcheck.proving.writing.defining import Tuples, tables_of
 
 Values = Mapping[Term, Any]
 

@@ -11,11 +11,18 @@ from hypothesis import strategies as st
 
 from nashcheck.checking.run import Run, Tally
 from nashcheck.checking.search.worst_case import WorstCaseSearch
-from nashcheck.proving.cases import LARGEST, SMALL_SIZES, Clause, Worlds, is_comparison, of_size
+from nashcheck.proving.attacking.cases import (
+    LARGEST,
+    SMALL_SIZES,
+    Clause,
+    Worlds,
+    is_comparison,
+    of_size,
+)
+from nashcheck.proving.attacking.intervals import middle
+from nashcheck.proving.attacking.worlds import Interpretation, NoValue, OutsideSort, Values
 from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.terms import COUNT, REAL, Term
-from nashcheck.proving.intervals import middle
-from nashcheck.proving.worlds import Interpretation, NoValue, OutsideSort, Values
 from nashcheck.reproducibility import Profile
 
 EVALUATIONS = {Profile.QUICK: 200, Profile.FULL: 2000}

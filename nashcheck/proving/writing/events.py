@@ -6,8 +6,8 @@ from nashcheck.proving.core.formulas import Pr, Sum, implies, spelled_out
 from nashcheck.proving.core.library import union_bound
 from nashcheck.proving.core.rules import Reason, RuleError, Theorem, flat, have, suppose
 from nashcheck.proving.core.terms import Term
-from nashcheck.proving.derived import union_of_two
-from nashcheck.proving.instances import hence
+from nashcheck.proving.writing.derived import union_of_two
+from nashcheck.proving.writing.instances import hence
 
 
 def event_of(tail: Theorem) -> Term:

@@ -18,10 +18,6 @@ from nashcheck.proving.core.formulas import (
 from nashcheck.proving.core.library import extreme
 from nashcheck.proving.core.rules import Reason, RuleError, Theorem, have, suppose
 from nashcheck.proving.core.terms import Meaning, Operand, Term, as_term, make
-from nashcheck.proving.defining import define, unfold
-from nashcheck.proving.events import likely
-from nashcheck.proving.instances import hence
-from nashcheck.proving.language import Max, sqrt, variables
 from nashcheck.proving.lemmas import (
     each_term,
     indicator,
@@ -30,7 +26,11 @@ from nashcheck.proving.lemmas import (
     squared,
     times,
 )
-from nashcheck.proving.sampling import Sampling
+from nashcheck.proving.writing.defining import define, unfold
+from nashcheck.proving.writing.events import likely
+from nashcheck.proving.writing.instances import hence
+from nashcheck.proving.writing.language import Max, sqrt, variables
+from nashcheck.proving.writing.sampling import Sampling
 
 n, m, total, spread, width, level = variables("n m total spread width level")
 

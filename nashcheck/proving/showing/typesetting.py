@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache
 
 from nashcheck.proving.core.terms import Name, Term
-from nashcheck.proving.printing import text
+from nashcheck.proving.showing.printing import text
 
 QUANTIFIER, IMPLICATION, OR, AND, RELATION, SUM, BINDER, PRODUCT, ATOM = range(9)
 """How tightly each kind of term holds together. It gets brackets where more is needed."""

@@ -11,11 +11,7 @@ from typing import Any
 import hypothesis
 from hypothesis.strategies import SearchStrategy
 
-from nashcheck.proving.core.definitions import definition_of
-from nashcheck.proving.core.formulas import apart_from, spelled_out
-from nashcheck.proving.core.terms import COUNT, REAL, Name, Symbol, Term
-from nashcheck.proving.defining import tables_of
-from nashcheck.proving.equations import (
+from nashcheck.proving.attacking.equations import (
     LIBRARY,
     ingredients,
     is_out_of_reach,
@@ -23,8 +19,12 @@ from nashcheck.proving.equations import (
     is_size,
     lack,
 )
-from nashcheck.proving.intervals import Truth, middle
-from nashcheck.proving.worlds import Interpretation, NoValue, Values, landmarks
+from nashcheck.proving.attacking.intervals import Truth, middle
+from nashcheck.proving.attacking.worlds import Interpretation, NoValue, Values, landmarks
+from nashcheck.proving.core.definitions import definition_of
+from nashcheck.proving.core.formulas import apart_from, spelled_out
+from nashcheck.proving.core.terms import COUNT, REAL, Name, Symbol, Term
+from nashcheck.proving.writing.defining import tables_of
 from nashcheck.reproducibility import Profile
 
 Worlds = SearchStrategy[Any] | Callable[[int], SearchStrategy[Any]]

@@ -17,8 +17,8 @@ from nashcheck.proving.core.terms import (
     Term,
     variable,
 )
-from nashcheck.proving.defining import Tables, Tuples, tables_of
-from nashcheck.proving.sampling import dataset_of
+from nashcheck.proving.writing.defining import Tables, Tuples, tables_of
+from nashcheck.proving.writing.sampling import dataset_of
 
 LIBRARY = frozenset({exp, log, whole})
 """The symbols that mean the same in every world."""

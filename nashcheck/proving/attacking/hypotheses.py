@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 
-from nashcheck.proving.cases import Clause, Worlds, clauses, large_worlds
-from nashcheck.proving.compliance import laws_are_laws, mismatch
-from nashcheck.proving.constant_worlds import constant_cases
+from nashcheck.proving.attacking.cases import Clause, Worlds, clauses, large_worlds
+from nashcheck.proving.attacking.compliance import laws_are_laws, mismatch
+from nashcheck.proving.attacking.constant_worlds import constant_cases
+from nashcheck.proving.attacking.simulation import Counts, settings
+from nashcheck.proving.attacking.trials import MOST_WORLDS, cases_in, try_cases, worlds_for
+from nashcheck.proving.attacking.worlds import Interpretation
 from nashcheck.proving.core.formulas import spelled_out
 from nashcheck.proving.core.terms import REAL, Term, as_term
-from nashcheck.proving.sampling import Sampling, sampling_of
-from nashcheck.proving.simulation import Counts, settings
-from nashcheck.proving.trials import MOST_WORLDS, cases_in, try_cases, worlds_for
-from nashcheck.proving.worlds import Interpretation
+from nashcheck.proving.writing.sampling import Sampling, sampling_of
 from nashcheck.reproducibility import Profile
 
 MOST_SIMULATED = 50

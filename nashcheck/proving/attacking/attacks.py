@@ -5,17 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
 
-from nashcheck.proving.cases import Clause, Worlds, clauses, large_worlds
-from nashcheck.proving.core.definitions import definition_of
-from nashcheck.proving.core.formulas import spelled_out
-from nashcheck.proving.core.rules import Source, Theorem, history
-from nashcheck.proving.core.terms import REAL, Symbol, Term
-from nashcheck.proving.counterexamples import search
-from nashcheck.proving.defining import Tables, tables_of
-from nashcheck.proving.equations import ingredients, is_random, laws_of
-from nashcheck.proving.hypotheses import misdrawn, unmet
-from nashcheck.proving.simulation import simulate
-from nashcheck.proving.trials import (
+from nashcheck.proving.attacking.cases import Clause, Worlds, clauses, large_worlds
+from nashcheck.proving.attacking.counterexamples import search
+from nashcheck.proving.attacking.equations import ingredients, is_random, laws_of
+from nashcheck.proving.attacking.hypotheses import misdrawn, unmet
+from nashcheck.proving.attacking.simulation import simulate
+from nashcheck.proving.attacking.trials import (
     MOST_WORLDS,
     PLACES,
     Trial,
@@ -25,7 +20,12 @@ from nashcheck.proving.trials import (
     weakest,
     worlds_for,
 )
-from nashcheck.proving.worlds import Interpretation, OutsideSort
+from nashcheck.proving.attacking.worlds import Interpretation, OutsideSort
+from nashcheck.proving.core.definitions import definition_of
+from nashcheck.proving.core.formulas import spelled_out
+from nashcheck.proving.core.rules import Source, Theorem, history
+from nashcheck.proving.core.terms import REAL, Symbol, Term
+from nashcheck.proving.writing.defining import Tables, tables_of
 from nashcheck.reproducibility import Profile, seed_of
 
 WORLDS = {Profile.QUICK: 60, Profile.FULL: MOST_WORLDS}

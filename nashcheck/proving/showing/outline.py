@@ -20,8 +20,8 @@ from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import implies
 from nashcheck.proving.core.rules import Source, Theorem, history, without
 from nashcheck.proving.core.terms import Symbol, Term
-from nashcheck.proving.key import conjuncts, entries, entry, is_trivial, names_in, shown
-from nashcheck.proving.printing import lines
+from nashcheck.proving.showing.key import conjuncts, entries, entry, is_trivial, names_in, shown
+from nashcheck.proving.showing.printing import lines
 
 LONGEST_STEP = 400
 """A step, or an instance of a claim with a proof, of more characters than this is cut short."""

@@ -11,13 +11,13 @@ from random import Random
 
 import numpy as np
 
-from nashcheck.proving.cases import Worlds, small_worlds
+from nashcheck.proving.attacking.cases import Worlds, small_worlds
+from nashcheck.proving.attacking.equations import redraw_of
+from nashcheck.proving.attacking.intervals import Interval
+from nashcheck.proving.attacking.worlds import Data, Interpretation, NoValue, Values
 from nashcheck.proving.core.formulas import Sum, where
 from nashcheck.proving.core.terms import Meaning, Term, as_term
-from nashcheck.proving.equations import redraw_of
-from nashcheck.proving.intervals import Interval
-from nashcheck.proving.sampling import Sampling
-from nashcheck.proving.worlds import Data, Interpretation, NoValue, Values
+from nashcheck.proving.writing.sampling import Sampling
 from nashcheck.reproducibility import Profile
 
 WORLDS = {Profile.QUICK: 10, Profile.FULL: 20}

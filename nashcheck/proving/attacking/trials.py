@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from nashcheck.claims.evidence import FEWEST_AXIOM_CASES
-from nashcheck.proving.cases import Clause, Worlds, places, resized, small_worlds
+from nashcheck.proving.attacking.cases import Clause, Worlds, places, resized, small_worlds
+from nashcheck.proving.attacking.worlds import Interpretation, OutsideSort, Values
 from nashcheck.proving.core.terms import REAL, Symbol
-from nashcheck.proving.worlds import Interpretation, OutsideSort, Values
 
 MOST_WORLDS = 400
 """How many worlds are drawn for a formula that rarely applies."""

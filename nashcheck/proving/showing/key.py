@@ -24,11 +24,11 @@ from nashcheck.proving.core.terms import (
     make,
     variable,
 )
-from nashcheck.proving.defining import tables_of
-from nashcheck.proving.language import sort_counted_by
-from nashcheck.proving.printing import text
-from nashcheck.proving.sampling import sampling_of
-from nashcheck.proving.typesetting import is_chain, latex
+from nashcheck.proving.showing.printing import text
+from nashcheck.proving.showing.typesetting import is_chain, latex
+from nashcheck.proving.writing.defining import tables_of
+from nashcheck.proving.writing.language import sort_counted_by
+from nashcheck.proving.writing.sampling import sampling_of
 
 Named = Symbol | Abbreviation | Name
 

@@ -6,7 +6,16 @@ from nashcheck.proving.core import library, rules
 from nashcheck.proving.core.formulas import Variables, listed, unused
 from nashcheck.proving.core.rules import Reason, Theorem, induction
 from nashcheck.proving.core.terms import Operand, Term, as_term
-from nashcheck.proving.language import All, Pr, Sum, between, implies, substitute, variables, where
+from nashcheck.proving.writing.language import (
+    All,
+    Pr,
+    Sum,
+    between,
+    implies,
+    substitute,
+    variables,
+    where,
+)
 
 
 def have(goal: Term, *by: Reason) -> Theorem:

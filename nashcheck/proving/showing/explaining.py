@@ -15,7 +15,7 @@ from nashcheck.checking.run import place
 from nashcheck.proving.core.normal_form import normal
 from nashcheck.proving.core.rules import Theorem, have
 from nashcheck.proving.core.terms import BOOL, Term
-from nashcheck.proving.key import conjuncts
+from nashcheck.proving.showing.key import conjuncts
 
 LONGEST_GOAL = 240
 LONGEST_NAME = 40

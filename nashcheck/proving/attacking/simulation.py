@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 from scipy.special import betaincinv
 
-from nashcheck.proving.cases import Clause
+from nashcheck.proving.attacking.cases import Clause
+from nashcheck.proving.attacking.counterexamples import excess
+from nashcheck.proving.attacking.equations import redraw_of
+from nashcheck.proving.attacking.intervals import Interval
+from nashcheck.proving.attacking.trials import Case, Trial
+from nashcheck.proving.attacking.worlds import Data, Interpretation, NoValue, Values
 from nashcheck.proving.core.terms import Term
-from nashcheck.proving.counterexamples import excess
-from nashcheck.proving.equations import redraw_of
-from nashcheck.proving.intervals import Interval
-from nashcheck.proving.trials import Case, Trial
-from nashcheck.proving.worlds import Data, Interpretation, NoValue, Values
 from nashcheck.reproducibility import Profile
 
 FALSE_ALARM = 1e-12

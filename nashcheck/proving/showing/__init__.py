@@ -1,0 +1,1 @@
+"""Proofs and formulas as text and LaTeX, for messages and the report."""

@@ -1,0 +1,1 @@
+"""What authors write proofs with, besides the lemmas. None of it needs trust."""
