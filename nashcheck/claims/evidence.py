@@ -228,6 +228,7 @@ class Derivation(BaseModel):
         rechecked: How many of them cvc5 confirmed too, if it was asked.
         unconfirmed: The goal of each step on which cvc5 gave up.
         cases: How often the statement was seen to hold on the code.
+        untestable: Why no number of such cases lets it support its claim, if it is conditional.
     """
 
     id: str = ""
@@ -242,6 +243,7 @@ class Derivation(BaseModel):
     rechecked: int | None = None
     unconfirmed: list[str] = []
     cases: int = 0
+    untestable: str | None = None
     outline: Outline | None = None
 
 

@@ -74,8 +74,8 @@ def lack(claim: Claim, evidence: Sequence[Evidence], proofs: Sequence[ProofStatu
     if any(_is_mismarked(one, claim) for one in proofs):
         return "Its proof must be marked as corrected exactly if the claim has a `correction`."
     tested = any(not item.refutes and item.kind != "proof" for item in evidence)
-    runs = {item.derivation.id: item.derivation.cases for item in evidence if item.derivation}
-    shortfalls = [_shortfall(one, runs.get(one.id or "", 0)) for one in proofs]
+    runs = {item.derivation.id: item.derivation for item in evidence if item.derivation}
+    shortfalls = [_shortfall(one, runs.get(one.id or "")) for one in proofs]
     if tested or None in shortfalls:
         return None
     if shortfalls:
@@ -90,12 +90,15 @@ def _is_mismarked(proof: ProofStatus, claim: Claim) -> bool:
     return proof.corrected
 
 
-def _shortfall(proof: ProofStatus, cases: int) -> str | None:
-    """Why a proof whose statement held in so many cases supports no verdict alone, or None."""
+def _shortfall(proof: ProofStatus, run: Derivation | None) -> str | None:
+    """Why a proof, with this record of its run, supports no verdict alone, or None."""
     if proof.complete:
         return None
     if proof.part is not None:
         return f"a proof of a part: {proof.part}"
+    if run and run.untestable:
+        return f"a conditional proof, which {run.untestable}"
+    cases = run.cases if run else 0
     unrun = {one.name: None for one in proof.axioms if (one.cases or 0) < FEWEST_AXIOM_CASES}
     if unrun:
         return f"a proof, which assumes {', '.join(unrun)} with too few cases run on the code"

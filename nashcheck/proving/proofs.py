@@ -17,6 +17,7 @@ from nashcheck.claims.papers import Paper
 from nashcheck.proving import rechecking
 from nashcheck.proving.attacking import attacks
 from nashcheck.proving.attacking.cases import Worlds
+from nashcheck.proving.attacking.equations import is_random
 from nashcheck.proving.core.rules import Reason, RuleError, Source, Theorem, have, history, without
 from nashcheck.proving.core.solver import LINEAR, decide
 from nashcheck.proving.core.terms import Term, as_term
@@ -163,6 +164,7 @@ class Proof(Check):
         cited = {one: [it.id for it in proofs_of(one)] for one in sources_of(theorem, "claim")}
         derivation = derivation_of(self.statement, theorem, found.cases, cited)
         counts = {"id": self.id, "steps": len(_steps(theorem)), "cases": found.statement_cases}
+        derivation.untestable = next(_untestable(self._assumed()), None)
         evidence.derivation = derivation.model_copy(update=counts | _rechecked(second))
         return evidence
 
@@ -224,6 +226,19 @@ def _structure(statement: Source) -> Hashable:
         id(statement.formula),
         frozenset(map(id, statement.given)),
     )
+
+
+def _untestable(assumed: Sequence[Source]) -> Iterator[str]:
+    """Each reason why these assumptions support nothing, however often they held on the code."""
+    for one in assumed:
+        others = (it.statement for it in _PROOFS.values() if it.statement.name == one.name)
+        if one.kind == "claim" and next(others, None):
+            yield f"cites {one.name} with another formula or other hypotheses than its proof has"
+        if any(map(is_random, (one.formula, *one.given))):
+            yield (
+                f"assumes {one.name}. That is about probability, so a few simulations can refute it"
+                " but not support it: use a tail bound, or add a `monte_carlo` check"
+            )
 
 
 def _empty_axioms(theorem: Theorem) -> Iterator[str]:

@@ -349,6 +349,8 @@ def extent(item: Evidence) -> str:
     """How much one check covered, in words: its non-vacuous cases, or the steps of its proof."""
     if item.broke:
         return "It stopped on an error"
+    if item.kind == "proof" and not item.derivation:
+        return "The proof did not go through"
     if item.derivation:
         times = item.derivation.cases
         run = f", and the statement held on the code in {counted(times, 'case')}" if times else ""

@@ -262,3 +262,8 @@ def test_episodes_are_not_independent_tuples(kind, is_doubted):
     claim = statement("goal", x <= x, [sampling.hypothesis]).source
     worlds = st.just(np.ones((3, 50), int))
     assert bool(attack(claim, have(x <= x), worlds, Profile.QUICK, 0).doubt) == is_doubted
+
+
+def test_a_large_bound_on_a_chance_is_refuted_if_the_event_is_sure():
+    found, _ = assuming(Pr(D, error <= 5) <= 0.7)
+    assert found.failure

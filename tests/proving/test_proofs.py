@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 
 from nashcheck.proving import (
     REAL,
+    Pr,
     Symbol,
+    axiom,
+    between,
     definition,
     finite,
     have,
@@ -158,3 +161,20 @@ def test_an_empty_proof_is_vacuous(body, changes, message):
 def test_only_a_statement_can_be_proved():
     with pytest.raises(TypeError, match="statement"):
         proof(is_square, controls=[])
+
+
+def test_an_axiom_about_probability_and_a_misquoted_lemma_support_nothing():
+    [chance] = variables("chance")
+    lemma = statement("a-lemma", chance * chance <= 1, [between(0, chance, 1)])
+    misquoted = statement("a-lemma", chance * chance <= 1, [chance <= 1])
+    proof(lemma, controls=[])(lambda: suppose(between(0, chance, 1)))
+
+    def untestable(reason):
+        goal = statement("a-theorem", chance <= chance + 1)
+        check = proof(goal, controls=[])(lambda: reason.discharge(*reason.hypotheses))
+        return check.run(Profile.QUICK, seed=0).derivation.untestable
+
+    assert untestable(lemma) is None
+    assert "another formula or other hypotheses" in untestable(misquoted)
+    assert untestable(axiom("plain", chance * chance >= 0, [chance >= 0])) is None
+    assert "probability" in untestable(axiom("rare", Pr(chance, chance > 2) <= 0.1, [chance >= 0]))

@@ -138,13 +138,13 @@ def test_a_bug_in_the_reference_breaks_a_definition(mistake):
 
 
 def test_a_wrong_solver_does_not_meet_the_hypothesis_that_it_is_exact():
-    def is_ever_false():
-        drawn = small_worlds(fresh_worlds(), 30, seed=0)
+    def is_ever_false(count):
+        drawn = small_worlds(fresh_worlds(), count, seed=0)
         return any(world.holds(sbsm_is_exact, {}) is False for world in drawn)
 
-    assert not is_ever_false()
+    assert not is_ever_false(30)
     with mistakes.optimisers.surrogate_maximised.applied():
-        assert is_ever_false()
+        assert is_ever_false(400)  # few worlds list two members with different surrogates
 
 
 @pytest.mark.parametrize(

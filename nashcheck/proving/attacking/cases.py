@@ -38,8 +38,8 @@ LARGE_SIZES = {Profile.QUICK: (8, 16, 32), Profile.FULL: (8, 16, 32, 64, 128)}
 STEPS = 0, 0, 1e-6, 1e-3, 0.1, 1
 """How far from a boundary or a landmark a real variable is put."""
 
-LARGEST = 1e4
-"""Real variables are drawn up to this size, unless the formula leads further."""
+TINIEST, LARGEST = 1e-40, 1e4
+"""Real variables are drawn between these sizes, unless the formula leads further."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -237,6 +237,8 @@ def _real(marks: Sequence[float], chance: Random) -> float:
     kind = chance.random()
     if kind < 0.3:
         return chance.choice(marks) + _step(chance)
+    if kind > 0.97:  # code often treats tiny numbers apart
+        return float(f"{TINIEST ** chance.random():.4g}")
     if kind < 0.7:
         value = chance.uniform(*chance.choices(marks, k=2)) if kind < 0.55 else chance.random()
     else:

@@ -31,7 +31,7 @@ SCOUTING, TESTING, CONFIRMING = 12, 200, 4000
 SETTINGS = {Profile.QUICK: (48, 4), Profile.FULL: (200, 16)}
 """The most settings that are ranked, and that are tested."""
 
-WORK = {Profile.QUICK: 100_000, Profile.FULL: 1_000_000}
+WORK = {Profile.QUICK: 40_000, Profile.FULL: 1_000_000}
 """Ranking and testing each take no new setting once they have computed this many values."""
 
 SUSPECT_RATES = 0.25, 0.75
@@ -112,7 +112,7 @@ def simulate(clause: Clause, cases: Iterable[Case], profile: Profile, seed: int)
         one
         for one in settings(cases, seed)
         if all(one.world.holds(condition, one.at) for condition in clause.certain)
-        and _has_power(clause, one.at, partial(_unseen, one.world))
+        and _has_power(clause, one.at, partial(_unseen, one.world), rates=(0, 1))
     ]
     Random(seed).shuffle(found)
     most_ranked, most_tested = SETTINGS[profile]
@@ -158,7 +158,11 @@ def _unseen(world: Interpretation, value: Callable[[Counts], Any]) -> Interpreta
 
 
 def _has_power(
-    clause: Clause, at: Values, reading: Callable[[Callable[[Counts], Any]], Interpretation]
+    clause: Clause,
+    at: Values,
+    reading: Callable[[Callable[[Counts], Any]], Interpretation],
+    rates: Iterable[float] = SUSPECT_RATES,
 ) -> bool:
-    worlds = (reading(partial(Counts.supposing, rate=rate)) for rate in SUSPECT_RATES)
+    """Whether the test would fail, had the event held at one of these rates."""
+    worlds = (reading(partial(Counts.supposing, rate=rate)) for rate in rates)
     return any(world.holds(clause.conclusion, at) is False for world in worlds)

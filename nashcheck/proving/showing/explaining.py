@@ -85,7 +85,7 @@ def _authors_lines(innermost: FrameType) -> str:
     for frame, line in traceback.walk_stack(innermost):
         if frame.f_code is place_of.__code__:
             break
-        if not Path(frame.f_code.co_filename).is_relative_to(Path(__file__).parent):
+        if not Path(frame.f_code.co_filename).is_relative_to(Path(__file__).parents[1]):
             lines.append(place(frame.f_code.co_filename, line))
     return ", called from ".join(dict.fromkeys(lines[:1] + lines[-1:]))
 
