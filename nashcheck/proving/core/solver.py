@@ -21,6 +21,7 @@ EFFORT = 500_000
 
 OPERATORS = ("+", "=", "<", "≤", "and", "or", "not", "⇒", "if")
 SPELLING = {"≤": "<=", "⇒": "=>", "if": "ite"}
+NEIGHBOURS = "(assert (or (<= {0} {1}) (<= (+ {1} 1) {0})))"  # Z3 often misses this of integers
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,7 @@ def decide(premises: tuple[Term, ...], goal: Term, methods: Sequence[Method] = M
         solver = z3.Tactic(method.tactic, context).solver()
         solver.set(rlimit=EFFORT)
         solver.from_string(source)
-        before = _effort(solver)
-        found = solver.check()
+        before, found = _effort(solver), solver.check()
         effort += _effort(solver) - before
         if found == z3.unsat:
             return Decision("proved", effort, source)
@@ -91,7 +91,7 @@ class Script:
         self._state(formulas)
         whole = [one for one in self.constants if method.whole_numbers and one.sort.is_whole]
         pairs = [(a, b) for a, b in permutations(whole, 2) if fits(a, b.sort) or fits(b, a.sort)]
-        self._state([(a <= b) | (b + 1 <= a) for a, b in pairs])  # Z3 often fails to find this
+        self.lines += [NEIGHBOURS.format(*map(self.constants.get, pair)) for pair in pairs]
 
     def _state(self, formulas: Sequence[Term]) -> None:
         for formula in formulas:
