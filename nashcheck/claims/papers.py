@@ -61,10 +61,11 @@ class Claim(BaseModel):
     headline: bool = False
 
 
-Severity = Literal["substantive", "corner", "typo"]
+Severity = Literal["substantive", "minor", "corner", "typo"]
 
 SEVERITIES: dict[Severity, str] = {
-    "substantive": "A result or a proof has to change.",
+    "substantive": "A result or a proof has to change, by more than a negligible term.",
+    "minor": "It is off by a term that is negligible beside its bound. No other result changes.",
     "corner": "It fails only in a degenerate setting, which one more hypothesis rules out.",
     "typo": "A slip that the same text sets right elsewhere.",
 }

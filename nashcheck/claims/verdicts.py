@@ -150,6 +150,13 @@ class JudgedClaim(Claim):
         return next((one for one in found if one.id == (proof.id or "")), None)
 
     @property
+    def restates(self) -> str | None:
+        """The id of the other claim that its complete proof only restates, if there is one."""
+        derivation = self.derivation_of(self.proof) if self.proof and self.proof.complete else None
+        restated = derivation.outline.restates if derivation and derivation.outline else None
+        return restated if restated != self.id else None
+
+    @property
     def checked_premises(self) -> list[str]:
         """The ids of the other claims that its machine-checked proofs cite."""
         cited = (one.name for proof in self.proofs for one in proof.assumes if one.kind == "claim")

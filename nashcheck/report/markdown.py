@@ -24,7 +24,7 @@ def render_markdown(report: Report) -> str:
         "" if report.complete else f"**This report is partial.** {_text(report.why_partial)}",
         f"{summary.answer} [report.html](report.html) has the evidence.",
         *(block for failure in report.failures for block in _failure(report, failure)),
-        _text(f"{summary.proofs} {summary.sharpness}"),
+        _text(f"{summary.proofs} {summary.restatements} {summary.sharpness}"),
         _table(
             "The main results",
             ["Claim", "Outcome", "Correction"],
@@ -33,7 +33,7 @@ def render_markdown(report: Report) -> str:
         "## Errors that matter" if summary.major else "",
         *(block for cause in summary.major for block in _cause(cause)),
         _table(
-            "Corner cases and typos",
+            "Lesser errors",
             ["Severity", "Cause", "Where", "What stands"],
             ([c.severity, f"{c.title}. {c.cause}", c.places, c.stands] for c in summary.minor),
         ),

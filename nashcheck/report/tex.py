@@ -51,7 +51,7 @@ def render_tex(report: Report) -> str:
         _bold(summary.title),
         *map(text, summary.credits),
         "" if report.complete else _fact("This report is partial", report.why_partial),
-        text(f"{summary.answer} {summary.proofs} {summary.sharpness}"),
+        text(f"{summary.answer} {summary.proofs} {summary.restatements} {summary.sharpness}"),
         *(text(f"{name}: {tally(counts)}.") for name, counts in summary.supplements.items()),
         *(block for failure in report.failures for block in _failure(report, failure)),
         *_lead(summary),
@@ -81,7 +81,7 @@ def _lead(summary: Summary) -> Iterator[str]:
     for claim in summary.headlines:
         outcome = f"{wording.outcome(claim)}. {claim.correction or ''}"
         yield f"{_bold(wording.heading(claim))}: {text(outcome)}"
-    sections = {"Errors that matter": summary.major, "Corner cases and typos": summary.minor}
+    sections = {"Errors that matter": summary.major, "Lesser errors": summary.minor}
     for title, causes in sections.items():
         if causes:
             yield rf"\subsection*{{{title}}}"

@@ -49,6 +49,7 @@ class Summary:
         minor: The other causes.
         bounds: The claims that have a sharpness, sharpest first.
         bands: The number of those in each range of sharpness.
+        restatements: A sentence on the complete proofs that only restate another claim.
     """
 
     title: str
@@ -66,6 +67,7 @@ class Summary:
     bounds: list[JudgedClaim]
     bands: dict[str, int]
     proofs: str
+    restatements: str
     sharpness: str
 
 
@@ -97,10 +99,11 @@ def summarise(report: Report) -> Summary:
         },
         headlines=[claim for claim in report.claims if claim.headline and claim.evidence],
         major=[one for one in causes if one.severity in ("substantive", None)],
-        minor=[one for one in causes if one.severity in ("corner", "typo")],
+        minor=[one for one in causes if one.severity in ("minor", "corner", "typo")],
         bounds=bounds,
         bands=bands,
         proofs=_proofs(main),
+        restatements=_restatements(main, report),
         sharpness=_sharpness(bands),
     )
 
@@ -180,6 +183,7 @@ def _severities(causes: Sequence[Cause]) -> str:
     found = Counter(cause.severity for cause in causes)
     parts = {
         "substantive": f"{found['substantive']} substantive",
+        "minor": f"{found['minor']} minor",
         "corner": counted(found["corner"], "corner case"),
         "typo": counted(found["typo"], "typo"),
         None: f"{found[None]} with no severity given",
@@ -208,6 +212,18 @@ def _proofs(claims: Sequence[JudgedClaim]) -> str:
         for opening, counts in sentences.items()
         if any(counts.values())
     )
+
+
+def _restatements(claims: Sequence[JudgedClaim], report: Report) -> str:
+    """The claims whose complete proof only restates another claim, each with that claim."""
+    places = {claim.id: claim.place or claim.id for claim in report.claims}
+    pairs = [
+        f"{places[claim.id]} ({places.get(claim.restates, claim.restates)})"
+        for claim in claims
+        if claim.restates
+    ]
+    verb = "restates" if len(pairs) == 1 else "restate"
+    return f"Of those proved, {len(pairs)} only {verb} another: {listed(pairs)}." if pairs else ""
 
 
 def _sharpness(bands: dict[str, int]) -> str:

@@ -67,11 +67,6 @@ def terms(case, zero_sum):
     return leading, np.sqrt(iota) / case.samples
 
 
-def has_two_points(case):
-    """Whether N(Π) ≥ 2. It fails only with one step, one state and a class of one strategy."""
-    return case.strategy_class.log_size(case.sizes, resolution=1) >= np.log(2)
-
-
 def expected_bonus(case, zero_sum):
     """The largest expected bonus at any one step, over all deviations."""
     return worst_step(case, width_of(case.model, case.bonus(zero_sum=zero_sum))).max(-1)
@@ -100,29 +95,26 @@ def scarce(players):
 
 
 def printed_bound_holds(case, zero_sum):
-    """Yield that the expected bonus is at most twice the first of `terms`, if N ≥ 2."""
+    """Yield that the expected bonus is at most twice the first of `terms`.
+
+    The case's covering has at least two points, which is enough unless there is only one sample.
+    """
     leading, _ = terms(case, zero_sum)
     bonus = expected_bonus(case, zero_sum)
-    if has_two_points(case):
+    if case.samples >= 2 or case.log_cover(zero_sum=zero_sum) >= 1:
         yield at_most(bonus, 2 * leading)
         yield control("no factor H", at_most(bonus, 2 * leading / case.sizes.horizon))
 
 
 @generated("cd-lemma-10", case=zero_sum_cases, hard_cases=scarce(2))
 def test_expected_zero_sum_bonus(case):
-    """At each step, a deviation's expected zero-sum bonus is at most 2 H √(S L Ĉ ι/n).
-
-    Only classes with a covering number of at least 2 are checked.
-    """
+    """At each step, a deviation's expected zero-sum bonus is at most 2 H √(S L Ĉ ι/n)."""
     yield from printed_bound_holds(case, zero_sum=True)
 
 
 @generated("cd-lemma-24", case=general_sum_cases, hard_cases=scarce(4))
 def test_expected_general_sum_bonus(case):
-    """At each step, a deviation's expected general-sum bonus is at most 2 H S √(L Ĉ ι/n).
-
-    Only classes with a covering number of at least 2 are checked.
-    """
+    """At each step, a deviation's expected general-sum bonus is at most 2 H S √(L Ĉ ι/n)."""
     yield from printed_bound_holds(case, zero_sum=False)
 
 
@@ -249,15 +241,13 @@ def population_term(case):
 def test_expected_bonus_by_population(run, case):
     """With probability 1 − δ, a deviation's expected bonus at a step is at most 2 H √(S L C ι²/n).
 
-    The data are sampled, and of any size. Only classes with a covering number of at least 2 are
-    checked.
+    The data are sampled, and of any size.
     """
     case = redrawn(case, run)
     bonus = expected_bonus(case, zero_sum=True)
     term = population_term(case)
-    if has_two_points(case):
-        yield rarely_above(bonus, 2 * term * np.sqrt(ref.zero_sum_iota(case.model, DELTA)), DELTA)
-        yield control("counts that equal their means", rarely_above(bonus, term, DELTA))
+    yield rarely_above(bonus, 2 * term * np.sqrt(ref.zero_sum_iota(case.model, DELTA)), DELTA)
+    yield control("counts that equal their means", rarely_above(bonus, term, DELTA))
 
 
 @generated(

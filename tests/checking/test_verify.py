@@ -303,15 +303,15 @@ def test_the_workers_die_with_verify_and_nothing_old_is_left(tmp_path, old_resul
 
 
 def test_plain_pytest_selects_by_claim_and_counts_only_those(tmp_path):
-    """Lemma 6 shares some of its checks with Lemma 19."""
+    """Lemma 10 shares one of its checks with Lemma 15."""
 
     def summary(*options):
         command = [sys.executable, "-m", "pytest", "-v", f"--out={tmp_path}", *options]
         return subprocess.run(command, cwd=EXAMPLES.parent, capture_output=True, text=True).stdout
 
-    file = "theorems/cui_du/test_good_events.py"
-    printed = summary(file, "-k", "lemma_6")
-    assert "test_vanishing_bonus[cd_lemma_6-cd_lemma_19] COUNTEREXAMPLE REPRODUCED" in printed
-    assert "claims: 1 refuted, 1 checked in part;" in printed
+    files = [f"{folder}/cui_du/test_uncertainty.py" for folder in ("properties", "theorems")]
+    printed = summary(*files, "-k", "lemma_12 or lemma_10 and vanishing")
+    assert "test_zero_sum_near_tie[cd_lemma_12] COUNTEREXAMPLE REPRODUCED" in printed
+    assert "claims: 1 refuted, 2 checked in part;" in printed
     # Without its refutation, the lemma must not pass for "corrected".
-    assert "claims: 2 checked in part;" in summary(file, "-k", "lemma_6 and not vanishing")
+    assert "claims: 1 checked in part;" in summary(*files, "-k", "lemma_12 and not near_tie")

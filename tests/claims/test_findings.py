@@ -62,7 +62,7 @@ def test_every_format_leads_with_the_substantive_finding(tmp_path):
         ([finding("a", ["onee"])], "'onee', which is no claim; the nearest are one"),
         ([finding("a", ["fine"])], "'fine', which has no `correction`"),
         ([finding("a", ["one"]), finding("b", ["one"])], r"so does \[findings.a\]"),
-        ([finding("a", ["one"], "minor")], "findings.a.severity: .*'corner' or 'typo'"),
+        ([finding("a", ["one"], "slight")], "findings.a.severity: .*'corner' or 'typo'"),
         ([finding("a", [])], "findings.a.claims"),
         (
             [finding("a", ["one"]) + r'cause = "A lost $\beta$"'],

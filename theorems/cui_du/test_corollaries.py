@@ -167,8 +167,8 @@ def surrogate_of_uniform_play(model):
 def test_order_of_sbsm(run, H, S, m, A, n):
     """On the full class, SBSM's surrogate is of order m √(H⁴ S² ΣA_j C/n).
 
-    That is the corollaries' rate with the factor m restored. The check measures the surrogate of
-    uniform play, which is at least the output's.
+    That is the corollaries' rate with the factor m that their Õ hides. The check measures the
+    surrogate of uniform play, which is at least the output's.
     """
     size = ref.Sizes(H, S, (A,) * m)
     model, coefficient = covering(size, ref.uniform_strategy(size), n)
@@ -200,7 +200,7 @@ def test_the_surrogate_needs_most_cells_seen():
         yield control("only ΣA_j cells played", at_most(few, 0.1))
 
 
-# As printed, Corollaries 3 and 4 drop Theorem 3's factor m, and SBSM's true Gap has it.
+# The Õ of Corollaries 3 and 4 hides Theorem 3's factor m, and SBSM's true Gap has it.
 #
 # There is one step and one state, and m players have two actions each. The first player gets 1/2,
 # and each other player j gets 1/2 + e a_1 a_j. Π holds all zeros, which is an equilibrium, and
@@ -238,13 +238,13 @@ def lured(players):
 
 @big_o(["cd-corollary-3", "cd-corollary-4"], m=[4, 6, 8, 10, 12])
 def test_true_gap_has_a_factor_m(run, m):
-    """Corollaries 3 and 4 fail as printed: in one family of games SBSM's Gap has a factor m.
+    """In one family of games SBSM's Gap is of order m √(L Ĉ ι/n), and not less.
 
-    The class has two members, so this is the second part of each corollary. The rate is √(L Ĉ ι/n),
-    with all of ι, which also grows with m. With the factor m it holds.
+    The class has two members, so this is the second part of each corollary. They hold because Õ
+    hides ι, and m ≤ ι/22. The control shows that the hidden factor is needed.
     """
     gap, rate = lured(m)
-    yield as_printed(at_most(gap, rate))
+    yield control("no factor m", at_most(gap, rate))
     yield at_most(gap, m * rate)
 
 

@@ -6,22 +6,14 @@ members themselves, and G+ adds their pure deviations. N is the class's covering
 
 import itertools
 import math
-from fractions import Fraction
+from functools import partial
 
 import numpy as np
+from hypothesis import strategies as st
 
 import reference_impl as ref
 from nashcheck import mistakes
-from nashcheck.checking import (
-    as_printed,
-    at_most,
-    certainly_at_most,
-    control,
-    exact,
-    monte_carlo,
-    rarely_above,
-    refutation,
-)
+from nashcheck.checking import at_most, control, exact, generated, monte_carlo, rarely_above
 from nashcheck.checking.cases import DELTA, cases
 from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.generators import sample_sizes
@@ -109,7 +101,6 @@ lemma_6 = statement(
     "cd-lemma-6",
     (fails(G()) <= delta) & (fails(G(0.5)) <= delta / 2),
     [*setting, zero_sum, *with_net],
-    corrected=True,
 )
 
 
@@ -163,7 +154,6 @@ lemma_19 = statement(
     "cd-lemma-19",
     (fails(G_marl()) <= delta) & (fails(G_plus()) <= delta) & (fails(G_plus(0.5)) <= delta / 4),
     [*setting, general_sum, *with_net],
-    corrected=True,
 )
 
 
@@ -359,7 +349,7 @@ def test_general_sum_event_needs_one_logarithm(run, case):
     yield control("half the radius", rarely_above(excess, 1 / 2, DELTA))
 
 
-# As printed, both fail for a class with N(Π) = 1
+# Both would fail for a covering of one point, which is why one of two points is taken
 
 
 def first_cells_bonus(counts, formula, points):
@@ -374,22 +364,16 @@ def first_cells_bonus(counts, formula, points):
     return model, [width_of(model, bonus)(0, play).item() for bonus in bonuses]
 
 
-def chance_of_missing(tosses, radius):
-    """P(|r̂ − 1/2| > radius) for a fair coin, as an exact fraction."""
-    missed = (wins for wins in range(tosses + 1) if abs(wins / tosses - 0.5) > radius)
-    return Fraction(sum(math.comb(tosses, wins) for wins in missed), 2**tosses)
-
-
-@refutation(["cd-lemma-6", "cd-lemma-19"])
+@generated(["cd-lemma-6", "cd-lemma-19"], samples=st.integers(2000, 20_000))
 def test_vanishing_bonus(samples):
-    """Lemmas 6 and 19 fail for a covering number of 1, where the bonus's leading term is 0.
+    """With a covering of two points, the bonus misses a fair coin's error with a chance below δ.
 
-    A fair coin's error then exceeds even the largest bonus that either lemma can mean, with an
-    exact chance above δ. For a covering number of 2, even the smallest bonus suffices.
+    That holds for the smallest bonus that either lemma can mean. With one point the leading term
+    is 0, and even the largest misses too often. The chances are binomial tails.
     """
     counts = [samples, 10**9]  # a second cell makes n large
-    _, printed = first_cells_bonus(counts, ref.general_sum_bonus, points=1)
-    _, corrected = first_cells_bonus(counts, ref.zero_sum_bonus, points=2)
-    delta = Fraction(str(DELTA))
-    yield as_printed(certainly_at_most(chance_of_missing(samples, max(printed)), delta))
-    yield certainly_at_most(chance_of_missing(samples, min(corrected)), delta)
+    _, one_point = first_cells_bonus(counts, ref.general_sum_bonus, points=1)
+    _, two_points = first_cells_bonus(counts, ref.zero_sum_bonus, points=2)
+    chance = partial(exact_tail, [1], [samples], 0.5)
+    yield at_most(chance(min(two_points)), DELTA, live=min(two_points) < 0.5, is_bound=False)
+    yield control("a covering of one point", at_most(chance(max(one_point)), DELTA))

@@ -7,10 +7,19 @@ number, L is its logarithm, and n is the number of samples.
 import math
 
 import numpy as np
+from hypothesis import strategies as st
 from mpmath import iv
 
 import reference_impl as ref
-from nashcheck.checking import as_printed, at_most, certainly_at_most, equal, refutation
+from nashcheck.checking import (
+    as_printed,
+    at_most,
+    certainly_at_most,
+    control,
+    equal,
+    generated,
+    refutation,
+)
 from nashcheck.checking.cases import DELTA
 from nashcheck.checking.scenarios import noiseless_model
 from nashcheck.proving import (
@@ -96,25 +105,26 @@ from .readings import both_readings
 from .test_counts import counts_are_large, lemma_14
 from .test_good_events import first_cells_bonus
 
-# Lemmas 10 and 24. As printed, they fail for a class with N(Π) = 1.
+# Lemmas 10 and 24. They would fail for a covering of one point.
 
 X = sqrt(S * L * C_hat(pi) * iota / n)
 Y = S * sqrt(C_hat(pi) * L * iota / n)
 
 
 def sharp_and_printed_bounds(root):
-    """The formula E b ≤ H root + √ι/n, and the printed E b ≤ 2 H root if n ≥ 2 and N(Π) ≥ 2."""
-    printed = implies((log(2) <= L) & (n >= 2), mean_bonus <= 2 * H * root)
+    """The formula E b ≤ H root + √ι/n, and the printed E b ≤ 2 H root.
+
+    The printed one takes a covering of at least two points, or of three, so that L ≥ 1, if n = 1.
+    """
+    printed = implies((log(2) <= L) & ((n >= 2) | (L >= 1)), mean_bonus <= 2 * H * root)
     return (mean_bonus <= H * root + last_term) & printed
 
 
 # A deviation's expected bonus at step h is at most H √(S L Ĉ ι/n) + √ι/n.
-lemma_10 = statement(
-    "cd-lemma-10", sharp_and_printed_bounds(X), [*setting, zero_sum, covered(pi)], corrected=True
-)
+lemma_10 = statement("cd-lemma-10", sharp_and_printed_bounds(X), [*setting, zero_sum, covered(pi)])
 # A deviation's expected bonus at step h is at most H S √(Ĉ L ι/n) + √ι/n.
 lemma_24 = statement(
-    "cd-lemma-24", sharp_and_printed_bounds(Y), [*setting, general_sum, covered(pi)], corrected=True
+    "cd-lemma-24", sharp_and_printed_bounds(Y), [*setting, general_sum, covered(pi)]
 )
 
 [ratio] = variables("ratio")
@@ -168,10 +178,11 @@ kappa_is_large = have(S * kappa >= L, constants)
 
 
 def sharp_and_printed(root, same_root):
-    """Reasons for both forms of the bound. As Ĉ ≥ 1, the root exceeds √ι/n if n, N(Π) ≥ 2."""
+    """Reasons for both forms of the bound. As Ĉ ≥ 1, the root exceeds √ι/n if L n ≥ 1."""
     sharp = mean_bonus_is_small(C_hat(pi), deviations_need, C_hat_bounds)
-    product = have(implies((u >= 0.5) & (v >= 1) & (n >= 2), u * v * n >= 1))
-    large = [product(u=S * kappa, v=C_hat(pi)), kappa_is_large, C_hat_is_large, log_of_two]
+    enough = ((u >= 0.5) & (n >= 2)) | ((u >= 1) & (n >= 1))
+    product = have(implies(enough & (v >= 1), u * v * n >= 1))(u=S * kappa, v=C_hat(pi))
+    large = [product, kappa_is_large, C_hat_is_large, log_of_two, constants]
     return [
         [sharp, same_root, times(H, same_root)],
         [last_term_is_lower(C_hat(pi)), large, have(H * root >= root)],
@@ -181,13 +192,13 @@ def sharp_and_printed(root, same_root):
 @proof(
     lemma_10,
     WORLDS,
-    controls=[variant("the bound as printed, for N = 1 too", mean_bonus <= 2 * H * X)],
+    controls=[variant("the printed bound for a covering of one point", mean_bonus <= 2 * H * X)],
 )
 def test_mean_bonus_of_two_players():
     """At each step, a deviation's expected zero-sum bonus is at most H √(S L Ĉ ι/n) + √ι/n.
 
     The proof bounds each cell through Ĉ, and then uses Cauchy–Schwarz over the states. The printed
-    bound follows if the samples and the covering number are both at least 2.
+    bound follows for a covering of two points, or of three if there is only one sample.
     """
     same = have(sqrt(S * kappa * C_hat(pi) * iota / n) == X, suppose(zero_sum))
     return sharp_and_printed(X, same)
@@ -196,7 +207,7 @@ def test_mean_bonus_of_two_players():
 @proof(
     lemma_24,
     WORLDS,
-    controls=[variant("the bound as printed, for N = 1 too", mean_bonus <= 2 * H * Y)],
+    controls=[variant("the printed bound for a covering of one point", mean_bonus <= 2 * H * Y)],
 )
 def test_mean_bonus_of_many_players():
     """At each step, a deviation's expected general-sum bonus is at most H S √(Ĉ L ι/n) + √ι/n.
@@ -213,28 +224,28 @@ def test_mean_bonus_of_many_players():
 
 
 def expected_bonus(samples, formula, iota_of):
-    """Yield bonus ≤ 2 √(L Ĉ ι/n) in a game of one cell: with L = log 1 as printed, then log 2."""
-    _, printed = first_cells_bonus([samples], formula, points=1)
-    model, corrected = first_cells_bonus([samples], formula, points=2)
-    iota = iota_of(model, DELTA)
-    yield as_printed(at_most(min(printed), 2 * np.sqrt(np.log(1) * iota / samples)))
-    yield at_most(max(corrected), 2 * np.sqrt(np.log(2) * iota / samples))
+    """Yield bonus ≤ 2 √(L Ĉ ι/n) in a game of one cell, with L = log 2 and as a control log 1."""
+    _, one_point = first_cells_bonus([samples], formula, points=1)
+    model, two_points = first_cells_bonus([samples], formula, points=2)
+    root = np.sqrt(iota_of(model, DELTA) / samples)
+    yield at_most(max(two_points), 2 * np.sqrt(np.log(2)) * root, is_bound=False)
+    yield control("a covering of one point", at_most(min(one_point), 0))
 
 
-@refutation(["cd-lemma-10", "cd-lemma-15"])
+@generated(["cd-lemma-10", "cd-lemma-15"], samples=st.integers(2, 10**6))
 def test_vanishing_zero_sum_bound(samples):
-    """Lemmas 10 and 15 fail for a covering number of 1: their bounds are 0, but the bonus is not.
+    """In a game of one cell, the zero-sum bonus is within its bound for a covering of two points.
 
-    Each bound has the logarithm of that number as a factor. For a covering number of 2 they hold.
+    For one point the bounds of Lemmas 10 and 15 would be 0, and the bonus is not.
     """
     yield from expected_bonus(samples, ref.zero_sum_bonus, ref.zero_sum_iota)
 
 
-@refutation("cd-lemma-24")
+@generated("cd-lemma-24", samples=st.integers(2, 10**6))
 def test_vanishing_general_sum_bound(samples):
-    """Lemma 24 fails for a covering number of 1: its bound on the bonus is 0, but the bonus is not.
+    """In a game of one cell, the general-sum bonus is within its bound for two covering points.
 
-    The bound has the logarithm of that number as a factor. For a covering number of 2 it holds.
+    For one point the bound would be 0, and the bonus is not.
     """
     yield from expected_bonus(samples, ref.general_sum_bonus, ref.general_sum_iota)
 
@@ -379,7 +390,6 @@ lemma_15 = statement(
     "cd-lemma-15",
     on_lemma_14s_event([pi, j, rho, h], small_bonus),
     [*setting, zero_sum, has_law, log(2) <= L],
-    corrected=True,
 )
 
 inflated = C(pi) * iota
