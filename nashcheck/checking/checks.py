@@ -9,8 +9,9 @@ from random import Random
 from types import CodeType
 from typing import Any
 
+from nashcheck.checking.attaining import sharpness_of
 from nashcheck.checking.controls import Control, Function, NeverRan, false_statement, under
-from nashcheck.checking.run import Run, Tally, place
+from nashcheck.checking.run import Run, Tally, place, split_results
 from nashcheck.checking.search.choices import Recipe
 from nashcheck.checking.search.replaying import replay
 from nashcheck.checking.search.worst_case import judged
@@ -26,6 +27,7 @@ from nashcheck.claims.evidence import (
 )
 from nashcheck.claims.papers import Claim, Paper
 from nashcheck.reproducibility import Profile
+from reference_impl import InputError
 
 FULL_CASES = 1200
 
@@ -117,15 +119,26 @@ class Check:
         tally.witness = witness.inputs if tally.failure else None
         return self.evidence(tally)
 
+    def replay_sharpness(self, sharpness: Sharpness) -> float:
+        """Compute again the part of the bound that a stored worst case uses.
+
+        A sampled check draws the very datasets that it drew then, where `replay` draws new ones.
+        """
+        entry, witness = sharpness.attained, sharpness.witness
+        if entry is None or witness is None:
+            raise InputError("this sharpness has no stored case: it is from an earlier version")
+        draw = entry.draw
+        run = [Run(draw.profile, draw.seed, draw.name, datasets=draw.datasets)] if draw else []
+        claimed, _, _ = split_results(self.body(*run, **decode(witness.inputs)))
+        return float(claimed[entry.comparison].sharpness[*entry.index])
+
     def evidence(
         self, tally: Tally, controls: Sequence[ControlResult] = (), shortfall: str | None = None
     ) -> Evidence:
         """The report's record of a run. A `shortfall` says why a pass shows nothing."""
         status: Status = "failed" if tally.failure else "vacuous" if shortfall else "passed"
         failure = f"{tally.failure} ({tally.failed_at})" if tally.failed_at else tally.failure
-        sharpness = None
-        if tally.sharpness is not None and self.kind != "rate" and not self.refutes:
-            sharpness = Sharpness(ratio=tally.sharpness, witness=self._witness(tally.sharpest))
+        sharpness = None if self.kind == "rate" or self.refutes else sharpness_of(self.name, tally)
         return Evidence(
             kind=self.kind,
             test=self.name,

@@ -1,5 +1,6 @@
 """What a check yields: two sides, whether the claim holds, and whether it could have failed."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +14,8 @@ TOLERANCE = 1e-9
 
 MARGIN = 1e-6
 """How much further a case from the optimiser must fail, so that it cannot exploit rounding."""
+
+Computed = Mapping[str, Any] | Callable[..., Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Comparison:
         common: A term of both sides, which the sharpness leaves out.
         tolerance: The rounding that is forgiven, or None if the sides were compared exactly.
         place: The file and line at which a check yielded it, once it is known to fail.
+        computed: What the check named, for the report to show if this is the worst case.
     """
 
     left: Array
@@ -57,6 +61,16 @@ class Comparison:
     common: Array | float = 0.0
     tolerance: float | None = None
     place: str | None = None
+    computed: Computed | None = None
+
+    def explained_by(self, computed: Computed) -> "Comparison":
+        """The comparison with names for what was computed, which the report shows of a worst case.
+
+        Args:
+            computed: The values by name, or a function from an entry's indices to them. A function
+                is called only for the worst entry, and after the check has ended.
+        """
+        return replace(self, computed=computed)
 
     def holds_within(self, tolerance: Tolerance) -> Array:
         """Where the claim holds at this tolerance. Infinity equals only itself."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from nashcheck.checking.cases import Case
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import FalseStatement
 from nashcheck.checking.search.choices import Recipe
@@ -54,10 +55,23 @@ class Run:
         """The generator from which the check draws all that is random."""
         return np.random.default_rng(seed_of(self.seed, self.name))
 
+    @cached_property
+    def redrawn(self) -> list[tuple[Case, Case]]:
+        """Each case whose data this run drew again, paired with the case that has the new data."""
+        return []
+
     @property
     def trials(self) -> int:
         """How many independent datasets a sampled check should draw."""
         return self.datasets or TRIALS[self.profile]
+
+
+@dataclass(frozen=True)
+class Yields:
+    """The claim's comparisons from one call of a body, and the run if that drew datasets."""
+
+    comparisons: Sequence[Comparison]
+    drawn_by: Run | None = None
 
 
 @dataclass
@@ -74,6 +88,7 @@ class Tally:
         nearness: For a single case, how near each comparison is to failing.
         sharpness: The largest sharpness.
         sharpest: The inputs that gave it.
+        sharpest_among: The comparisons, of which some entry has that sharpness.
         recipe: The choices that build the failing case, or else the sharpest.
         implied_constant: The constant that a big-O claim needs.
         failure: How the claim failed, if it did.
@@ -95,6 +110,7 @@ class Tally:
     nearness: list[float] = field(default_factory=list)
     sharpness: float | None = None
     sharpest: dict[str, Any] | None = None
+    sharpest_among: Sequence[Yields] = ()
     recipe: Recipe | None = None
     implied_constant: ImpliedConstant | None = None
     failure: str | None = None
@@ -121,6 +137,8 @@ class Tally:
         if other.settings is not None:
             self.settings = (self.settings or 0) + other.settings
         self.note_sharpness(other.sharpness)
+        if other.sharpness == self.sharpness:
+            self.sharpest_among = other.sharpest_among
         self.note_controls(other)
 
     def fail_as(self, other: "Tally", witness: dict[str, Any]) -> None:
@@ -175,10 +193,15 @@ def split_results(
     return claimed, false, figures
 
 
-def count(results: Iterable[object], cases: Callable[[Sequence[Comparison]], Tally]) -> Tally:
+def count(
+    results: Iterable[object],
+    cases: Callable[[Sequence[Comparison]], Tally],
+    drawn_by: Run | None = None,
+) -> Tally:
     """Tally what a body yields. `cases` judges the claim, and then each false statement."""
     claimed, false, figures = split_results(results)
     tally = cases(claimed)
+    tally.sharpest_among = [Yields(claimed, drawn_by)]
     tally.figures = figures
     tally.controls = {name: cases(comparisons).failure for name, comparisons in false.items()}
     return tally
@@ -196,6 +219,7 @@ def one_case(results: Iterable[object]) -> Tally:
     sharpness = worst(np.array([worst(one.sharpness) for one in claimed]))
     tally.add(np.asarray(any(one.non_vacuous.any() for one in claimed)), sharpness)
     tally.note_sharpness(sharpness)
+    tally.sharpest_among = [Yields(claimed)]
     tally.nearness = [float(np.fmax(worst(one.nearness), -np.inf)) for one in claimed]
     tally.controls = {name: first_failure(sides).failure for name, sides in false.items()}
     return tally

@@ -91,7 +91,7 @@ def sample(body: Function, run: Run, case: dict[str, Any], budget_part: float = 
         tally.settings = len(alike)
         return tally
 
-    return count(results(), judge)
+    return count(results(), judge, drawn_by=run)
 
 
 def search_settings(body: Function, families: Sequence[Inputs], run: Run) -> Tally:

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from nashcheck.reproducibility import Profile
+
 Kind = Literal["proof", "symbolic", "exact", "generated", "monte_carlo", "rate"]
 Status = Literal["passed", "vacuous", "failed"]
 Assumed = Literal["claim", "textbook", "definition"]
@@ -110,15 +112,49 @@ class Witness(BaseModel):
     inputs: dict[str, Any]
 
 
+class Draw(BaseModel):
+    """The run of a sampled check that drew the `datasets` among which a sharpness was attained.
+
+    `is_in_witness` says whether the witness holds the very dataset that attained it.
+    """
+
+    profile: Profile
+    seed: int
+    name: str
+    datasets: int
+    is_in_witness: bool = False
+
+
+class Attained(BaseModel):
+    """The entry of a comparison that attained a sharpness.
+
+    Attributes:
+        comparison: Which of the claim's comparisons it is, counted from 0 as they were yielded.
+        index: Its place in that comparison's arrays. In a sampled check the dataset comes first.
+        common: The term of both sides that the sharpness leaves out.
+        computed: The values that the check named there, written as a witness's inputs are.
+    """
+
+    comparison: int
+    index: list[int]
+    left: float
+    right: float
+    common: float = 0
+    computed: dict[str, Any] = {}
+    draw: Draw | None = None
+
+
 class Sharpness(BaseModel):
-    """The largest part of a bound that any case used, and the `witness` that used it.
+    """The largest part of a bound that any case used, and that case.
 
     Terms common to both sides are taken off first. In a sampled check, it is the part that all but
-    δ of one setting's datasets stay within. A check without arguments has no `witness`.
+    δ of one setting's datasets stay within. The `witness` has the check's arguments, if it takes
+    any. Reports from before 0.3.0 lack `attained`.
     """
 
     ratio: float
     witness: Witness | None = None
+    attained: Attained | None = None
 
 
 class ImpliedConstant(BaseModel):

@@ -137,6 +137,7 @@ class WorstCaseSearch:
         if self.leaders and self.leaders[0].tally.sharpness is not None:
             self.total.sharpness = self.leaders[0].tally.sharpness
             self.total.sharpest = encode(self.leaders[0].case)
+            self.total.sharpest_among = self.leaders[0].tally.sharpest_among
         if worst := self.failed or next(iter(self.leaders), None):
             self.total.recipe = worst.recipe
         return self.total

@@ -31,7 +31,9 @@ FEW = 10**8
 def redrawn(case: Case, run: Run, samples: float | None = None) -> Case:
     """The case with `run.trials` fresh datasets, of its own size n unless `samples` is given."""
     setting = case.game, case.distribution, samples or case.samples
-    return sampled_case(run, *setting, case.class_name, *case.members)
+    batch = sampled_case(run, *setting, case.class_name, *case.members)
+    run.redrawn.append((case, batch))  # so that a stored worst case gets the dataset that was worst
+    return batch
 
 
 def burn_in(distribution: Array, delta: float) -> float:
