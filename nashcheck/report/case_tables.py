@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from nashcheck.claims.evidence import Attained, Sharpness
 from nashcheck.report.wording import counted, listed
 from reference_impl import Array
 
@@ -65,6 +66,21 @@ def draw_case(inputs: dict[str, Json]) -> DrawnCase:
         others=others[:MOST_INPUTS],
         left_out=len(others[MOST_INPUTS:]),
     )
+
+
+def sides(entry: Attained) -> str:
+    """A sentence with the two sides of the entry that attained a sharpness."""
+    common = f" Of each, {_entry(entry.common)} is common to both." if entry.common else ""
+    return f"The left side is {_entry(entry.left)}, and its bound {_entry(entry.right)}.{common}"
+
+
+def worst_case_in_words(sharpness: Sharpness | None) -> str:
+    """The sides of a worst case, and those of its named values that fit in a line of text."""
+    if sharpness is None or sharpness.attained is None:
+        return ""
+    named = draw_case(sharpness.attained.computed).others
+    values = "; ".join(f"{name}: {value}" for name, value in named if isinstance(value, str))
+    return f"{sides(sharpness.attained)} {values}{'.' * bool(values)}".strip()
 
 
 def _parts(name: str, value: Json) -> Iterator[tuple[str, str | DrawnTable | DrawnGame]]:

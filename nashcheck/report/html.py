@@ -14,7 +14,7 @@ from nashcheck.claims.papers import SEVERITIES
 from nashcheck.claims.verdicts import MEANINGS, JudgedClaim
 from nashcheck.pages import render
 from nashcheck.report import grounds, wording
-from nashcheck.report.case_tables import draw_case
+from nashcheck.report.case_tables import draw_case, sides
 from nashcheck.report.maths import ProofFormulas, prose, typeset
 from nashcheck.report.schema import Report
 from nashcheck.report.wording import summarise, tally
@@ -39,6 +39,7 @@ def render_html(report: Report) -> str:
         key={entry.id: entry for entry in report.key},
         formal=ProofFormulas(),
         draw_case=draw_case,
+        sides=sides,
         tally=tally,
         prose=prose,
         typeset=typeset,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.verdicts import JudgedClaim
 from nashcheck.report import wording
+from nashcheck.report.case_tables import worst_case_in_words
 from nashcheck.report.grounds import AXIOMS, grounds
 from nashcheck.report.schema import Report
 from nashcheck.report.wording import Summary, excerpt, summarise, tally
@@ -81,6 +82,7 @@ def _describe(claim: JudgedClaim) -> Iterator[str]:
         "Correction": claim.correction,
         "No verdict": claim.lacks,
         "Sharpness": wording.sharpness(claim),
+        "Worst case": worst_case_in_words(claim.sharpness),
         "Remark": _opening(claim.remark) or claim.why_not_checkable,
     }
     yield from (f"  {label}: {text}" for label, text in facts.items() if text)

@@ -13,6 +13,7 @@ from nashcheck.claims.evidence import Evidence, Figure, Formula, KeyEntry, MainS
 from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.verdicts import MEANINGS, JudgedClaim
 from nashcheck.report import wording
+from nashcheck.report.case_tables import worst_case_in_words
 from nashcheck.report.grounds import ABOUT_THE_KEY, AXIOMS, grounds
 from nashcheck.report.maths import is_formula, split_formulas
 from nashcheck.report.schema import Failure, Report
@@ -115,6 +116,7 @@ def _claim(claim: JudgedClaim) -> Iterator[str]:
     yield _fact("No verdict", claim.lacks)
     yield from (block for proof in claim.proofs for block in _proof(claim, proof))
     yield _fact("Sharpness", wording.sharpness(claim))
+    yield _fact("Worst case", worst_case_in_words(claim.sharpness))
     yield _fact("Remark", claim.remark)
     yield _fact("Not checkable", claim.why_not_checkable)
     yield from map(_evidence, claim.evidence)

@@ -48,7 +48,8 @@ def test_grid_is_small():
     for actions, resolution in itertools.product([1, 2, 3, 10, 1000], [*RESOLUTIONS, 3]):
         log_size = math.log(grid_size(actions, resolution))
         log_side = math.log(3 * actions / resolution)
-        yield at_most(log_size, actions * log_side, live=actions > 1)
+        setting = {"A": actions, "ε": resolution}
+        yield at_most(log_size, actions * log_side, live=actions > 1).explained_by(setting)
         yield control("half the exponent", at_most(log_size, actions / 2 * log_side))
 
 
@@ -62,7 +63,8 @@ def test_full_class_is_covered():
     for size, resolution in itertools.product(itertools.starmap(ref.Sizes, shapes), RESOLUTIONS):
         nets = math.prod(grid_size(actions, resolution) for actions in size.actions)
         log_cover = math.log(size.horizon * size.states * nets)
-        yield at_most(log_cover, ref.FULL.log_size(size, resolution))
+        setting = {"H": size.horizon, "S": size.states, "A_j": size.actions, "ε": resolution}
+        yield at_most(log_cover, ref.FULL.log_size(size, resolution)).explained_by(setting)
         yield control("ΣA_j with no logarithms", at_most(log_cover, sum(size.actions)))
 
 

@@ -121,7 +121,7 @@ def test_gap_with_no_lower_order_term(run, case):
     """
     case = redrawn(case, run)
     size = case.sizes
-    gap, certificate, error = learned(case)
+    gap, certificate, error, _ = learned(case)
     iota = ref.zero_sum_iota(case.model, DELTA)
     supports = np.array(size.actions if case.class_name == "full" else (1, 1))
 

@@ -445,6 +445,9 @@ def test_subsampling_keeps_a_constant_share(run):
         main, auxiliary = halves.counts.sum(-1)
         kept = np.maximum(auxiliary - 10 * np.sqrt(auxiliary * log), 0)
         mean = episodes * ref.occupancy(game, behaviour).sum(-1)
-        yield rarely_above(auxiliary - main, auxiliary - kept, DELTA, live=kept > 0)
+        trimmed = rarely_above(auxiliary - main, auxiliary - kept, DELTA, live=kept > 0)
+        yield trimmed.explained_by(
+            {"game": game, "The data's strategy": behaviour, "episodes": episodes}
+        )
         yield rarely_above(np.where(mean > 1000 * log, mean / 2, 0), kept, DELTA, is_bound=False)
         yield control("counts that are not trimmed", rarely_above(auxiliary, main, DELTA))

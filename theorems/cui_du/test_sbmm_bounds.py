@@ -28,7 +28,13 @@ from nashcheck.checking.cases import DELTA, cases
 from nashcheck.checking.controls import mistake
 from nashcheck.checking.scenarios import noiseless_model, sampled_case
 from nashcheck.generators import games, sample_sizes, sizes
-from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbmm_excess, sbmm_rivals
+from nashcheck.papers.cui_du.bounds import (
+    gaps_and_terms,
+    on_dataset,
+    sbmm_excess,
+    sbmm_rivals,
+    why_it_loses,
+)
 from nashcheck.papers.cui_du.instances import (
     SBMM_DECOYS,
     STRONGEST_LURE,
@@ -115,21 +121,34 @@ DECOYS = [{"case": SBMM_DECOYS}, {"case": sbmm_decoy(ref.Sizes(1, 1, (2, 2)), ST
 
 
 def learned(case, solver=batched_maximin):
-    """Run SBMM, and return its true Gap, its certificate V̄ − V̲, and 2 H ε_opt."""
+    """Run SBMM, and return its true Gap, its certificate V̄ − V̲, 2 H ε_opt and its strategy."""
     run = ref.sbmm(case.model, case.bonus(zero_sum=True), case.strategy_class, solver)
     certificate = (run.upper - run.lower)[..., 0, case.game.initial_state]
-    return ref.gap(case.game, run.strategy), certificate, 2 * case.sizes.horizon * run.eps_opt
+    error = 2 * case.sizes.horizon * run.eps_opt
+    return ref.gap(case.game, run.strategy), certificate, error, run.strategy
 
 
-def within_term(case, gap, error, term):
+def within_term(case, gap, error, term, output=None):
     """The comparison gap ≤ Gap(π) + term(π) + error, with probability 1 − δ.
 
-    π is each listed member, and for the full class an equilibrium too.
+    π is each listed member, and for the full class an equilibrium too. SBMM's `output` is for the
+    report to show.
     """
-    own_gaps, terms = gaps_and_terms(case.game, sbmm_rivals(case), term)
+    rivals = sbmm_rivals(case)
+    own_gaps, terms = gaps_and_terms(case.game, rivals, term)
     rest = own_gaps + error[:, None]
     non_vacuous = own_gaps + terms < case.sizes.horizon
-    return rarely_above(gap[:, None], rest + terms, DELTA, non_vacuous, common=rest)
+    comparison = rarely_above(gap[:, None], rest + terms, DELTA, non_vacuous, common=rest)
+
+    def why(dataset, k):
+        chosen, own_term = (
+            on_dataset(output, dataset),
+            np.broadcast_to(terms, rest.shape)[dataset, k],
+        )
+        named = why_it_loses(case.game, "SBMM", chosen, rivals[k], own_term)
+        return named | {"2 H ε_opt": error[dataset]}
+
+    return comparison.explained_by(why) if output else comparison
 
 
 @monte_carlo("cd-prop-3", case=SETTINGS, hard_cases=DECOYS)
@@ -139,9 +158,9 @@ def test_gap_in_the_uncertainty(run, case):
     U_j is the member's largest expected uncertainty over player j's deviations.
     """
     case = redrawn(case, run)
-    gap, _, error = learned(case)
+    gap, _, error, output = learned(case)
     term = partial(sbmm_excess, case.game, model=case.model, bonus=case.bonus(zero_sum=True))
-    yield within_term(case, gap, error, term)
+    yield within_term(case, gap, error, term, output)
     yield control("half of one U_j", within_term(case, gap, error, lambda one: term(one) / 4))
 
 
@@ -258,9 +277,9 @@ def test_gap_in_the_empirical_coefficient(run, case):
     The data are sampled, and each kind of class is tried.
     """
     case = redrawn(case, run)
-    gap, _, error = learned(case)
+    gap, _, error, output = learned(case)
     term = partial(empirical_term, case)
-    yield within_term(case, gap, error, term)
+    yield within_term(case, gap, error, term, output)
     yield control("no factor 4", within_term(case, gap, error, lambda one: term(one) / 4))
 
 
@@ -292,7 +311,8 @@ def test_sbmm_loses_half_the_term():
             gap = ref.gap(case.game, output)
             term = empirical_term(case, case.strategy)
             sharpness = (horizon - 1 + 1 / np.sqrt(states)) / (2 * horizon)
-            yield at_most(gap, term)
+            why = why_it_loses(case.game, "SBMM", output, case.strategy, term)
+            yield at_most(gap, term).explained_by(why | {"game": case.game})
             yield equal(gap / term, lure * sharpness if lure < 1 else 0)
             yield control("H for H²", at_most(gap, term / horizon))
 
@@ -329,7 +349,7 @@ def test_gap_with_a_rough_solver(run):
     """
     game = ref.matrix_game(np.diag(run.rng.uniform([0.9, 0.1], [1, 0.2])))
     case = sampled_case(run, game, ref.uniform_distribution(game.sizes), 1e14, "full")
-    gap, _, error = learned(case, partial(ref.projected_gradient, steps=150))
+    gap, _, error, _ = learned(case, partial(ref.projected_gradient, steps=150))
     term = partial(empirical_term, case)
     yield replace(within_term(case, gap, error, term), is_bound=False)
     yield control("no term for ε_opt", within_term(case, gap, 0 * error, term))

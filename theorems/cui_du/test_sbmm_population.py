@@ -198,7 +198,7 @@ def test_gap_in_the_population_coefficient(run, case):
     """
     case = redrawn(case, run)
     size = case.sizes
-    gap, _, error = learned(case)
+    gap, _, error, output = learned(case)
     iota = ref.zero_sum_iota(case.model, DELTA)
 
     def leading(strategy):
@@ -208,9 +208,9 @@ def test_gap_in_the_population_coefficient(run, case):
         cells = size.horizon**2 * size.states * sum(size.actions)
         return cells * population(case, strategy) * iota / case.samples
 
-    yield within_term(case, gap, error, lambda one: leading(one) + lower_order(one))
+    yield within_term(case, gap, error, lambda one: leading(one) + lower_order(one), output)
     if case.samples >= burn_in(case.distribution, DELTA):
-        yield within_term(case, gap, error, lambda one: 2 * leading(one))
+        yield within_term(case, gap, error, lambda one: 2 * leading(one), output)
     slip = within_term(case, gap, error, lambda one: leading(one) / (4 * np.sqrt(iota)))
     yield control("ι for ι², and no factor 4", slip)
 
@@ -222,12 +222,12 @@ def test_one_logarithm_suffices_after_the_burn_in(run, case):
     Proposition 1 gives that. It has 2 under the root where Theorem 2's second part has 4 ι.
     """
     case = redrawn(case, run, max(case.samples, burn_in(case.distribution, DELTA)))
-    gap, _, error = learned(case)
+    gap, _, error, output = learned(case)
 
     def term(strategy):
         return statistical_term(case, 2 * population(case, strategy))
 
-    yield within_term(case, gap, error, term)
+    yield within_term(case, gap, error, term, output)
     yield control("no factor 4", within_term(case, gap, error, lambda one: term(one) / 4))
 
 

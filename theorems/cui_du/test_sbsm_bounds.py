@@ -31,7 +31,7 @@ from nashcheck.checking.scenarios import (
     with_equilibrium,
 )
 from nashcheck.generators import games, sample_sizes, sizes
-from nashcheck.papers.cui_du.bounds import gaps_and_terms, sbsm_excess
+from nashcheck.papers.cui_du.bounds import gaps_and_terms, on_dataset, sbsm_excess, why_it_loses
 from nashcheck.papers.cui_du.instances import (
     ANY_GAMES,
     SBSM_DECOYS,
@@ -120,11 +120,20 @@ def learned(case, model):
     return ref.sbsm(model, case.bonus(zero_sum=False), ref.Finite(case.members))
 
 
-def within_term(case, gap, term):
-    """The comparison gap ≤ Gap(π) + term(π) for every member π, with probability 1 − δ."""
+def within_term(case, output, term):
+    """The comparison Gap(output) ≤ Gap(π) + term(π) for every member π, with probability 1 − δ."""
+    gap = ref.gap(case.game, output)
     own_gaps, terms = gaps_and_terms(case.game, case.members, term)
     non_vacuous = own_gaps + terms < case.sizes.players * case.sizes.horizon
-    return rarely_above(gap[:, None], own_gaps + terms, DELTA, non_vacuous, common=own_gaps)
+    comparison = rarely_above(gap[:, None], own_gaps + terms, DELTA, non_vacuous, common=own_gaps)
+
+    def why(dataset, k):
+        own_term = np.broadcast_to(terms, comparison.holds.shape)[dataset, k]
+        return why_it_loses(
+            case.game, "SBSM", on_dataset(output, dataset), case.members[k], own_term
+        )
+
+    return comparison.explained_by(why)
 
 
 @monte_carlo("cd-prop-5", case=SETTINGS, hard_cases=DECOYS)
@@ -134,12 +143,12 @@ def test_gap_in_the_uncertainty_for_m_players(run, case):
     U_0 is the member's expected total uncertainty, and U_j the largest over player j's deviations.
     """
     case = redrawn(case, run)
-    gap = ref.gap(case.game, learned(case, case.model).strategy)
+    output = learned(case, case.model).strategy
     bonus = case.bonus(zero_sum=False)
     term = partial(sbsm_excess, case.game, model=case.model, bonus=bonus)
-    yield within_term(case, gap, term)
+    yield within_term(case, output, term)
     own = partial(ref.expected_uncertainty, case.game, model=case.model, bonus=bonus)
-    yield control("U_0 alone, with no factor m", within_term(case, gap, own))
+    yield control("U_0 alone, with no factor m", within_term(case, output, own))
 
 
 @refutation("cd-prop-5")
@@ -251,10 +260,10 @@ def test_gap_in_the_empirical_coefficient_for_m_players(run, case):
     The data are sampled, in games of two to four players.
     """
     case = redrawn(case, run)
-    gap = ref.gap(case.game, learned(case, case.model).strategy)
+    output = learned(case, case.model).strategy
     term = partial(empirical_term, case)
-    yield within_term(case, gap, term)
-    yield control("no factor 4", within_term(case, gap, lambda one: term(one) / 4))
+    yield within_term(case, output, term)
+    yield control("no factor 4", within_term(case, output, lambda one: term(one) / 4))
 
 
 @mistake("H for H² in Theorem 3's term", guarantees.sbsm_bound)
@@ -285,7 +294,8 @@ def test_sbsm_loses_half_the_term():
             gap = ref.gap(case.game, output)
             term = empirical_term(case, case.strategy)
             sharpness = (horizon - 1 + 1 / np.sqrt(states)) / (2 * horizon)
-            yield at_most(gap, term)
+            why = why_it_loses(case.game, "SBSM", output, case.strategy, term)
+            yield at_most(gap, term).explained_by(why | {"game": case.game})
             yield equal(gap / term, lure * sharpness if lure < 1 else 0)
             yield control("no factor m", at_most(gap, term / players))
             yield control("√S for S", at_most(gap, term / np.sqrt(states)))
@@ -334,4 +344,6 @@ def test_local_search_over_the_full_class():
         found = ref.sbsm(model, ref.general_sum_bonus(log_cover, DELTA))
         coefficient = ref.empirical_coefficient(game, star, model)
         yield at_most(ref.gap(game, found.strategy), found.surrogate, is_bound=False)
-        yield at_most(found.surrogate, ref.sbsm_bound(model, coefficient, log_cover, DELTA))
+        term = ref.sbsm_bound(model, coefficient, log_cover, DELTA)
+        why = why_it_loses(game, "SBSM", found.strategy, star, term)
+        yield at_most(found.surrogate, term).explained_by(why | {"game": game})

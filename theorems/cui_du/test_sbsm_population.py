@@ -148,11 +148,11 @@ def test_gap_in_the_population_coefficient_for_m_players(run, case):
     The data are sampled, with n at the burn-in or beyond it.
     """
     case = redrawn(case, run, max(case.samples, burn_in(case.distribution, DELTA)))
-    gap = ref.gap(case.game, learned(case, case.model).strategy)
+    output = learned(case, case.model).strategy
 
     def term(strategy):
         coefficient = ref.unilateral_coefficient(case.game, strategy, case.distribution)
         return statistical_term(case, 2 * coefficient)
 
-    yield within_term(case, gap, term)
-    yield control("no factor 4", within_term(case, gap, lambda one: term(one) / 4))
+    yield within_term(case, output, term)
+    yield control("no factor 4", within_term(case, output, lambda one: term(one) / 4))

@@ -45,7 +45,7 @@ def worst_strategies(game, model, run):
     return [np.stack([np.moveaxis(mix, -2, 0)] * sizes.horizon, axis=-3) for mix in found]
 
 
-def bonus_covers(excess):
+def bonus_covers(game, excess):
     """Yield the claim that the largest |error|/bonus is rarely above 1, and its control."""
-    yield rarely_above(excess, 1, DELTA)
+    yield rarely_above(excess, 1, DELTA).explained_by({"The game of coins has": game.sizes})
     yield control("half the radius", rarely_above(excess, 1 / 2, DELTA))

@@ -270,7 +270,7 @@ def test_ball_covers_every_mix(run):
             every_mix_excess(game, model, partial(on_side, bonus, side), true_values(game), mixer)
             for mixer, side in enumerate(ref.Side)
         ]
-        yield from bonus_covers(np.max(each, axis=0))
+        yield from bonus_covers(game, np.max(each, axis=0))
 
 
 @monte_carlo(

@@ -127,7 +127,8 @@ def enclosed(game, model, strategy):
     best_value = ref.best_response_values(game, strategy)
     errors = [plain_low - value, value - plain_high, best_value - plain_highest]
     margins = [plain_low - low, high - plain_high, highest - plain_highest]
-    return rarely_above(np.stack(errors, axis=1), np.stack(margins, axis=1), DELTA)
+    comparison = rarely_above(np.stack(errors, axis=1), np.stack(margins, axis=1), DELTA)
+    return comparison.explained_by({"The game of coins has": game.sizes})
 
 
 @monte_carlo(

@@ -90,7 +90,9 @@ def test_grid_covers_every_product(run):
     for game in coin_game((2,) * 7), coin_game((4, 4, 4)), coin_game((2, 2), horizon=6):
         model = skewed_data(game, run)
         plays = plays_of(game, worst_strategies(game, model, run))
-        yield from bonus_covers(play_excess(game, model, bonus, plays, true_values(game)).max(0))
+        yield from bonus_covers(
+            game, play_excess(game, model, bonus, plays, true_values(game)).max(0)
+        )
 
 
 @rate(["nc-grid", "nc-point-wise"], EXPERIMENTS["decoy-data"], full_only=True)

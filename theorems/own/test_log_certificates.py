@@ -120,7 +120,8 @@ def test_variance_aware_sandwich(run):
         true_best = ref.best_response_values(game, strategy)
         below = np.stack(np.broadcast_arrays(bounds.lower, values, true_best), axis=1)
         above = np.stack(np.broadcast_arrays(values, bounds.upper, best), axis=1)
-        yield rarely_above(below, above, DELTA, live=(bounds.lower > 0)[:, None])
+        enclosed = rarely_above(below, above, DELTA, live=(bounds.lower > 0)[:, None])
+        yield enclosed.explained_by({"game": game, "rounds in each cell": rounds})
 
 
 @monte_carlo(
@@ -147,7 +148,8 @@ def test_values_chosen_to_mislead(run):
             errors.append(side * (0.5 + value.mean(-1) - bound.q.ravel()))
             widths.append(bound.width(play).ravel())
         widths = np.transpose(widths)
-        yield rarely_above(np.transpose(errors), widths, DELTA, live=widths < 1.5)
+        covered = rarely_above(np.transpose(errors), widths, DELTA, live=widths < 1.5)
+        yield covered.explained_by({"rounds": rounds, "next states": states})
 
 
 def lucky_mixes_are_covered(run, horizon, bonuses, scale):
@@ -164,7 +166,10 @@ def lucky_mixes_are_covered(run, horizon, bonuses, scale):
     play = Play([mixes, np.eye(8)[:, None, None]])
     for bonus in bonuses:
         width = scale * bonus(Backup(model, 0, 0, Side.LOWER, nothing, nothing)).width(play)
-        yield rarely_above(np.moveaxis(play.mean(errors), 2, 0), np.moveaxis(width, 2, 0), DELTA)
+        covered = rarely_above(
+            np.moveaxis(play.mean(errors), 2, 0), np.moveaxis(width, 2, 0), DELTA
+        )
+        yield covered.explained_by(lambda k, *_: {"Each cell's error": errors[k].reshape(8, 8)})
 
 
 @monte_carlo("nc-fitted-strategy", controls=[wrong("half the width", scale=0.5)])
@@ -203,7 +208,7 @@ def test_thin_cells_on_their_own(run):
     error = play.mean(model.rewards[:, 0, :, :, 0] - 0.5)
     width = within_range(pooled, fixed_cell_bonus(0.1 * DELTA))(backup).width(play)
     without_it = pooled(replace(backup, model=model.without_thin_cells)).width(play)
-    yield rarely_above(error, width, DELTA)
+    yield rarely_above(error, width, DELTA).explained_by({"rounds in each cell": rounds})
     yield control("a thin cell left out for nothing", rarely_above(error, without_it, DELTA))
 
 
@@ -227,5 +232,6 @@ def test_the_populations_frequencies(run):
         moved = (counts / draws - population).clip(0).sum(-1, keepdims=True)
         unlogged = ((counts == 0) * population).sum(-1, keepdims=True)
         truth, bounds = np.hstack([moved, unlogged]), np.hstack([error.moved, error.unlogged])
-        yield rarely_above(truth, bounds, DELTA, live=bounds < 1)
+        setting = {"draws": draws, "equally likely kinds": kinds}
+        yield rarely_above(truth, bounds, DELTA, live=bounds < 1).explained_by(setting)
         yield control("a third of the distance", rarely_above(moved, error.moved / 3, DELTA))

@@ -172,5 +172,5 @@ def test_all_players_together(run):
     estimates = paid[:, 2, 0] - paid[:, 0, 0] + paid[:, 1, 1] - paid[:, 0, 1]
     bounds = np.array([path.one_step_bound(model, strategy, False, DELTA) for model in models])
     errors, widths = ref.gap(game, strategy) - estimates, bounds - estimates
-    yield rarely_above(errors, widths, DELTA)
+    yield rarely_above(errors, widths, DELTA).explained_by({"game": game, "strategy": strategy})
     yield control("a sixth of the width", rarely_above(errors, widths / 6, DELTA))

@@ -157,5 +157,5 @@ def test_point_wise_covers_every_cell(run):
         plays = plays_of(game, ref.pure_strategy(game.sizes, [choices, 0]), deviator=1)
         for bonus in bonuses.box_bonus(DELTA), bonuses.tight_point_wise_bonus(DELTA):
             yield from bonus_covers(
-                play_excess(game, model, bonus, plays, true_values(game)).max(0)
+                game, play_excess(game, model, bonus, plays, true_values(game)).max(0)
             )

@@ -106,7 +106,8 @@ def test_well_explored_data(run):
             model = ref.estimate(uniform_episodes(run, game, episodes))
             uncertainty = ref.relative_uncertainty(game, star, model, features)
             bound = horizon * np.sqrt(2 / (c * episodes))
-            yield rarely_above(uncertainty, bound, DELTA)
+            setting = {"game": game, "features": features, "episodes": episodes, "c": c}
+            yield rarely_above(uncertainty, bound, DELTA).explained_by(setting)
             yield control("no factor H", rarely_above(uncertainty, bound / horizon, DELTA))
 
 

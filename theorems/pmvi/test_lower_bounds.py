@@ -48,9 +48,12 @@ def test_equilibrium_data_cannot_tell_the_games_apart():
         equilibrium = ref.pure_strategy(game.sizes, [k + 1, k + 1])
         yield equal(ref.gap(game, equilibrium), 0)
         yield equal(ref.gap(games[1 - k], equilibrium), 1)
-        yield at_least(sum(ref.gap(one, equilibrium) for one in games), 1)  # so the bound is tight
+        total = sum(ref.gap(one, equilibrium) for one in games)  # it is 1, so the bound is tight
+        yield at_least(total, 1).explained_by({"The answer": equilibrium, "games": games})
     answers = [ref.sbmm(model, ref.zero_sum_bonus(1, 0.1)).strategy for model in models]
-    yield at_least(sum(map(ref.gap, games, answers)), 1)
+    yield at_least(sum(map(ref.gap, games, answers)), 1).explained_by(
+        {"SBMM's answer": answers[0], "games": games}
+    )
 
 
 def least_risk(edge, pulls):
@@ -75,7 +78,7 @@ def test_two_point_lower_bound():
     of error is computed exactly.
     """
     for pulls in (1, 2, 10, 1000, 10**5, 10**9):
-        yield at_least(least_risk(0.3, pulls), 0.1)
+        yield at_least(least_risk(0.3, pulls), 0.1).explained_by({"pulls": pulls})
         yield control(
             "the bound for every game, equal arms too", at_least(least_risk(0, pulls), 0.1)
         )

@@ -34,7 +34,8 @@ def test_beta_meets_a_sufficient_condition():
         log_net += d**2 * np.log1p(8 * np.sqrt(d) * (beta / spacing) ** 2)
         noise = np.sqrt(2 * np.log(2 * horizon / risk) + 2 * log_net + d * np.log1p(episodes / d))
         needed = horizon * (np.sqrt(d) + 1 / 2 + noise / 2)
-        yield at_most(needed, beta)
+        setting = {"d": d, "H": horizon, "episodes": episodes, "δ": risk}
+        yield at_most(needed, beta).explained_by(setting)
         yield control("a β that grows like √d", at_most(needed, beta / np.sqrt(d)))
 
 
@@ -64,7 +65,8 @@ def test_penalty_covers_the_error(run):
         beta = ref.pmvi_beta(features.shape[-1], horizon, episodes, DELTA)
         solution = ref.pmvi(ref.estimate(data), features, beta, batched_maximin)
         needed = least_beta(game, Averages(data), features, solution)
-        yield rarely_above(needed, beta, DELTA)
+        setting = {"game": game, "d": features.shape[-1], "episodes": episodes}
+        yield rarely_above(needed, beta, DELTA).explained_by(setting)
         yield control("no factor H", rarely_above(needed, beta / horizon, DELTA))
 
 

@@ -16,6 +16,7 @@ from nashcheck.checking import (
 from nashcheck.checking.cases import DELTA
 from nashcheck.experiments import EXPERIMENTS
 from nashcheck.generators import sample_sizes, sizes
+from nashcheck.papers.cui_du.bounds import on_dataset, why_it_loses
 from nashcheck.papers.cui_du.instances import redrawn
 from nashcheck.papers.pmvi.instances import PMVI_DECOYS, linear_cases
 from nashcheck.proving import (
@@ -293,10 +294,16 @@ def test_suboptimality(run, inputs):
     case, features = inputs
     model = redrawn(case, run).model
     beta = ref.pmvi_beta(features.shape[-1], case.sizes.horizon, case.samples, DELTA)
-    gap = ref.gap(case.game, ref.pmvi(model, features, beta, batched_maximin).strategy)
+    output = ref.pmvi(model, features, beta, batched_maximin).strategy
+    gap = ref.gap(case.game, output)
     star = ref.zero_sum_equilibrium(case.game)
     bound = 4 * beta * ref.relative_uncertainty(case.game, star, model, features)
-    yield rarely_above(gap, bound, DELTA, live=bound < case.sizes.horizon)
+
+    def why(dataset):
+        chosen = on_dataset(output, dataset)
+        return why_it_loses(case.game, "PMVI", chosen, star, bound[dataset]) | {"β": beta}
+
+    yield rarely_above(gap, bound, DELTA, live=bound < case.sizes.horizon).explained_by(why)
     yield control("no factor 4", rarely_above(gap, bound / 4, DELTA))
 
 

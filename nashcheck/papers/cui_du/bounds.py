@@ -1,6 +1,7 @@
 """The right sides that several of the paper's statements have in common."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -36,3 +37,23 @@ def gaps_and_terms(
     """Gap(π) [K] and term(π) [..., K] for each of K rival strategies π."""
     gaps = np.array([ref.gap(game, one) for one in rivals])
     return gaps, np.stack([term(one) for one in rivals], axis=-1)
+
+
+def why_it_loses(
+    game: Game, algorithm: str, output: Strategy, rival: Strategy, term: Array
+) -> dict[str, Any]:
+    """What the report shows of a worst case: the algorithm's choice, a rival, and their Gaps."""
+    rival_gap = ref.gap(game, rival)
+    name = "The equilibrium" if rival_gap < 1e-9 else "The rival"
+    return {
+        name: rival,
+        f"{name}'s Gap": rival_gap,
+        f"{algorithm}'s choice": output,
+        f"{algorithm}'s Gap": ref.gap(game, output),
+        "The bound's term": term,
+    }
+
+
+def on_dataset(strategy: Strategy, dataset: int) -> Strategy:
+    """One of a batch of strategies. A part that is the same for all has no axis of datasets."""
+    return [part[dataset] if part.ndim > 3 else part for part in strategy]
