@@ -47,5 +47,5 @@ def worst_strategies(game, model, run):
 
 def bonus_covers(game, excess):
     """Yield the claim that the largest |error|/bonus is rarely above 1, and its control."""
-    yield rarely_above(excess, 1, DELTA).explained_by({"The game of coins has": game.sizes})
+    yield rarely_above(excess, 1, DELTA).explained_by({"The coin game's": game.sizes})
     yield control("half the radius", rarely_above(excess, 1 / 2, DELTA))

@@ -128,7 +128,7 @@ def enclosed(game, model, strategy):
     errors = [plain_low - value, value - plain_high, best_value - plain_highest]
     margins = [plain_low - low, high - plain_high, highest - plain_highest]
     comparison = rarely_above(np.stack(errors, axis=1), np.stack(margins, axis=1), DELTA)
-    return comparison.explained_by({"The game of coins has": game.sizes})
+    return comparison.explained_by({"The coin game's": game.sizes})
 
 
 @monte_carlo(
