@@ -136,14 +136,14 @@ class Check:
         self, tally: Tally, controls: Sequence[ControlResult] = (), shortfall: str | None = None
     ) -> Evidence:
         """The report's record of a run. A `shortfall` says why a pass shows nothing."""
-        status: Status = "failed" if tally.failure else "vacuous" if shortfall else "passed"
-        failure = f"{tally.failure} ({tally.failed_at})" if tally.failed_at else tally.failure
+        status, message = _outcome(tally, controls, shortfall)
         sharpness = None if self.kind == "rate" or self.refutes else sharpness_of(self.name, tally)
         return Evidence(
             kind=self.kind,
             test=self.name,
             status=status,
-            message=failure or shortfall,
+            message=message,
+            ruled_out=tally.ruled_out if status == "passed" else None,
             description=inspect.getdoc(self.body) or "",
             source=source_of(self.body),
             cases=tally.cases,
@@ -182,25 +182,26 @@ class Check:
     def _try_controls(self, tally: Tally, run: Run) -> Iterator[ControlResult]:
         """Whether each control is caught: first the false statements, and then the others."""
 
-        def again(body: Function) -> str | None:
+        def again(body: Function) -> Tally:
             for cases, evaluations in CONTROL_EFFORTS if self.on_case else CONTROL_EFFORTS[:1]:
                 effort = replace(run, is_control=True, cases=cases, evaluations=evaluations)
-                if failure := self.measure(body, effort).failure:
-                    return failure
-            return None
+                if (found := self.measure(body, effort)).failure:
+                    break
+            return found
 
         for name, failure in tally.controls.items():
             if failure is None and self.on_case:  # it gets a search of its own
-                failure = again(false_statement(name, self.body))
-            yield ControlResult(name=name, caught=failure is not None, by=failure)
+                yield _control_result(name, again(false_statement(name, self.body)))
+            else:
+                yield _control_result(name, tally.uncaught.get(name, Tally(failure=failure)))
         for control in self.controls:
             try:
                 with under(control, self.body) as broken:
-                    failure = again(broken)
+                    found = again(broken)
             except NeverRan as error:
                 yield ControlResult(name=f"{control.name} ({error})", caught=False)
             else:
-                yield ControlResult(name=control.name, caught=failure is not None, by=failure)
+                yield _control_result(control.name, found)
 
     def _shortfall(self, tally: Tally, controls: Sequence[ControlResult]) -> str | None:
         """Why a pass would show nothing: too few cases or a missed control. Otherwise None."""
@@ -209,8 +210,38 @@ class Check:
             return f"only {tally.non_vacuous} of {tally.cases} cases could have failed"
         if not controls:
             return "no negative control shows that this check can fail"
-        missed = [control.name for control in controls if not control.caught]
+        missed = [
+            f"{one.name} (for it, {one.seen})" if one.seen else one.name
+            for one in controls
+            if not (one.caught or one.undecided)
+        ]
         return f"it misses a control: {'; '.join(missed)}" if missed else None
+
+
+def _control_result(name: str, tally: Tally) -> ControlResult:
+    return ControlResult(
+        name=name,
+        caught=tally.failure is not None,
+        by=tally.failure,
+        undecided=tally.undecided is not None,
+        seen=tally.undecided or tally.ruled_out,
+    )
+
+
+def _outcome(
+    tally: Tally, controls: Sequence[ControlResult], shortfall: str | None
+) -> tuple[Status, str | None]:
+    """The status of a run, and why it is not "passed"."""
+    if tally.failure:
+        place = f" ({tally.failed_at})" if tally.failed_at else ""
+        return "failed", tally.failure + place
+    if tally.undecided:
+        return "inconclusive", tally.undecided
+    if shortfall:
+        return "vacuous", shortfall
+    for control in (one for one in controls if one.undecided):
+        return "inconclusive", f"its control “{control.name}” is undecided: {control.seen}"
+    return "passed", None
 
 
 def source_of(body: Callable[..., Any]) -> str:

@@ -10,22 +10,18 @@ from hypothesis.strategies import SearchStrategy
 from nashcheck.checking.checks import Check, Measure
 from nashcheck.checking.comparisons import Comparison, within
 from nashcheck.checking.controls import Control, Function, as_printed, under
+from nashcheck.checking.deciding import checked_budget
+from nashcheck.checking.orders import checked_variables, measure_order
+from nashcheck.checking.rates import measure_experiment, measure_runs
 from nashcheck.checking.run import Run, Tally, count, each_entry, located, one_case
-from nashcheck.checking.sampling import (
-    checked_variables,
-    measure_order,
-    retest,
-    sample,
-    search_settings,
-)
+from nashcheck.checking.sampling import sample
 from nashcheck.checking.search.worst_case import HardCases, WorstCaseSearch, families
+from nashcheck.checking.settings import search_settings
 from nashcheck.checking.witnesses import decode, read_counterexample
 from nashcheck.claims.evidence import Kind
 from nashcheck.claims.papers import Claim
 from nashcheck.claims.verdicts import AS_PRINTED
 from nashcheck.experiments import Experiment, Result
-from nashcheck.experiments.results import measure_here
-from nashcheck.reproducibility import Profile
 
 Claims = str | Claim | Sequence[str | Claim]
 Decorator = Callable[[Function], Check]
@@ -111,18 +107,22 @@ def monte_carlo(
     controls: Sequence[Control] = (),
     hard_cases: HardCases = (),
     stronger: bool = False,
+    most_datasets: int | None = None,
     **inputs: SearchStrategy[Any],
 ) -> Decorator:
     """Check a claim that may fail with probability δ, by a binomial test on sampled datasets.
 
     The function takes a `Run`, draws `run.trials` datasets with `run.rng`, and yields
-    `rarely_above(...)`.
+    `rarely_above(...)`. It is called again until the claim is refuted, or a failure rate of 1.25 δ
+    is ruled out.
 
     Args:
         claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
         controls: Each `mistake` or `wrong(...)` under which the check must fail.
         hard_cases: Dicts that give some arguments a value or another strategy, to search from too.
         stronger: Whether it checks more than the claim states, so its sharpness is not the claim's.
+        most_datasets: The datasets of one setting after which it is `inconclusive`. By default
+            200,000, or ten times that in the full profile.
         **inputs: A Hypothesis strategy for each further argument of the function. These are
             searched for the setting that fails most often.
 
@@ -130,9 +130,13 @@ def monte_carlo(
         A decorator that turns the function into a check.
     """
     searched = families(inputs, hard_cases)
+    most = checked_budget("most_datasets", most_datasets)
+
+    def retest(body: Function, run: Run, case: dict[str, Any]) -> Tally:
+        return sample(body, run, case, most)
 
     def measure(body: Function, run: Run) -> Tally:
-        return search_settings(body, searched, run) if inputs else sample(body, run, {})
+        return search_settings(body, searched, run, most) if inputs else retest(body, run, {})
 
     on_case = retest if inputs else None
     return _declare(claims, "monte_carlo", measure, controls, stronger=stronger, on_case=on_case)
@@ -144,6 +148,7 @@ def big_o(
     controls: Sequence[Control] = (),
     slack: float = 0.15,
     full_only: bool = False,
+    most_repeats: int | None = None,
     **variables: Sequence[float],
 ) -> Decorator:
     """Check that a measure is O(bound), on a grid of values of its variables.
@@ -157,15 +162,18 @@ def big_o(
         slack: The claim fails if the constant that it needs grows faster than a variable to this
             power.
         full_only: Whether the quick profile leaves it out.
+        most_repeats: The runs of the grid after which a noisy slope is `inconclusive`. By default
+            2,048, or four times that in the full profile.
         **variables: Three or more positive values of each variable.
 
     Returns:
         A decorator that turns the function into a check.
     """
     grid = checked_variables(variables)
+    most = checked_budget("most_repeats", most_repeats)
 
     def measure(body: Function, run: Run) -> Tally:
-        return measure_order(body, grid, slack, run)
+        return measure_order(body, grid, slack, run, most)
 
     return _declare(claims, "rate", measure, controls, full_only=full_only)
 
@@ -176,8 +184,11 @@ def rate(
     *,
     controls: Sequence[Control] = (),
     full_only: bool = False,
+    most_repeats: int | None = None,
 ) -> Decorator:
     """Check a claim about a slope, on the result of an experiment.
+
+    The measurement is repeated until noise cannot explain how the comparisons came out.
 
     Args:
         claims: The claim that is checked, as a `Claim` or its id, or a list of equivalent claims.
@@ -185,20 +196,18 @@ def rate(
             Without one, the function takes a `Run`, and may yield a `Figure` of its own.
         controls: Each `mistake` or `wrong(...)` under which the check must fail.
         full_only: Whether the quick profile leaves it out.
+        most_repeats: The seeds after which it is `inconclusive`. By default 512, or four times that
+            in the full profile.
 
     Returns:
         A decorator that turns the function into a check.
     """
+    most = checked_budget("most_repeats", most_repeats)
 
     def measure(body: Function, run: Run) -> Tally:
         if experiment is None:
-            return count(located(body(run)), each_entry)
-        if run.is_control:  # a mistake that needs the full profile to show is no clear one
-            return count(body(measure_here(experiment, Profile.QUICK, run.seed)), each_entry)
-        from nashcheck.experiments.plots import report_figure  # matplotlib is slow to import
-
-        result = measure_here(experiment, run.profile, run.seed)
-        return count([*located(body(result)), report_figure(result)], each_entry)
+            return measure_runs(body, run, most)
+        return measure_experiment(body, experiment, run, most)
 
     return _declare(claims, "rate", measure, controls, full_only=full_only)
 

@@ -97,6 +97,9 @@ class Tally:
         witness: The inputs that failed.
         violation: How the printed statement fails, in a refutation.
         controls: For each false statement's name, how it failed, or None if it has not.
+        uncaught: The tally of each false statement that has not failed, if it was measured.
+        undecided: What was seen and how to draw more, if the budget ended before a decision.
+        ruled_out: What a pass on random data has ruled out.
         binomial_tests: The tests of a sampled check.
         figures: The plots that the check yielded.
     """
@@ -119,6 +122,9 @@ class Tally:
     witness: dict[str, Any] | None = None
     violation: str | None = None
     controls: dict[str, str | None] = field(default_factory=dict)
+    uncaught: dict[str, "Tally"] = field(default_factory=dict)
+    undecided: str | None = None
+    ruled_out: str | None = None
     binomial_tests: list[BinomialTest] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
 
@@ -193,15 +199,11 @@ def split_results(
     return claimed, false, figures
 
 
-def count(
-    results: Iterable[object],
-    cases: Callable[[Sequence[Comparison]], Tally],
-    drawn_by: Run | None = None,
-) -> Tally:
+def count(results: Iterable[object], cases: Callable[[Sequence[Comparison]], Tally]) -> Tally:
     """Tally what a body yields. `cases` judges the claim, and then each false statement."""
     claimed, false, figures = split_results(results)
     tally = cases(claimed)
-    tally.sharpest_among = [Yields(claimed, drawn_by)]
+    tally.sharpest_among = [Yields(claimed)]
     tally.figures = figures
     tally.controls = {name: cases(comparisons).failure for name, comparisons in false.items()}
     return tally

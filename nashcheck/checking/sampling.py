@@ -1,26 +1,26 @@
-"""Checks that measure on random data: claims with probability 1 − δ, and big-O claims.
+"""Claims with probability 1 − δ in one setting: datasets are drawn until a test decides."""
 
-The first get binomial tests in each setting, and a search for the setting that fails most. The
-second get the constant that the bound needs on a grid, and where that grows.
-"""
-
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import product
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from scipy.special import bdtrc, betaincinv
 
+from nashcheck.checking.binomial import least_rate_ruled_out, rate_to_rule_out, sequential_test
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import Function
-from nashcheck.checking.run import Run, Tally, count, located, split_results, worst
-from nashcheck.checking.search.climbing import Candidate
-from nashcheck.checking.search.replaying import Inputs
-from nashcheck.checking.search.worst_case import WorstCaseSearch, judged
-from nashcheck.checking.witnesses import encode
-from nashcheck.claims.evidence import BinomialTest, ImpliedConstant
+from nashcheck.checking.deciding import (
+    CLAIM,
+    Look,
+    how_to_draw_more,
+    randomness_used,
+    statements,
+    until_decided,
+)
+from nashcheck.checking.run import Run, Tally, Yields, located, worst
+from nashcheck.checking.search.worst_case import judged
+from nashcheck.claims.evidence import FEWEST_CASES, BinomialTest, Figure
 from nashcheck.reproducibility import Profile
 from reference_impl import Array
 
@@ -30,251 +30,256 @@ FALSE_ALARM_BUDGET = 1e-6
 MOST_SAMPLED_CHECKS = 100
 FALSE_ALARM_PER_CHECK = FALSE_ALARM_BUDGET / MOST_SAMPLED_CHECKS
 
-POWER = 0.99
+FIRST_DATASETS = {Profile.QUICK: 160, Profile.FULL: 1600}
+"""The datasets at the first look. At δ = 0.1, 160 decide for a claim that none of them fails."""
+
+MOST_DATASETS = {Profile.QUICK: 200_000, Profile.FULL: 2_000_000}
+"""The datasets after which a setting is left undecided, unless the check has its own number."""
+
+GROWTH = 1.5
+"""Each look has this many times the datasets of the last."""
+
+HOPELESS_DATASETS = 4000
+"""Where δ is too small for the budget to give a pass, drawing ends if none of so many fail."""
 
 
-def allowed_failures(trials: int, delta: float, false_alarm: float) -> int:
-    """The least k for which P(Binomial(trials, δ) > k) ≤ false_alarm."""
-    return next(k for k in range(trials + 1) if bdtrc(k, trials, delta) <= false_alarm)
+@dataclass(frozen=True)
+class Outcomes:
+    """How one comparison came out on each of some datasets.
 
-
-def detectable_rate(trials: int, allowed: int) -> float:
-    """The least failure rate that a test which allows so many failures detects 99 times in 100."""
-    return float(betaincinv(allowed + 1, trials - allowed, POWER)) if allowed < trials else 1.0
-
-
-SCOUTING_TRIALS = 100
-"""The datasets drawn for each setting during the search. They only rank the settings."""
-
-CONFIRMED = 3
-"""How many of the worst settings are then tested. They share the check's false-alarm budget."""
-
-SUSPECT = 0.95
-"""The worst setting is suspect if its nearness to failing is above this."""
-
-SUSPECT_TRIALS = 4000
-"""The fewest datasets on which a suspect setting is tested."""
-
-
-def sample(body: Function, run: Run, case: dict[str, Any], budget_part: float = 1) -> Tally:
-    """Run a sampled check in one setting, with one binomial test for each comparison.
-
-    The tests together get `budget_part` of the check's false-alarm budget. Comparisons with no use
-    of `run.rng` between them are of the same datasets, which are counted once.
+    Attributes:
+        delta: The probability with which a dataset may fail.
+        fails: Whether each dataset fails.
+        non_vacuous: Whether each could have failed.
+        sharpness: The largest sharpness in each.
+        batch: The number of the batch in which each was drawn.
+        source: The same for comparisons of the same datasets, with no draw between them.
+        place: The file and line of the comparison, once a dataset has failed it.
     """
-    setting: dict[Comparison, str] = {}
 
-    def results() -> Iterator[object]:
-        for result in located(body(run, **case)):
-            if isinstance(result, Comparison):
-                setting[result] = str(run.rng.bit_generator.state)
-            yield result
+    delta: float
+    fails: Array
+    non_vacuous: Array
+    sharpness: Array
+    batch: Array
+    source: object
+    place: str | None
 
-    def judge(comparisons: Sequence[Comparison]) -> Tally:
-        tally = Tally()
-        alike: dict[object, list[Comparison]] = {}
-        for number, comparison in enumerate(comparisons, 1):
-            test = _test(comparison, budget_part * FALSE_ALARM_PER_CHECK / len(comparisons))
-            tally.binomial_tests.append(test)
-            tally.note_sharpness(_quantile(comparison, comparison.sharpness))
-            if test.failures > test.allowed and tally.failure is None:
-                tally.failure = (
-                    f"comparison {number}: {test.failures} of {test.trials} datasets fail, "
-                    f"but δ = {test.delta} explains at most {test.allowed}"
-                )
-                tally.failed_at = comparison.place
-            alike.setdefault((setting.get(comparison), test.trials), []).append(comparison)
-        for group in alike.values():
-            non_vacuous = np.hstack([_by_dataset(one.non_vacuous) for one in group])
-            sharpness = np.hstack([_by_dataset(one.sharpness) for one in group])
-            tally.add(np.asarray(non_vacuous.any(1)), worst(sharpness, axis=1))
-        tally.settings = len(alike)
-        return tally
-
-    return count(results(), judge, drawn_by=run)
-
-
-def search_settings(body: Function, families: Sequence[Inputs], run: Run) -> Tally:
-    """Search for the settings that fail most often, and test the worst on fresh datasets.
-
-    The search, the ranking of its leaders and the tests each have a seed of their own. So a test's
-    datasets took no part in choosing its setting, and its false-alarm rate stands.
-    """
-    scouting = replace(run, name=f"{run.name} scouting", datasets=SCOUTING_TRIALS)
-    effort = replace(run, cases=max(run.cases // 4, 10), evaluations=run.evaluations / 5)
-    search = WorstCaseSearch(partial(_scout, body, scouting), families, effort)
-    searched = search.find()
-
-    distinct = {repr(encode(candidate.case)): candidate for candidate in search.leaders}
-    leaders = list(distinct.values())[: CONFIRMED + searched.evaluations // 50]
-    if len(leaders) > CONFIRMED:  # the best of many scores on one seed is partly luck
-        sift = partial(_scout, body, replace(run, name=f"{run.name} sifting"))
-        leaders = [replace(candidate, tally=judged(sift, candidate.case)) for candidate in leaders]
-        leaders.sort(key=Candidate.nearness, reverse=True)
-
-    total = Tally(settings=0, evaluations=searched.evaluations, undefined=searched.undefined)
-    for number, candidate in enumerate(leaders[:CONFIRMED]):
-        is_suspect = number == 0 and candidate.nearness() > SUSPECT
-        trials = max(run.trials, SUSPECT_TRIALS) if is_suspect else run.trials
-        fresh = replace(run, name=f"{run.name} test {number}", datasets=trials)
-        tally = judged(partial(sample, body, fresh, budget_part=1 / CONFIRMED), candidate.case)
-        total.include(tally)
-        if tally.sharpness == total.sharpness:
-            total.sharpest = encode(candidate.case)
-            total.recipe = candidate.recipe
-        if tally.failure:
-            total.fail_as(tally, encode(candidate.case))
-            total.recipe = candidate.recipe
-            break
-    return total
-
-
-def retest(body: Function, run: Run, case: dict[str, Any]) -> Tally:
-    """Test one saved setting on fresh datasets."""
-    return sample(body, replace(run, datasets=4 * SUSPECT_TRIALS), case)
-
-
-def _scout(body: Function, run: Run, case: dict[str, Any]) -> Tally:
-    """Score a setting for the search, without testing it.
-
-    Its nearness is above 1 about where more than δ of the datasets fail.
-    """
-    comparisons, _, _ = split_results(body(run, **case))
-    tally = Tally(cases=1, non_vacuous=any(one.non_vacuous.any() for one in comparisons))
-    for comparison in comparisons:
-        failing = _by_dataset(comparison.fails_clearly).any(1).mean()
-        tally.is_doubtful |= _by_dataset(~comparison.holds).any(1).mean() > failing + 0.01
-        nearness = np.nan_to_num(_quantile(comparison, comparison.nearness), nan=0)
-        tally.nearness.append(
-            float(nearness + failing) if comparison.non_vacuous.any() else -np.inf
+    @classmethod
+    def of(cls, comparison: Comparison, batch: int, source: object) -> Self:
+        return cls(
+            delta_of(comparison),
+            by_dataset(~comparison.holds).any(1),
+            by_dataset(comparison.non_vacuous).any(1),
+            worst(by_dataset(comparison.sharpness), axis=1),
+            np.full(len(comparison.holds), batch),
+            source,
+            comparison.place,
         )
+
+    def joined(self, later: Self) -> Self:
+        """These outcomes, followed by those of further datasets."""
+        return replace(
+            self,
+            fails=np.append(self.fails, later.fails),
+            non_vacuous=np.append(self.non_vacuous, later.non_vacuous),
+            sharpness=np.append(self.sharpness, later.sharpness),
+            batch=np.append(self.batch, later.batch),
+            place=self.place or later.place,
+        )
+
+
+class Sample:
+    """The datasets that have been drawn in one setting, a batch at a time.
+
+    Attributes:
+        outcomes: Those of each comparison, for the claim and for each false statement.
+        drawn: How many datasets the body has been asked for.
+        is_random: Whether the body draws with `run.rng`. If not, more batches would be copies.
+        batches: The run of each batch, as it was before the body drew with it.
+        latest: The claim's comparisons in the latest batch.
+        figures: The plots that the first batch yielded.
+    """
+
+    def __init__(self, body: Function, run: Run, case: dict[str, Any]) -> None:
+        self.body, self.run, self.case = body, run, case
+        self.outcomes: dict[str | None, list[Outcomes]] = {}
+        self.drawn = 0
+        self.is_random = True
+        self.batches: list[Run] = []
+        self.latest = Yields(())
+        self.figures: list[Figure] = []
+
+    def draw_until(self, datasets: int) -> None:
+        """Draw batches until there are so many datasets. None is larger than the profile's."""
+        while self.is_random and self.drawn < datasets:
+            size = min(datasets - self.drawn, self.run.trials)
+            name = f"{self.run.name} from {self.drawn}" if self.drawn else self.run.name
+            batch = replace(self.run, name=name, datasets=size)
+            judged(partial(self._add, replace(batch)), self.case)
+            self.batches.append(batch)
+            self.drawn += size
+
+    def attaining(self, sharpness: float) -> Yields:
+        """The claim's comparisons in a batch that has this sharpness. It is drawn again if gone."""
+        number = max(
+            int(one.batch[one.sharpness == sharpness].max(initial=0))
+            for one in self.outcomes[CLAIM]
+        )
+        if number < len(self.batches) - 1:
+            judged(partial(self._run, replace(self.batches[number])), self.case)
+        return self.latest
+
+    def _run(self, batch: Run, case: dict[str, Any]) -> Tally:
+        self.latest = Yields(statements(self.body(batch, **case))[CLAIM], batch)
+        return Tally()
+
+    def _add(self, batch: Run, case: dict[str, Any]) -> Tally:
+        """Run the body on one more batch."""
+        unused = randomness_used(batch)
+        results, sources = [], {}
+        for result in located(self.body(batch, **case)):
+            results.append(result)
+            if isinstance(result, Comparison):
+                sources[result] = randomness_used(batch)
+        stated = statements(results)
+        found = {
+            name: [Outcomes.of(one, len(self.batches), sources.get(one)) for one in comparisons]
+            for name, comparisons in stated.items()
+        }
+        self.latest = Yields(stated[CLAIM], batch)
+        self.is_random = randomness_used(batch) != unused
+        if not self.drawn:
+            self.outcomes = found
+            self.figures = [one for one in results if isinstance(one, Figure)]
+        elif _deltas(found) != _deltas(self.outcomes):
+            raise TypeError(
+                "a monte_carlo check must yield the same comparisons, with the same δ, each time "
+                "that it runs in one setting: use `live` for those that do not always apply"
+            )
+        else:
+            for name, earlier in self.outcomes.items():
+                earlier[:] = map(Outcomes.joined, earlier, found[name])
+        return Tally()
+
+
+def sample(
+    body: Function, run: Run, case: dict[str, Any], most: int | None, budget_part: float = 1
+) -> Tally:
+    """Run a sampled check in one setting, until it is decided or `most` datasets are drawn.
+
+    Each comparison has a binomial test, and they share `budget_part` of the false-alarm budget.
+    """
+    drawn = Sample(body, run, case)
+    false_alarm = budget_part * FALSE_ALARM_PER_CHECK
+    tally = until_decided(_looks(drawn, most or MOST_DATASETS[run.profile], false_alarm))
+    tally.figures = drawn.figures
+    if tally.sharpness is not None and not run.is_control:
+        tally.sharpest_among = [drawn.attaining(tally.sharpness)]
     return tally
 
 
-def _test(comparison: Comparison, false_alarm: float) -> BinomialTest:
-    """The binomial test of whether more datasets fail this comparison than δ explains."""
-    trials = len(comparison.holds)
-    allowed = allowed_failures(trials, _delta(comparison), false_alarm)
-    return BinomialTest(
-        trials=trials,
-        failures=int(_by_dataset(~comparison.holds).any(1).sum()),
-        allowed=allowed,
-        delta=_delta(comparison),
-        false_alarm=false_alarm,
-        detectable_rate=detectable_rate(trials, allowed),
+def ruled_out(tests: Sequence[BinomialTest]) -> str:
+    """What tests that all passed have ruled out, in words, by the one that came nearest."""
+    test = max(tests, key=_doubt)
+    where = f" in each of {len(tests)} tests, of which the nearest" if len(tests) > 1 else ", as it"
+    return (
+        f"a failure rate of {_percent(rate_to_rule_out(test.delta))} is ruled out{where} "
+        f"saw {test.failures:,} of {test.trials:,} datasets fail, against δ = {test.delta:g}"
     )
 
 
-def _quantile(comparison: Comparison, values: Array) -> float:
-    """The 1 − δ quantile, over the datasets, of each one's largest value. NaN if they have none."""
-    level = 1 - _delta(comparison)
-    each = np.nan_to_num(worst(_by_dataset(values), axis=1), nan=-np.inf, posinf=np.inf)
-    quantile = float(np.quantile(each, level, method="inverted_cdf"))
-    return quantile if quantile > -np.inf else np.nan
+def quantile(values: Array, delta: float) -> float:
+    """The 1 − δ quantile of the datasets' values. It is NaN if too few of them have one."""
+    each = np.nan_to_num(values, nan=-np.inf, posinf=np.inf)
+    found = float(np.quantile(each, 1 - delta, method="inverted_cdf"))
+    return found if found > -np.inf else np.nan
 
 
-def _delta(comparison: Comparison) -> float:
+def delta_of(comparison: Comparison) -> float:
+    """The probability with which a dataset may fail this comparison."""
     if comparison.delta is None:
         raise TypeError("a monte_carlo check must yield rarely_above(...)")
     return comparison.delta
 
 
-def _by_dataset(entries: Array) -> Array:
+def by_dataset(entries: Array) -> Array:
+    """The entries, with one row for each dataset."""
     return entries.reshape(len(entries), -1)
 
 
-Variables = Mapping[str, Sequence[float]]
-
-REPEATS = {Profile.QUICK: 8, Profile.FULL: 32}
-"""Runs of the whole grid, if the body is random."""
-
-STANDARD_ERRORS = 4
-"""How far beyond the slack a noisy slope must lie to count as growth."""
-
-
-def checked_variables(variables: Variables) -> Variables:
-    """Each variable's distinct values in rising order. Too few to show a slope raise an error."""
-    if not variables:
-        raise TypeError("big_o needs variables, such as n=[100, 10_000, 1_000_000]")
-    for name, values in variables.items():
-        if len(set(values)) < 3 or min(values) <= 0:
-            raise TypeError(f"big_o needs three or more positive values of {name}")
-    return {name: sorted(set(values)) for name, values in variables.items()}
+def _looks(drawn: Sample, most: int, false_alarm: float) -> Iterator[Look]:
+    """Judge ever more datasets. The first look waits a while for enough that could have failed."""
+    drawn.draw_until(min(FIRST_DATASETS[drawn.run.profile], most))
+    if _counted(drawn.outcomes[CLAIM]).non_vacuous < FEWEST_CASES:
+        drawn.draw_until(min(drawn.run.trials, most))
+    while True:
+        advice = how_to_draw_more("most_datasets", most)
+        if not drawn.is_random:
+            advice = "To draw more, the check must take its randomness from run.rng"
+        look = {name: _judge(one, false_alarm, advice) for name, one in drawn.outcomes.items()}
+        yield look
+        if drawn.drawn >= most or not drawn.is_random or _is_hopeless(look[CLAIM], most):
+            return
+        drawn.draw_until(min(round(GROWTH * drawn.drawn), most))
 
 
-def measure_order(body: Function, variables: Variables, slack: float, run: Run) -> Tally:
-    """Run a `big_o` body on the whole grid, and judge the claim and each false statement."""
-    grid = [dict(zip(variables, point, strict=True)) for point in product(*variables.values())]
-    ratios: dict[str | None, Array] = {None: np.full((REPEATS[run.profile], len(grid)), np.nan)}
-    for repeat in range(REPEATS[run.profile]):
-        once = replace(run, name=f"{run.name} {repeat}")
-        unused = once.rng.bit_generator.state
-        for place, point in enumerate(grid):
-            claimed, false, _ = split_results(body(once, **point))
-            for name, comparisons in [(None, claimed), *false.items()]:
-                table = ratios.setdefault(name, np.full_like(ratios[None], np.nan))
-                table[repeat, place] = _ratio(comparisons, point)
-        if once.rng.bit_generator.state == unused:
-            break
-    tallies = {name: _judge(one[: repeat + 1], variables, slack) for name, one in ratios.items()}
-    tally = tallies.pop(None)
-    tally.controls = {str(name): one.failure for name, one in tallies.items()}
-    return tally
-
-
-def _ratio(comparisons: Sequence[Comparison], point: dict[str, float]) -> float:
-    """The largest measure/bound among the non-vacuous entries, or NaN if there are none."""
-    ratios = [np.nan]
-    for one in comparisons:
-        if one.is_lower_bound:
-            raise TypeError("big_o takes at_most(measure, bound), and not at_least")
-        measure = (one.left - one.common)[one.non_vacuous]
-        bound = (one.right - one.common)[one.non_vacuous]
-        if not (np.isfinite(measure).all() and (bound > 0).all()) or np.isnan(one.right).any():
-            raise ValueError(f"at {point} the measure must be finite, and the bound positive")
-        ratios += list(measure / bound)
-    return float(worst(np.array(ratios)))
-
-
-def _judge(ratios: Array, variables: Variables, slack: float) -> Tally:
-    """The implied constant and its growth, from measure/bound [repeats, points].
-
-    A point where every entry was vacuous counts as 0.
-    """
-    counted = ~np.isnan(ratios).all(0)
-    shape = [len(values) for values in variables.values()]
-    ratios = np.nan_to_num(ratios).clip(0).reshape(len(ratios), *shape)
-    means = ratios.mean(0)
-    tally = Tally(cases=counted.size, non_vacuous=int((means > 0).sum()), settings=counted.size)
-    slopes, grows = {}, []
-    for axis, (name, values) in enumerate(variables.items()):
-        slope, error = _slope(np.moveaxis(ratios, axis + 1, 1), values)
-        slopes[name] = slope
-        grows += [name] if slope - STANDARD_ERRORS * error > slack else []
-    peak = np.unravel_index(means.argmax(), means.shape)
-    at = {name: variables[name][k] for name, k in zip(variables, peak, strict=True)}
-    tally.implied_constant = ImpliedConstant(
-        constant=means.max(), at=at, slopes=slopes, grows=grows
+def _is_hopeless(tally: Tally, most: int) -> bool:
+    """Whether the budget is too small for a pass, and nothing points to a refutation."""
+    tests = [test for test in tally.binomial_tests if _doubt(test) > 1]
+    return all(test.trials >= HOPELESS_DATASETS and not test.failures for test in tests) and any(
+        least_rate_ruled_out(0, most) > rate_to_rule_out(test.delta) for test in tests
     )
-    if grows:
-        growth = " and ".join(f"{name}^{slopes[name]:.2f}" for name in grows)
-        tally.failure = f"the implied constant grows like {growth}, to {means.max():.3g}"
+
+
+def _judge(comparisons: Sequence[Outcomes], false_alarm: float, advice: str) -> Tally:
+    """The tally of one statement, whose comparisons share this chance of a false alarm."""
+    tally = _counted(comparisons)
+    for number, one in enumerate(comparisons, 1):
+        each = false_alarm / len(comparisons)
+        test = sequential_test(int(one.fails.sum()), len(one.fails), one.delta, each)
+        tally.binomial_tests.append(test)
+        seen = f"comparison {number}: {test.failures} of {test.trials} datasets fail"
+        share = quantile(one.sharpness, one.delta)
+        if test.failures > test.allowed:
+            if tally.failure is None:
+                tally.failure = f"{seen}, but δ = {test.delta} explains at most {test.allowed}"
+                tally.failed_at = one.place
+        elif _doubt(test) > 1:
+            tally.undecided = tally.undecided or (
+                f"{seen}, which neither refutes δ = {test.delta} nor rules out a failure rate of "
+                f"{_percent(rate_to_rule_out(test.delta))}. {advice}"
+            )
+        elif share > 1:  # as it is half of the time for a bound that fails with exactly δ
+            share = float(worst(one.sharpness[~one.fails]))
+        tally.note_sharpness(share)
+    if tally.failure:
+        tally.undecided = None
+    elif comparisons and not tally.undecided:
+        tally.ruled_out = ruled_out(tally.binomial_tests)
     return tally
 
 
-def _slope(ratios: Array, values: Sequence[float]) -> tuple[float, float]:
-    """The log-log slope of the worst mean ratio over the upper half of `values`, and its error.
+def _counted(comparisons: Sequence[Outcomes]) -> Tally:
+    """A tally of the datasets, each counted once however many comparisons it meets."""
+    alike: dict[object, list[Outcomes]] = {}
+    for one in comparisons:
+        alike.setdefault((one.source, len(one.fails)), []).append(one)
+    tally = Tally(settings=len(alike))
+    for group in alike.values():
+        non_vacuous = np.any([one.non_vacuous for one in group], axis=0)
+        tally.add(non_vacuous, worst(np.array([one.sharpness for one in group]), axis=0))
+    return tally
 
-    `ratios` is [repeats, values, ...], and the worst is taken over all the other variables.
-    """
-    half = (len(values) - 1) // 2
-    upper = ratios.reshape(len(ratios), len(values), -1)[:, half:]
-    peaks = upper[:, np.arange(upper.shape[1]), upper.mean(0).argmax(-1)]
-    means = peaks.mean(0)
-    if not means.any():
-        return 0.0, 0.0
-    means = means.clip(1e-6 * means.max())  # so that a rise from 0 has a slope
-    logs = np.log(np.array(values[half:], float))
-    weights = (logs - logs.mean()) / ((logs - logs.mean()) ** 2).sum()
-    variances = (peaks / means).var(0) / max(len(peaks) - 1, 1)
-    return float(weights @ np.log(means)), float(np.sqrt(weights**2 @ variances))
+
+def _doubt(test: BinomialTest) -> float:
+    """The least rate that a test has ruled out, over the one that it must. A pass has at most 1."""
+    return (test.ruled_out_rate or 1) / rate_to_rule_out(test.delta)
+
+
+def _deltas(outcomes: dict[str | None, list[Outcomes]]) -> dict[str | None, list[float]]:
+    return {name: [one.delta for one in each] for name, each in outcomes.items()}
+
+
+def _percent(rate: float) -> str:
+    return f"{100 * rate:.4g}%"

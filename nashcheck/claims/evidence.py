@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from nashcheck.reproducibility import Profile
 
 Kind = Literal["proof", "symbolic", "exact", "generated", "monte_carlo", "rate"]
-Status = Literal["passed", "vacuous", "failed"]
+Status = Literal["passed", "vacuous", "inconclusive", "failed"]
 Assumed = Literal["claim", "textbook", "definition"]
 
 FEWEST_CASES = 30
@@ -18,18 +18,25 @@ FEWEST_AXIOM_CASES = 5
 
 
 class ControlResult(BaseModel):
-    """The outcome of a control: whether the check `caught` it, and `by` which comparison."""
+    """The outcome of a control: whether the check `caught` it, and `by` which comparison.
+
+    If it was not caught on random data, `seen` says what they showed, and `undecided` whether the
+    budget ended first.
+    """
 
     name: str
     caught: bool
     by: str | None = None
+    undecided: bool = False
+    seen: str | None = None
 
 
 class BinomialTest(BaseModel):
     """A test of a claim that may fail with probability `delta`, on `trials` datasets.
 
     More than `allowed` failures reject the claim, which happens to a true one with probability
-    `false_alarm`. A true failure rate of `detectable_rate` is rejected 99 times in 100.
+    `false_alarm`. A true failure rate of `detectable_rate` is rejected 99 times in 100 by
+    then. These failures rule out every true rate from `ruled_out_rate` up.
     """
 
     trials: int
@@ -38,6 +45,7 @@ class BinomialTest(BaseModel):
     delta: float
     false_alarm: float
     detectable_rate: float
+    ruled_out_rate: float | None = None
 
 
 class Fit(BaseModel):
@@ -48,17 +56,26 @@ class Fit(BaseModel):
         slope: The fitted slope.
         interval: Its 95% interval.
         predicted: The slope that the theory predicts, if any.
+        misses_by: If the line does not fit its points, the factor by which it misses the worst.
     """
 
     name: str
     slope: float
     interval: tuple[float, float]
     predicted: float | None = None
+    misses_by: float | None = None
+
+    def describe(self) -> str:
+        """The slope with its interval, or else that the line does not fit."""
+        if self.misses_by:
+            miss = f"misses a point by a factor of {self.misses_by:.3g}"
+            return f"no power law: a line of slope {self.slope:z.2f} {miss}"
+        low, high = self.interval
+        return f"slope {self.slope:z.2f} [{low:z.2f}, {high:z.2f}]"
 
     def __str__(self) -> str:
-        low, high = self.interval
         predicted = "" if self.predicted is None else f", predicted {self.predicted:g}"
-        return f"{self.name}: slope {self.slope:.2f} [{low:.2f}, {high:.2f}]{predicted}"
+        return f"{self.name}: {self.describe()}{predicted}"
 
 
 class LegendEntry(BaseModel):
@@ -286,6 +303,7 @@ class Evidence(BaseModel):
 
     Attributes:
         message: Why the status is not "passed".
+        ruled_out: What the pass of a sampled, big-O or rate check has ruled out.
         broke: Whether it failed by raising an error, and so found nothing against its claim.
         cases: The number of distinct inputs, or of datasets from so many `settings`.
         non_vacuous: How many of the cases could have failed.
@@ -303,6 +321,7 @@ class Evidence(BaseModel):
     test: str
     status: Status
     message: str | None = None
+    ruled_out: str | None = None
     broke: bool = False
     description: str = ""
     source: str = ""

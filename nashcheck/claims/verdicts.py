@@ -16,7 +16,15 @@ from nashcheck.claims.foundations import Foundations, ProofStatus
 from nashcheck.claims.papers import Claim, Paper, Severity
 
 Verdict = Literal[
-    "proved", "supported", "corrected", "refuted", "not_checkable", "vacuous", "failed", "not_run"
+    "proved",
+    "supported",
+    "corrected",
+    "refuted",
+    "not_checkable",
+    "vacuous",
+    "inconclusive",
+    "failed",
+    "not_run",
 ]
 
 MEANINGS: dict[Verdict, str] = {
@@ -27,6 +35,8 @@ MEANINGS: dict[Verdict, str] = {
     "refuted": "A stored witness breaks the printed statement, and its correction holds.",
     "not_checkable": "About other work or about a design, so no computation bears on it.",
     "vacuous": "A check passed, but could not have failed.",
+    "inconclusive": "A check's budget ended before it refuted the claim or ruled out that it is "
+    "false by a stated margin.",
     "failed": "A check found a counterexample, or broke.",
     "not_run": "Its checks did not all run, or it lacks one that a verdict needs.",
 }
@@ -44,6 +54,8 @@ def verdict(
         return "failed"
     if "vacuous" in statuses:
         return "vacuous"
+    if "inconclusive" in statuses:
+        return "inconclusive"
     if not evidence or len(evidence) < planned:
         return "not_checkable" if claim.why_not_checkable else "not_run"
     if lack(claim, evidence, proofs):

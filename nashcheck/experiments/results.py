@@ -15,6 +15,9 @@ from reference_impl import Array, InputError
 FAR = 0.05
 """A prediction further than this from the slope's interval calls for a reason."""
 
+MISFIT = 1.5
+"""A line does not fit if it misses some point's 95% interval by more than this factor."""
+
 
 @dataclass(frozen=True, eq=False)
 class Curve:
@@ -55,8 +58,7 @@ class Curve:
         """The slope with its interval and its prediction in words, and any points left out."""
         facts = []
         if self.fit is not None:
-            low, high = self.fit.interval
-            facts.append(f"slope {self.fit.slope:z.2f} [{low:z.2f}, {high:z.2f}]")
+            facts.append(self.fit.describe())
             if self.line.predicted is not None:
                 facts.append(f"predicted {self.line.predicted:g}")
         elif self.line.fit is not None:
@@ -87,17 +89,27 @@ def curve_of(table: Measurements, panel: Panel, line: Line) -> Curve:
     fitted = wanted[usable]
     variances = (columns[0, usable] / means[0, usable, None]).var(-1, ddof=1) / repeats
     design = np.column_stack([*logs[1:], np.ones(len(fitted))])[fitted]
+    spread = np.exp(stdtrit(repeats - 1, 0.975) * np.sqrt(variances))
 
     fit = None
     if usable[wanted].all() and fitted.any() and np.linalg.matrix_rank(design) == len(names):
         weights = np.linalg.pinv(design)
         slopes = weights @ logs[0, fitted]
         margin = _margin(weights[0] ** 2 * variances[fitted], repeats)
-        interval = slopes[0] - margin, slopes[0] + margin
-        fit = Fit(name=name, slope=slopes[0], interval=interval, predicted=line.predicted)
+        residuals = logs[0, fitted] - design @ slopes
+        misses = np.exp(abs(residuals))
+        is_misfit = (misses > MISFIT * spread[fitted]).any()
+        if is_misfit:
+            margin = max(margin, _margin_of_scatter(weights, residuals))
+        fit = Fit(
+            name=name,
+            slope=slopes[0],
+            interval=(slopes[0] - margin, slopes[0] + margin),
+            predicted=line.predicted,
+            misses_by=misses.max() if is_misfit else None,
+        )
         for slope, held in zip(slopes[1:-1], logs[2:], strict=True):
             logs[0] -= slope * (held - held.mean())
-    spread = np.exp(stdtrit(repeats - 1, 0.975) * np.sqrt(variances))
     x = means[1, usable]
     return Curve(name, line, x, np.exp(logs[0]), spread, fitted, fit, int((~usable).sum()))
 
@@ -118,6 +130,13 @@ def _margin(variances: Array, repeats: int) -> float:
         return 0.0
     freedom = (repeats - 1) / ((variances / total) ** 2).sum()
     return float(stdtrit(freedom, 0.975) * np.sqrt(total))
+
+
+def _margin_of_scatter(weights: Array, residuals: Array) -> float:
+    """Half the 95% interval of a slope, if the points' distances from the line count as noise."""
+    freedom = len(residuals) - len(weights)
+    variance = (residuals @ residuals) / freedom * (weights[0] @ weights[0])
+    return float(stdtrit(freedom, 0.975) * np.sqrt(variance))
 
 
 def _numbers(table: Measurements, name: str) -> Array:

@@ -24,6 +24,7 @@ def render_markdown(report: Report) -> str:
         "" if report.complete else f"**This report is partial.** {_text(report.why_partial)}",
         f"{summary.answer} [report.html](report.html) has the evidence.",
         *(block for failure in report.failures for block in _failure(report, failure)),
+        *(block for claim in report.claims for block in _undecided(claim)),
         _text(f"{summary.proofs} {summary.restatements} {summary.sharpness}"),
         _table(
             "The main results",
@@ -67,6 +68,16 @@ def render_markdown(report: Report) -> str:
             ),
         ),
         _table(
+            "What each pass on random data ruled out",
+            ["Claim", "Check", "Outcome"],
+            (
+                [claim.id, item.test, item.ruled_out]
+                for claim in report.claims
+                for item in claim.own_evidence
+                if item.ruled_out
+            ),
+        ),
+        _table(
             "All claims",
             ["Claim", "Title", "Verdict", "Could have failed", "Controls caught"],
             (
@@ -104,6 +115,12 @@ def _failure(report: Report, failure: Failure) -> Iterator[str]:
         yield f"**These rest on it:** {_text(', '.join(failure.affects))}."
     yield "To see it again:"
     yield _code(check.replay.splitlines())
+
+
+def _undecided(claim: JudgedClaim) -> Iterator[str]:
+    for check in (item for item in claim.evidence if item.status == "inconclusive"):
+        yield f"## Inconclusive: {_text(claim.id)}"
+        yield f"**Seen.** {_text(check.message)}"
 
 
 def _cause(cause: Cause) -> Iterator[str]:

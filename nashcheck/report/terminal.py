@@ -11,7 +11,7 @@ from nashcheck.report.grounds import AXIOMS, grounds
 from nashcheck.report.schema import Report
 from nashcheck.report.wording import Summary, excerpt, summarise, tally
 
-TROUBLE = "failed", "vacuous"
+TROUBLE = "failed", "vacuous", "inconclusive"
 
 LONGEST_REMARK = 160
 

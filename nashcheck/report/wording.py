@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nashcheck.claims.evidence import Derivation, Evidence, Kind, Witness, readable
+from nashcheck.claims.evidence import BinomialTest, Derivation, Evidence, Kind, Witness, readable
 from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.papers import SEVERITIES, Paper, Severity
 from nashcheck.claims.verdicts import JudgedClaim, Verdict
@@ -167,6 +167,8 @@ def _answer(report: Report, claims: Sequence[JudgedClaim], causes: Sequence[Caus
         return f"{failed} of {counted(len(report.claims), 'claim')} failed.{why}"
     if vacuous := report.counts().get("vacuous"):
         return f"This run cannot say: the checks of {vacuous} of the claims could not have failed."
+    if undecided := report.counts().get("inconclusive"):
+        return f"This run cannot say: it drew too little to decide {counted(undecided, 'claim')}."
     if not report.complete:
         return "This run cannot say, as it is partial."
     passed = sum(claim.verdict in ("proved", "supported") for claim in claims)
@@ -386,12 +388,15 @@ def controls(item: Evidence) -> str:
     if not item.controls:
         return ""
     if len(item.controls) == 1:
-        return f"its control was {'caught' if caught else 'missed'}"
+        uncaught = "undecided" if item.controls[0].undecided else "missed"
+        return f"its control was {'caught' if caught else uncaught}"
     return f"{caught} of {len(item.controls)} controls caught"
 
 
 def measurements(item: Evidence) -> Iterator[str]:
-    """Sentences on the sharpness, the implied constant and the undefined points of one check."""
+    """Sentences on what one check ruled out, its sharpness or constant, and undefined points."""
+    if item.ruled_out:
+        yield f"{item.ruled_out[0].upper()}{item.ruled_out[1:]}."
     if item.sharpness and not item.refutes:
         bound = "a stronger bound than the claim's" if item.stronger else "the bound"
         yield f"The worst case used a share {rounded(item.sharpness.ratio)} of {bound}."
@@ -403,6 +408,16 @@ def measurements(item: Evidence) -> Iterator[str]:
     if item.undefined:
         tried = f"{item.undefined:,} of {item.evaluations:,}"
         yield f"The check's arithmetic broke down on {tried} points that the search tried."
+
+
+def binomial_tests(tests: Sequence[BinomialTest]) -> str:
+    """The number of a sampled check's tests, and the one that came nearest to a refutation."""
+    test = max(tests, key=lambda one: one.failures / (one.allowed + 1))
+    return (
+        f"{counted(len(tests), 'test')}. In the nearest to a refutation, {test.failures:,} of "
+        f"{test.trials:,} datasets failed, and more than {test.allowed:,} would refute "
+        f"δ = {test.delta:g}."
+    )
 
 
 def _from(settings: int | None) -> str:

@@ -21,7 +21,7 @@ from nashcheck.checking import (
     within,
     wrong,
 )
-from nashcheck.checking.sampling import allowed_failures, detectable_rate
+from nashcheck.checking.binomial import allowed_failures, detectable_rate
 from nashcheck.claims.evidence import Witness
 from nashcheck.claims.papers import Paper
 from nashcheck.experiments import Experiment, Line, Panel, grid

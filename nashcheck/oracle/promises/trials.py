@@ -14,9 +14,10 @@ import numpy as np
 from numpy.random import Generator
 
 import reference_impl as ref
+from nashcheck.checking.binomial import allowed_failures
 from nashcheck.checking.comparisons import Tolerance, at_most
 from nashcheck.checking.events import backup_errors, error_ratio, true_q
-from nashcheck.checking.sampling import FALSE_ALARM_BUDGET, allowed_failures
+from nashcheck.checking.sampling import FALSE_ALARM_BUDGET
 from nashcheck.oracle.cases.parts import as_arguments
 from nashcheck.oracle.promises.settings import (
     BAD_LUCK,
