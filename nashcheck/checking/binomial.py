@@ -28,11 +28,8 @@ POWER = 0.99
 
 def sequential_test(failures: int, trials: int, delta: float, false_alarm: float) -> BinomialTest:
     """What these failures say of a claim that may fail with probability δ, whenever they stop."""
-
-    def refutes(count: int) -> bool:
-        return count > delta * trials and _evidence(count, trials, delta) >= -math.log(false_alarm)
-
-    allowed = bisect_left(range(trials + 1), True, key=refutes) - 1
+    counts = range(trials + 1)
+    allowed = bisect_left(counts, True, key=lambda k: refutes(k, trials, delta, false_alarm)) - 1
     return BinomialTest(
         trials=trials,
         failures=failures,
@@ -42,6 +39,12 @@ def sequential_test(failures: int, trials: int, delta: float, false_alarm: float
         detectable_rate=detectable_rate(trials, allowed),
         ruled_out_rate=least_rate_ruled_out(failures, trials),
     )
+
+
+def refutes(failures: int, trials: int, delta: float, false_alarm: float) -> bool:
+    """Whether so many failures exclude every rate up to δ."""
+    is_above = failures > delta * trials
+    return is_above and _evidence(failures, trials, delta) >= -math.log(false_alarm)
 
 
 def rate_to_rule_out(delta: float) -> float:

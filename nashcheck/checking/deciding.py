@@ -1,5 +1,6 @@
 """What the checks on random data share: they look at more and more of it until they can decide."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
@@ -15,6 +16,9 @@ CLAIM = None
 
 Look = Mapping[str | None, Tally]
 """What the data so far say of the claim, and of each false statement."""
+
+GROWTH = 1.5
+"""Each look has this many times the data of the last."""
 
 NOISE_CHANCE = 1e-4
 """About the chance that noise carries an estimate beyond its margin, on a given side."""
@@ -42,9 +46,10 @@ def statements(results: Iterable[object]) -> dict[str | None, list[Comparison]]:
     return {CLAIM: claimed, **dict(false.items())}
 
 
-def doublings(first: int, most: int) -> list[int]:
-    """The numbers of repeats at which to look: `first`, twice that, and so on up to `most`."""
-    return [first] if first >= most else [first, *doublings(min(2 * first, most), most)]
+def looks_at(first: int, most: int) -> list[int]:
+    """The amounts of data at which to look, from `first` up to `most`."""
+    later = looks_at(min(math.ceil(GROWTH * first), most), most) if first < most else []
+    return [first, *later]
 
 
 def margin(error: ArrayLike, repeats: int) -> Array:
@@ -58,9 +63,9 @@ def randomness_used(run: Run) -> str:
     return f"{source.state} {source.seed_seq}"
 
 
-def how_to_draw_more(option: str, drawn: int) -> str:
+def how_to_draw_more(option: str, amount: int) -> str:
     """The advice that ends the message of an undecided check."""
-    return f"To draw more, give the check {option}={10 * drawn:_}"
+    return f"To draw more, give the check {option}={amount:_}"
 
 
 def checked_budget(option: str, most: int | None) -> int | None:

@@ -11,8 +11,8 @@ from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import Function
 from nashcheck.checking.deciding import (
     Look,
-    doublings,
     how_to_draw_more,
+    looks_at,
     margin,
     randomness_used,
     statements,
@@ -55,7 +55,7 @@ def _looks(
     """Judge ever more runs of the whole grid. A body that is not random is run once."""
     grid = [dict(zip(variables, point, strict=True)) for point in product(*variables.values())]
     ratios: dict[str | None, Array] = defaultdict(lambda: np.full((most, len(grid)), np.nan))
-    looks = doublings(min(FIRST_REPEATS[run.profile], most), most)
+    looks = looks_at(min(FIRST_REPEATS[run.profile], most), most)
     for repeat in range(most):
         once = replace(run, name=f"{run.name} {repeat}")
         unused = randomness_used(once)
@@ -116,7 +116,7 @@ def _judge(ratios: Array, variables: Variables, slack: float) -> Tally:
         tally.undecided = (
             f"the implied constant's slope {seen(unsure[0])}, so growth beyond the slack of "
             f"{slack:g} is neither shown nor ruled out. "
-            f"{how_to_draw_more('most_repeats', len(ratios))}"
+            f"{how_to_draw_more('most_repeats', 10 * len(ratios))}"
         )
     else:
         steepest = max(slopes, key=lambda name: slopes[name] + margins[name])

@@ -15,8 +15,8 @@ from nashcheck.checking.controls import Function
 from nashcheck.checking.deciding import (
     CLAIM,
     Look,
-    doublings,
     how_to_draw_more,
+    looks_at,
     margin,
     randomness_used,
     statements,
@@ -35,7 +35,7 @@ MOST_REPEATS = {Profile.QUICK: 512, Profile.FULL: 2048}
 FIRST_RUNS = 4
 """The runs before the first look, of a random body that has no experiment."""
 
-RESAMPLES = 60
+RESAMPLES = 50
 """How often an experiment's seeds are resampled, to find the standard error of an excess."""
 
 ROUNDING = 1e-12
@@ -43,7 +43,7 @@ ROUNDING = 1e-12
 
 
 def measure_experiment(body: Function, experiment: Experiment, run: Run, most: int | None) -> Tally:
-    """Run a body on an experiment's result, with twice the seeds until it is decided."""
+    """Run a body on an experiment's result, with more and more seeds until it is decided."""
     # A mistake that needs the full profile's points to show is no clear one.
     profile = Profile.QUICK if run.is_control else run.profile
     results: list[Result] = []
@@ -74,7 +74,7 @@ def measure_runs(body: Function, run: Run, most: int | None) -> Tally:
 
     def looks() -> Iterator[Look]:
         is_random = randomness_used(run) != unused
-        for repeats in doublings(min(FIRST_RUNS, most), most) if is_random else [1]:
+        for repeats in looks_at(min(FIRST_RUNS, most), most) if is_random else [1]:
             runs.extend(statements(located(body(run))) for _ in range(len(runs), repeats))
             yield {name: _judge_runs([one.get(name, []) for one in runs]) for name in runs[0]}
 
@@ -86,7 +86,7 @@ def measure_runs(body: Function, run: Run, most: int | None) -> Tally:
 def _results(experiment: Experiment, profile: Profile, seed: int, most: int) -> Iterator[Result]:
     """The experiment's result, with its own number of seeds and then with ever more."""
     done: dict[int, Values] = {}
-    for repeats in doublings(experiment.repeats_in(profile), most):
+    for repeats in looks_at(experiment.repeats_in(profile), most):
         longer = replace(experiment, repeats=repeats, full_repeats=None)
         jobs = jobs_of(longer, profile, seed)
         done |= {job.seed: job.measure(experiment.measure) for job in jobs if job.seed not in done}
@@ -159,16 +159,17 @@ def _judge(comparisons: Sequence[Comparison], excess: Array, error: Array, repea
         tally.undecided = (
             f"comparison {number + 1} {'holds' if holds else 'fails'} by {abs(excess[entry]):.2g} "
             f"after {repeats:,} repeats, which a standard error of {error[entry]:.2g} could "
-            f"explain. {how_to_draw_more('most_repeats', repeats)}"
+            f"explain. {how_to_draw_more('most_repeats', 10 * repeats)}"
         )
     elif (noisy := matters & is_noisy).any():
         least = (abs(excess[noisy]) / error[noisy]).min()
         tally.ruled_out = (
-            f"luck is ruled out, as each comparison holds by {least:,.1f} standard errors or more "
+            f"luck is ruled out, as each comparison holds by {int(least):,} standard errors or more "
             f"after {repeats:,} repeats"
         )
     else:
-        tally.ruled_out = "luck is ruled out, as no comparison depends on the seed"
+        steady = f"no comparison varied in {repeats:,} repeats"
+        tally.ruled_out = f"luck is ruled out, as {steady if repeats > 1 else 'nothing is drawn'}"
     return tally
 
 

@@ -14,6 +14,7 @@ from nashcheck.checking.deciding import (
     CLAIM,
     Look,
     how_to_draw_more,
+    looks_at,
     randomness_used,
     statements,
     until_decided,
@@ -35,9 +36,6 @@ FIRST_DATASETS = {Profile.QUICK: 160, Profile.FULL: 1600}
 
 MOST_DATASETS = {Profile.QUICK: 200_000, Profile.FULL: 2_000_000}
 """The datasets after which a setting is left undecided, unless the check has its own number."""
-
-GROWTH = 1.5
-"""Each look has this many times the datasets of the last."""
 
 HOPELESS_DATASETS = 4000
 """Where δ is too small for the budget to give a pass, drawing ends if none of so many fail."""
@@ -182,10 +180,10 @@ def sample(
 def ruled_out(tests: Sequence[BinomialTest]) -> str:
     """What tests that all passed have ruled out, in words, by the one that came nearest."""
     test = max(tests, key=_doubt)
-    where = f" in each of {len(tests)} tests, of which the nearest" if len(tests) > 1 else ", as it"
+    where = f" by {len(tests)} tests, and in the nearest" if len(tests) > 1 else ", as"
     return (
         f"a failure rate of {_percent(rate_to_rule_out(test.delta))} is ruled out{where} "
-        f"saw {test.failures:,} of {test.trials:,} datasets fail, against δ = {test.delta:g}"
+        f"{test.failures:,} of {test.trials:,} datasets fail against δ = {test.delta:g}"
     )
 
 
@@ -213,15 +211,20 @@ def _looks(drawn: Sample, most: int, false_alarm: float) -> Iterator[Look]:
     drawn.draw_until(min(FIRST_DATASETS[drawn.run.profile], most))
     if _counted(drawn.outcomes[CLAIM]).non_vacuous < FEWEST_CASES:
         drawn.draw_until(min(drawn.run.trials, most))
-    while True:
-        advice = how_to_draw_more("most_datasets", most)
+    for datasets in looks_at(drawn.drawn, most):
+        drawn.draw_until(datasets)
+        advice = how_to_draw_more("most_datasets", max(10 * most, _fewest(drawn.outcomes[CLAIM])))
         if not drawn.is_random:
             advice = "To draw more, the check must take its randomness from run.rng"
         look = {name: _judge(one, false_alarm, advice) for name, one in drawn.outcomes.items()}
         yield look
-        if drawn.drawn >= most or not drawn.is_random or _is_hopeless(look[CLAIM], most):
+        if not drawn.is_random or _is_hopeless(look[CLAIM], most):
             return
-        drawn.draw_until(min(round(GROWTH * drawn.drawn), most))
+
+
+def _fewest(comparisons: Sequence[Outcomes]) -> int:
+    """About the datasets that a pass needs if none of them fails, at a very small δ."""
+    return max((round(50 / rate_to_rule_out(one.delta)) for one in comparisons), default=0)
 
 
 def _is_hopeless(tally: Tally, most: int) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from nashcheck.checking.binomial import sequential_test
+from nashcheck.checking.binomial import refutes
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import Function
 from nashcheck.checking.run import Run, Tally, split_results, worst
@@ -28,7 +28,7 @@ SCOUTING_TRIALS = 100
 MOST_SCOUTING_TRIALS = 800
 """The datasets of a setting that goes on looking false during the search."""
 
-PLAINLY_FALSE = 1e-3
+PLAINLY_FALSE = 1e-8
 """A setting whose failures would refute the claim at this level needs no more scouting."""
 
 SUSPECT = 0.95
@@ -67,13 +67,12 @@ class Score:
         return float(near + self.failures / len(self.nearness))
 
     @property
-    def may_be_luck(self) -> bool:
-        """Whether more than δ of the datasets fail, but not plainly more."""
-        trials = len(self.nearness)
-        if self.failures <= self.delta * trials:
-            return False
-        allowed = sequential_test(self.failures, trials, self.delta, PLAINLY_FALSE).allowed
-        return self.failures <= allowed
+    def looks_false(self) -> bool:
+        return self.failures > self.delta * len(self.nearness)
+
+    @property
+    def is_plainly_false(self) -> bool:
+        return refutes(self.failures, len(self.nearness), self.delta, PLAINLY_FALSE)
 
 
 @dataclass
@@ -96,6 +95,14 @@ class Scout:
         for number, one in enumerate(comparisons):
             self.scores.setdefault(number, Score(delta_of(one))).add(one)
         return Tally()
+
+    @property
+    def looks_false(self) -> bool:
+        return any(one.looks_false for one in self.scores.values())
+
+    @property
+    def is_plainly_false(self) -> bool:
+        return any(one.is_plainly_false for one in self.scores.values())
 
     def nearness(self) -> float:
         return max((one.value for one in self.scores.values()), default=-np.inf)
@@ -150,16 +157,16 @@ def search_settings(
 
 
 def _scout(body: Function, run: Run, case: dict[str, Any]) -> Tally:
-    """Score a setting for the search. Its datasets double while its failures may be luck."""
+    """Score a setting for the search. Its datasets double while its failures may be luck.
+
+    The search for a control's failure needs no worst case, so a plainly false setting ends it.
+    """
     scout = Scout(body, run, case)
     scout.draw_until(SCOUTING_TRIALS)
-    while scout.drawn < MOST_SCOUTING_TRIALS and _may_be_luck(scout):
+    while scout.drawn < MOST_SCOUTING_TRIALS and scout.looks_false and not scout.is_plainly_false:
         scout.draw_until(2 * scout.drawn)
-    return scout.tally()
-
-
-def _may_be_luck(scout: Scout) -> bool:
-    return any(one.may_be_luck for one in scout.scores.values())
+    is_enough = run.is_control and scout.is_plainly_false
+    return replace(scout.tally(), failure="plainly false" if is_enough else None)
 
 
 def _race(body: Function, run: Run, leaders: Sequence[Candidate]) -> list[Candidate]:

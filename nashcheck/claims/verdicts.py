@@ -245,6 +245,30 @@ def judge(
 
 
 def by_todays_rule(claim: JudgedClaim) -> JudgedClaim:
+    """The claim, judged again where an earlier version passed what today's does not."""
+    return _without_undecided_passes(_without_axioms(claim))
+
+
+def _without_undecided_passes(claim: JudgedClaim) -> JudgedClaim:
+    """The claim, judged again if a sampled check passed although more than δ of its data failed."""
+    evidence = [_undecided_if_above_one(item) for item in claim.evidence]
+    if evidence == claim.evidence:
+        return claim
+    earned = verdict(claim, evidence, len(evidence))
+    return claim.model_copy(update={"evidence": evidence, "verdict": earned, "finding": None})
+
+
+def _undecided_if_above_one(item: Evidence) -> Evidence:
+    if not (item.status == "passed" and item.binomial_tests and (item.worst_ratio or 0) > 1):
+        return item
+    message = (
+        "more than δ of the datasets failed, and the version that saved this report passed it "
+        "without drawing more. Run it again to decide"
+    )
+    return item.model_copy(update={"status": "inconclusive", "message": message})
+
+
+def _without_axioms(claim: JudgedClaim) -> JudgedClaim:
     """The claim, judged again if an earlier version counted its proof with axioms as complete."""
     if not (claim.proof and claim.proof.complete and claim.proof.axioms):
         return claim

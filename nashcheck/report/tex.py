@@ -166,7 +166,7 @@ def _evidence(item: Evidence) -> str:
         *wording.measurements(item),
         item.violation and f"On the witness, {item.violation}.",
         item.message and f"Found: {item.message}.",
-        *(f"{'Caught' if one.caught else 'Missed'}: {one.name}." for one in item.controls),
+        *(f"{wording.control_outcome(one).capitalize()}: {one.name}." for one in item.controls),
         *(f"See the experiment “{figure.title or figure.id}”." for figure in item.figures),
     ]
     words = " ".join(text(sentence) for sentence in sentences if sentence)

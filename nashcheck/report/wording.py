@@ -5,7 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nashcheck.claims.evidence import BinomialTest, Derivation, Evidence, Kind, Witness, readable
+from nashcheck.claims.evidence import (
+    BinomialTest,
+    ControlResult,
+    Derivation,
+    Evidence,
+    Kind,
+    Witness,
+    readable,
+)
 from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.papers import SEVERITIES, Paper, Severity
 from nashcheck.claims.verdicts import JudgedClaim, Verdict
@@ -382,14 +390,18 @@ def _second_opinion(proof: Derivation) -> str:
     return " and confirmed by cvc5" if proof.rechecked else ""
 
 
+def control_outcome(control: ControlResult) -> str:
+    """One word for how a control came out."""
+    return "caught" if control.caught else "undecided" if control.undecided else "missed"
+
+
 def controls(item: Evidence) -> str:
     """How many of one check's controls it caught."""
     caught = sum(control.caught for control in item.controls)
     if not item.controls:
         return ""
     if len(item.controls) == 1:
-        uncaught = "undecided" if item.controls[0].undecided else "missed"
-        return f"its control was {'caught' if caught else uncaught}"
+        return f"its control was {control_outcome(item.controls[0])}"
     return f"{caught} of {len(item.controls)} controls caught"
 
 

@@ -66,7 +66,7 @@ def test_datasets_count_once_however_many_comparisons_they_meet():
             yield rarely_above(draws, 8, DELTA)
 
     evidence = check.run(Profile.FULL, 0)
-    assert (evidence.cases, evidence.settings, len(evidence.binomial_tests)) == (8000, 2, 4)
+    assert (evidence.cases, evidence.settings, len(evidence.binomial_tests)) == (3200, 2, 4)
     assert evidence.sharpness.ratio == pytest.approx(2 * (1 - DELTA) / 4, abs=0.01)
 
 

@@ -315,3 +315,34 @@ def test_plain_pytest_selects_by_claim_and_counts_only_those(tmp_path):
     assert "claims: 1 refuted, 2 checked in part;" in printed
     # Without its refutation, the lemma must not pass for "corrected".
     assert "claims: 1 checked in part;" in summary(*files, "-k", "lemma_12 and not near_tie")
+
+
+UNDECIDED = """
+from nashcheck.checking import *
+
+@monte_carlo(Claim(id="close", statement="It fails a tenth of the time."), most_datasets=300)
+def test_close(run):
+    draws = run.rng.random(run.trials)
+    yield rarely_above(draws, 0.89, 0.1)
+    yield control("half", rarely_above(draws, 0.5, 0.1))
+
+@monte_carlo(Claim(id="clear", statement="It never fails."))
+def test_clear(run):
+    draws = run.rng.random(run.trials)
+    yield rarely_above(draws, 1, 0.1)
+    yield control("half", rarely_above(draws, 0.5, 0.1))
+"""
+
+
+def test_every_format_says_what_is_undecided_and_what_is_ruled_out(tmp_path):
+    (tmp_path / "close.py").write_text(UNDECIDED, encoding="utf-8")
+    command = [sys.executable, "-m", "nashcheck", "verify", "--suite", "close.py", "--out", "out"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    _, claims = claims_in(tmp_path / "out")
+    verdicts = claims["close"]["verdict"], claims["clear"]["verdict"]
+    assert (done.returncode, verdicts) == (1, ("inconclusive", "supported"))
+    report = read_report(tmp_path / "out/report.json")
+    for page in done.stdout, render_html(report), render_markdown(report), render_tex(report):
+        for words in "inconclusive", "of 300 datasets fail", "To draw more", "0 of 160 datasets":
+            assert words in page

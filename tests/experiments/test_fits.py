@@ -62,3 +62,18 @@ def test_intervals_cover_the_truth_95_times_in_100():
 def test_the_crossing_of_two_power_laws():
     assert crossing(curve(X**2), curve(5 * X)) == pytest.approx(5)
     assert crossing(curve(X), curve(5 * X)) is None
+
+
+def test_a_line_that_misses_its_points_says_so_in_place_of_an_interval():
+    """The logs 0, 0, −3 lie 1/2, 1 and 1/2 from their line."""
+    x = X[:3]
+    found = curve(np.exp([[0], [0], [-3]]) * np.ones(2), x)
+    assert found.fit.misses_by == pytest.approx(np.e)
+    assert "factor of 2.72" in found.describe()
+    assert "[" not in found.describe() + str(found.fit)
+    low, high = found.fit.interval
+    assert low < -3 / np.log(2) < 0 < high  # it covers the slopes of both halves
+
+
+def test_noise_alone_is_no_misfit():
+    assert curve(X * [[1], [4], [1], [4], [1]] * [0.2, 1.8]).fit.misses_by is None
