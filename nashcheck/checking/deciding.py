@@ -54,7 +54,7 @@ def looks_at(first: int, most: int) -> list[int]:
 
 def margin(error: ArrayLike, repeats: int) -> Array:
     """How far noise could carry an estimate that has this standard error, by Student's law."""
-    return np.asarray(error) * float(stdtrit(repeats - 1, 1 - NOISE_CHANCE))
+    return np.asarray(np.multiply(error, stdtrit(repeats - 1, 1 - NOISE_CHANCE)))
 
 
 def randomness_used(run: Run) -> str:

@@ -164,8 +164,8 @@ def _judge(comparisons: Sequence[Comparison], excess: Array, error: Array, repea
     elif (noisy := matters & is_noisy).any():
         least = (abs(excess[noisy]) / error[noisy]).min()
         tally.ruled_out = (
-            f"luck is ruled out, as each comparison holds by {int(least):,} standard errors or more "
-            f"after {repeats:,} repeats"
+            f"luck is ruled out, as each comparison holds by {int(least):,} standard errors or "
+            f"more after {repeats:,} repeats"
         )
     else:
         steady = f"no comparison varied in {repeats:,} repeats"

@@ -67,8 +67,8 @@ class Outcomes:
     def of(cls, comparison: Comparison, batch: int, source: object) -> Self:
         return cls(
             delta_of(comparison),
-            by_dataset(~comparison.holds).any(1),
-            by_dataset(comparison.non_vacuous).any(1),
+            np.asarray(by_dataset(~comparison.holds).any(1)),
+            np.asarray(by_dataset(comparison.non_vacuous).any(1)),
             worst(by_dataset(comparison.sharpness), axis=1),
             np.full(len(comparison.holds), batch),
             source,

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from nashcheck.checking.binomial import refutes
+from nashcheck.checking.binomial import least_rate_ruled_out, refutes
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import Function
 from nashcheck.checking.run import Run, Tally, split_results, worst
@@ -34,7 +34,10 @@ PLAINLY_FALSE = 1e-8
 SUSPECT = 0.95
 """A setting is suspect if its nearness to failing is above this."""
 
-RACING_TRIALS = 400
+MOST_ENTRANTS = 32
+"""The settings that enter the race, if one is suspect."""
+
+RACING_TRIALS = 1000
 """The datasets of each setting in the race's first round. Each further round doubles them."""
 
 CONFIRMED = 3
@@ -74,6 +77,10 @@ class Score:
     def is_plainly_false(self) -> bool:
         return refutes(self.failures, len(self.nearness), self.delta, PLAINLY_FALSE)
 
+    @property
+    def is_plainly_true(self) -> bool:
+        return least_rate_ruled_out(self.failures, len(self.nearness)) <= self.delta
+
 
 @dataclass
 class Scout:
@@ -90,6 +97,11 @@ class Scout:
             judged(self._add, self.case)
             self.drawn += self.run.trials
 
+    def draw_while_in_doubt(self, datasets: int) -> None:
+        """Draw up to so many datasets, but stop once the setting is plainly false or true."""
+        while self.drawn < datasets and not (self.is_plainly_false or self.is_plainly_true):
+            self.draw_until(self.drawn + 1)
+
     def _add(self, case: dict[str, Any]) -> Tally:
         comparisons, _, _ = split_results(self.body(self.run, **case))
         for number, one in enumerate(comparisons):
@@ -103,6 +115,10 @@ class Scout:
     @property
     def is_plainly_false(self) -> bool:
         return any(one.is_plainly_false for one in self.scores.values())
+
+    @property
+    def is_plainly_true(self) -> bool:
+        return self.drawn > 0 and all(one.is_plainly_true for one in self.scores.values())
 
     def nearness(self) -> float:
         return max((one.value for one in self.scores.values()), default=-np.inf)
@@ -130,16 +146,10 @@ def search_settings(
     search = WorstCaseSearch(partial(_scout, body, scouting), families, effort)
     searched = search.find()
 
-    distinct = {repr(encode(candidate.case)): candidate for candidate in search.leaders}
-    leaders = [
-        candidate
-        for rank, candidate in enumerate(distinct.values())
-        if rank < CONFIRMED + searched.evaluations // 50 or candidate.nearness() > SUSPECT
-    ]
     racing = replace(run, name=f"{run.name} racing", datasets=SCOUTING_TRIALS)
 
     total = Tally(settings=0, evaluations=searched.evaluations, undefined=searched.undefined)
-    for number, candidate in enumerate(_race(body, racing, leaders)):
+    for number, candidate in enumerate(_race(body, racing, search)):
         fresh = replace(run, name=f"{run.name} test {number}")
         tally = sample(body, fresh, candidate.case, most, budget_part=1 / CONFIRMED)
         total.include(tally)
@@ -169,20 +179,23 @@ def _scout(body: Function, run: Run, case: dict[str, Any]) -> Tally:
     return replace(scout.tally(), failure="plainly false" if is_enough else None)
 
 
-def _race(body: Function, run: Run, leaders: Sequence[Candidate]) -> list[Candidate]:
-    """The worst few leaders, the very worst first, by successive halving on fresh datasets.
+def _race(body: Function, run: Run, search: WorstCaseSearch) -> list[Candidate]:
+    """The worst few settings of a search, by successive halving on fresh datasets.
 
-    It ends early once the settings that would be left out are not suspect.
+    If no setting is suspect, one short round among the leaders is enough. If one is, others may
+    have been unlucky, so more of them enter. It ends once those that would be left out are not
+    suspect.
     """
-    if len(leaders) <= CONFIRMED:
-        return list(leaders)
-    scouts = {one: Scout(body, run, one.case) for one in leaders}
-    left = list(leaders)
-    is_close = not run.is_control and leaders[0].nearness() > SUSPECT
+    is_close = search.failed is None and any(one.nearness() > SUSPECT for one in search.leaders)
+    drawn = sorted(search.climbable, key=Candidate.nearness, reverse=True) if is_close else []
+    distinct = {repr(encode(one.case)): one for one in [*search.leaders, *drawn]}
+    entrants = MOST_ENTRANTS if is_close else CONFIRMED + search.total.evaluations // 50
+    left = list(distinct.values())[:entrants]
+    scouts = {one: Scout(body, run, one.case) for one in left}
     datasets = RACING_TRIALS if is_close else SCOUTING_TRIALS
     while len(left) > CONFIRMED:
         for one in left:
-            scouts[one].draw_until(datasets)
+            scouts[one].draw_while_in_doubt(datasets)
         left.sort(key=lambda one: scouts[one].nearness(), reverse=True)
         goes_on = is_close and scouts[left[CONFIRMED]].nearness() > SUSPECT
         del left[max(len(left) // 2, CONFIRMED) if goes_on else CONFIRMED :]

@@ -150,15 +150,16 @@ def test_a_budget_is_a_whole_number(budget):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(3))
-def test_the_one_false_setting_is_found_among_many_that_are_nearly_so(seed):
+def test_the_one_false_setting_is_found_among_many_that_are_nearly_so():
+    """Three settings picked by luck alone would hold it at 3 seeds in 20."""
+
     @monte_carlo(CLAIM, setting=st.integers(0, 19))
     def check(run, setting):
         chance = 0.07 if setting == 13 else 0.05
         yield rarely_above(run.rng.random(run.trials), 1 - chance, 0.05)
 
-    evidence = check.run(Profile.QUICK, seed)
-    assert (evidence.status, evidence.witness.inputs) == ("failed", {"setting": 13})
+    found = [check.run(Profile.QUICK, seed).witness for seed in range(20)]
+    assert [one.inputs for one in found if one].count({"setting": 13}) >= 16
 
 
 def noisy_order(power, control_power=1, **options):
