@@ -1,6 +1,7 @@
 """A check, and how it is run: the claim first, and then each control."""
 
 import inspect
+import math
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +14,9 @@ from nashcheck.checking.attaining import sharpness_of
 from nashcheck.checking.controls import Control, Function, NeverRan, false_statement, under
 from nashcheck.checking.run import Run, Tally, place, split_results
 from nashcheck.checking.search.choices import Recipe
-from nashcheck.checking.search.replaying import replay
-from nashcheck.checking.search.worst_case import judged
-from nashcheck.checking.witnesses import decode, read_worst_case
+from nashcheck.checking.search.replaying import Inputs, replay
+from nashcheck.checking.search.worst_case import judged, with_draws
+from nashcheck.checking.witnesses import Drawn, decode, read_worst_case
 from nashcheck.claims.evidence import (
     FEWEST_CASES,
     ControlResult,
@@ -55,6 +56,7 @@ class Check:
         refutes: Whether it shows that the printed statement is false.
         stronger: Whether it checks more than the claim states.
         on_case: Runs a body on one case. Only a check that searches its inputs has it.
+        families: The strategies of its inputs, and those of each hard case.
     """
 
     claims: Sequence[str | Claim]
@@ -67,6 +69,7 @@ class Check:
     refutes: bool = False
     stronger: bool = False
     on_case: OnCase | None = None
+    families: Sequence[Inputs] = ()
 
     def __post_init__(self) -> None:
         if not inspect.isgeneratorfunction(self.body):
@@ -113,7 +116,15 @@ class Check:
             return self._run(replace(self.plan(Profile.QUICK, seed), witness=witness))
         judge = partial(self.on_case, self.body, Run(Profile.QUICK, seed, self.name))
         case = decode(witness.inputs)
-        outcome = replay({}, Recipe(), Random(seed), lambda _: judged(judge, case))
+        drawn = {name: one for name, one in case.items() if isinstance(one, Drawn)}
+        recipe = next((one.recipe for one in drawn.values()), Recipe())
+        if drawn and recipe.family >= len(self.families):
+            raise InputError(f"the witness is from a hard case that {self.name} no longer has")
+
+        def use(rebuilt: dict[str, Any]) -> Tally:
+            return judged(judge, case | with_draws({name: rebuilt[name] for name in drawn}))
+
+        outcome = replay(self.families[recipe.family] if drawn else {}, recipe, Random(seed), use)
         tally = outcome[0] if outcome else Tally()  # the body's own `assume` may now reject it
         tally.sharpest = witness.inputs
         tally.witness = witness.inputs if tally.failure else None
@@ -129,8 +140,13 @@ class Check:
             raise InputError("this sharpness has no stored case: it is from an earlier version")
         draw = entry.draw
         run = [Run(draw.profile, draw.seed, draw.name, datasets=draw.datasets)] if draw else []
-        claimed, _, _ = split_results(self.body(*run, **decode(witness.inputs)))
-        return float(claimed[entry.comparison].sharpness[*entry.index])
+        case, ratio = decode(witness.inputs), math.nan
+        if not any(isinstance(one, Drawn) for one in case.values()):
+            claimed, _, _ = split_results(self.body(*run, **case))
+            ratio = float(claimed[entry.comparison].sharpness[*entry.index])
+        if math.isnan(ratio) and self.kind == "generated":  # it needs its strategies, or its scale
+            return self.replay(witness).worst_ratio or math.nan
+        return ratio
 
     def evidence(
         self, tally: Tally, controls: Sequence[ControlResult] = (), shortfall: str | None = None

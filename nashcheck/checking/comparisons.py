@@ -1,5 +1,6 @@
 """What a check yields: two sides, whether the claim holds, and whether it could have failed."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -29,9 +30,9 @@ class Tolerance:
         return Tolerance(factor * self.absolute, factor * self.relative)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Comparison:
-    """The two sides of a claim, as arrays of one shape, and where the claim holds.
+    """The two sides of a claim, as numbers or as arrays of one shape, and where the claim holds.
 
     Attributes:
         left: The left side.
@@ -45,6 +46,7 @@ class Comparison:
         is_bound: Whether the claim has a sharpness.
         common: A term of both sides, which the sharpness leaves out.
         tolerance: The rounding that is forgiven, or None if the sides were compared exactly.
+        unit: The size of the quantities, if small. It multiplies the absolute tolerance.
         place: The file and line at which a check yielded it, once it is known to fail.
         computed: What the check named, for the report to show if this is the worst case.
     """
@@ -60,6 +62,7 @@ class Comparison:
     is_bound: bool = False
     common: Array | float = 0.0
     tolerance: float | None = None
+    unit: float = 1.0
     place: str | None = None
     computed: Computed | None = None
 
@@ -74,13 +77,20 @@ class Comparison:
 
     def holds_within(self, tolerance: Tolerance) -> Array:
         """Where the claim holds at this tolerance. Infinity equals only itself."""
-        size = abs(np.where(np.isfinite(self.right), self.right, 0))
-        slack = tolerance.absolute + tolerance.relative * size
-        below = np.asarray(self.left <= self.right + slack)
-        above = np.asarray(self.left >= self.right - slack)
-        if self.is_equality:
-            return np.asarray(below & above)
-        return above if self.is_lower_bound else below
+        return self._holds_with(tolerance.absolute + tolerance.relative * self._size())
+
+    def in_units_of(self, unit: float) -> "Comparison":
+        """The same claim about quantities of this size, with a tolerance as much smaller."""
+        return replace(self, unit=unit)._judged()
+
+    @property
+    def could_fail(self) -> Array:
+        """The non-vacuous entries, without those that are too small for the tolerance to judge.
+
+        A bound of exactly 0 is not too small, since it says that the left side is mere rounding.
+        """
+        with np.errstate(all="ignore"):
+            return self._could_fail(*self._own_terms(), self._size())
 
     @property
     def sharpness(self) -> Array:
@@ -88,13 +98,7 @@ class Comparison:
 
         It is NaN where the entry is vacuous, or where the bound is too near to rounding.
         """
-        used, allowed = self._own_terms()
-        least = max(MARGIN, 100 * (self.tolerance or 0)) * (1 + np.abs(self.common))
-        if self.is_lower_bound:  # one that lies above the common term is judged by right/left
-            used, allowed = np.where(allowed < -least, (-allowed, -used), (used, allowed))
-        usable = self.is_bound & self.non_vacuous & (allowed > least) & np.isfinite(used)
-        parts = np.where(usable, used, np.nan) / np.where(usable, allowed, 1)
-        return np.where(self.holds, np.minimum(parts, 1), parts)
+        return np.asarray(self.scores()[1])
 
     @property
     def nearness(self) -> Array:
@@ -102,31 +106,77 @@ class Comparison:
 
         It is NaN where there is nothing to gain: in an equality, a tie or a vacuous entry.
         """
-        used, allowed = self._own_terms()
-        margin = self._margin()
-        with np.errstate(all="ignore"):
-            of_negatives = -allowed / (np.maximum(-used, 0) + margin)
-            nearness = np.where(allowed < 0, of_negatives, used / (allowed + margin))
-            apart = abs(allowed - used) > TOLERANCE
-        return np.where(self.non_vacuous & apart & (not self.is_equality), nearness, np.nan)
+        return np.asarray(self.scores()[2])
+
+    @np.errstate(all="ignore")
+    def scores(self) -> tuple[Array, Array, Array]:
+        """`could_fail`, `sharpness` and `nearness` at once, which is quicker."""
+        (used, allowed), size = self._own_terms(), self._size()
+        could_fail = self._could_fail(used, allowed, size)
+        return could_fail, self._sharpness(used, allowed), self._nearness(used, allowed, size)
 
     @property
     def fails_clearly(self) -> Array:
         """Where the claim fails by more than rounding or a 0/0 could explain."""
         with np.errstate(all="ignore"):
-            beyond = abs(self.left - self.right) > self._margin()
+            beyond = abs(self.left - self.right) > self._margin(self._size())
         return np.asarray(~self.holds & (beyond | (self.tolerance is None)))
+
+    @property
+    def is_undefined(self) -> Array:
+        """Where the claim fails because a side is NaN."""
+        return np.asarray(~self.holds & (np.isnan(self.left) | np.isnan(self.right)))
+
+    def _judged(self) -> "Comparison":
+        """This comparison, with `holds` set by its own tolerance."""
+        self.holds = self._holds_with(self._slack(self._size()))
+        return self
+
+    def _holds_with(self, slack: Array) -> Array:
+        if self.is_lower_bound:
+            return self.left >= self.right - slack
+        below = self.left <= self.right + slack
+        return below & (self.left >= self.right - slack) if self.is_equality else below
+
+    def _could_fail(self, used: Array, allowed: Array, size: Array) -> Array:
+        slack = self._slack(size)
+        is_judged = (allowed == 0) | (abs(allowed) > slack) | (abs(used) > slack) | ~self.holds
+        return self.non_vacuous & _where(slack > 0, is_judged, np.True_)
+
+    def _sharpness(self, used: Array, allowed: Array) -> Array:
+        least = max(MARGIN, 100 * (self.tolerance or 0)) * (self.unit + abs(self.common))
+        if self.is_lower_bound:  # one that lies above the common term is judged by right/left
+            above = allowed < -least
+            used, allowed = _where(above, -allowed, used), _where(above, -used, allowed)
+        usable = self.non_vacuous & (allowed > least) & (abs(used) < math.inf)
+        parts = _where(usable if self.is_bound else np.False_, used / allowed, used * np.nan)
+        return _where(self.holds & (parts > 1), 1.0, parts)
+
+    def _nearness(self, used: Array, allowed: Array, size: Array) -> Array:
+        if self.is_equality:
+            return used * np.nan
+        margin = self._margin(size)
+        of_negatives = -allowed / (_where(used < 0, -used, 0.0) + margin)
+        nearness = _where(allowed < 0, of_negatives, used / (allowed + margin))
+        apart = abs(allowed - used) > TOLERANCE * self.unit
+        return _where(self.non_vacuous & apart, nearness, np.nan)
 
     def _own_terms(self) -> tuple[Array, Array]:
         """How far the left side is from the common term, and how far the bound allows it to be."""
-        with np.errstate(all="ignore"):
-            if self.is_lower_bound:
-                return self.common - self.left, self.common - self.right
-            return self.left - self.common, self.right - self.common
+        if self.is_lower_bound:
+            return self.common - self.left, self.common - self.right
+        return self.left - self.common, self.right - self.common
 
-    def _margin(self) -> Array:
-        size = abs(np.where(np.isfinite(self.right), self.right, 0))
-        return np.asarray((MARGIN + (self.tolerance or 0)) * (1 + size))
+    def _size(self) -> Array:
+        """The size of the right side, or 0 where that is not finite."""
+        size = abs(self.right)
+        return _where(size < math.inf, size, 0.0)
+
+    def _slack(self, size: Array) -> Array:
+        return (self.tolerance or 0) * (self.unit + size)
+
+    def _margin(self, size: Array) -> Array:
+        return (MARGIN + (self.tolerance or 0)) * (self.unit + size)
 
     def describe_failure(self) -> str:
         """A message with the two sides at the first entry that fails, and that entry's index."""
@@ -136,6 +186,23 @@ class Comparison:
         digits = next((n for n in range(4, 17) if f"{left:.{n - 1}g}" != f"{right:.{n - 1}g}"), 17)
         text = self.statement.replace("{left}", f"{left:.{digits}g}")
         return text.replace("{right}", f"{right:.{digits}g}") + f" is false{place}"
+
+
+def _where(condition: Any, chosen: Any, otherwise: Any) -> Array:
+    """`np.where`, but many times as quick on a single number, which most claims compare."""
+    if isinstance(condition, np.ndarray):
+        return np.where(condition, chosen, otherwise)
+    single: Array = chosen if condition else otherwise
+    return single
+
+
+def _sides(left: ArrayLike, right: ArrayLike, common: ArrayLike, live: ArrayLike) -> list[Any]:
+    """The arguments as arrays of one shape, or as numpy's scalars if all are single values."""
+    values: list[Any] = [np.float64(one) for one in (left, right, common)]  # type: ignore[arg-type]
+    values.append(np.bool_(live))
+    if values[0].ndim or values[1].ndim or values[2].ndim or values[3].ndim:
+        return list(np.broadcast_arrays(*values))
+    return values
 
 
 def at_most(
@@ -162,19 +229,10 @@ def at_most(
     Returns:
         The comparison, for a check to yield.
     """
-    a, b, shared, could_fail = np.broadcast_arrays(
-        np.asarray(left, float), np.asarray(right, float), np.asarray(common, float), live
-    )
-    exactly = Comparison(
-        a,
-        b,
-        holds=np.asarray(a <= b),
-        non_vacuous=np.asarray(could_fail & (b < np.inf)),
-        is_bound=is_bound,
-        common=shared,
-        tolerance=tolerance,
-    )
-    return replace(exactly, holds=exactly.holds_within(Tolerance(tolerance, tolerance)))
+    a, b, shared, is_live = _sides(left, right, common, live)
+    return Comparison(
+        a, b, is_live, is_live & (b < np.inf), is_bound=is_bound, common=shared, tolerance=tolerance
+    )._judged()
 
 
 def at_least(
@@ -207,7 +265,7 @@ def at_least(
     sides = replace(
         sides, statement="{left} ≥ {right}", is_lower_bound=True, non_vacuous=non_vacuous
     )
-    return replace(sides, holds=sides.holds_within(Tolerance(tolerance, tolerance)))
+    return sides._judged()
 
 
 def equal(
@@ -225,8 +283,7 @@ def equal(
         The comparison, for a check to yield.
     """
     sides = at_most(left, right, live, tolerance, is_bound=False)
-    sides = replace(sides, statement="{left} = {right}", is_equality=True)
-    return replace(sides, holds=sides.holds_within(Tolerance(tolerance, tolerance)))
+    return replace(sides, statement="{left} = {right}", is_equality=True)._judged()
 
 
 def within(value: ArrayLike, low: float, high: float) -> Comparison:
@@ -279,7 +336,7 @@ def rarely_above(
         raise InputError(f"delta is {delta}, but it must be a probability below 1")
     if comparison.holds.ndim == 0:
         raise InputError("rarely_above needs one entry for each dataset, along the first axis")
-    return comparison
+    return replace(comparison, non_vacuous=comparison.could_fail)
 
 
 def certainly_at_most(left: Any, right: Any, *, is_bound: bool = True) -> Comparison:

@@ -1,8 +1,8 @@
 """The kinds of check. Each decorator turns a generator of comparisons into a `Check`."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from hypothesis.strategies import SearchStrategy
@@ -11,14 +11,16 @@ from nashcheck.checking.checks import Check, Measure
 from nashcheck.checking.comparisons import Comparison, within
 from nashcheck.checking.controls import Control, Function, as_printed, under
 from nashcheck.checking.deciding import checked_budget
+from nashcheck.checking.judging import CaseJudge
 from nashcheck.checking.orders import checked_variables, measure_order
 from nashcheck.checking.rates import measure_experiment, measure_runs
-from nashcheck.checking.run import Run, Tally, count, each_entry, located, one_case
+from nashcheck.checking.run import Run, Tally, count, each_entry, located
 from nashcheck.checking.sampling import sample
-from nashcheck.checking.search.worst_case import HardCases, WorstCaseSearch, families
+from nashcheck.checking.search.drawing import numbers_in
+from nashcheck.checking.search.worst_case import HardCases, WorstCaseSearch, families, judged
 from nashcheck.checking.settings import search_settings
 from nashcheck.checking.witnesses import decode, read_counterexample
-from nashcheck.claims.evidence import Kind
+from nashcheck.claims.evidence import FEWEST_CASES, Kind
 from nashcheck.claims.papers import Claim
 from nashcheck.claims.verdicts import AS_PRINTED
 from nashcheck.experiments import Experiment, Result
@@ -51,13 +53,33 @@ def generated(
     """
     searched = families(inputs, hard_cases)
 
-    def on_case(body: Function, run: Run, case: dict[str, Any]) -> Tally:
-        return one_case(located(body(**case)))
+    def search(judge: CaseJudge, run: Run) -> Tally:
+        return WorstCaseSearch(judge, searched, run, numbers_in(judge.body)).find()
 
     def measure(body: Function, run: Run) -> Tally:
-        return WorstCaseSearch(partial(on_case, body, run), searched, run).find()
+        judge = CaseJudge(body)
+        tally = search(judge, run if run.deadline == math.inf else _survey(run))
+        units = {} if tally.failure else judge.small_units()
+        is_settled = tally.failure or (run.deadline == math.inf and not units)
+        return tally if is_settled else search(CaseJudge(body, units), run)
 
-    return _declare(claims, "generated", measure, controls, stronger=stronger, on_case=on_case)
+    def on_case(body: Function, run: Run, case: dict[str, Any]) -> Tally:
+        judge = CaseJudge(body)
+        tally = judged(judge, case)
+        if tally.failure or not judge.small_units(fewest=1):
+            return tally
+        search(judge, _survey(run))  # only other cases show the scale
+        return CaseJudge(body, judge.small_units())(case)
+
+    return _declare(
+        claims,
+        "generated",
+        measure,
+        controls,
+        stronger=stronger,
+        on_case=on_case,
+        families=searched,
+    )
 
 
 def exact(
@@ -138,8 +160,8 @@ def monte_carlo(
     def measure(body: Function, run: Run) -> Tally:
         return search_settings(body, searched, run, most) if inputs else retest(body, run, {})
 
-    on_case = retest if inputs else None
-    return _declare(claims, "monte_carlo", measure, controls, stronger=stronger, on_case=on_case)
+    flags = {"on_case": retest if inputs else None, "families": searched}
+    return _declare(claims, "monte_carlo", measure, controls, stronger=stronger, **flags)
 
 
 def big_o(
@@ -263,6 +285,11 @@ def refutation(claims: Claims, *, correction: Control | None = None) -> Decorato
         return replace(tally, witness=witness.inputs, violation=violation, each_sharpness=[])
 
     return _declare(claims, "exact", measure, controls=(), refutes=True)
+
+
+def _survey(run: Run) -> Run:
+    """A short search, which shows how large a check's quantities are."""
+    return replace(run, cases=2 * FEWEST_CASES, evaluations=300, deadline=math.inf)
 
 
 def _computed(body: Function, run: Run) -> Tally:

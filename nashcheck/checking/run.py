@@ -83,7 +83,7 @@ class Tally:
         non_vacuous: Those of them that could have failed.
         settings: The settings that the datasets of a sampled check came from.
         evaluations: The cases that the optimiser tried.
-        undefined: Those of them whose arithmetic broke down.
+        undefined: Those of them that were set aside, for rounding or an isolated 0/0.
         each_sharpness: The sharpness of each case that has one.
         nearness: For a single case, how near each comparison is to failing.
         sharpness: The largest sharpness.
@@ -94,6 +94,7 @@ class Tally:
         failure: How the claim failed, if it did.
         failed_at: The file and line of the `yield` that failed.
         is_doubtful: Whether rounding or a 0/0 could explain the failure.
+        is_undefined: Whether the failure is that a side is NaN.
         witness: The inputs that failed.
         violation: How the printed statement fails, in a refutation.
         controls: For each false statement's name, how it failed, or None if it has not.
@@ -119,6 +120,7 @@ class Tally:
     failure: str | None = None
     failed_at: str | None = None
     is_doubtful: bool = False
+    is_undefined: bool = False
     witness: dict[str, Any] | None = None
     violation: str | None = None
     controls: dict[str, str | None] = field(default_factory=dict)
@@ -191,11 +193,11 @@ def split_results(
     false: dict[str, list[Comparison]] = {}
     for result in results:
         if isinstance(result, FalseStatement):
-            false.setdefault(result.name, []).extend(map(_comparison, result.comparisons))
+            false.setdefault(result.name, []).extend(map(as_comparison, result.comparisons))
         elif isinstance(result, Figure):
             figures.append(result)
         else:
-            claimed.append(_comparison(result))
+            claimed.append(as_comparison(result))
     return claimed, false, figures
 
 
@@ -209,34 +211,17 @@ def count(results: Iterable[object], cases: Callable[[Sequence[Comparison]], Tal
     return tally
 
 
-def one_case(results: Iterable[object]) -> Tally:
-    """Tally all that a body yields as one case, with the sharpness of its sharpest entry.
-
-    The case is non-vacuous if any entry is.
-    """
-    claimed, false, _ = split_results(results)
-    tally = first_failure(claimed)
-    if tally.failure:
-        tally.is_doubtful = not any(one.fails_clearly.any() for one in claimed)
-    sharpness = worst(np.array([worst(one.sharpness) for one in claimed]))
-    tally.add(np.asarray(any(one.non_vacuous.any() for one in claimed)), sharpness)
-    tally.note_sharpness(sharpness)
-    tally.sharpest_among = [Yields(claimed)]
-    tally.nearness = [float(np.fmax(worst(one.nearness), -np.inf)) for one in claimed]
-    tally.controls = {name: first_failure(sides).failure for name, sides in false.items()}
-    return tally
-
-
 def each_entry(comparisons: Sequence[Comparison]) -> Tally:
     """Tally each entry of each comparison as a case of its own."""
     tally = first_failure(comparisons)
     for comparison in comparisons:
-        tally.add(comparison.non_vacuous, comparison.sharpness)
+        tally.add(comparison.could_fail, comparison.sharpness)
         tally.note_sharpness(worst(comparison.sharpness))
     return tally
 
 
-def _comparison(result: object) -> Comparison:
+def as_comparison(result: object) -> Comparison:
+    """What a body yielded, which must be a comparison."""
     if not isinstance(result, Comparison):
         raise TypeError(f"a check yields comparisons, such as at_most(left, right), not {result!r}")
     return result
@@ -246,7 +231,7 @@ def located(results: Iterator[object]) -> Iterator[object]:
     """Pass on what a running body yields, with the file and line of each comparison that fails."""
     for result in results:
         if isinstance(result, Comparison) and not result.holds.all():
-            yield replace(result, place=_paused_at(results))
+            yield replace(result, place=paused_at(results))
         else:
             yield result
 
@@ -256,10 +241,10 @@ def place(file: str, line: int | None) -> str:
     return f"{Path(file).name}, line {line}"
 
 
-def _paused_at(generator: Any) -> str:
+def paused_at(generator: Any) -> str:
     """The file and line of the innermost `yield` that is in the generator's own file."""
     file = generator.gi_code.co_filename
     inner = generator.gi_yieldfrom
     if inspect.isgenerator(inner) and inner.gi_code.co_filename == file:
-        return _paused_at(inner)
+        return paused_at(inner)
     return place(file, generator.gi_frame.f_lineno)

@@ -19,7 +19,6 @@ from nashcheck.checking.sampling import by_dataset, delta_of, quantile, ruled_ou
 from nashcheck.checking.search.climbing import Candidate
 from nashcheck.checking.search.replaying import Inputs
 from nashcheck.checking.search.worst_case import WorstCaseSearch, judged
-from nashcheck.checking.witnesses import encode
 from reference_impl import Array
 
 SCOUTING_TRIALS = 100
@@ -155,10 +154,10 @@ def search_settings(
         total.include(tally)
         total.undecided = total.undecided or tally.undecided
         if tally.sharpness == total.sharpness:
-            total.sharpest = encode(candidate.case)
+            total.sharpest = candidate.inputs
             total.recipe = candidate.recipe
         if tally.failure:
-            total.fail_as(tally, encode(candidate.case))
+            total.fail_as(tally, candidate.inputs)
             total.recipe = candidate.recipe
             return replace(total, undecided=None)
     if total.binomial_tests and not total.undecided:
@@ -188,7 +187,7 @@ def _race(body: Function, run: Run, search: WorstCaseSearch) -> list[Candidate]:
     """
     is_close = search.failed is None and any(one.nearness() > SUSPECT for one in search.leaders)
     drawn = sorted(search.climbable, key=Candidate.nearness, reverse=True) if is_close else []
-    distinct = {repr(encode(one.case)): one for one in [*search.leaders, *drawn]}
+    distinct = {repr(one.inputs): one for one in [*search.leaders, *drawn]}
     entrants = MOST_ENTRANTS if is_close else CONFIRMED + search.total.evaluations // 50
     left = list(distinct.values())[:entrants]
     scouts = {one: Scout(body, run, one.case) for one in left}

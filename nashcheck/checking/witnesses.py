@@ -9,8 +9,10 @@ worst_cases/NAME.json.
 
 import inspect
 import math
+import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
+from copy import deepcopy
 from dataclasses import dataclass, field, fields, is_dataclass
 from enum import Enum
 from fractions import Fraction
@@ -18,6 +20,7 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from hypothesis.internal.reflection import get_pretty_function_description
 from pydantic import NonNegativeInt, ValidationError
 
 from nashcheck.checking.cases import Case
@@ -49,7 +52,7 @@ class Draws:
         if self.source is not None:
             self.values.append(self.source(strategy))
         self.used += 1
-        return self.values[self.used - 1]
+        return own_copy(self.values[self.used - 1])
 
     __call__ = draw
 
@@ -57,6 +60,35 @@ class Draws:
         """Stop recording, so that the next draws give the recorded values from the first."""
         self.source = None
         self.used = 0
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """An argument that is not data, such as a function. Its strategy builds it from the recipe."""
+
+    recipe: Recipe
+
+
+UNCHANGING = int, float, complex, str, bytes, np.generic, Enum, Draws, frozenset, range, type
+
+
+def own_copy(value: Any) -> Any:
+    """A copy of the arrays, collections and dataclasses in a value, for a check to alter freely."""
+    kind = type(value)
+    if kind is np.ndarray:
+        return value.copy(order="K") if value.flags.writeable else value
+    if isinstance(value, UNCHANGING):
+        return value
+    if kind is list or kind is tuple:
+        is_flat = {int, float, bool}.issuperset(map(type, value))
+        return kind(value if is_flat else map(own_copy, value))
+    if kind is dict:
+        return {key: own_copy(item) for key, item in value.items()}
+    if is_dataclass(kind) and hasattr(value, "__dict__"):
+        twin = object.__new__(kind)
+        vars(twin).update(own_copy(vars(value)))
+        return twin
+    return deepcopy(value) if isinstance(value, Sized) or is_dataclass(kind) else value
 
 
 RECORDS: dict[str, type] = {one.__name__: one for one in (Sizes, Game, Dataset, Case, Draws)}
@@ -100,7 +132,36 @@ def encode(value: Any) -> Any:
         return {f"${_tag(type(value))}": encode(value._asdict())}
     if type(value) in COLLECTIONS.values():
         return {f"${type(value).__name__}": encode(list(value))}
-    return {"$repr": repr(value)}
+    return {"$repr": _describe(value)}
+
+
+def encode_case(case: Mapping[str, Any], recipe: Recipe) -> dict[str, Any]:
+    """A check's arguments as JSON data. One that is not data is saved as the case's choices."""
+    inputs: dict[str, Any] = encode(dict(case))
+    for name, saved in inputs.items():
+        if _has_repr(saved):
+            inputs[name] = {"$drawn": saved, "family": recipe.family, "choices": _listed(recipe)}
+    return inputs
+
+
+def _has_repr(saved: Any) -> bool:
+    if isinstance(saved, dict):
+        return "$repr" in saved or _has_repr(list(saved.values()))
+    return isinstance(saved, list) and any(map(_has_repr, saved))
+
+
+def _describe(value: Any) -> str:
+    """An object in words that are the same on every run. A function shows what it closes over."""
+    text = repr(value)
+    if inspect.isfunction(value):
+        cells = inspect.getclosurevars(value).nonlocals.items()
+        data = [f"{name} = {one}" for name, one in cells if isinstance(one, float | int | Sized)]
+        text = ", ".join([get_pretty_function_description(value), *data])
+    return re.sub(" at 0x[0-9a-fA-F]+", "", text)
+
+
+def _listed(recipe: Recipe) -> list[Any]:
+    return [[list(address), encode(value)] for address, value in recipe.values.items()]
 
 
 def decode(value: Any) -> Any:
@@ -109,6 +170,9 @@ def decode(value: Any) -> Any:
         return [decode(item) for item in value]
     if not isinstance(value, dict):
         return value
+    if "$drawn" in value:
+        values = {tuple(address): decode(one) for address, one in value.get("choices", ())}
+        return Drawn(Recipe(abs(int(value.get("family", 0))), values))
     content = {key: decode(item) for key, item in value.items()}
     tag = next((key[1:] for key in content if key.startswith("$")), None)
     if tag is None:
@@ -209,7 +273,7 @@ def worst_case_text(claims: Sequence[str], witness: Witness, recipe: Recipe) -> 
         claims=claims,
         inputs=witness.inputs,
         family=recipe.family,
-        choices=[(address, encode(value)) for address, value in recipe.values.items()],
+        choices=_listed(recipe),
         in_order=encode(list(recipe.in_order)),
     )
     return stored.model_dump_json() + "\n"

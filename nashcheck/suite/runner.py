@@ -6,6 +6,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
+from joblib import cpu_count
 
 from nashcheck.claims.papers import shipped_folders
 from nashcheck.proving.rechecking import require_room, steps_output
@@ -14,6 +15,10 @@ from nashcheck.report.terminal import render_text
 from nashcheck.suite.contents import Paths, Selection, files_of, load_suite
 
 MOST_WORKERS = 8
+"""The most workers for the shipped papers. A user's own get every core."""
+
+CHECKS_PER_WORKER = 2
+"""A worker takes about as long to start as a check to run, so it needs so many to pay."""
 
 
 def verify(
@@ -31,10 +36,11 @@ def verify(
     arguments += [f"--replay={selection.replay}"] if selection.replay else []
     arguments += [f"--export-steps={steps.absolute()}"] if steps else []
     with redirect_stdout(sys.stderr):
+        workers = cpu_count() if own else min(cpu_count(), MOST_WORKERS)
         if own or selection.claims or selection.replay:
-            selection.checks(load_suite(paths))  # bad input is refused before anything is written
-        else:
-            workers = min(os.cpu_count() or 1, MOST_WORKERS)
+            checks = selection.checks(load_suite(paths))  # bad input is refused before any writing
+            workers = min(workers, len(checks) // CHECKS_PER_WORKER)
+        if workers > 1:
             arguments += ["-p", "xdist.plugin", f"--numprocesses={workers}", "--dist=worksteal"]
         if steps:
             require_room(steps)

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import pytest
@@ -13,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 import reference_impl as ref
 from nashcheck import generators
 from nashcheck.checking import Claim, Run, at_least, at_most, equal, generated
-from nashcheck.checking.run import one_case
+from nashcheck.checking.judging import CaseJudge
 from nashcheck.checking.search.choices import Recipe, nearest_distributions
 from nashcheck.checking.search.simplifying import Simplifier
 from nashcheck.checking.search.worst_case import WorstCaseSearch
@@ -133,10 +132,10 @@ def test_every_case_is_in_the_strategys_domain(name):
     ids=["games", "unit arrays", "booleans", "integers", "floats"],
 )
 def test_the_choices_of_a_drawn_case_build_the_same_case(strategy):
-    def judge(case):
-        return one_case([at_most(0, 1)])
+    def body(x):
+        yield at_most(0, 1)
 
-    search = WorstCaseSearch(judge, [{"x": strategy}], Run(Profile.QUICK, 0, cases=40))
+    search = WorstCaseSearch(CaseJudge(body), [{"x": strategy}], Run(Profile.QUICK, 0, cases=40))
     search.find()
     assert len(search.explored) >= 20
     for drawn in search.explored.values():
@@ -159,18 +158,41 @@ def near(x):
     return 1 - abs(x - 0.637).mean()
 
 
-@pytest.mark.parametrize(
-    "spoil",
-    [lambda: np.nan, lambda: np.float64(0) / 0, lambda: 1 / 0, lambda: 1 + 1e-7],
-    ids=["nan", "numpy's 0/0", "Python's 1/0", "rounding"],
-)
-def test_the_optimiser_gains_nothing_where_arithmetic_breaks_down(spoil):
+def test_the_optimiser_gains_nothing_from_rounding():
+    def body(x):
+        yield at_most(1 + 1e-7 if near(x) > 0.99 else near(x), 1)
+
+    _, evidence = search(body, 2000, x=arrays(float, 4, elements=UNIT, fill=st.nothing()))
+    assert (evidence.status, evidence.undefined > 0) == ("passed", True)
+    assert 0.97 < evidence.sharpness.ratio <= 0.99
+
+
+def test_a_region_of_nan_that_only_the_optimiser_reaches_fails_the_claim():
+    def body(x):
+        yield at_most(np.nan if near(x) > 0.99 else near(x), 1)
+
+    check, evidence = search(body, 2000, x=arrays(float, 4, elements=UNIT, fill=st.nothing()))
+    assert (evidence.status, evidence.evaluations > 0) == ("failed", True)
+    assert check.replay(evidence.witness).message.startswith("nan ≤ 1 is false")
+
+
+@pytest.mark.parametrize("spoil", [lambda: np.float64(0) / 0, lambda: 1 / 0], ids=["0/0", "1/0"])
+def test_a_region_of_errors_that_only_the_optimiser_reaches_breaks_the_check(spoil):
     def body(x):
         yield at_most(spoil() if near(x) > 0.99 else near(x), 1)
 
-    _, evidence = search(body, x=arrays(float, 4, elements=UNIT, fill=st.nothing()))
-    assert (evidence.status, evidence.undefined > 0) == ("passed", True)
-    assert 0.97 < evidence.sharpness.ratio <= 0.99
+    with pytest.raises((ZeroDivisionError, RuntimeWarning), match="on this case"):
+        search(body, 2000, x=arrays(float, 4, elements=UNIT, fill=st.nothing()))
+
+
+def test_an_isolated_zero_over_zero_is_set_aside():
+    def body(x):
+        yield at_most(float(np.sin(x - 0.5)) / (x - 0.5), 1)
+
+    search = WorstCaseSearch(CaseJudge(body), [{"x": UNIT}], Run(Profile.QUICK, 0))
+    start = search.candidate(Recipe(in_order=(0.25,)))
+    assert search.candidate(start.changed(dict.fromkeys(start.choices, 0.5))) is None
+    assert search.total.undefined == 1
 
 
 def peaked(limit):
@@ -204,11 +226,11 @@ def simplest(body, values, **inputs):
     """What the simplifier makes of the failing case with these choices, in the order drawn."""
     check = generated(CLAIM, **inputs)(body)
     run = check.plan(Profile.QUICK, 0)
-    search = WorstCaseSearch(partial(check.on_case, body, run), [inputs], run)
+    search = WorstCaseSearch(CaseJudge(body), [inputs], run)
     drawn = search.candidate(Recipe(in_order=values[:1]))
     candidate = search.candidate(drawn.changed(dict(zip(drawn.choices, values, strict=True))))
     assert candidate.tally.failure
-    return Simplifier(candidate, search.candidate).simplest(search.rng).case
+    return Simplifier(candidate, search.candidate).simplest(search.random).case
 
 
 @pytest.mark.parametrize("sign", [1, -1])

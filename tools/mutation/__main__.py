@@ -21,7 +21,7 @@ from scipy.stats import binomtest
 from tools.mutation.mutants import Mutant, shuffled_mutants
 from tools.mutation.trial import Reach, forked, hunt, probe, survey
 
-LIBRARIES = "clarabel", "cma", "hypothesis.extra.numpy", "matplotlib.figure", "sympy", "z3"
+LIBRARIES = "clarabel", "hypothesis.extra.numpy", "matplotlib.figure", "sympy", "z3"
 """Imported once for all the forks. No module of the project may be, or no mutant would load."""
 
 

@@ -1,31 +1,30 @@
-"""The optimiser: hill climbing with restarts, by turns with successive halving and CMA-ES.
+"""The optimiser: hill climbing with restarts, by turns with successive halving.
 
 Each generator here yields after each evaluation, so that its caller can pause it at any point.
 """
 
-import warnings
 from collections import abc, deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count, islice
+from itertools import combinations, count, islice
+from random import Random
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 
 from nashcheck.checking.run import Tally
-from nashcheck.checking.search.choices import (
-    Address,
-    Changes,
-    Choice,
-    Recipe,
+from nashcheck.checking.search.choices import Address, Changes, Choice, Recipe
+from nashcheck.checking.search.evolution import Evolution
+from nashcheck.checking.search.moves import (
+    Parts,
     away_from,
     part_at,
     random_cut,
     random_move,
+    scattered,
 )
-from reference_impl import Array
+from nashcheck.checking.witnesses import encode_case
 
 HILL_CLIMBING = 1200
 """After this many evaluations, hill climbing stops restarting and successive halving has a turn."""
@@ -38,13 +37,22 @@ HALVING_ROUNDS = (12, 100), (4, 300), (2, 600)
 """For each round of successive halving, how many climbers go on and for how many evaluations."""
 
 PATIENCE = 12
-"""CMA-ES starts again after this many generations without a gain."""
+"""The evolution strategy starts again after this many generations without a gain."""
+
+NEARBY_PAIRS = 40, 50
+"""From how many cases nearby pairs are scattered, and how many from each."""
+
+ANNEALING = 500
+"""The evaluations in which annealing cools."""
+
+LONG = 400
+"""An evaluation counts once for each so many entries in the case's lists, and at least once."""
 
 GAIN = 1e-4
 """The least rise in height that counts as a gain."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Candidate:
     """A case that has been evaluated, with the choices that built it and the check's tally."""
 
@@ -65,7 +73,30 @@ class Candidate:
 
     def changed(self, values: Changes) -> Recipe:
         """The recipe of this case with some choices replaced."""
-        return Recipe(self.recipe.family, self.recipe.values | values)
+        return Recipe(self.recipe.family, self.recipe.values | values, known=self.choices)
+
+    @cached_property
+    def parts(self) -> Parts:
+        """Its choices, sorted for the moves."""
+        return Parts(self.choices)
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """The case as a witness saves it."""
+        return encode_case(self.case, self.recipe)
+
+    @property
+    def size(self) -> int:
+        """How many numbers it was built from."""
+        return sum(one.size for one in self.choices.values())
+
+    @property
+    def cost(self) -> float:
+        """What it counts for in a budget of evaluations. A long list takes long to check."""
+        entries = 0
+        for one in self.choices.values():
+            entries += one.size if one.lengths else 10 * one.value if one.kind == "length" else 0
+        return max(1, entries / LONG)
 
 
 Evaluate = Callable[[Recipe], Candidate | None]
@@ -74,19 +105,20 @@ Phase = abc.Generator[None, None, Candidate]
 """One turn of a method. It yields after each evaluation, and returns the best case so far."""
 
 
-def climb(evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator) -> Iterator[None]:
-    """Optimise without end, by the two methods in turn. `starts` gives cases to restart from."""
+def climb(evaluate: Evaluate, starts: Iterator[Recipe], rng: Random) -> Iterator[None]:
+    """Optimise without end, by the three methods in turn. `starts` gives cases to restart from."""
     leader = None
     while leader is None:
         leader = evaluate(next(starts))
         yield
     for number in count():
         leader = yield from _hill_climbing(leader, evaluate, starts, rng)
+        leader = yield from _nearby_pairs(leader, evaluate, starts, rng)
         leader = yield from _successive_halving(number, leader, evaluate, starts, rng)
 
 
 def _hill_climbing(
-    leader: Candidate, evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator
+    leader: Candidate, evaluate: Evaluate, starts: Iterator[Recipe], rng: Random
 ) -> Phase:
     """Climb from the leader, and restart from a new case at each stall. Return the best case.
 
@@ -107,8 +139,34 @@ def _hill_climbing(
     return leader
 
 
+def _nearby_pairs(
+    leader: Candidate, evaluate: Evaluate, starts: Iterator[Recipe], rng: Random
+) -> Phase:
+    """Try close pairs all over the domain, if the claim is about a pair. Return the best case.
+
+    Such a claim, as of a Lipschitz constant or monotonicity, is a tie when the two are equal. Many
+    pairs may meet it with equality, and a climb would stay among those.
+    """
+    pairs = []
+    alike = (pair for group in leader.parts.pairs for pair in combinations(group, 2))
+    for first, second in islice(alike, 20):
+        equal = evaluate(leader.changed({second: leader.choices[first].value}))
+        yield
+        if equal is None or equal.nearness() == -np.inf:
+            pairs.append((first, second))
+    for recipe in islice(starts, NEARBY_PAIRS[0] if pairs else 0):
+        start, pair = evaluate(recipe), rng.choice(pairs)
+        yield
+        if start and any({*pair} <= {*group} for group in start.parts.pairs):
+            for _ in range(NEARBY_PAIRS[1]):
+                candidate = evaluate(start.changed(scattered(start.parts, pair, rng)))
+                leader = max(leader, candidate or leader, key=Candidate.nearness)
+                yield
+    return leader
+
+
 def _successive_halving(
-    number: int, leader: Candidate, evaluate: Evaluate, starts: Iterator[Recipe], rng: Generator
+    number: int, leader: Candidate, evaluate: Evaluate, starts: Iterator[Recipe], rng: Random
 ) -> Phase:
     """Start many climbers, and give more evaluations to the most promising. Return the best case.
 
@@ -127,14 +185,14 @@ def _successive_halving(
     return max([leader, *(one.best for one in climbers)], key=Candidate.nearness)
 
 
-def _slack_comparison(leader: Candidate, rng: Generator) -> int | None:
+def _slack_comparison(leader: Candidate, rng: Random) -> int | None:
     """The index of a comparison that the leader is not near to failing, for climbers to aim at.
 
     It is None unless the leader meets some other comparison almost with equality. That one may be
     true, and would otherwise draw every climber away from the rest.
     """
     others = [k for k, value in enumerate(leader.tally.nearness) if -np.inf < value < 0.99]
-    return int(rng.choice(others)) if others and leader.nearness() >= 0.99 else None
+    return rng.choice(others) if others and leader.nearness() >= 0.99 else None
 
 
 class Climber:
@@ -145,7 +203,7 @@ class Climber:
     """
 
     def __init__(
-        self, start: Candidate, evaluate: Evaluate, rng: Generator, aim: int | None = None
+        self, start: Candidate, evaluate: Evaluate, rng: Random, aim: int | None = None
     ) -> None:
         self.best = start
         self.trail = deque([start], maxlen=8)
@@ -165,7 +223,7 @@ class Climber:
         for _ in self._random_moves():
             yield
             heights.append(self.height)
-            enough = PROGRESS * min(abs(self.height), abs(1 - self.height))
+            enough = PROGRESS * min(abs(self.height), max(abs(1 - self.height), 10 * GAIN))
             if len(heights) > STALL and not self.height > heights[0] + enough:
                 return
 
@@ -184,8 +242,8 @@ class Climber:
     def _random_moves(self) -> Iterator[None]:
         """Try random moves without end. After one that loses height, try the opposite direction."""
         while True:
-            earlier = self.trail[-min(self.rng.geometric(0.25), len(self.trail))]
-            candidate = self._try(random_move(self.best.choices, earlier.choices, self.rng))
+            earlier = self.trail[-min(1 + int(self.rng.expovariate(0.29)), len(self.trail))]
+            candidate = self._try(random_move(self.best.parts, earlier.choices, self.rng))
             yield
             if candidate is None or candidate.nearness(self.aim) >= self.height:
                 continue
@@ -194,15 +252,31 @@ class Climber:
                 yield
 
     def _steps(self) -> Iterator[None]:
-        """Search without end, by turns with CMA-ES and with 100 random moves."""
+        """Search without end, by turns with evolution or annealing, and with random moves."""
         tied = self.rng.random() < 0.6
         while True:
             start = self.best
-            free = yield from self._free_choices(start)
-            if free:
+            if start.parts.is_combinatorial:
+                yield from self._anneal()
+            elif free := (yield from self._free_choices(start)):
                 yield from self._evolve(start, free, tied)
             yield from islice(self._random_moves(), 100)
             tied = self.rng.random() < 0.4
+
+    def _anneal(self) -> Iterator[None]:
+        """Walk by random moves, and take some that lose height, ever fewer as the walk cools."""
+        here, losses = self.best, deque([0.0], maxlen=30)
+        for step in range(ANNEALING):
+            there = self._try(random_move(here.parts, here.choices, self.rng), here)
+            yield
+            if there is None or there.nearness(self.aim) == -np.inf:
+                continue
+            loss = here.nearness(self.aim) - there.nearness(self.aim)
+            if loss > 0:
+                losses.append(loss)
+            temperature = sorted(losses)[len(losses) // 4] * 0.5 * (1 - step / ANNEALING)
+            if loss <= temperature * self.rng.expovariate(1):
+                here = there
 
     def _try(self, changes: Changes, start: Candidate | None = None) -> Candidate | None:
         """Evaluate the best case, or `start`, with these changes. Keep the result if no worse."""
@@ -214,10 +288,13 @@ class Climber:
         return candidate
 
     def _free_choices(self, start: Candidate) -> abc.Generator[None, None, list[Address]]:
-        """Probe the choices, and return those that CMA-ES can move: all but sizes and seeds."""
+        """Probe the choices, and return those that can evolve: all but sizes, seeds and orders."""
         free = []
         for address, choice in start.choices.items():
-            if not choice.is_movable:
+            if not (choice.is_movable and choice.size) or choice.kind in ("permutation", "length"):
+                continue
+            if choice.shape:
+                free.append(address)
                 continue
             low, high = choice.ends
             is_wide = high - low > 100
@@ -234,45 +311,28 @@ class Climber:
         return free
 
     def _evolve(self, start: Candidate, free: Sequence[Address], tied: bool) -> Iterator[None]:
-        """Run CMA-ES on the free choices until it stalls.
+        """Run an evolution strategy on the free choices until it stalls.
 
         If `tied`, each array is kept constant along some of its axes, which leaves fewer unknowns.
         """
         choices = [start.choices[address] for address in free]
         cut = random_cut(self.rng, 0.45) if tied else []
         parts = [np.asarray(one.position[part_at(one, cut)]) for one in choices]
-        cuts = np.cumsum([part.size for part in parts])
-        origin = np.concatenate([*(part.ravel() for part in parts), [0]])  # CMA-ES needs two
-        strategy = _cma(origin, self.rng.choice([0.1, 0.3, 0.5, 0.5]), self.rng)
+        ends = np.cumsum([part.size for part in parts]).tolist()
+        origin = np.concatenate([part.ravel() for part in parts])
+        evolution = Evolution(origin, self.rng.choice([0.1, 0.3, 0.5, 0.5]), self.rng)
         record, idle = -np.inf, 0
         while idle < PATIENCE:
-            points, heights = strategy.ask(), []
-            for point in points:
-                changes = {}
-                for address, choice, part, piece in zip(
-                    free, choices, parts, np.split(point, cuts), strict=False
-                ):
-                    position = np.broadcast_to(piece.reshape(part.shape), choice.shape)
-                    changes[address] = choice.at(position)
-                candidate = self._try(changes, start)
+            points, heights = evolution.ask(), []
+            values = []
+            for choice, part, end in zip(choices, parts, ends, strict=True):
+                pieces = points[:, end - part.size : end].reshape(-1, *part.shape)
+                positions = np.broadcast_to(pieces, (len(points), *choice.shape))
+                values.append(choice.at(positions) if choice.shape else map(choice.at, positions))
+            for changes in zip(*values, strict=True):
+                candidate = self._try(dict(zip(free, changes, strict=True)), start)
                 heights.append(-np.inf if candidate is None else candidate.nearness(self.aim))
                 yield
-            with warnings.catch_warnings(action="ignore"):
-                strategy.tell(points, list(-np.clip(heights, -1e30, 1e30)))
+            evolution.tell(heights)
             idle = 0 if max(heights) > record + GAIN else idle + 1
             record = max(record, *heights)
-
-
-def _cma(origin: Array, spread: float, rng: Generator) -> Any:
-    """A silent CMA-ES that starts at `origin` with this step size, and draws from `rng`."""
-    with warnings.catch_warnings(action="ignore"):
-        import cma
-
-        options = {
-            "CMA_diagonal": len(origin) > 20,
-            "randn": lambda *shape: rng.standard_normal(shape),
-            "seed": np.nan,
-            "verbose": -9,
-            "signals_filename": "",
-        }
-        return cma.CMAEvolutionStrategy(origin, spread, options)

@@ -5,43 +5,55 @@ permits. This file subclasses Hypothesis's internals, so pyproject.toml caps its
 """
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from random import Random
 from typing import Any, TypeVar
 
 import numpy as np
-from hypothesis.control import BuildContext, current_build_context
+from hypothesis.control import BuildContext
 from hypothesis.errors import StopTest, UnsatisfiedAssumption
-from hypothesis.extra.numpy import ArrayStrategy
+from hypothesis.extra.numpy import ArrayStrategy, arrays
 from hypothesis.internal.conjecture.choice import choice_permitted
 from hypothesis.internal.conjecture.data import MAX_DEPTH, ConjectureData
 from hypothesis.strategies import SearchStrategy
-from hypothesis.strategies._internal.lazy import unwrap_strategies
-from hypothesis.strategies._internal.numbers import FloatStrategy
+from hypothesis.strategies._internal.collections import ListStrategy, UniqueListStrategy
+from hypothesis.strategies._internal.core import PermutationStrategy
+from hypothesis.strategies._internal.lazy import LazyStrategy, unwrap_strategies
+from hypothesis.strategies._internal.misc import BooleansStrategy
+from hypothesis.strategies._internal.numbers import FloatStrategy, IntegersStrategy
+from hypothesis.strategies._internal.strategies import SampledFromStrategy
 
-from nashcheck.checking.search.choices import Address, Choice, Recipe, nearest_distributions
+from nashcheck.checking.search.choices import Address, Choice, Kind, Recipe, nearest_distributions
+from nashcheck.checking.search.drawing import TYPES, Fresh, simplest
 from nashcheck.generators import Shape, WholeArrays
 from reference_impl import Array
 
 T = TypeVar("T")
 Inputs = Mapping[str, SearchStrategy[Any]]
 
-TYPES = {"float": float, "integer": int, "boolean": bool, "string": str, "bytes": bytes}
+LONGEST = 1000
+"""The most entries that the search gives a list with no `max_size`."""
 
-
-def choices_so_far() -> tuple[Any, ...]:
-    """The choices that Hypothesis has made for the case that it is running."""
-    return tuple(node.value for node in current_build_context().data.nodes if not node.was_forced)
+DISTINCT = 40
+"""A fresh list of numbers has at most so many draws. Any further entries repeat them."""
 
 
 def replay(
-    inputs: Inputs, recipe: Recipe, random: Random, use: Callable[[dict[str, Any]], T]
+    inputs: Inputs,
+    recipe: Recipe,
+    random: Random,
+    use: Callable[[dict[str, Any]], T],
+    numbers: Sequence[float] = (),
 ) -> tuple[T, dict[Address, Choice]] | None:
     """Build a case from the recipe, and call `use` on it. Return the result and the choices made.
 
-    It returns None if a filter or an assumption rejects the case.
+    It returns None if a filter or an assumption rejects the case. A choice that the recipe lacks is
+    drawn at random, and is now and then one of the `numbers`.
     """
-    data = _Replay(recipe, random)
+    data = _Replay(recipe, random, numbers)
     try:
         with BuildContext(data, wrapped_test=use):
             return use({name: data.argument(name, one) for name, one in inputs.items()}), data.made
@@ -49,10 +61,69 @@ def replay(
         return None
 
 
+@dataclass(frozen=True)
+class Entries:
+    """The range of a collection's entries. With `options`, the entries are indices into those."""
+
+    kind: Kind
+    low: float = 0
+    high: float = 1
+    options: tuple[Any, ...] = ()
+    allows_nan: bool = False
+
+    def numbered(self, values: Any) -> Array:
+        """The entries as an array of numbers."""
+        if self.options:
+            return np.array([self.options.index(one) for one in values], int)
+        return np.array(values, float if self.kind in ("float", "simplex") else int)
+
+    def listed(self, numbers: Array) -> list[Any]:
+        """The entries that these numbers stand for."""
+        entries: list[Any] = (numbers.astype(bool) if self.kind == "boolean" else numbers).tolist()
+        return [self.options[k] for k in entries] if self.options else entries
+
+    def fitted(self, given: Any, dimensions: int) -> Array | None:
+        """A recipe's array, brought within the range. None if it is of no use."""
+        if not (isinstance(given, np.ndarray) and given.ndim == dimensions):
+            return None
+        if self.kind in ("float", "simplex"):
+            if not self.allows_nan and np.isnan(given).any():
+                return None
+            return np.minimum(np.maximum(given, float(self.low)), self.high)
+        return None if given.dtype.kind == "f" else given.clip(self.low, self.high)
+
+
+@lru_cache(maxsize=1024)
+def _entries_of(strategy: SearchStrategy[Any]) -> Entries | None:
+    """The range of a strategy for plain numbers or labels, or None for any other strategy."""
+    inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
+    if isinstance(inner, FloatStrategy):
+        return Entries("float", inner.min_value, inner.max_value, allows_nan=inner.allow_nan)
+    if isinstance(inner, BooleansStrategy):
+        return Entries("boolean")
+    if isinstance(inner, IntegersStrategy) and inner.start is not None and inner.end is not None:
+        return (
+            Entries("integer", inner.start, inner.end)
+            if max(-inner.start, inner.end) < 2**53
+            else None
+        )
+    if type(inner) is SampledFromStrategy and not inner._transformations:
+        options = tuple(inner.elements) if len(inner.elements) <= 100 else ()
+        is_plain = {type(one) for one in options} in ({int}, {float}, {str}, {bool})
+        if is_plain and all(one == one for one in options):
+            return Entries("integer", 0, len(options) - 1, options)
+    return None
+
+
+UNIT, SIMPLEX = Entries("float"), Entries("simplex")
+
+
 class _Replay(ConjectureData):
     """Hypothesis's source of choices, changed to answer from a recipe and to record each answer."""
 
-    def __init__(self, recipe: Recipe, random: Random) -> None:
+    def __init__(self, recipe: Recipe, random: Random, numbers: Sequence[float]) -> None:
+        self.recipe = recipe
+        self.random = random
         self.values = recipe.values
         self.waiting = deque(recipe.in_order)
         self.made: dict[Address, Choice] = {}
@@ -60,7 +131,8 @@ class _Replay(ConjectureData):
         self.name = ""
         self.path = [0]
         self.made_before: list[int] = []
-        super().__init__(random=random)
+        super().__init__(random=random, provider=Fresh)
+        self.provider.numbers = numbers  # type: ignore[attr-defined]
 
     @property
     def address(self) -> Address:
@@ -90,20 +162,33 @@ class _Replay(ConjectureData):
                 self._forget_since(before)
 
     def draw(self, strategy: SearchStrategy[Any], **options: Any) -> Any:
-        """Draw from a strategy. An array of floats is taken as one choice."""
-        strategy.validate()
-        inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
+        """Draw from a strategy. An array, a list of numbers or a permutation is one choice."""
+        inner = _unwrapped(strategy)
+        if not self.is_recording:
+            return self._plainly(inner)
         if isinstance(inner, WholeArrays) and all(inner.shape):
-            return self._whole(inner, inner.shape, "simplex" if inner.simplex else "float", 0, 1)
+            return self._array(inner, SIMPLEX if inner.simplex else UNIT)
         if isinstance(inner, ArrayStrategy) and not inner.unique and inner.array_size:
-            entries = unwrap_strategies(inner.element_strategy)  # type: ignore[no-untyped-call]
-            if isinstance(entries, FloatStrategy) and inner.dtype == float:
-                low, high = entries.min_value, entries.max_value
-                return self._whole(inner, inner.shape, "float", low, high)
-            is_filled = not (inner.fill.is_empty or entries.is_empty)
-            if is_filled and inner.dtype.kind in "biuf" and self.is_recording:
-                return self._entry_by_entry(inner)
+            return self._any_array(inner)
+        if isinstance(inner, ListStrategy) and self._is_whole():
+            return self._any_list(inner)
+        if isinstance(inner, PermutationStrategy) and len(inner.values) > 1 and self._is_whole():
+            return self._permutation(inner.values)
         return self._plainly(inner)
+
+    def _pooled_constraints(self, choice_type: Any, constraints: Any) -> Any:
+        """The constraints as they are. Hypothesis pools them to save memory, which takes time."""
+        return constraints
+
+    def _is_whole(self) -> bool:
+        """Whether to take the next draw as one choice. An older recipe has one for each part."""
+        address = self.address
+        return not self.waiting and (address in self.values or address not in self._enclosing)
+
+    @cached_property
+    def _enclosing(self) -> set[Address]:
+        """The addresses of the draws within which the recipe has choices."""
+        return {address[:end] for address in self.values for end in range(1, len(address))}
 
     def _plainly(self, strategy: SearchStrategy[Any]) -> Any:
         """Hypothesis's `draw`, without the timing and recording that are most of its cost."""
@@ -117,9 +202,8 @@ class _Replay(ConjectureData):
 
     def _draw(self, choice_type: Any, constraints: Any, *, observe: bool, forced: Any) -> Any:
         """Answer one request for a primitive value: from the recipe if allowed, else at random."""
-        fresh = getattr(self.provider, f"draw_{choice_type}")
         if not observe:
-            return fresh(**constraints) if forced is None else forced
+            return self._fresh(choice_type, constraints) if forced is None else forced
         address = self.address
         self.path[-1] += 1
         if forced is not None:
@@ -127,25 +211,157 @@ class _Replay(ConjectureData):
         given = self.waiting.popleft() if self.waiting else self.values.get(address)
         value = _as_type(given, TYPES[choice_type])
         if value is None or not choice_permitted(value, constraints):
-            value = fresh(**constraints)
-        low, high = constraints.get("min_value", 0), constraints.get("max_value", 1)
-        ends = -np.inf if low is None else low, np.inf if high is None else high
-        self.made[address] = Choice(value, choice_type, *ends)
+            value = self._fresh(choice_type, constraints)
+        if self.is_recording:
+            low, high = constraints.get("min_value", 0), constraints.get("max_value", 1)
+            ends = -np.inf if low is None else low, np.inf if high is None else high
+            known = self.recipe.known.get(address)
+            is_same = known and known.value is value and (known.low, known.high) == ends
+            self.made[address] = known if known and is_same else Choice(value, choice_type, *ends)
         return value
 
-    def _whole(self, strategy: Any, shape: Shape, kind: Any, low: float, high: float) -> Array:
+    def _fresh(self, choice_type: Any, constraints: Any) -> Any:
+        if self.recipe.is_simplest:
+            return simplest(choice_type, constraints)
+        return getattr(self.provider, f"draw_{choice_type}")(**constraints)
+
+    def _any_array(self, strategy: Any) -> Array:
+        entries = _entries_of(strategy.element_strategy)
+        if entries and entries.kind == "float":
+            if strategy.dtype == float:
+                return self._array(strategy, entries)
+        elif entries and self._is_whole() and _can_hold(strategy, entries):
+            return self._array(strategy, entries)
+        is_filled = not (strategy.fill.is_empty or strategy.element_strategy.is_empty)
+        if is_filled and strategy.dtype.kind in "biuf":
+            return self._entry_by_entry(strategy)
+        plain: Array = self._plainly(strategy)
+        return plain
+
+    def _array(self, strategy: Any, entries: Entries) -> Array:
         """Draw an array as one choice: the recipe's, fitted to shape and range, or a new one."""
+        shape = strategy.shape
+        choice = self._unchanged(entries, None)
+        if choice is None or choice.shape != shape:
+            value = entries.fitted(self.values.get(self.address), len(shape))
+            if value is None or not value.size:
+                drawn: Array = self._unrecorded(strategy)
+                value = entries.numbered(drawn.ravel()).reshape(shape)
+            else:
+                value = _resized(value, shape)
+                if entries.kind == "simplex" and abs(value.sum(-1) - 1).max() > 1e-14:
+                    value = nearest_distributions(value)
+            choice = Choice(value, entries.kind, entries.low, entries.high)
+        self._record(choice)
+        values = np.array(entries.options)[choice.value] if entries.options else choice.value
+        return np.array(values, getattr(strategy, "dtype", float))
+
+    def _any_list(self, strategy: Any) -> list[Any]:
+        if strategy.element_strategy.is_empty:
+            return []
+        least, most = strategy.min_size, strategy.max_size
+        lengths = least, max(LONGEST, least) if most in (None, np.inf) else most
+        entries = _entries_of(strategy.element_strategy)
+        if entries and not isinstance(strategy, UniqueListStrategy):
+            return self._list_of_numbers(strategy, entries, lengths)
+        return self._list_of_anything(strategy, lengths)
+
+    def _list_of_numbers(
+        self, strategy: Any, entries: Entries, lengths: tuple[int, int]
+    ) -> list[Any]:
+        """Draw a list as one choice, whose length the search may change."""
+        choice = self._unchanged(entries, lengths)
+        if choice is None:
+            value = entries.fitted(self.values.get(self.address), 1)
+            if value is None or (lengths[0] and not value.size):
+                length = self._fresh_length(strategy, lengths)
+                element = strategy.element_strategy
+                drawn = [self._unrecorded(element) for _ in range(min(length, DISTINCT))]
+                repeats = self.random.choices(drawn, k=length - len(drawn)) if drawn else []
+                value = entries.numbered(drawn + repeats)
+            value = _resized(value, (min(max(len(value), lengths[0]), lengths[1]),))
+            choice = Choice(value, entries.kind, entries.low, entries.high, lengths)
+        self._record(choice)
+        return entries.listed(choice.value)
+
+    def _list_of_anything(self, strategy: Any, lengths: tuple[int, int]) -> list[Any]:
+        """Draw a length, and then so many entries. A repeat in a unique list is drawn again."""
         address = self.address
-        given = self.values.get(address)
-        if isinstance(given, np.ndarray) and given.ndim == len(shape) and not np.isnan(given).any():
-            value = _resized(given, shape).clip(low, high)
-            if kind == "simplex" and abs(value.sum(-1) - 1).max() > 1e-14:
-                value = nearest_distributions(value)
+        length = self.values.get(address)
+        if type(length) is not int:
+            length = self._fresh_length(strategy, lengths)
+        length = min(max(length, lengths[0]), lengths[1])
+        self.made[address] = Choice(length, "length", *lengths)
+        seen: list[tuple[Any, set[Any]]] = [(key, set()) for key in getattr(strategy, "keys", ())]
+        suffixes = getattr(strategy, "tuple_suffixes", None)
+        entries: list[Any] = []
+
+        def add_entry() -> bool:
+            self.start_span(0)
+            entry = self.draw(strategy.element_strategy)
+            is_new = not any(key(entry) in keys for key, keys in seen)
+            if is_new:
+                for key, keys in seen:
+                    keys.add(key(entry))
+                entries.append(entry if suffixes is None else (entry, *self.draw(suffixes)))
+            self.stop_span(discard=not is_new)
+            return is_new
+
+        self.start_span(0)
+        while len(entries) < length:
+            if not add_entry():
+                attempts = 20 * (length + 1) if len(entries) < lengths[0] else 10
+                with self._afresh():
+                    if not any(add_entry() for _ in range(attempts)):
+                        break
+        self.stop_span()
+        if len(entries) < lengths[0]:
+            self.mark_invalid()
+        self.made[address] = Choice(len(entries), "length", *lengths)
+        return entries
+
+    def _fresh_length(self, strategy: Any, lengths: tuple[int, int]) -> int:
+        """A length with Hypothesis's geometric distribution."""
+        least, most = lengths
+        further = 0 if self.recipe.is_simplest else strategy.average_size - least
+        extra = int(self.random.expovariate(1) * (further + 0.5)) if further > 0 else 0
+        return min(least + extra, most)
+
+    def _permutation(self, values: Sequence[Any]) -> list[Any]:
+        """Draw a permutation as one choice. The recipe's keeps its order at any other length."""
+        count = len(values)
+        given = Entries("integer", 0, 2**53).fitted(self.values.get(self.address), 1)
+        if given is not None and given.size:
+            order = np.argsort(np.argsort(_resized(given, (count,)), kind="stable"))
+        elif self.recipe.is_simplest:
+            order = np.arange(count)
         else:
-            value = self._unrecorded(strategy)
+            order = np.array(self.random.sample(range(count), count))
+        self._record(Choice(order, "permutation", 0, count - 1))
+        return [values[k] for k in order.tolist()]
+
+    def _unchanged(self, entries: Entries, lengths: tuple[int, int] | None) -> Choice | None:
+        """The choice of the case that the recipe came from, if its value and range still stand."""
+        address = self.address
+        known = self.recipe.known.get(address)
+        if known is None or known.value is not self.values.get(address):
+            return None
+        before = known.kind, known.low, known.high, known.lengths
+        return known if before == (entries.kind, entries.low, entries.high, lengths) else None
+
+    def _record(self, choice: Choice) -> None:
+        self.made[self.address] = choice
         self.path[-1] += 1
-        self.made[address] = Choice(value, kind, low, high)
-        return np.array(value)
+
+    @contextmanager
+    def _afresh(self) -> Iterator[None]:
+        """Within the block, every choice is drawn at random."""
+        recipe, values = self.recipe, self.values
+        self.recipe, self.values = Recipe(), {}
+        try:
+            yield
+        finally:
+            self.recipe, self.values = recipe, values
 
     def _entry_by_entry(self, strategy: Any) -> Array:
         """Draw an array with one choice for each entry, so that the search can move each.
@@ -163,19 +379,48 @@ class _Replay(ConjectureData):
 
     def _unrecorded(self, strategy: SearchStrategy[Any]) -> Any:
         """Draw as Hypothesis would, and keep no record of the choices that it took."""
-        before = len(self.made)
         was_recording, self.is_recording = self.is_recording, False
         try:
             value = self._plainly(strategy)
         finally:
             self.is_recording = was_recording
-        self._forget_since(before)
         self.path[-1] -= 1
         return value
 
     def _forget_since(self, count: int) -> None:
         while len(self.made) > count:
             self.made.popitem()
+
+
+def _unwrapped(strategy: Any) -> Any:
+    """The validated strategy behind a lazy one.
+
+    A composite calls `arrays(...)` anew for each case, and to build that takes longer than a draw.
+    """
+    is_lazy = type(strategy) is LazyStrategy and not strategy._transformations
+    if is_lazy and strategy.function.__module__ == arrays.__module__:
+        with suppress(TypeError):  # an argument cannot be hashed
+            named = strategy._LazyStrategy__kwargs
+            return _built(strategy.function, *strategy._LazyStrategy__args, **named)
+    strategy.validate()
+    return unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _built(function: Any, *arguments: Any, **named: Any) -> Any:
+    strategy = LazyStrategy(function, arguments, named)  # type: ignore[var-annotated]
+    strategy.validate()
+    return unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
+
+
+@lru_cache(maxsize=1024)
+def _can_hold(strategy: Any, entries: Entries) -> bool:
+    """Whether an array's type holds each of these values as it is, and its `fill` adds none."""
+    if not (strategy.fill.is_empty or _entries_of(strategy.fill) == entries):
+        return False
+    values = np.array(entries.options or (entries.low, entries.high))
+    is_numeric = strategy.dtype.kind in "biuf" and values.dtype.kind in "biuf"
+    return bool(is_numeric and (values.astype(strategy.dtype) == values).all())
 
 
 def _as_type(value: Any, kind: type) -> Any:
