@@ -1,16 +1,19 @@
-"""The time until a case uses 95% of a known constant, beside hypothesis's `target` alone."""
+"""The time until a case uses 95% of a known constant, beside two other searches."""
 
 import math
 import time
 from contextlib import suppress
 from importlib import import_module
 from itertools import count
+from statistics import median
 
 import hypothesis
 import pytest
 from hypothesis import HealthCheck, Phase
 from hypothesis import strategies as st
+from scipy.optimize import differential_evolution
 
+from benchmarks.wiring import WIRING, Vector
 from nashcheck.checking import at_most, generated
 from nashcheck.reproducibility import Profile
 from tests.checking.known_bounds import BOUNDS
@@ -21,15 +24,14 @@ SETS = {
     "held out": "tests.checking.held_out_bounds",
 }
 SEEDS = 3
-GOAL = 10
-OUTCOMES = "10× or more", "1× to 10×", "Slower", "Undecided"
 
-PATIENCE = 3, 15
-"""`target` gets `GOAL` times nashcheck's CPU seconds, but within these ends."""
+PATIENCE = 1
+LEAD = 4
+"""A peer gets `LEAD` times nashcheck's CPU seconds, and at least `PATIENCE` seconds."""
 
 
 class Stop(BaseException):
-    """Neither search catches it."""
+    """No search catches it."""
 
 
 def ours(name, sides, seed):
@@ -59,6 +61,19 @@ def targeted(name, sides, seed):
     for run in count(seed, SEEDS):
         test = hypothesis.given(st.fixed_dictionaries(BOUNDS[name][0]))(attempt)
         hypothesis.seed(run)(settings(test))()
+
+
+def evolved(name, sides, seed):
+    """scipy's differential evolution with its defaults, started again whenever it converges."""
+    counting = Vector()
+    WIRING[name](counting)
+
+    def loss(numbers):
+        case = WIRING[name](Vector(numbers))
+        return 0 if case is None else -share(*sides(**case))
+
+    for run in count(seed, SEEDS):
+        differential_evolution(loss, [(0, 1)] * counting.used, rng=run)
 
 
 def share(left, right):
@@ -98,38 +113,32 @@ def median_seconds(search, name, patience=math.inf):
 
 @pytest.fixture(scope="module", autouse=True)
 def warm():
-    """Imports and hypothesis's first run are paid once in a process, so neither side is charged."""
-    for module in "cma", *SETS.values():
+    """Imports and each search's first run are paid once in a process, so none is charged."""
+    for module in SETS.values():
         import_module(module)
-    for search in ours, targeted:
-        seconds_to_reach(search, "samuelson", 0, PATIENCE[0])
+    for search in ours, targeted, evolved:
+        seconds_to_reach(search, "samuelson", 0, PATIENCE)
 
 
-def outcome(own, theirs, patience):
-    """How many times as fast nashcheck is, and which of the `OUTCOMES` that is."""
-    if own == math.inf:
-        return "missed", "Slower"
-    if theirs == math.inf:
-        least = int(round(patience / own, 6))
-        return f"> {least}", "10× or more" if least >= GOAL else "Undecided"
-    ratio = theirs / own
-    return (
-        f"{ratio:.1f}",
-        "10× or more" if ratio >= GOAL else "1× to 10×" if ratio >= 1 else "Slower",
-    )
-
-
-@pytest.mark.parametrize("title", SETS)
-def test_time_to_a_known_constant(title, report):
-    names = [name for name, (_, sides) in BOUNDS.items() if sides.__module__ == SETS[title]]
-    counts = dict.fromkeys(OUTCOMES, 0)
-    for name in names:
-        own = median_seconds(ours, name)
-        patience = min(max(GOAL * own, PATIENCE[0]), PATIENCE[1])
-        theirs = median_seconds(targeted, name, patience)
-        ratio, kind = outcome(own, theirs, patience)
-        counts[kind] += 1
-        row = {"Set": title, "Bound": name, "nashcheck, s": f"{own:.2f}"}
-        row["`target`, s"] = f"> {patience:.1f}" if theirs == math.inf else f"{theirs:.2f}"
-        report("search", row | {"Times as fast": ratio})
-    report("search-counts", {"Set": title, "Bounds": len(names), "Seeds": SEEDS} | counts)
+def test_time_to_a_known_constant(report):
+    """A peer that is stopped counts as if it had just succeeded, which understates the ratio."""
+    ratios = {title: [] for title in SETS}
+    for title, module in SETS.items():
+        for name in [name for name, (_, sides) in BOUNDS.items() if sides.__module__ == module]:
+            own = median_seconds(ours, name)
+            patience = max(LEAD * own if own < math.inf else 0, PATIENCE)
+            peers = {
+                "`target`, s": median_seconds(targeted, name, patience),
+                "Evolution, s": median_seconds(evolved, name, patience),
+            }
+            better = min(peers.values())
+            ratios[title].append(min(better, patience) / own)
+            row = {"Set": title, "Bound": name, "nashcheck, s": f"{own:.3f}"}
+            for peer, seconds in peers.items():
+                row[peer] = f"> {patience:.1f}" if seconds == math.inf else f"{seconds:.3f}"
+            ratio = "> " * (better == math.inf) + f"{ratios[title][-1]:.1f}"
+            report("search", row | {"Times as fast": "missed" if own == math.inf else ratio})
+    ratios["all"] = [ratio for own in ratios.values() for ratio in own]
+    for title, own in ratios.items():
+        row = {"Set": title, "Bounds": len(own), "Seeds": SEEDS, "Median": f"{median(own):.1f}"}
+        report("search-counts", row | {"Slower": sum(ratio < 1 for ratio in own)})

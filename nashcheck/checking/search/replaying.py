@@ -18,13 +18,14 @@ from hypothesis.errors import StopTest, UnsatisfiedAssumption
 from hypothesis.extra.numpy import ArrayStrategy, arrays
 from hypothesis.internal.conjecture.choice import choice_permitted
 from hypothesis.internal.conjecture.data import MAX_DEPTH, ConjectureData
+from hypothesis.internal.reflection import is_identity_function
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal.collections import ListStrategy, UniqueListStrategy
 from hypothesis.strategies._internal.core import PermutationStrategy
 from hypothesis.strategies._internal.lazy import LazyStrategy, unwrap_strategies
 from hypothesis.strategies._internal.misc import BooleansStrategy
 from hypothesis.strategies._internal.numbers import FloatStrategy, IntegersStrategy
-from hypothesis.strategies._internal.strategies import SampledFromStrategy
+from hypothesis.strategies._internal.strategies import MappedStrategy, SampledFromStrategy
 
 from nashcheck.checking.search.choices import Address, Choice, Kind, Recipe, nearest_distributions
 from nashcheck.checking.search.drawing import TYPES, Fresh, simplest
@@ -36,6 +37,9 @@ Inputs = Mapping[str, SearchStrategy[Any]]
 
 LONGEST = 1000
 """The most entries that the search gives a list with no `max_size`."""
+
+LARGEST_UNIVERSE = 500
+"""A set that is drawn from no more values than this has a boolean for each of them."""
 
 DISTINCT = 40
 """A fresh list of numbers has at most so many draws. Any further entries repeat them."""
@@ -115,6 +119,24 @@ def _entries_of(strategy: SearchStrategy[Any]) -> Entries | None:
     return None
 
 
+@lru_cache(maxsize=1024)
+def _universe_of(strategy: Any) -> Sequence[Any]:
+    """The possible members, if this strategy is for sets and they are few. Otherwise nothing."""
+    members = _unwrapped(strategy.mapped_strategy)
+    is_set = strategy.pack is set or strategy.pack is frozenset
+    if not (is_set and isinstance(members, UniqueListStrategy)):
+        return ()
+    if members.tuple_suffixes is not None or not all(map(is_identity_function, members.keys)):
+        return ()
+    element, entries = _unwrapped(members.element_strategy), _entries_of(members.element_strategy)
+    universe: Sequence[Any] = ()
+    if type(element) is SampledFromStrategy and not element._transformations:
+        universe = element.elements
+    elif entries and entries.kind == "integer":
+        universe = range(int(entries.low), int(entries.high) + 1)
+    return () if universe[LARGEST_UNIVERSE:] else tuple(dict.fromkeys(universe))
+
+
 UNIT, SIMPLEX = Entries("float"), Entries("simplex")
 
 
@@ -162,7 +184,7 @@ class _Replay(ConjectureData):
                 self._forget_since(before)
 
     def draw(self, strategy: SearchStrategy[Any], **options: Any) -> Any:
-        """Draw from a strategy. An array, a list of numbers or a permutation is one choice."""
+        """Draw from a strategy. An array, list of numbers, permutation or subset is one choice."""
         inner = _unwrapped(strategy)
         if not self.is_recording:
             return self._plainly(inner)
@@ -174,6 +196,8 @@ class _Replay(ConjectureData):
             return self._any_list(inner)
         if isinstance(inner, PermutationStrategy) and len(inner.values) > 1 and self._is_whole():
             return self._permutation(inner.values)
+        if isinstance(inner, MappedStrategy) and _universe_of(inner) and self._is_whole():
+            return self._subset(inner, _universe_of(inner))
         return self._plainly(inner)
 
     def _pooled_constraints(self, choice_type: Any, constraints: Any) -> Any:
@@ -339,6 +363,23 @@ class _Replay(ConjectureData):
             order = np.array(self.random.sample(range(count), count))
         self._record(Choice(order, "permutation", 0, count - 1))
         return [values[k] for k in order.tolist()]
+
+    def _subset(self, strategy: Any, universe: Sequence[Any]) -> Any:
+        """Draw a set as one choice, which says of each possible member whether it is in."""
+        members = _unwrapped(strategy.mapped_strategy)
+        given = Entries("boolean").fitted(self.values.get(self.address), 1)
+        if given is not None and given.size:
+            is_in = _resized(given, (len(universe),)).astype(int)
+        else:
+            drawn = self._unrecorded(strategy)
+            is_in = np.array([one in drawn for one in universe], int)
+        count = int(is_in.sum())
+        most = count if members.max_size is None else min(count, members.max_size)
+        is_in[self.random.sample(np.flatnonzero(is_in).tolist(), count - most)] = 0
+        absent = np.flatnonzero(is_in == 0).tolist()
+        is_in[self.random.sample(absent, max(members.min_size - count, 0))] = 1
+        self._record(Choice(is_in, "boolean"))
+        return strategy.pack(universe[k] for k in np.flatnonzero(is_in))
 
     def _unchanged(self, entries: Entries, lengths: tuple[int, int] | None) -> Choice | None:
         """The choice of the case that the recipe came from, if its value and range still stand."""
