@@ -51,12 +51,15 @@ class Score:
     nearness: Array = field(default_factory=lambda: np.empty(0))
     failures: int = 0
     doubtful: int = 0
+    undefined: int = 0
     non_vacuous: bool = False
 
     def add(self, comparison: Comparison) -> None:
         failures = int(by_dataset(comparison.fails_clearly).any(1).sum())
         self.nearness = np.append(self.nearness, worst(by_dataset(comparison.nearness), axis=1))
-        self.failures += failures
+        undefined = by_dataset(comparison.is_undefined).any(1)
+        self.undefined += int(undefined.sum())
+        self.failures += int((undefined | by_dataset(comparison.fails_clearly).any(1)).sum())
         self.doubtful += int(by_dataset(~comparison.holds).any(1).sum()) - failures
         self.non_vacuous |= bool(comparison.non_vacuous.any())
 
@@ -129,6 +132,7 @@ class Scout:
             non_vacuous=any(one.non_vacuous for one in scores),
             nearness=[one.value for one in scores],
             is_doubtful=any(one.doubtful > 0.01 * len(one.nearness) for one in scores),
+            is_undefined=any(one.undefined > 0.01 * len(one.nearness) for one in scores),
         )
 
 

@@ -242,7 +242,7 @@ def _row_moved(choices: Choices, row: Sequence[Address], rng: Random) -> Changes
         return {}
     values = np.array([choices[at].value for at in row], int if first.is_discrete else float)
     moved = _moved(Choice(values, first.kind, first.low, first.high), rng)
-    return {row[k]: moved[k].item() for k in np.flatnonzero(moved != values)}
+    return {row[k]: moved[k].item() for k in np.flatnonzero(moved != values).tolist()}
 
 
 def _stretched(choices: Choices, rng: Random) -> Changes:
@@ -351,7 +351,7 @@ def _differ(one: Choice, other: Choice) -> bool:
 
 def _is_same(value: Any, choice: Choice) -> bool:
     if choice.shape:
-        return np.shape(value) == choice.shape and value.tobytes() == choice.value.tobytes()
+        return np.shape(value) == choice.shape and bool(value.tobytes() == choice.value.tobytes())
     return not isinstance(value, np.ndarray) and bool(value == choice.value)
 
 

@@ -299,9 +299,8 @@ class WorstCaseSearch:
             return None
         (case, tally), choices = result
         values = {address: choice.value for address, choice in choices.items()}
-        return tally and Candidate(
-            Recipe(recipe.family, values, known=choices), choices, case, tally
-        )
+        built = Recipe(recipe.family, values, known=choices)
+        return None if tally is None else Candidate(built, choices, case, tally)
 
     def _rank(self, candidate: Candidate) -> None:
         """Put the candidate among the leaders, if it is sharp enough."""
