@@ -379,7 +379,7 @@ class _Replay(ConjectureData):
         absent = np.flatnonzero(is_in == 0).tolist()
         is_in[self.random.sample(absent, max(members.min_size - count, 0))] = 1
         self._record(Choice(is_in, "boolean"))
-        return strategy.pack(universe[k] for k in np.flatnonzero(is_in))
+        return strategy.pack(universe[k] for k in np.flatnonzero(is_in).tolist())
 
     def _unchanged(self, entries: Entries, lengths: tuple[int, int] | None) -> Choice | None:
         """The choice of the case that the recipe came from, if its value and range still stand."""
@@ -449,7 +449,7 @@ def _unwrapped(strategy: Any) -> Any:
 
 @lru_cache(maxsize=1024, typed=True)
 def _built(function: Any, *arguments: Any, **named: Any) -> Any:
-    strategy = LazyStrategy(function, arguments, named)  # type: ignore[var-annotated]
+    strategy = LazyStrategy(function, arguments, named)
     strategy.validate()
     return unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
 
