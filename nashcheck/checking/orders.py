@@ -135,6 +135,8 @@ def _slope(ratios: Array, values: Sequence[float]) -> tuple[float, float]:
     half = (len(values) - 1) // 2
     upper = ratios.reshape(len(ratios), len(values), -1)[:, half:]
     peaks = upper[:, np.arange(upper.shape[1]), upper.mean(0).argmax(-1)]
+    if np.ptp(peaks, axis=0).any():  # a point with only zeros may have had its next value coming
+        peaks[0, ~peaks.any(0)] = peaks.max()
     means = peaks.mean(0)
     if not means.any():
         return 0.0, 0.0

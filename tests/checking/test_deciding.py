@@ -188,6 +188,16 @@ def test_a_noisy_order_is_repeated_until_it_is_decided(check, status, words):
     assert words in (evidence.message or evidence.ruled_out)
 
 
+@pytest.mark.parametrize(("power", "status"), [(0, "passed"), (1, "failed")])
+def test_zeros_by_luck_decide_no_order(power, status):
+    @big_o(CLAIM, n=[1, 10, 1000])
+    def check(run, n):
+        yield at_most((run.rng.random() < 0.2) * n**power, 1)
+        yield control("a smaller bound", at_most(n, 1))
+
+    assert {run(check, seed).status for seed in range(20)} == {status}
+
+
 def noisy_rate(power, **options):
     experiment = Experiment(
         id="noisy",
