@@ -1,6 +1,7 @@
 """A check, and how it is run: the claim first, and then each control."""
 
 import inspect
+import math
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,12 +10,13 @@ from random import Random
 from types import CodeType
 from typing import Any
 
+from nashcheck.checking.attaining import sharpness_of
 from nashcheck.checking.controls import Control, Function, NeverRan, false_statement, under
-from nashcheck.checking.run import Run, Tally, place
+from nashcheck.checking.run import Run, Tally, place, split_results
 from nashcheck.checking.search.choices import Recipe
-from nashcheck.checking.search.replaying import replay
-from nashcheck.checking.search.worst_case import judged
-from nashcheck.checking.witnesses import decode, read_worst_case
+from nashcheck.checking.search.replaying import Inputs, replay
+from nashcheck.checking.search.worst_case import judged, with_draws
+from nashcheck.checking.witnesses import Drawn, decode, read_worst_case
 from nashcheck.claims.evidence import (
     FEWEST_CASES,
     ControlResult,
@@ -26,6 +28,7 @@ from nashcheck.claims.evidence import (
 )
 from nashcheck.claims.papers import Claim, Paper
 from nashcheck.reproducibility import Profile
+from reference_impl import InputError
 
 FULL_CASES = 1200
 
@@ -53,6 +56,7 @@ class Check:
         refutes: Whether it shows that the printed statement is false.
         stronger: Whether it checks more than the claim states.
         on_case: Runs a body on one case. Only a check that searches its inputs has it.
+        families: The strategies of its inputs, and those of each hard case.
     """
 
     claims: Sequence[str | Claim]
@@ -65,6 +69,7 @@ class Check:
     refutes: bool = False
     stronger: bool = False
     on_case: OnCase | None = None
+    families: Sequence[Inputs] = ()
 
     def __post_init__(self) -> None:
         if not inspect.isgeneratorfunction(self.body):
@@ -111,26 +116,50 @@ class Check:
             return self._run(replace(self.plan(Profile.QUICK, seed), witness=witness))
         judge = partial(self.on_case, self.body, Run(Profile.QUICK, seed, self.name))
         case = decode(witness.inputs)
-        outcome = replay({}, Recipe(), Random(seed), lambda _: judged(judge, case))
+        drawn = {name: one for name, one in case.items() if isinstance(one, Drawn)}
+        recipe = next((one.recipe for one in drawn.values()), Recipe())
+        if drawn and recipe.family >= len(self.families):
+            raise InputError(f"the witness is from a hard case that {self.name} no longer has")
+
+        def use(rebuilt: dict[str, Any]) -> Tally:
+            return judged(judge, case | with_draws({name: rebuilt[name] for name in drawn}))
+
+        outcome = replay(self.families[recipe.family] if drawn else {}, recipe, Random(seed), use)
         tally = outcome[0] if outcome else Tally()  # the body's own `assume` may now reject it
         tally.sharpest = witness.inputs
         tally.witness = witness.inputs if tally.failure else None
         return self.evidence(tally)
 
+    def replay_sharpness(self, sharpness: Sharpness) -> float:
+        """Compute again the part of the bound that a stored worst case uses.
+
+        A sampled check draws the very datasets that it drew then, where `replay` draws new ones.
+        """
+        entry, witness = sharpness.attained, sharpness.witness
+        if entry is None or witness is None:
+            raise InputError("this sharpness has no stored case: it is from an earlier version")
+        draw = entry.draw
+        run = [Run(draw.profile, draw.seed, draw.name, datasets=draw.datasets)] if draw else []
+        case, ratio = decode(witness.inputs), math.nan
+        if not any(isinstance(one, Drawn) for one in case.values()):
+            claimed, _, _ = split_results(self.body(*run, **case))
+            ratio = float(claimed[entry.comparison].sharpness[*entry.index])
+        if math.isnan(ratio) and self.kind == "generated":  # it needs its strategies, or its scale
+            return self.replay(witness).worst_ratio or math.nan
+        return ratio
+
     def evidence(
         self, tally: Tally, controls: Sequence[ControlResult] = (), shortfall: str | None = None
     ) -> Evidence:
         """The report's record of a run. A `shortfall` says why a pass shows nothing."""
-        status: Status = "failed" if tally.failure else "vacuous" if shortfall else "passed"
-        failure = f"{tally.failure} ({tally.failed_at})" if tally.failed_at else tally.failure
-        sharpness = None
-        if tally.sharpness is not None and self.kind != "rate" and not self.refutes:
-            sharpness = Sharpness(ratio=tally.sharpness, witness=self._witness(tally.sharpest))
+        status, message = _outcome(tally, controls, shortfall)
+        sharpness = None if self.kind == "rate" or self.refutes else sharpness_of(self.name, tally)
         return Evidence(
             kind=self.kind,
             test=self.name,
             status=status,
-            message=failure or shortfall,
+            message=message,
+            ruled_out=tally.ruled_out if status == "passed" else None,
             description=inspect.getdoc(self.body) or "",
             source=source_of(self.body),
             cases=tally.cases,
@@ -169,25 +198,26 @@ class Check:
     def _try_controls(self, tally: Tally, run: Run) -> Iterator[ControlResult]:
         """Whether each control is caught: first the false statements, and then the others."""
 
-        def again(body: Function) -> str | None:
+        def again(body: Function) -> Tally:
             for cases, evaluations in CONTROL_EFFORTS if self.on_case else CONTROL_EFFORTS[:1]:
                 effort = replace(run, is_control=True, cases=cases, evaluations=evaluations)
-                if failure := self.measure(body, effort).failure:
-                    return failure
-            return None
+                if (found := self.measure(body, effort)).failure:
+                    break
+            return found
 
         for name, failure in tally.controls.items():
             if failure is None and self.on_case:  # it gets a search of its own
-                failure = again(false_statement(name, self.body))
-            yield ControlResult(name=name, caught=failure is not None, by=failure)
+                yield _control_result(name, again(false_statement(name, self.body)))
+            else:
+                yield _control_result(name, tally.uncaught.get(name, Tally(failure=failure)))
         for control in self.controls:
             try:
                 with under(control, self.body) as broken:
-                    failure = again(broken)
+                    found = again(broken)
             except NeverRan as error:
                 yield ControlResult(name=f"{control.name} ({error})", caught=False)
             else:
-                yield ControlResult(name=control.name, caught=failure is not None, by=failure)
+                yield _control_result(control.name, found)
 
     def _shortfall(self, tally: Tally, controls: Sequence[ControlResult]) -> str | None:
         """Why a pass would show nothing: too few cases or a missed control. Otherwise None."""
@@ -196,8 +226,38 @@ class Check:
             return f"only {tally.non_vacuous} of {tally.cases} cases could have failed"
         if not controls:
             return "no negative control shows that this check can fail"
-        missed = [control.name for control in controls if not control.caught]
+        missed = [
+            f"{one.name} (for it, {one.seen})" if one.seen else one.name
+            for one in controls
+            if not (one.caught or one.undecided)
+        ]
         return f"it misses a control: {'; '.join(missed)}" if missed else None
+
+
+def _control_result(name: str, tally: Tally) -> ControlResult:
+    return ControlResult(
+        name=name,
+        caught=tally.failure is not None,
+        by=tally.failure,
+        undecided=tally.undecided is not None,
+        seen=tally.undecided or tally.ruled_out,
+    )
+
+
+def _outcome(
+    tally: Tally, controls: Sequence[ControlResult], shortfall: str | None
+) -> tuple[Status, str | None]:
+    """The status of a run, and why it is not "passed"."""
+    if tally.failure:
+        place = f" ({tally.failed_at})" if tally.failed_at else ""
+        return "failed", tally.failure + place
+    if tally.undecided:
+        return "inconclusive", tally.undecided
+    if shortfall:
+        return "vacuous", shortfall
+    for control in (one for one in controls if one.undecided):
+        return "inconclusive", f"its control “{control.name}” is undecided: {control.seen}"
+    return "passed", None
 
 
 def source_of(body: Callable[..., Any]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from nashcheck.checking.cases import Case
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import FalseStatement
 from nashcheck.checking.search.choices import Recipe
@@ -54,10 +55,23 @@ class Run:
         """The generator from which the check draws all that is random."""
         return np.random.default_rng(seed_of(self.seed, self.name))
 
+    @cached_property
+    def redrawn(self) -> list[tuple[Case, Case]]:
+        """Each case whose data this run drew again, paired with the case that has the new data."""
+        return []
+
     @property
     def trials(self) -> int:
         """How many independent datasets a sampled check should draw."""
         return self.datasets or TRIALS[self.profile]
+
+
+@dataclass(frozen=True)
+class Yields:
+    """The claim's comparisons from one call of a body, and the run if that drew datasets."""
+
+    comparisons: Sequence[Comparison]
+    drawn_by: Run | None = None
 
 
 @dataclass
@@ -69,19 +83,24 @@ class Tally:
         non_vacuous: Those of them that could have failed.
         settings: The settings that the datasets of a sampled check came from.
         evaluations: The cases that the optimiser tried.
-        undefined: Those of them whose arithmetic broke down.
+        undefined: Those of them that were set aside, for rounding or an isolated 0/0.
         each_sharpness: The sharpness of each case that has one.
         nearness: For a single case, how near each comparison is to failing.
         sharpness: The largest sharpness.
         sharpest: The inputs that gave it.
+        sharpest_among: The comparisons, of which some entry has that sharpness.
         recipe: The choices that build the failing case, or else the sharpest.
         implied_constant: The constant that a big-O claim needs.
         failure: How the claim failed, if it did.
         failed_at: The file and line of the `yield` that failed.
         is_doubtful: Whether rounding or a 0/0 could explain the failure.
+        is_undefined: Whether the failure is that a side is NaN.
         witness: The inputs that failed.
         violation: How the printed statement fails, in a refutation.
         controls: For each false statement's name, how it failed, or None if it has not.
+        uncaught: The tally of each false statement that has not failed, if it was measured.
+        undecided: What was seen and how to draw more, if the budget ended before a decision.
+        ruled_out: What a pass on random data has ruled out.
         binomial_tests: The tests of a sampled check.
         figures: The plots that the check yielded.
     """
@@ -95,14 +114,19 @@ class Tally:
     nearness: list[float] = field(default_factory=list)
     sharpness: float | None = None
     sharpest: dict[str, Any] | None = None
+    sharpest_among: Sequence[Yields] = ()
     recipe: Recipe | None = None
     implied_constant: ImpliedConstant | None = None
     failure: str | None = None
     failed_at: str | None = None
     is_doubtful: bool = False
+    is_undefined: bool = False
     witness: dict[str, Any] | None = None
     violation: str | None = None
     controls: dict[str, str | None] = field(default_factory=dict)
+    uncaught: dict[str, "Tally"] = field(default_factory=dict)
+    undecided: str | None = None
+    ruled_out: str | None = None
     binomial_tests: list[BinomialTest] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)
 
@@ -121,6 +145,8 @@ class Tally:
         if other.settings is not None:
             self.settings = (self.settings or 0) + other.settings
         self.note_sharpness(other.sharpness)
+        if other.sharpness == self.sharpness:
+            self.sharpest_among = other.sharpest_among
         self.note_controls(other)
 
     def fail_as(self, other: "Tally", witness: dict[str, Any]) -> None:
@@ -167,11 +193,11 @@ def split_results(
     false: dict[str, list[Comparison]] = {}
     for result in results:
         if isinstance(result, FalseStatement):
-            false.setdefault(result.name, []).extend(map(_comparison, result.comparisons))
+            false.setdefault(result.name, []).extend(map(as_comparison, result.comparisons))
         elif isinstance(result, Figure):
             figures.append(result)
         else:
-            claimed.append(_comparison(result))
+            claimed.append(as_comparison(result))
     return claimed, false, figures
 
 
@@ -179,25 +205,9 @@ def count(results: Iterable[object], cases: Callable[[Sequence[Comparison]], Tal
     """Tally what a body yields. `cases` judges the claim, and then each false statement."""
     claimed, false, figures = split_results(results)
     tally = cases(claimed)
+    tally.sharpest_among = [Yields(claimed)]
     tally.figures = figures
     tally.controls = {name: cases(comparisons).failure for name, comparisons in false.items()}
-    return tally
-
-
-def one_case(results: Iterable[object]) -> Tally:
-    """Tally all that a body yields as one case, with the sharpness of its sharpest entry.
-
-    The case is non-vacuous if any entry is.
-    """
-    claimed, false, _ = split_results(results)
-    tally = first_failure(claimed)
-    if tally.failure:
-        tally.is_doubtful = not any(one.fails_clearly.any() for one in claimed)
-    sharpness = worst(np.array([worst(one.sharpness) for one in claimed]))
-    tally.add(np.asarray(any(one.non_vacuous.any() for one in claimed)), sharpness)
-    tally.note_sharpness(sharpness)
-    tally.nearness = [float(np.fmax(worst(one.nearness), -np.inf)) for one in claimed]
-    tally.controls = {name: first_failure(sides).failure for name, sides in false.items()}
     return tally
 
 
@@ -205,12 +215,13 @@ def each_entry(comparisons: Sequence[Comparison]) -> Tally:
     """Tally each entry of each comparison as a case of its own."""
     tally = first_failure(comparisons)
     for comparison in comparisons:
-        tally.add(comparison.non_vacuous, comparison.sharpness)
+        tally.add(comparison.could_fail, comparison.sharpness)
         tally.note_sharpness(worst(comparison.sharpness))
     return tally
 
 
-def _comparison(result: object) -> Comparison:
+def as_comparison(result: object) -> Comparison:
+    """What a body yielded, which must be a comparison."""
     if not isinstance(result, Comparison):
         raise TypeError(f"a check yields comparisons, such as at_most(left, right), not {result!r}")
     return result
@@ -220,7 +231,7 @@ def located(results: Iterator[object]) -> Iterator[object]:
     """Pass on what a running body yields, with the file and line of each comparison that fails."""
     for result in results:
         if isinstance(result, Comparison) and not result.holds.all():
-            yield replace(result, place=_paused_at(results))
+            yield replace(result, place=paused_at(results))
         else:
             yield result
 
@@ -230,10 +241,10 @@ def place(file: str, line: int | None) -> str:
     return f"{Path(file).name}, line {line}"
 
 
-def _paused_at(generator: Any) -> str:
+def paused_at(generator: Any) -> str:
     """The file and line of the innermost `yield` that is in the generator's own file."""
     file = generator.gi_code.co_filename
     inner = generator.gi_yieldfrom
     if inspect.isgenerator(inner) and inner.gi_code.co_filename == file:
-        return _paused_at(inner)
+        return paused_at(inner)
     return place(file, generator.gi_frame.f_lineno)

@@ -4,8 +4,10 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from nashcheck.reproducibility import Profile
+
 Kind = Literal["proof", "symbolic", "exact", "generated", "monte_carlo", "rate"]
-Status = Literal["passed", "vacuous", "failed"]
+Status = Literal["passed", "vacuous", "inconclusive", "failed"]
 Assumed = Literal["claim", "textbook", "definition"]
 
 FEWEST_CASES = 30
@@ -16,18 +18,25 @@ FEWEST_AXIOM_CASES = 5
 
 
 class ControlResult(BaseModel):
-    """The outcome of a control: whether the check `caught` it, and `by` which comparison."""
+    """The outcome of a control: whether the check `caught` it, and `by` which comparison.
+
+    If it was not caught on random data, `seen` says what they showed, and `undecided` whether the
+    budget ended first.
+    """
 
     name: str
     caught: bool
     by: str | None = None
+    undecided: bool = False
+    seen: str | None = None
 
 
 class BinomialTest(BaseModel):
     """A test of a claim that may fail with probability `delta`, on `trials` datasets.
 
     More than `allowed` failures reject the claim, which happens to a true one with probability
-    `false_alarm`. A true failure rate of `detectable_rate` is rejected 99 times in 100.
+    `false_alarm`. A true failure rate of `detectable_rate` is rejected 99 times in 100 by
+    then. These failures rule out every true rate from `ruled_out_rate` up.
     """
 
     trials: int
@@ -36,6 +45,7 @@ class BinomialTest(BaseModel):
     delta: float
     false_alarm: float
     detectable_rate: float
+    ruled_out_rate: float | None = None
 
 
 class Fit(BaseModel):
@@ -46,17 +56,26 @@ class Fit(BaseModel):
         slope: The fitted slope.
         interval: Its 95% interval.
         predicted: The slope that the theory predicts, if any.
+        misses_by: If the line does not fit its points, the factor by which it misses the worst.
     """
 
     name: str
     slope: float
     interval: tuple[float, float]
     predicted: float | None = None
+    misses_by: float | None = None
+
+    def describe(self) -> str:
+        """The slope with its interval, or else that the line does not fit."""
+        if self.misses_by:
+            miss = f"misses a point by a factor of {self.misses_by:.3g}"
+            return f"no power law: a line of slope {self.slope:z.2f} {miss}"
+        low, high = self.interval
+        return f"slope {self.slope:z.2f} [{low:z.2f}, {high:z.2f}]"
 
     def __str__(self) -> str:
-        low, high = self.interval
         predicted = "" if self.predicted is None else f", predicted {self.predicted:g}"
-        return f"{self.name}: slope {self.slope:.2f} [{low:.2f}, {high:.2f}]{predicted}"
+        return f"{self.name}: {self.describe()}{predicted}"
 
 
 class LegendEntry(BaseModel):
@@ -110,15 +129,49 @@ class Witness(BaseModel):
     inputs: dict[str, Any]
 
 
+class Draw(BaseModel):
+    """The run of a sampled check that drew the `datasets` among which a sharpness was attained.
+
+    `is_in_witness` says whether the witness holds the very dataset that attained it.
+    """
+
+    profile: Profile
+    seed: int
+    name: str
+    datasets: int
+    is_in_witness: bool = False
+
+
+class Attained(BaseModel):
+    """The entry of a comparison that attained a sharpness.
+
+    Attributes:
+        comparison: Which of the claim's comparisons it is, counted from 0 as they were yielded.
+        index: Its place in that comparison's arrays. In a sampled check the dataset comes first.
+        common: The term of both sides that the sharpness leaves out.
+        computed: The values that the check named there, written as a witness's inputs are.
+    """
+
+    comparison: int
+    index: list[int]
+    left: float
+    right: float
+    common: float = 0
+    computed: dict[str, Any] = {}
+    draw: Draw | None = None
+
+
 class Sharpness(BaseModel):
-    """The largest part of a bound that any case used, and the `witness` that used it.
+    """The largest part of a bound that any case used, and that case.
 
     Terms common to both sides are taken off first. In a sampled check, it is the part that all but
-    δ of one setting's datasets stay within. A check without arguments has no `witness`.
+    δ of one setting's datasets stay within. The `witness` has the check's arguments, if it takes
+    any. Reports from before 0.3.0 lack `attained`.
     """
 
     ratio: float
     witness: Witness | None = None
+    attained: Attained | None = None
 
 
 class ImpliedConstant(BaseModel):
@@ -252,6 +305,7 @@ class Evidence(BaseModel):
 
     Attributes:
         message: Why the status is not "passed".
+        ruled_out: What the pass of a sampled, big-O or rate check has ruled out.
         broke: Whether it failed by raising an error, and so found nothing against its claim.
         cases: The number of distinct inputs, or of datasets from so many `settings`.
         non_vacuous: How many of the cases could have failed.
@@ -269,6 +323,7 @@ class Evidence(BaseModel):
     test: str
     status: Status
     message: str | None = None
+    ruled_out: str | None = None
     broke: bool = False
     description: str = ""
     source: str = ""

@@ -16,7 +16,15 @@ from nashcheck.claims.foundations import Foundations, ProofStatus
 from nashcheck.claims.papers import Claim, Paper, Severity
 
 Verdict = Literal[
-    "proved", "supported", "corrected", "refuted", "not_checkable", "vacuous", "failed", "not_run"
+    "proved",
+    "supported",
+    "corrected",
+    "refuted",
+    "not_checkable",
+    "vacuous",
+    "inconclusive",
+    "failed",
+    "not_run",
 ]
 
 MEANINGS: dict[Verdict, str] = {
@@ -27,6 +35,8 @@ MEANINGS: dict[Verdict, str] = {
     "refuted": "A stored witness breaks the printed statement, and its correction holds.",
     "not_checkable": "About other work or about a design, so no computation bears on it.",
     "vacuous": "A check passed, but could not have failed.",
+    "inconclusive": "A check's budget ended before it refuted the claim or ruled out that it is "
+    "false by a stated margin.",
     "failed": "A check found a counterexample, or broke.",
     "not_run": "Its checks did not all run, or it lacks one that a verdict needs.",
 }
@@ -44,6 +54,8 @@ def verdict(
         return "failed"
     if "vacuous" in statuses:
         return "vacuous"
+    if "inconclusive" in statuses:
+        return "inconclusive"
     if not evidence or len(evidence) < planned:
         return "not_checkable" if claim.why_not_checkable else "not_run"
     if lack(claim, evidence, proofs):
@@ -153,6 +165,13 @@ class JudgedClaim(Claim):
         return next((one for one in found if one.id == (proof.id or "")), None)
 
     @property
+    def restates(self) -> str | None:
+        """The id of the other claim that its complete proof only restates, if there is one."""
+        derivation = self.derivation_of(self.proof) if self.proof and self.proof.complete else None
+        restated = derivation.outline.restates if derivation and derivation.outline else None
+        return restated if restated != self.id else None
+
+    @property
     def checked_premises(self) -> list[str]:
         """The ids of the other claims that its machine-checked proofs cite."""
         cited = (one.name for proof in self.proofs for one in proof.assumes if one.kind == "claim")
@@ -229,6 +248,30 @@ def judge(
 
 
 def by_todays_rule(claim: JudgedClaim) -> JudgedClaim:
+    """The claim, judged again where an earlier version passed what today's does not."""
+    return _without_undecided_passes(_without_axioms(claim))
+
+
+def _without_undecided_passes(claim: JudgedClaim) -> JudgedClaim:
+    """The claim, judged again if a sampled check passed although more than δ of its data failed."""
+    evidence = [_undecided_if_above_one(item) for item in claim.evidence]
+    if evidence == claim.evidence:
+        return claim
+    earned = verdict(claim, evidence, len(evidence))
+    return claim.model_copy(update={"evidence": evidence, "verdict": earned, "finding": None})
+
+
+def _undecided_if_above_one(item: Evidence) -> Evidence:
+    if not (item.status == "passed" and item.binomial_tests and (item.worst_ratio or 0) > 1):
+        return item
+    message = (
+        "more than δ of the datasets failed, and the version that saved this report passed it "
+        "without drawing more. Run it again to decide"
+    )
+    return item.model_copy(update={"status": "inconclusive", "message": message})
+
+
+def _without_axioms(claim: JudgedClaim) -> JudgedClaim:
     """The claim, judged again if an earlier version counted its proof with axioms as complete."""
     if not (claim.proof and claim.proof.complete and claim.proof.axioms):
         return claim

@@ -13,6 +13,7 @@ from nashcheck.claims.evidence import Evidence, Figure, Formula, KeyEntry, MainS
 from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.verdicts import MEANINGS, JudgedClaim
 from nashcheck.report import wording
+from nashcheck.report.case_tables import worst_case_in_words
 from nashcheck.report.grounds import ABOUT_THE_KEY, AXIOMS, grounds
 from nashcheck.report.maths import is_formula, split_formulas
 from nashcheck.report.schema import Failure, Report
@@ -51,7 +52,7 @@ def render_tex(report: Report) -> str:
         _bold(summary.title),
         *map(text, summary.credits),
         "" if report.complete else _fact("This report is partial", report.why_partial),
-        text(f"{summary.answer} {summary.proofs} {summary.sharpness}"),
+        text(f"{summary.answer} {summary.proofs} {summary.restatements} {summary.sharpness}"),
         *(text(f"{name}: {tally(counts)}.") for name, counts in summary.supplements.items()),
         *(block for failure in report.failures for block in _failure(report, failure)),
         *_lead(summary),
@@ -81,7 +82,7 @@ def _lead(summary: Summary) -> Iterator[str]:
     for claim in summary.headlines:
         outcome = f"{wording.outcome(claim)}. {claim.correction or ''}"
         yield f"{_bold(wording.heading(claim))}: {text(outcome)}"
-    sections = {"Errors that matter": summary.major, "Corner cases and typos": summary.minor}
+    sections = {"Errors that matter": summary.major, "Lesser errors": summary.minor}
     for title, causes in sections.items():
         if causes:
             yield rf"\subsection*{{{title}}}"
@@ -115,6 +116,7 @@ def _claim(claim: JudgedClaim) -> Iterator[str]:
     yield _fact("No verdict", claim.lacks)
     yield from (block for proof in claim.proofs for block in _proof(claim, proof))
     yield _fact("Sharpness", wording.sharpness(claim))
+    yield _fact("Worst case", worst_case_in_words(claim.sharpness))
     yield _fact("Remark", claim.remark)
     yield _fact("Not checkable", claim.why_not_checkable)
     yield from map(_evidence, claim.evidence)
@@ -164,7 +166,7 @@ def _evidence(item: Evidence) -> str:
         *wording.measurements(item),
         item.violation and f"On the witness, {item.violation}.",
         item.message and f"Found: {item.message}.",
-        *(f"{'Caught' if one.caught else 'Missed'}: {one.name}." for one in item.controls),
+        *(f"{wording.control_outcome(one).capitalize()}: {one.name}." for one in item.controls),
         *(f"See the experiment “{figure.title or figure.id}”." for figure in item.figures),
     ]
     words = " ".join(text(sentence) for sentence in sentences if sentence)

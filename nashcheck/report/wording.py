@@ -5,7 +5,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from nashcheck.claims.evidence import Derivation, Evidence, Kind, Witness, readable
+from nashcheck.claims.evidence import (
+    BinomialTest,
+    ControlResult,
+    Derivation,
+    Evidence,
+    Kind,
+    Witness,
+    readable,
+)
 from nashcheck.claims.foundations import ProofStatus
 from nashcheck.claims.papers import SEVERITIES, Paper, Severity
 from nashcheck.claims.verdicts import JudgedClaim, Verdict
@@ -49,6 +57,7 @@ class Summary:
         minor: The other causes.
         bounds: The claims that have a sharpness, sharpest first.
         bands: The number of those in each range of sharpness.
+        restatements: A sentence on the complete proofs that only restate another claim.
     """
 
     title: str
@@ -66,6 +75,7 @@ class Summary:
     bounds: list[JudgedClaim]
     bands: dict[str, int]
     proofs: str
+    restatements: str
     sharpness: str
 
 
@@ -97,10 +107,11 @@ def summarise(report: Report) -> Summary:
         },
         headlines=[claim for claim in report.claims if claim.headline and claim.evidence],
         major=[one for one in causes if one.severity in ("substantive", None)],
-        minor=[one for one in causes if one.severity in ("corner", "typo")],
+        minor=[one for one in causes if one.severity in ("minor", "corner", "typo")],
         bounds=bounds,
         bands=bands,
         proofs=_proofs(main),
+        restatements=_restatements(main, report),
         sharpness=_sharpness(bands),
     )
 
@@ -164,6 +175,8 @@ def _answer(report: Report, claims: Sequence[JudgedClaim], causes: Sequence[Caus
         return f"{failed} of {counted(len(report.claims), 'claim')} failed.{why}"
     if vacuous := report.counts().get("vacuous"):
         return f"This run cannot say: the checks of {vacuous} of the claims could not have failed."
+    if undecided := report.counts().get("inconclusive"):
+        return f"This run cannot say: it drew too little to decide {counted(undecided, 'claim')}."
     if not report.complete:
         return "This run cannot say, as it is partial."
     passed = sum(claim.verdict in ("proved", "supported") for claim in claims)
@@ -180,6 +193,7 @@ def _severities(causes: Sequence[Cause]) -> str:
     found = Counter(cause.severity for cause in causes)
     parts = {
         "substantive": f"{found['substantive']} substantive",
+        "minor": f"{found['minor']} minor",
         "corner": counted(found["corner"], "corner case"),
         "typo": counted(found["typo"], "typo"),
         None: f"{found[None]} with no severity given",
@@ -208,6 +222,18 @@ def _proofs(claims: Sequence[JudgedClaim]) -> str:
         for opening, counts in sentences.items()
         if any(counts.values())
     )
+
+
+def _restatements(claims: Sequence[JudgedClaim], report: Report) -> str:
+    """The claims whose complete proof only restates another claim, each with that claim."""
+    places = {claim.id: claim.place or claim.id for claim in report.claims}
+    pairs = [
+        f"{places[claim.id]} ({places.get(claim.restates, claim.restates)})"
+        for claim in claims
+        if claim.restates
+    ]
+    verb = "restates" if len(pairs) == 1 else "restate"
+    return f"Of those proved, {len(pairs)} only {verb} another: {listed(pairs)}." if pairs else ""
 
 
 def _sharpness(bands: dict[str, int]) -> str:
@@ -366,18 +392,25 @@ def _second_opinion(proof: Derivation) -> str:
     return " and confirmed by cvc5" if proof.rechecked else ""
 
 
+def control_outcome(control: ControlResult) -> str:
+    """One word for how a control came out."""
+    return "caught" if control.caught else "undecided" if control.undecided else "missed"
+
+
 def controls(item: Evidence) -> str:
     """How many of one check's controls it caught."""
     caught = sum(control.caught for control in item.controls)
     if not item.controls:
         return ""
     if len(item.controls) == 1:
-        return f"its control was {'caught' if caught else 'missed'}"
+        return f"its control was {control_outcome(item.controls[0])}"
     return f"{caught} of {len(item.controls)} controls caught"
 
 
 def measurements(item: Evidence) -> Iterator[str]:
-    """Sentences on the sharpness, the implied constant and the undefined points of one check."""
+    """Sentences on what one check ruled out, its sharpness or constant, and undefined points."""
+    if item.ruled_out:
+        yield f"{item.ruled_out[0].upper()}{item.ruled_out[1:]}."
     if item.sharpness and not item.refutes:
         bound = "a stronger bound than the claim's" if item.stronger else "the bound"
         yield f"The worst case used a share {rounded(item.sharpness.ratio)} of {bound}."
@@ -389,6 +422,16 @@ def measurements(item: Evidence) -> Iterator[str]:
     if item.undefined:
         tried = f"{item.undefined:,} of {item.evaluations:,}"
         yield f"The check's arithmetic broke down on {tried} points that the search tried."
+
+
+def binomial_tests(tests: Sequence[BinomialTest]) -> str:
+    """The number of a sampled check's tests, and the one that came nearest to a refutation."""
+    test = max(tests, key=lambda one: one.failures / (one.allowed + 1))
+    return (
+        f"{counted(len(tests), 'test')}. In the nearest to a refutation, {test.failures:,} of "
+        f"{test.trials:,} datasets failed, and more than {test.allowed:,} would refute "
+        f"δ = {test.delta:g}."
+    )
 
 
 def _from(settings: int | None) -> str:
