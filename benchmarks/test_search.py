@@ -25,6 +25,8 @@ SETS = {
 }
 SEEDS = 3
 
+pytestmark = pytest.mark.filterwarnings("ignore:Using `assume` outside")
+
 PATIENCE = 1
 LEAD = 4
 """A peer gets `LEAD` times nashcheck's CPU seconds, and at least `PATIENCE` seconds."""

@@ -144,7 +144,7 @@ class Comparison:
         return self.non_vacuous & _where(slack > 0, is_judged, np.True_)
 
     def _sharpness(self, used: Array, allowed: Array) -> Array:
-        least = max(MARGIN, 100 * (self.tolerance or 0)) * (self.unit + abs(self.common))
+        least = max(MARGIN, 100 * (self.tolerance or 0)) * (self.unit + np.abs(self.common))
         if self.is_lower_bound:  # one that lies above the common term is judged by right/left
             above = allowed < -least
             used, allowed = _where(above, -allowed, used), _where(above, -used, allowed)
@@ -191,7 +191,7 @@ class Comparison:
 def _where(condition: Any, chosen: Any, otherwise: Any) -> Array:
     """`np.where`, but many times as quick on a single number, which most claims compare."""
     if isinstance(condition, np.ndarray):
-        return np.where(condition, chosen, otherwise)
+        return np.asarray(np.where(condition, chosen, otherwise))
     single: Array = chosen if condition else otherwise
     return single
 

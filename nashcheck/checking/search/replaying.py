@@ -6,29 +6,33 @@ permits. This file subclasses Hypothesis's internals, so pyproject.toml caps its
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from contextlib import contextmanager
+from functools import cached_property
 from random import Random
 from typing import Any, TypeVar
 
 import numpy as np
 from hypothesis.control import BuildContext
 from hypothesis.errors import StopTest, UnsatisfiedAssumption
-from hypothesis.extra.numpy import ArrayStrategy, arrays
+from hypothesis.extra.numpy import ArrayStrategy
 from hypothesis.internal.conjecture.choice import choice_permitted
 from hypothesis.internal.conjecture.data import MAX_DEPTH, ConjectureData
-from hypothesis.internal.reflection import is_identity_function
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal.collections import ListStrategy, UniqueListStrategy
 from hypothesis.strategies._internal.core import PermutationStrategy
-from hypothesis.strategies._internal.lazy import LazyStrategy, unwrap_strategies
-from hypothesis.strategies._internal.misc import BooleansStrategy
-from hypothesis.strategies._internal.numbers import FloatStrategy, IntegersStrategy
-from hypothesis.strategies._internal.strategies import MappedStrategy, SampledFromStrategy
+from hypothesis.strategies._internal.strategies import MappedStrategy
 
-from nashcheck.checking.search.choices import Address, Choice, Kind, Recipe, nearest_distributions
+from nashcheck.checking.search.choices import Address, Choice, Recipe, nearest_distributions
 from nashcheck.checking.search.drawing import TYPES, Fresh, simplest
+from nashcheck.checking.search.ranges import (
+    SIMPLEX,
+    UNIT,
+    Entries,
+    can_hold,
+    entries_of,
+    universe_of,
+    unwrapped,
+)
 from nashcheck.generators import Shape, WholeArrays
 from reference_impl import Array
 
@@ -37,9 +41,6 @@ Inputs = Mapping[str, SearchStrategy[Any]]
 
 LONGEST = 1000
 """The most entries that the search gives a list with no `max_size`."""
-
-LARGEST_UNIVERSE = 500
-"""A set that is drawn from no more values than this has a boolean for each of them."""
 
 DISTINCT = 40
 """A fresh list of numbers has at most so many draws. Any further entries repeat them."""
@@ -63,81 +64,6 @@ def replay(
             return use({name: data.argument(name, one) for name, one in inputs.items()}), data.made
     except (StopTest, UnsatisfiedAssumption):
         return None
-
-
-@dataclass(frozen=True)
-class Entries:
-    """The range of a collection's entries. With `options`, the entries are indices into those."""
-
-    kind: Kind
-    low: float = 0
-    high: float = 1
-    options: tuple[Any, ...] = ()
-    allows_nan: bool = False
-
-    def numbered(self, values: Any) -> Array:
-        """The entries as an array of numbers."""
-        if self.options:
-            return np.array([self.options.index(one) for one in values], int)
-        return np.array(values, float if self.kind in ("float", "simplex") else int)
-
-    def listed(self, numbers: Array) -> list[Any]:
-        """The entries that these numbers stand for."""
-        entries: list[Any] = (numbers.astype(bool) if self.kind == "boolean" else numbers).tolist()
-        return [self.options[k] for k in entries] if self.options else entries
-
-    def fitted(self, given: Any, dimensions: int) -> Array | None:
-        """A recipe's array, brought within the range. None if it is of no use."""
-        if not (isinstance(given, np.ndarray) and given.ndim == dimensions):
-            return None
-        if self.kind in ("float", "simplex"):
-            if not self.allows_nan and np.isnan(given).any():
-                return None
-            return np.minimum(np.maximum(given, float(self.low)), self.high)
-        return None if given.dtype.kind == "f" else given.clip(self.low, self.high)
-
-
-@lru_cache(maxsize=1024)
-def _entries_of(strategy: SearchStrategy[Any]) -> Entries | None:
-    """The range of a strategy for plain numbers or labels, or None for any other strategy."""
-    inner = unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
-    if isinstance(inner, FloatStrategy):
-        return Entries("float", inner.min_value, inner.max_value, allows_nan=inner.allow_nan)
-    if isinstance(inner, BooleansStrategy):
-        return Entries("boolean")
-    if isinstance(inner, IntegersStrategy) and inner.start is not None and inner.end is not None:
-        return (
-            Entries("integer", inner.start, inner.end)
-            if max(-inner.start, inner.end) < 2**53
-            else None
-        )
-    if type(inner) is SampledFromStrategy and not inner._transformations:
-        options = tuple(inner.elements) if len(inner.elements) <= 100 else ()
-        is_plain = {type(one) for one in options} in ({int}, {float}, {str}, {bool})
-        if is_plain and all(one == one for one in options):
-            return Entries("integer", 0, len(options) - 1, options)
-    return None
-
-
-@lru_cache(maxsize=1024)
-def _universe_of(strategy: Any) -> Sequence[Any]:
-    """The possible members, if this strategy is for sets and they are few. Otherwise nothing."""
-    members = _unwrapped(strategy.mapped_strategy)
-    is_set = strategy.pack is set or strategy.pack is frozenset
-    if not (is_set and isinstance(members, UniqueListStrategy)):
-        return ()
-    if members.tuple_suffixes is not None or not all(map(is_identity_function, members.keys)):
-        return ()
-    element, entries = _unwrapped(members.element_strategy), _entries_of(members.element_strategy)
-    universe: Sequence[Any] = ()
-    if type(element) is SampledFromStrategy and not element._transformations:
-        universe = element.elements
-    elif entries and entries.kind == "integer":
-        universe = range(int(entries.low), int(entries.high) + 1)
-    return () if universe[LARGEST_UNIVERSE:] else tuple(dict.fromkeys(universe))
-
-
-UNIT, SIMPLEX = Entries("float"), Entries("simplex")
 
 
 class _Replay(ConjectureData):
@@ -185,7 +111,7 @@ class _Replay(ConjectureData):
 
     def draw(self, strategy: SearchStrategy[Any], **options: Any) -> Any:
         """Draw from a strategy. An array, list of numbers, permutation or subset is one choice."""
-        inner = _unwrapped(strategy)
+        inner = unwrapped(strategy)
         if not self.is_recording:
             return self._plainly(inner)
         if isinstance(inner, WholeArrays) and all(inner.shape):
@@ -196,8 +122,8 @@ class _Replay(ConjectureData):
             return self._any_list(inner)
         if isinstance(inner, PermutationStrategy) and len(inner.values) > 1 and self._is_whole():
             return self._permutation(inner.values)
-        if isinstance(inner, MappedStrategy) and _universe_of(inner) and self._is_whole():
-            return self._subset(inner, _universe_of(inner))
+        if isinstance(inner, MappedStrategy) and universe_of(inner) and self._is_whole():
+            return self._subset(inner, universe_of(inner))
         return self._plainly(inner)
 
     def _pooled_constraints(self, choice_type: Any, constraints: Any) -> Any:
@@ -250,11 +176,11 @@ class _Replay(ConjectureData):
         return getattr(self.provider, f"draw_{choice_type}")(**constraints)
 
     def _any_array(self, strategy: Any) -> Array:
-        entries = _entries_of(strategy.element_strategy)
+        entries = entries_of(strategy.element_strategy)
         if entries and entries.kind == "float":
             if strategy.dtype == float:
                 return self._array(strategy, entries)
-        elif entries and self._is_whole() and _can_hold(strategy, entries):
+        elif entries and self._is_whole() and can_hold(strategy, entries):
             return self._array(strategy, entries)
         is_filled = not (strategy.fill.is_empty or strategy.element_strategy.is_empty)
         if is_filled and strategy.dtype.kind in "biuf":
@@ -285,7 +211,7 @@ class _Replay(ConjectureData):
             return []
         least, most = strategy.min_size, strategy.max_size
         lengths = least, max(LONGEST, least) if most in (None, np.inf) else most
-        entries = _entries_of(strategy.element_strategy)
+        entries = entries_of(strategy.element_strategy)
         if entries and not isinstance(strategy, UniqueListStrategy):
             return self._list_of_numbers(strategy, entries, lengths)
         return self._list_of_anything(strategy, lengths)
@@ -366,7 +292,7 @@ class _Replay(ConjectureData):
 
     def _subset(self, strategy: Any, universe: Sequence[Any]) -> Any:
         """Draw a set as one choice, which says of each possible member whether it is in."""
-        members = _unwrapped(strategy.mapped_strategy)
+        members = unwrapped(strategy.mapped_strategy)
         given = Entries("boolean").fitted(self.values.get(self.address), 1)
         if given is not None and given.size:
             is_in = _resized(given, (len(universe),)).astype(int)
@@ -431,37 +357,6 @@ class _Replay(ConjectureData):
     def _forget_since(self, count: int) -> None:
         while len(self.made) > count:
             self.made.popitem()
-
-
-def _unwrapped(strategy: Any) -> Any:
-    """The validated strategy behind a lazy one.
-
-    A composite calls `arrays(...)` anew for each case, and to build that takes longer than a draw.
-    """
-    is_lazy = type(strategy) is LazyStrategy and not strategy._transformations
-    if is_lazy and strategy.function.__module__ == arrays.__module__:
-        with suppress(TypeError):  # an argument cannot be hashed
-            named = strategy._LazyStrategy__kwargs
-            return _built(strategy.function, *strategy._LazyStrategy__args, **named)
-    strategy.validate()
-    return unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
-
-
-@lru_cache(maxsize=1024, typed=True)
-def _built(function: Any, *arguments: Any, **named: Any) -> Any:
-    strategy = LazyStrategy(function, arguments, named)
-    strategy.validate()
-    return unwrap_strategies(strategy)  # type: ignore[no-untyped-call]
-
-
-@lru_cache(maxsize=1024)
-def _can_hold(strategy: Any, entries: Entries) -> bool:
-    """Whether an array's type holds each of these values as it is, and its `fill` adds none."""
-    if not (strategy.fill.is_empty or _entries_of(strategy.fill) == entries):
-        return False
-    values = np.array(entries.options or (entries.low, entries.high))
-    is_numeric = strategy.dtype.kind in "biuf" and values.dtype.kind in "biuf"
-    return bool(is_numeric and (values.astype(strategy.dtype) == values).all())
 
 
 def _as_type(value: Any, kind: type) -> Any:

@@ -13,7 +13,7 @@ from reference_impl import Array
 def uniform(shape: Sequence[int], rng: Random) -> Array:
     """An array of random numbers from 0 to 1, without the ends."""
     bits = np.frombuffer(rng.randbytes(4 * math.prod(shape)), "<u4")
-    return ((bits + 0.5) / 2**32).reshape(shape)
+    return np.asarray((bits + 0.5) / 2**32).reshape(shape)
 
 
 def normal(shape: Sequence[int], rng: Random) -> Array:
