@@ -198,8 +198,8 @@ def _where(condition: Any, chosen: Any, otherwise: Any) -> Array:
 
 def _sides(left: ArrayLike, right: ArrayLike, common: ArrayLike, live: ArrayLike) -> list[Any]:
     """The arguments as arrays of one shape, or as numpy's scalars if all are single values."""
-    values: list[Any] = [np.float64(one) for one in (left, right, common)]  # type: ignore[arg-type]
-    values.append(np.bool_(live))
+    values: list[Any] = [np.asarray(one, float)[()] for one in (left, right, common)]
+    values.append(np.asarray(live, bool)[()])
     if values[0].ndim or values[1].ndim or values[2].ndim or values[3].ndim:
         return list(np.broadcast_arrays(*values))
     return values
