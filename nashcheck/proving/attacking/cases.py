@@ -8,9 +8,10 @@ from functools import cache, cached_property
 from random import Random
 from typing import Any
 
-import hypothesis
 from hypothesis.strategies import SearchStrategy
 
+from nashcheck.checking.search.choices import Recipe
+from nashcheck.checking.search.replaying import replay
 from nashcheck.proving.attacking.equations import (
     LIBRARY,
     ingredients,
@@ -159,21 +160,11 @@ def large_worlds(worlds: Worlds, profile: Profile, seed: int) -> Iterator[Interp
 
 @cache
 def batch(worlds: Worlds, size: int, seed: int, number: int = 1) -> list[Interpretation]:
-    """About ten worlds from a short run of Hypothesis, as a long one repeats itself."""
-    found: list[Interpretation] = []
-
-    def keep(world: Any) -> None:
-        found.append(Interpretation(world))
-
-    settings = hypothesis.settings(
-        max_examples=11,
-        database=None,
-        deadline=None,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
-    )
-    hypothesis.seed(seed + number)(settings(hypothesis.given(of_size(worlds, size))(keep)))()
-    return found[1:] if number else found  # each run starts with the same simplest world
+    """About ten worlds, drawn as the search draws its cases. The first batch has the simplest."""
+    inputs, chance = {"world": of_size(worlds, size)}, Random(seed + number)
+    recipes = (Recipe(0, is_simplest=not (number or place)) for place in range(10))
+    drawn = (replay(inputs, one, chance, lambda case: case["world"]) for one in recipes)
+    return [Interpretation(one[0]) for one in drawn if one]
 
 
 def of_size(worlds: Worlds, size: int) -> SearchStrategy[Any]:
