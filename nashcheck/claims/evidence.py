@@ -10,6 +10,9 @@ Kind = Literal["proof", "symbolic", "exact", "generated", "monte_carlo", "rate"]
 Status = Literal["passed", "vacuous", "inconclusive", "failed"]
 Assumed = Literal["claim", "textbook", "definition"]
 
+TIGHT = 0.8
+"""A sampled bound is tight in its probability if its failure rate is above this part of δ."""
+
 FEWEST_CASES = 30
 """With fewer non-vacuous cases than this, generated or sampled evidence supports nothing."""
 
@@ -46,6 +49,11 @@ class BinomialTest(BaseModel):
     false_alarm: float
     detectable_rate: float
     ruled_out_rate: float | None = None
+
+    @property
+    def is_tight(self) -> bool:
+        """Whether the datasets failed nearly as often as δ allows, or more often."""
+        return self.failures > TIGHT * self.delta * self.trials
 
 
 class Fit(BaseModel):

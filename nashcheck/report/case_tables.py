@@ -59,7 +59,7 @@ class DrawnCase:
 
 def draw_case(inputs: dict[str, Json]) -> DrawnCase:
     """Lay out a witness's inputs, as report.json holds them, for report.html."""
-    parts = list(_parts("", inputs))
+    parts = list(_parts("", inputs)) if inputs else []
     others = [(name, part) for name, part in parts if not isinstance(part, DrawnGame)]
     return DrawnCase(
         games=[part for _, part in parts if isinstance(part, DrawnGame)],

@@ -275,7 +275,12 @@ def listed(parts: Sequence[str]) -> str:
 
 
 def rounded(ratio: float) -> str:
-    """A sharpness to two digits, or up to four if two would round it to 1 or a higher band."""
+    """A sharpness to two digits, or up to four if two would round it to 1 or a higher band.
+
+    Between 1 and 2 it has four, since what matters there is by how much the bound is exceeded.
+    """
+    if 1 < ratio < 2:
+        return f"{ratio:.4g}"
     edges = [1, *(least for least in BANDS.values() if ratio < least)]
     texts = [f"{ratio:.{digits}g}" for digits in (2, 3, 4)]
     return next((text for text in texts if float(text) not in edges), texts[-1])
@@ -411,9 +416,15 @@ def measurements(item: Evidence) -> Iterator[str]:
     """Sentences on what one check ruled out, its sharpness or constant, and undefined points."""
     if item.ruled_out:
         yield f"{item.ruled_out[0].upper()}{item.ruled_out[1:]}."
+    if item.ruled_out and any(test.is_tight for test in item.binomial_tests):
+        yield "It fails about as often as δ allows, so it is tight in its probability."
     if item.sharpness and not item.refutes:
         bound = "a stronger bound than the claim's" if item.stronger else "the bound"
         yield f"The worst case used a share {rounded(item.sharpness.ratio)} of {bound}."
+        sharpest = item.sharpness.witness
+        shrunk = item.witness if item.kind == "generated" else None
+        if shrunk and sharpest and shrunk.inputs != sharpest.inputs:
+            yield "The witness is not that worst case, but the simplest failure that was found."
     if implied := item.implied_constant:
         at = ", ".join(f"{name} = {value:g}" for name, value in implied.at.items())
         slopes = listed([f"{slope:.2f} in {name}" for name, slope in implied.slopes.items()])

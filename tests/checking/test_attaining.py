@@ -10,6 +10,8 @@ from nashcheck.checking.witnesses import decode
 from nashcheck.claims.evidence import Sharpness
 from nashcheck.claims.papers import Paper
 from nashcheck.papers.cui_du.instances import coin_game, redrawn, with_counts
+from nashcheck.report import wording
+from nashcheck.report.case_tables import sides, worst_case_in_words
 from nashcheck.reproducibility import Profile
 
 PAPER = Paper(title="Small", quick_cases=40, quick_evaluations=40)
@@ -94,3 +96,25 @@ def test_a_sharpness_from_an_earlier_version_says_that_it_cannot_be_replayed():
 
     with pytest.raises(ref.InputError, match="earlier version"):
         check.replay_sharpness(Sharpness(ratio=0.5))
+
+
+@pytest.mark.parametrize(("named", "ending"), [({}, ""), ({"arms": []}, " arms: none.")])
+def test_a_worst_case_lists_only_the_values_that_were_named(named, ending):
+    @exact("a")
+    def check():
+        yield at_most(1, 2).explained_by(named)
+
+    sharpness = stored(check)
+    assert worst_case_in_words(sharpness) == sides(sharpness.attained) + ending
+
+
+def test_a_shrunk_witness_is_told_apart_from_the_worst_case():
+    @generated("a", x=st.integers(1, 10**6))
+    def check(x):
+        yield at_most(x, 10)
+
+    evidence = check.run(Profile.QUICK, 3, PAPER)
+    assert evidence.witness.inputs["x"] == 11 < evidence.sharpness.witness.inputs["x"]
+    assert any("witness" in line for line in wording.measurements(evidence))
+    same = evidence.model_copy(update={"witness": evidence.sharpness.witness})
+    assert not any("witness" in line for line in wording.measurements(same))

@@ -28,6 +28,7 @@ def with_one_claim(report, **changes):
         (0.503, "0.5", "0.5 to 0.9"),
         (0.897, "0.897", "0.5 to 0.9"),
         (0.998, "0.998", "0.9 or more"),
+        (1.0526, "1.053", "0.9 or more"),
     ],
 )
 def test_a_printed_sharpness_lies_in_its_band(ratio, printed, band):
