@@ -21,7 +21,7 @@ from nashcheck.checking.deciding import (
 )
 from nashcheck.checking.run import Run, Tally, Yields, located, worst
 from nashcheck.checking.search.worst_case import judged
-from nashcheck.claims.evidence import FEWEST_CASES, BinomialTest, Figure
+from nashcheck.claims.evidence import FEWEST_CASES, TIGHT, BinomialTest, Figure
 from nashcheck.reproducibility import Profile
 from reference_impl import Array
 
@@ -171,9 +171,21 @@ def sample(
     drawn = Sample(body, run, case)
     false_alarm = budget_part * FALSE_ALARM_PER_CHECK
     tally = until_decided(_looks(drawn, most or MOST_DATASETS[run.profile], false_alarm))
+    tally = without_false_slack(tally)
     tally.figures = drawn.figures
     if tally.sharpness is not None and not run.is_control:
         tally.sharpest_among = [drawn.attaining(tally.sharpness)]
+    return tally
+
+
+def without_false_slack(tally: Tally) -> Tally:
+    """The tally, with no sharpness if that is low although the bound fails about as often as δ.
+
+    On a discrete law, the datasets that hold may all be far below a bound that is exactly tight.
+    """
+    is_low = tally.sharpness is not None and tally.sharpness < TIGHT
+    if is_low and any(test.is_tight for test in tally.binomial_tests):
+        return replace(tally, sharpness=None, sharpest=None, sharpest_among=())
     return tally
 
 

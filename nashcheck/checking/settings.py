@@ -15,7 +15,14 @@ from nashcheck.checking.binomial import least_rate_ruled_out, refutes
 from nashcheck.checking.comparisons import Comparison
 from nashcheck.checking.controls import Function
 from nashcheck.checking.run import Run, Tally, split_results, worst
-from nashcheck.checking.sampling import by_dataset, delta_of, quantile, ruled_out, sample
+from nashcheck.checking.sampling import (
+    by_dataset,
+    delta_of,
+    quantile,
+    ruled_out,
+    sample,
+    without_false_slack,
+)
 from nashcheck.checking.search.climbing import Candidate
 from nashcheck.checking.search.replaying import Inputs
 from nashcheck.checking.search.worst_case import WorstCaseSearch, judged
@@ -65,11 +72,17 @@ class Score:
 
     @property
     def value(self) -> float:
-        """The score, which is above 1 about where more than δ of the datasets fail."""
+        """The score, which is above 1 where more than δ of the datasets fail.
+
+        From there on it is the failure rate alone, since the test does not ask how far they fail.
+        """
         if not self.non_vacuous:
             return -np.inf
-        near = np.nan_to_num(quantile(self.nearness, self.delta), nan=0)
-        return float(near + self.failures / len(self.nearness))
+        rate = self.failures / len(self.nearness)
+        if self.looks_false:
+            return rate / self.delta if self.delta else 1 + rate
+        near = min(float(np.nan_to_num(quantile(self.nearness, self.delta), nan=0)), 1)
+        return max(near, rate / self.delta) if self.failures else near
 
     @property
     def looks_false(self) -> bool:
@@ -166,7 +179,7 @@ def search_settings(
             return replace(total, undecided=None)
     if total.binomial_tests and not total.undecided:
         total.ruled_out = f"in the worst settings found, {ruled_out(total.binomial_tests)}"
-    return total
+    return without_false_slack(total)
 
 
 def _scout(body: Function, run: Run, case: dict[str, Any]) -> Tally:

@@ -8,6 +8,7 @@ from nashcheck import generators
 from nashcheck.checking import Claim, control, monte_carlo, rarely_above
 from nashcheck.checking.sampling import FALSE_ALARM_PER_CHECK
 from nashcheck.claims.papers import Paper
+from nashcheck.report import wording
 from nashcheck.reproducibility import Profile
 
 CLAIM = Claim(id="demo", statement="For tests.")
@@ -78,3 +79,41 @@ def test_a_setting_may_be_drawn_inside_the_body():
 
     evidence = check.run(Profile.QUICK, 0, SMALL)
     assert evidence.status == check.replay(evidence.witness).status == "failed"
+
+
+def rare_prize(most_chance):
+    """A prize exceeds its bound with the drawn chance, and the further the rarer it is."""
+
+    @monte_carlo(CLAIM, chance=st.floats(0.01, most_chance))
+    def check(run, chance):
+        prizes = (run.rng.random(run.trials) < chance) / chance**2
+        yield rarely_above(prizes, 10, DELTA)
+        yield control("a tenth of δ", rarely_above(prizes, 10, DELTA / 10))
+
+    return check
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_prefers_frequent_failures_to_large_ones(seed):
+    evidence = rare_prize(1.5 * DELTA).run(Profile.QUICK, seed, SMALL)
+    assert evidence.status == "failed"
+    assert evidence.witness.inputs["chance"] > 1.25 * DELTA
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_searched_bound_that_fails_with_exactly_delta_is_called_tight(seed):
+    evidence = rare_prize(DELTA).run(Profile.QUICK, seed, SMALL)
+    assert (evidence.status, evidence.sharpness) == ("passed", None)
+    assert any("tight" in line for line in wording.measurements(evidence))
+
+
+@pytest.mark.parametrize(("chance", "share"), [(DELTA, None), (DELTA / 10, 0.25)])
+def test_a_two_point_law_has_a_low_sharpness_only_if_it_seldom_fails(chance, share):
+    @monte_carlo(CLAIM)
+    def check(run):
+        yield rarely_above(np.where(run.rng.random(run.trials) < chance, 8, 1), 4, DELTA)
+
+    for seed in range(4):
+        sharpness = check.run(Profile.QUICK, seed).sharpness
+        assert (sharpness and sharpness.ratio) == share
+        assert (sharpness and check.replay_sharpness(sharpness)) == share
