@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from nashcheck.checking.run import Tally
+from nashcheck.checking.search.ascent import ascend
 from nashcheck.checking.search.choices import Address, Changes, Choice, Recipe
 from nashcheck.checking.search.evolution import Evolution
 from nashcheck.checking.search.moves import (
@@ -24,7 +25,9 @@ from nashcheck.checking.search.moves import (
     random_move,
     scattered,
 )
+from nashcheck.checking.search.shapes import Curve, long_columns, on_curves, stretched_to
 from nashcheck.checking.witnesses import encode_case
+from reference_impl import Array
 
 HILL_CLIMBING = 1200
 """After this many evaluations, hill climbing stops restarting and successive halving has a turn."""
@@ -41,6 +44,12 @@ PATIENCE = 12
 
 NEARBY_PAIRS = 40, 50
 """From how many cases nearby pairs are scattered, and how many from each."""
+
+SHAPE_ROUNDS = (24, 4), (48, 7), (96, 11), (256, 14), (1000, 16)
+"""For each round of smooth shapes, the length of the lists and the terms of each polynomial."""
+
+SHAPE_BUDGET = 2000
+"""The most that the smooth shapes on one grid may cost, in evaluations."""
 
 ANNEALING = 500
 """The evaluations in which annealing cools."""
@@ -106,13 +115,15 @@ Phase = abc.Generator[None, None, Candidate]
 
 
 def climb(evaluate: Evaluate, starts: Iterator[Recipe], rng: Random) -> Iterator[None]:
-    """Optimise without end, by the three methods in turn. `starts` gives cases to restart from."""
+    """Optimise without end, by the four methods in turn. `starts` gives cases to restart from."""
     leader = None
     while leader is None:
         leader = evaluate(next(starts))
         yield
     for number in count():
         leader = yield from _hill_climbing(leader, evaluate, starts, rng)
+        for is_logarithmic in (False, True) if number % 3 == 0 else ():
+            leader = yield from _smooth_shapes(leader, evaluate, rng, is_logarithmic=is_logarithmic)
         leader = yield from _nearby_pairs(leader, evaluate, starts, rng)
         leader = yield from _successive_halving(number, leader, evaluate, starts, rng)
 
@@ -136,6 +147,33 @@ def _hill_climbing(
         aim = None if number % 2 else _slack_comparison(leader, rng)
         climber = Climber(evaluate(next(starts)) or leader, evaluate, rng, aim)
         yield
+    return leader
+
+
+def _smooth_shapes(
+    leader: Candidate, evaluate: Evaluate, rng: Random, *, is_logarithmic: bool
+) -> Phase:
+    """Optimise long sequences as curves, longer and finer while that gains. Return the best case.
+
+    Changing a few entries of a smooth sequence makes it rough, so random moves stall on one.
+    """
+    best, budget = leader, float(SHAPE_BUDGET)
+    record = -np.inf
+    for length, terms in SHAPE_ROUNDS:
+        start: Candidate | None = best
+        if changes := stretched_to(best.choices, length):
+            start = evaluate(best.changed(changes))
+            yield
+        if start is None or not (columns := long_columns(start.choices)):
+            break
+        climber = Climber(start, evaluate, rng)
+        curves = [Curve(one, terms, is_logarithmic=is_logarithmic) for one in columns]
+        budget -= yield from climber.shape(curves, budget)
+        best = climber.best
+        leader = max(leader, best, key=Candidate.nearness)
+        if budget <= 0 or not best.nearness() > record + GAIN:
+            break
+        record = best.nearness()
     return leader
 
 
@@ -238,6 +276,21 @@ class Climber:
         yield from islice(self.steps, evaluations // 2)
         gain = self.height - halfway if self.height > -np.inf else 0
         self.score = self.height + min(gain, 1) - (gain < GAIN)
+
+    def shape(self, curves: Sequence[Curve], budget: float) -> abc.Generator[None, None, float]:
+        """Optimise the coefficients of the curves within the budget, and return what that cost."""
+        start, spent = self.best, 0.0
+
+        def height(coefficients: Array) -> float:
+            candidate = self._try(on_curves(curves, coefficients), start)
+            return -np.inf if candidate is None else candidate.nearness(self.aim)
+
+        for _ in ascend(height, np.concatenate([curve.fitted for curve in curves])):
+            spent += start.cost
+            yield
+            if spent >= budget:
+                break
+        return spent
 
     def _random_moves(self) -> Iterator[None]:
         """Try random moves without end. After one that loses height, try the opposite direction."""

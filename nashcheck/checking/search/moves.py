@@ -142,7 +142,7 @@ def _coarse(shape: tuple[int, ...], rng: Random) -> Array:
 def without_entry(choices: Choices, address: Address, index: int) -> Changes:
     """The changes that delete one entry of the list whose length is at this address."""
     length = choices[address].value
-    return _with_entries(choices, address, [k for k in range(length) if k != index])
+    return with_entries(choices, address, [k for k in range(length) if k != index])
 
 
 def random_cut(rng: Random, chance: float) -> Cut:
@@ -198,10 +198,10 @@ def _with_other_length(parts: Parts, rng: Random) -> Changes:
     if not choice.value or (length > choice.value and rng.random() < 0.5):
         return {address: length}  # the further entries are drawn afresh
     entries = resized(np.arange(choice.value), length, rng).tolist()
-    return _with_entries(parts.choices, address, entries)
+    return with_entries(parts.choices, address, entries)
 
 
-def _with_entries(choices: Choices, address: Address, entries: Sequence[int]) -> Changes:
+def with_entries(choices: Choices, address: Address, entries: Sequence[int]) -> Changes:
     """The changes after which a list has these of its present entries, in this order."""
     depth = len(address)
     inside = defaultdict(list)
