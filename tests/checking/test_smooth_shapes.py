@@ -13,6 +13,7 @@ from nashcheck.reproducibility import Profile
 
 CLAIM = Claim(id="demo", statement="For tests.")
 SIGNED = st.floats(-1, 1)
+POLYGONS = st.lists(st.tuples(SIGNED, SIGNED), min_size=24, max_size=24)
 
 
 def bending(x):
@@ -30,17 +31,18 @@ def enclosed_area(x):
 
 
 def weighted_sum(x):
-    """Cauchy and Schwarz, with equality at x = 1/k on the longest list."""
-    weights = np.arange(1, 201)
-    return np.sum(x) ** 2, np.sum(1 / weights) * (weights[: len(x)] @ np.square(x))
+    """Carlson's inequality, whose constant is approached by ever wider bells 1/(1 + (k/c)²)."""
+    squares = np.square(x)
+    moment = squares @ np.arange(1, len(x) + 1) ** 2
+    return np.sum(x) ** 2, np.pi * np.sqrt(squares.sum() * moment)
 
 
 @pytest.mark.parametrize(
     ("sides", "sequences"),
     [
         (bending, arrays(float, 60, elements=SIGNED)),
-        (enclosed_area, st.lists(st.tuples(SIGNED, SIGNED), min_size=24, max_size=24)),
-        (weighted_sum, st.lists(st.floats(0, 1), min_size=1, max_size=200)),
+        pytest.param(enclosed_area, POLYGONS, marks=pytest.mark.slow),
+        (weighted_sum, st.lists(st.floats(0, 1), min_size=1, max_size=400)),
     ],
     ids=["an array", "a list of pairs", "a list that must grow"],
 )

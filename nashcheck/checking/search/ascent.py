@@ -27,7 +27,7 @@ def ascend(height: Height, point: Array) -> Iterator[None]:
     yield
     if not np.isfinite(level):
         return
-    slope = yield from _slope(height, point, level)
+    slope = yield from _slope(height, point)
     identity = np.eye(len(point))
     inverse = identity * FIRST_STEP / max(float(np.linalg.norm(slope)), 1e-12)
     idle = 0
@@ -37,20 +37,25 @@ def ascend(height: Height, point: Array) -> Iterator[None]:
             return
         idle = idle + 1 if reached - level < SETTLED * abs(reached) else 0
         point, level, earlier = point + step, reached, slope
-        slope = yield from _slope(height, point, level)
+        slope = yield from _slope(height, point)
         bend = earlier - slope
         if (curvature := step @ bend) > 1e-12:
             turn = identity - np.outer(step, bend) / curvature
             inverse = turn @ inverse @ turn.T + np.outer(step, step) / curvature
 
 
-def _slope(height: Height, point: Array, level: float) -> Generator[None, None, Array]:
-    """The gradient at a point of this level. It is 0 along an axis that leaves the domain."""
+def _slope(height: Height, point: Array) -> Generator[None, None, Array]:
+    """The gradient at a point. It is 0 along an axis that leaves the domain.
+
+    The differences are central, since a one-sided one points the wrong way on a narrow ridge.
+    """
     rises = []
     for probe in PROBE * np.eye(len(point)):
-        rises.append(height(point + probe) - level)
+        ahead = height(point + probe)
         yield
-    return np.asarray(np.nan_to_num(rises, posinf=0, neginf=0) / PROBE)
+        rises.append(ahead - height(point - probe))
+        yield
+    return np.asarray(np.nan_to_num(rises, posinf=0, neginf=0) / (2 * PROBE))
 
 
 def _line_search(
