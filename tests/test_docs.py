@@ -146,9 +146,10 @@ def test_the_readme_counts_the_published_verdicts(claims):
     verdicts = Counter(claim["verdict"] for claim in claims.values())
     as_printed = verdicts["proved"] + verdicts["supported"]
     corrected = verdicts["refuted"] + verdicts["corrected"]
-    proved = sum(claim["proof"]["complete"] for claim in claims.values() if claim["proof"])
+    derived = [one for one in claims.values() if any(it["derivation"] for it in one["evidence"])]
+    forms = Counter(one["proof"]["corrected"] for one in derived if one["proof"]["complete"])
     assert_quotes("README.md", len(claims), as_printed, corrected, verdicts["not_checkable"])
-    assert_quotes("README.md", proved)
+    assert_quotes("README.md", forms[False], forms[True])
     assert claims["cd-theorem-1"]["verdict"] == claims["cd-theorem-3"]["verdict"] == "proved"
 
 
@@ -158,9 +159,9 @@ def test_the_readme_counts_the_published_findings(claims):
     assert_quotes("README.md", severities.total(), *severities.values())
 
 
-def test_only_pmvis_published_proof_is_conditional(claims):
-    proofs = {name: claim["proof"] for name, claim in claims.items() if claim["proof"]}
-    assert [name for name, proof in proofs.items() if not proof["complete"]] == ["pmvi-theorem"]
+def test_only_the_ball_bonus_has_a_published_proof_with_an_axiom(report):
+    proofs = {claim["id"]: claim["proof"] for claim in report["claims"] if claim["proof"]}
+    assert [name for name, proof in proofs.items() if proof["axioms"]] == ["nc-ball"]
 
 
 def test_the_published_sharpness_is_that_derived_in_the_manual(claims):

@@ -205,18 +205,20 @@ def _severities(causes: Sequence[Cause]) -> str:
 
 
 def _proofs(claims: Sequence[JudgedClaim]) -> str:
-    """The proofs with no axiom, and apart from them those that are conditional or of a part."""
+    """The prover's proofs with no axiom, and apart from them each other kind of proof."""
+    whole = [claim for claim in claims if claim.proof and claim.proof.complete]
+    derived = [claim for claim in whole if not any(item.proves for item in claim.evidence)]
     best = [claim.proof for claim in claims if claim.proof]
-    errata = [claim.proof for claim in claims if claim.proof and claim.is_erratum]
     complete = {
-        "as printed": sum(claim.verdict == "proved" for claim in claims),
-        "in the corrected form": sum(one.complete for one in errata),
+        "as printed": sum(claim.verdict == "proved" for claim in derived),
+        "in the corrected form": sum(claim.is_erratum for claim in derived),
     }
     others = {
+        "by algebra or enumeration": len(whole) - len(derived),
         "conditional on axioms": sum(bool(one.axioms) for one in best),
         "of a part of the claim": sum(not (one.axioms or one.complete) for one in best),
     }
-    sentences = {"Proved for all sizes, with no axiom": complete, "Proofs not counted": others}
+    sentences = {"Proved for all sizes, with no axiom": complete, "Other proofs": others}
     return " ".join(
         f"{opening}: {listed([f'{count} {how}' for how, count in counts.items() if count])}."
         for opening, counts in sentences.items()
