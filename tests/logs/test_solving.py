@@ -36,10 +36,13 @@ def test_the_published_shootouts(outside_data):
     assert assert_shootout_answers(log, case="ignore").skipped_rows == 25
 
 
-def test_laboratory_play_is_not_an_equilibrium(outside_data):
+def test_laboratory_rounds_count_once_and_defection_is_the_equilibrium(outside_data):
+    """The log has 7,358 rows, since each round stands once from each seat."""
     log = outside_data / "logs" / "prisoners-dilemma.csv"
     options = {"actions": ["choice", "other.choice"], "rewards": ["payoff", "other.payoff"]}
-    assert certify(log, "observed", reward_range=(12, 50), **options).certificate.gap_lower > 0
+    observed = certify(log, "observed", reward_range=(12, 50), **options)
+    assert observed.rounds == 7358 // 2
+    assert observed.certificate.gap_lower < observed.estimated_gap < observed.certificate.gap_upper
     result = solve(log, reward_range=(12, 50), **options)
     assert result.method == "sbsm"
     assert np.ravel(result.strategy) == pytest.approx([0, 1, 0, 1], abs=1e-3)

@@ -38,7 +38,10 @@ def test_a_printed_sharpness_lies_in_its_band(ratio, printed, band):
 def test_a_table_has_no_empty_column(report):
     text = render_markdown(with_one_claim(report))
     assert "| Claim | Outcome |\n" in text
-    assert "|  |" not in text
+    tables = [block.splitlines() for block in text.split("\n\n") if block.startswith("| ")]
+    for _header, _rule, *rows in tables:
+        columns = zip(*(row[2:-2].split(" | ") for row in rows), strict=True)
+        assert all(map(any, columns))
 
 
 def test_the_terminal_gives_only_the_opening_of_a_long_remark(report):

@@ -94,10 +94,11 @@ def _findings(
     if not (mismatch or any(one.failure for one in trials.values())):
         trials |= {one: _attacked(one, worlds, profile, seed, True) for one in axioms}
     cases = {one: trial.cases for one, trial in trials.items()}
-    for one, trial in trials.items():
-        if trial.failure:
-            breaker = "the code" if one.kind in ABOUT_CODE else "a counterexample"
-            return Findings(f"{breaker} breaks “{one.name}”: {trial.failure}", cases=cases)
+    if broken := [one for one, trial in trials.items() if trial.failure]:
+        # A wrong symbol may break those that are defined from it, so blame the most basic one.
+        cause = min(broken, key=lambda one: len(ingredients([one.formula], past_code=True)))
+        breaker = "the code" if cause.kind in ABOUT_CODE else "a counterexample"
+        return Findings(f"{breaker} breaks “{cause.name}”: {trials[cause].failure}", cases=cases)
     if mismatch:
         return Findings(doubt=f"no world meets its hypotheses: {mismatch}", cases=cases)
 
