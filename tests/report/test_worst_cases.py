@@ -20,6 +20,7 @@ def report():
     return Report.model_validate_json(PUBLISHED.read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_each_sharpness_replays_from_its_stored_case(report):
     suite = load_suite(shipped_folders())
     checks = {check.name: check for check in suite.checks if check.kind != "proof"}
@@ -51,6 +52,7 @@ def test_theorem_1s_figure_follows_from_the_data_that_are_shown(report):
     assert named["The bound's term"] == pytest.approx(term)
 
 
+@pytest.mark.slow
 def test_the_page_says_why_theorem_3s_worst_case_is_bad(browser, report):
     page = browser.new_page()
     page.set_content(render_html(report))
