@@ -36,6 +36,7 @@ from nashcheck.proving import (
 from nashcheck.proving.core.terms import Meaning, as_term
 from nashcheck.proving.known import kronecker, union_bound
 from nashcheck.proving.lemmas import indicator, times
+from nashcheck.proving.writing.events import likelier
 
 from .games import P, State, h, r, s, t
 from .mixes import Action, a, j
@@ -100,8 +101,7 @@ def fails(event: Term) -> Term:
 
 def is_likelier(event: Term, consequence: Theorem) -> Theorem:
     """Derive that a consequence of the event fails no more often than the event does."""
-    contrary = implies(~consequence.formula, ~event)
-    return have(contrary, consequence.discharge(event)).in_probability(D)
+    return likelier(D, event, consequence)
 
 
 def holds_everywhere(over: list[Term], event: Term, chance: Term, *by: Reason) -> Theorem:

@@ -26,6 +26,7 @@ from nashcheck.proving.core.definitions import definition_of
 from nashcheck.proving.core.formulas import apart_from, spelled_out
 from nashcheck.proving.core.terms import COUNT, REAL, Name, Symbol, Term
 from nashcheck.proving.writing.defining import tables_of
+from nashcheck.proving.writing.instances import conjuncts
 from nashcheck.reproducibility import Profile
 
 Worlds = SearchStrategy[Any] | Callable[[int], SearchStrategy[Any]]
@@ -143,7 +144,7 @@ def clauses(formula: Term, conditions: Sequence[Term] = ()) -> Iterator[Clause]:
     elif whole.head == "⇒":
         yield from clauses(whole.parts[1], [*conditions, whole.parts[0]])
     else:
-        yield Clause(tuple(one for part in conditions for one in _conjuncts(part)), formula)
+        yield Clause(tuple(one for part in conditions for one in conjuncts(part)), formula)
 
 
 def small_worlds(worlds: Worlds, count: int, seed: int) -> Iterator[Interpretation]:
@@ -288,12 +289,6 @@ def _boundaries(term: Term) -> list[Term]:
         return []
     own = [term] if is_comparison(term) else []
     return own + [one for part in term.parts for one in _boundaries(part)]
-
-
-def _conjuncts(formula: Term) -> list[Term]:
-    whole = spelled_out(formula)
-    is_split = whole.head == "and"
-    return [one for part in whole.parts for one in _conjuncts(part)] if is_split else [formula]
 
 
 def _is_about_all(formula: Term) -> bool:

@@ -37,13 +37,18 @@ def likely(event: Term, tails: Reason, *by: Reason) -> Theorem:
     while inside.head == "∀" and _needs_union(inside.bound[0], known, chance):
         over += inside.bound
         inside = spelled_out(inside.parts[0])
-    follows = hence(inside, suppose(known), by).discharge(known)
-    likelier = have(implies(~inside, ~known), follows).in_probability(random)
-    each = have(Pr(random, ~inside) <= chance, likelier, joint)
+    follows = hence(inside, suppose(known), by)
+    each = have(Pr(random, ~inside) <= chance, likelier(random, known, follows), joint)
     if not over:
         return have(Pr(random, ~event) <= chance, each)
     union = [each.summed(over), union_bound(random, over, inside)]
     return have(Pr(random, ~event) <= Sum(over, chance), union)
+
+
+def likelier(random: Term, event: Term, consequence: Theorem) -> Theorem:
+    """Derive that a consequence of the event fails no more often than the event does."""
+    contrary = implies(~consequence.formula, ~event)
+    return have(contrary, consequence.discharge(event)).in_probability(random)
 
 
 def _needs_union(one: Term, *terms: Term) -> bool:

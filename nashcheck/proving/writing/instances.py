@@ -51,7 +51,7 @@ def _instances(reason: Theorem, terms: Collection[Term]) -> list[Theorem]:
     reach = {one: one.free.keys() & open_to_choice for one in _applications(reason.formula)}
     widest = {
         one: None
-        for part in map(_applications, _conjuncts(reason.formula))
+        for part in map(_applications, conjuncts(reason.formula))
         for one in part
         if not any(reach[one] < reach[other] for other in part)
     }
@@ -67,11 +67,12 @@ def _instances(reason: Theorem, terms: Collection[Term]) -> list[Theorem]:
     return [reason.at(values) for values in singles + pairs]
 
 
-def _conjuncts(formula: Term) -> list[Term]:
+def conjuncts(formula: Term) -> list[Term]:
+    """The formula cut at each `and`. A part that has a name keeps it."""
     whole = spelled_out(formula)
     if whole.head != "and":
-        return [whole]
-    return [one for part in whole.parts for one in _conjuncts(part)]
+        return [formula]
+    return [one for part in whole.parts for one in conjuncts(part)]
 
 
 def _first_few(choices: Iterable[Values]) -> list[Values]:
